@@ -1,0 +1,38 @@
+"""Topic modelling by latent Dirichlet allocation, fitted with collapsed Gibbs sampling."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ladle.errors import LadleError
+
+if TYPE_CHECKING:
+    from ladle.corpus import Corpus
+    from ladle.estimator import LDA, load
+    from ladle.evaluate.choice import choose
+    from ladle.sampling.chain import Chain
+    from ladle.sampling.simulation import simulate
+
+__version__ = "0.1.0"
+__all__ = ["LDA", "Chain", "Corpus", "LadleError", "__version__", "choose", "load", "simulate"]
+
+# Loaded on first use, so that `import ladle` and `ladle --help` stay quick.
+_HOMES = {
+    "Chain": "ladle.sampling.chain",
+    "Corpus": "ladle.corpus",
+    "LDA": "ladle.estimator",
+    "choose": "ladle.evaluate.choice",
+    "load": "ladle.estimator",
+    "simulate": "ladle.sampling.simulation",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name == "plot":
+        return import_module("ladle.plot")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ladle' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "plot"]

@@ -1,0 +1,155 @@
+"""The kernel for few topics: sixteen tokens at a time, each from its exact conditional.
+
+The tokens of a group share no document and no word, so they interact only through the topic
+totals. docs/sampler.md shows why the acceptance test makes the draws exact.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladle._kernels.compiler import helper, inlined, kernel
+from ladle._kernels.draws import fine_uniform, high_uniform, low_uniform, random_bits
+from ladle._kernels.lanes import LANES, Vector, fill, find_lanes, load, store
+from ladle._kernels.memory import Pointer, pointer, prefetch, shift, stack
+from ladle._kernels.turns import Job, Workspace, claim, finish, open_cell
+
+
+class Shard(NamedTuple):
+    """Tokens cell by cell and group by group. Rows of counts are padded to whole vectors."""
+
+    tokens: NDArray[Any]  # document << row_bits | the word's row in its block; padded at the end
+    topics: NDArray[np.uint16]
+    group_sizes: NDArray[np.uint8]
+    cell_tokens: NDArray[np.int64]  # the first token of each block's cell
+    cell_groups: NDArray[np.int64]  # and its first group
+    row_bits: NDArray[np.int64]  # one number
+    counts: NDArray[Any]  # documents x topics
+
+
+class Block(NamedTuple):
+    counts: NDArray[Any]  # words x topics
+    eta: NDArray[np.float32]
+
+
+@kernel
+def count_cell(shard: Shard, cell: int, block: Block, stride: int) -> None:
+    """Add a cell's tokens to the counts of their documents and words."""
+    bits = shard.row_bits[0]
+    for token in range(shard.cell_tokens[cell], shard.cell_tokens[cell + 1]):
+        packed, topic = np.int64(shard.tokens[token]), np.int64(shard.topics[token])
+        shard.counts[(packed >> bits) * stride + topic] += 1
+        block.counts[(packed & ((1 << bits) - 1)) * stride + topic] += 1
+
+
+@inlined
+def _weights(word: Pointer, document: Pointer, k: int, eta: Vector, alpha: Vector) -> Vector:
+    return (load(word, k) + eta) * (load(document, k) + alpha)
+
+
+@helper
+def _draw_exactly(
+    word: Pointer, document: Pointer, eta: float, work: Workspace, uniform: float
+) -> int:
+    """One draw from the true conditional, in double precision."""
+    remaining = 0.0
+    for searching in (False, True):
+        for k in range(work.n_topics):
+            remaining += (-1.0 if searching else 1.0) * (
+                (np.float64(word[k]) + eta)
+                * (np.float64(document[k]) + work.alpha[k])
+                / (work.totals[k] + work.change[k] + work.eta_sum)
+            )
+            if remaining < 0:
+                return k
+        remaining *= uniform
+    return work.n_topics - 1
+
+
+@helper
+def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspace) -> None:
+    n_topics, stride = work.n_topics, len(work.alpha)
+    tokens, topics = pointer(shard.tokens), pointer(shard.topics)
+    words, documents = pointer(block.counts), pointer(shard.counts)
+    word_eta, alpha, change = pointer(block.eta), pointer(work.alpha), pointer(work.change)
+    bits = shard.row_bits[0]
+    row_mask = (1 << bits) - 1
+    at_start = pointer(work.floats)
+    floor, inverse = shift(at_start, stride), shift(at_start, 2 * stride)
+    running = shift(at_start, 3 * stride)  # vector, token, lane
+    tile = shift(running, (stride - LANES) * LANES)
+    # Slots past a small group's end keep earlier rows, which are valid and whose draws go unused.
+    word_at, document_at = stack(LANES, np.int64), stack(LANES, np.int64)
+    eta, uniforms, coins = stack(LANES, np.float32), stack(LANES, np.float32), stack(LANES, np.float32)
+    lanes, left, masses = stack(LANES, np.int32), stack(LANES, np.float32), stack(LANES, np.float32)
+    for k in range(stride):
+        at_start[k] = work.totals[k]
+
+    first = shard.cell_tokens[cell]
+    for group in range(shard.cell_groups[cell], shard.cell_groups[cell + 1]):
+        size = np.int64(shard.group_sizes[group])
+        for t in range(size):
+            packed, topic = np.int64(tokens[first + t]), np.int64(topics[first + t])
+            word_at[t], document_at[t] = (packed & row_mask) * stride, (packed >> bits) * stride
+            eta[t] = word_eta[packed & row_mask]
+            words[word_at[t] + topic] -= np.uint8(1)
+            documents[document_at[t] + topic] -= np.uint8(1)
+            change[topic] -= 1
+        for t in range(LANES):
+            noise = random_bits(key, first + t)
+            uniforms[t], coins[t] = high_uniform(noise), low_uniform(noise)
+        for k in range(0, stride, LANES):
+            lowest = load(at_start, k) + load(change, k) + fill(work.eta_sum)
+            store(floor, k, lowest)
+            store(inverse, k, fill(1) / lowest)
+
+        for t in range(0, size, 2):
+            word_a, document_a = shift(words, word_at[t]), shift(documents, document_at[t])
+            word_b, document_b = shift(words, word_at[t + 1]), shift(documents, document_at[t + 1])
+            next_a = shift(words, (tokens[first + size + t] & row_mask) * stride)
+            next_b = shift(words, (tokens[first + size + t + 1] & row_mask) * stride)
+            eta_a, eta_b, sum_a, sum_b = fill(eta[t]), fill(eta[t + 1]), fill(0), fill(0)
+            for k in range(0, stride, LANES):
+                prefetch(next_a, k)
+                prefetch(next_b, k)
+                prior, scale = load(alpha, k), load(inverse, k)
+                sum_a = sum_a + _weights(word_a, document_a, k, eta_a, prior) * scale
+                sum_b = sum_b + _weights(word_b, document_b, k, eta_b, prior) * scale
+                store(running, (k + t) * LANES, sum_a)
+                store(running, (k + t + 1) * LANES, sum_b)
+        find_lanes(tile, uniforms, lanes, left, masses)
+
+        for t in range(size):
+            topic = np.int64(lanes[t])
+            column = shift(running, t * LANES + topic)
+            for k in range(0, stride - LANES, LANES):
+                topic += LANES * (column[k * LANES] <= left[t])
+            word, document = shift(words, word_at[t]), shift(documents, document_at[t])
+            # The true total is at most LANES - 1 above the floor, so this nearly always accepts.
+            if coins[t] * (floor[topic] + np.float32(LANES)) >= floor[topic] or topic >= n_topics:
+                for later in range(first + t + 1, first + size):
+                    change[topics[later]] += 1
+                true_total = work.totals[topic] + change[topic] + work.eta_sum
+                if coins[t] * true_total >= floor[topic] or topic >= n_topics:
+                    again = fine_uniform(random_bits(~key, first + t))
+                    topic = _draw_exactly(word, document, eta[t], work, again)
+                for later in range(first + t + 1, first + size):
+                    change[topics[later]] -= 1
+            topics[first + t] = topic
+            word[topic] += np.uint8(1)
+            document[topic] += np.uint8(1)
+            change[topic] += 1
+        first += size
+
+
+@kernel
+def run_job(job: Job, work: Workspace) -> bool:
+    """Sample cells until none is left (True) or the next turn is slow to open (False)."""
+    while True:
+        ticket = claim(job)
+        if ticket < 0:
+            return bool(ticket == -1)
+        shard, cell, block, key = open_cell(job, ticket)
+        _sample_cell(shard, cell, block, key, work)
+        finish(job, work)

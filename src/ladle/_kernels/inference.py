@@ -1,0 +1,100 @@
+"""Topic mixes of new documents, by Gibbs sampling with the topics held fixed."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladle._kernels.compiler import kernel
+from ladle._kernels.draws import high_uniform, random_bits
+from ladle._kernels.lanes import LANES, fill, find_lanes, load, store
+from ladle._kernels.memory import pointer, prefetch, shift, stack
+
+Floats = NDArray[np.float32]
+
+
+@kernel
+def expected_counts(
+    words: NDArray[np.int32],
+    offsets: NDArray[np.int64],
+    sweeps: NDArray[np.int64],
+    word_topic: Floats,
+    alpha: Floats,
+    key: int,
+    topics: NDArray[np.uint16],
+    room: Floats,
+    expected: NDArray[np.float64],
+) -> None:
+    """Add to `expected` each document's topic counts, summed over its last two thirds of sweeps.
+
+    A token adds its conditional in place of its draw, which has the same mean and less variance.
+    Each of sixteen lanes works through one document at a time. Lanes share nothing, and random
+    numbers follow from a document's words, so its neighbours in the batch can't affect it.
+    """
+    stride, n_topics = len(alpha), expected.shape[1]
+    word_of, topic_of, prior = pointer(words), pointer(topics), pointer(alpha)
+    table, counts = pointer(word_topic), pointer(room)
+    sums, running = shift(counts, LANES * stride), shift(counts, 2 * LANES * stride)
+    tile = shift(running, (stride - LANES) * LANES)
+    document, token, end = stack(LANES, np.int64), stack(LANES, np.int64), stack(LANES, np.int64)
+    sweep, stream, burn_in = stack(LANES, np.int64), stack(LANES, np.int64), stack(LANES, np.int64)
+    uniforms, left, masses = stack(LANES, np.float32), stack(LANES, np.float32), stack(LANES, np.float32)
+    lanes = stack(LANES, np.int32)
+    unread = 0
+    while True:
+        busy = 0
+        for t in range(LANES):
+            row = t * stride
+            if token[t] == end[t] and end[t]:
+                sweep[t] += 1
+                last = sweep[t] == sweeps[document[t]]
+                # Emptied often enough that single precision loses nothing that matters.
+                if last or (sweep[t] % 16 == 0 and sweep[t] > burn_in[t]):
+                    for k in range(n_topics):
+                        expected[document[t], k] += sums[row + k]
+                        sums[row + k] = 0
+                token[t], end[t] = (0, 0) if last else (offsets[document[t]], end[t])
+            while not end[t] and unread < len(sweeps):
+                if offsets[unread] < offsets[unread + 1]:
+                    document[t], token[t], end[t] = unread, offsets[unread], offsets[unread + 1]
+                    sweep[t], stream[t], burn_in[t] = 0, key, sweeps[unread] // 3
+                    for i in range(token[t], end[t]):
+                        stream[t] = random_bits(stream[t], word_of[i] + 1)
+                    for k in range(stride):
+                        counts[row + k] = 0
+                unread += 1
+            if end[t]:
+                busy += 1
+                if sweep[t]:  # the first sweep places each token given those before it
+                    counts[row + topic_of[token[t]]] -= np.float32(1)
+        if not busy:
+            return
+        for t in range(LANES):
+            stream[t] += 1
+            uniforms[t] = high_uniform(random_bits(0, stream[t]))
+
+        for t in range(LANES):
+            if end[t]:
+                word, mix = shift(table, word_of[token[t]] * stride), shift(counts, t * stride)
+                ahead = shift(table, word_of[min(token[t] + 1, end[t] - 1)] * stride)
+                mass = fill(0)
+                for k in range(0, stride, LANES):
+                    prefetch(ahead, k)
+                    mass = mass + load(word, k) * (load(mix, k) + load(prior, k))
+                    store(running, (k + t) * LANES, mass)
+        find_lanes(tile, uniforms, lanes, left, masses)
+
+        for t in range(LANES):
+            if end[t]:
+                word, mix = shift(table, word_of[token[t]] * stride), shift(counts, t * stride)
+                if sweep[t] >= burn_in[t]:
+                    scale, mean = fill(np.float32(1) / masses[t]), shift(sums, t * stride)
+                    for k in range(0, stride, LANES):
+                        weight = load(word, k) * (load(mix, k) + load(prior, k))
+                        store(mean, k, load(mean, k) + weight * scale)
+                topic = np.int64(lanes[t])
+                column = shift(running, t * LANES + topic)
+                for k in range(0, stride - LANES, LANES):
+                    topic += LANES * (column[k * LANES] <= left[t])
+                topic = min(topic, n_topics - 1)
+                topic_of[token[t]] = topic
+                mix[topic] += np.float32(1)
+                token[t] += 1

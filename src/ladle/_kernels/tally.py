@@ -1,0 +1,71 @@
+"""Histograms and sums of counts, for the priors, the log joint and the averages."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladle._kernels.compiler import inlined, kernel
+from ladle._kernels.memory import pointer
+from ladle._kernels.sparse import Block, Shard
+
+BINS = 64  # counts from here up are few, and are listed one by one
+
+Integers = NDArray[np.int64]
+
+
+@inlined
+def _note(column: int, count: int, histogram: Integers, large: Integers, n_large: int) -> int:
+    if count < BINS:
+        pointer(histogram)[count * histogram.shape[1] + column] += 1
+        return n_large
+    large[n_large, 0], large[n_large, 1] = column, count
+    return n_large + 1
+
+
+@kernel
+def tally_table(counts: NDArray[Any], histogram: Integers, large: Integers) -> int:
+    """Count how often each column of a flat table holds each value; return the length of `large`."""
+    table, n_columns, n_large = pointer(counts), histogram.shape[1], 0
+    for start in range(0, len(counts), n_columns):
+        for column in range(n_columns):
+            n_large = _note(column, np.int64(table[start + column]), histogram, large, n_large)
+    return n_large
+
+
+@kernel
+def tally_documents(shard: Shard, counts: Integers, histogram: Integers, large: Integers) -> int:
+    """`tally_table` for documents kept as tokens. `counts` is K zeros, before and after."""
+    n_documents, n_large = shard.n_documents[0], 0
+    topics, found = pointer(shard.topics), pointer(counts)
+    for document in range(n_documents):
+        tokens = range(shard.cuts[document], shard.cuts[len(shard.cuts) - n_documents + document])
+        for token in tokens:
+            found[topics[token]] += 1
+        for token in tokens:
+            n_large = _note(topics[token], found[topics[token]], histogram, large, n_large)
+            found[topics[token]] = 0
+    return n_large
+
+
+@kernel
+def add_table(counts: NDArray[Any], stride: int, sums: NDArray[Any]) -> None:
+    for row in range(len(sums)):
+        source, target = pointer(counts[row * stride :]), pointer(sums[row])
+        for k in range(sums.shape[1]):
+            target[k] += np.int32(source[k])
+
+
+@kernel
+def add_documents(shard: Shard, sums: NDArray[Any]) -> None:
+    for document in range(len(sums)):
+        end = shard.cuts[len(shard.cuts) - len(sums) + document]
+        for token in range(shard.cuts[document], end):
+            sums[document, shard.topics[token]] += 1
+
+
+@kernel
+def add_rows(block: Block, sums: NDArray[Any]) -> None:
+    for row in range(len(sums)):
+        for place in range(block.starts[row], block.starts[row] + block.lengths[row]):
+            sums[row, block.topics[place]] += block.counts[place]

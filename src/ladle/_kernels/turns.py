@@ -1,0 +1,81 @@
+"""Hands out the cells of a sweep to threads, turn by turn, without returning to Python.
+
+A thread takes a cell only when its turn is open, so any one thread can finish a job alone.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladle._kernels.compiler import inlined
+from ladle._kernels.draws import random_bits
+from ladle._kernels.memory import arrays_at, atomic_add, atomic_advance, atomic_read, pointer, shift
+
+# Places in `Job.counters`, a cache line apart.
+NEXT, FINISHED, MERGED, N_COUNTERS = 0, 8, 16, 24
+_SPINS = 100_000  # about 50 microseconds; after that the thread lets another one run
+
+
+class Job(NamedTuple):
+    """Whole turns over the shards that this process holds."""
+
+    cells: NDArray[np.int64]  # rows of: place in shards, place in blocks, shard, block
+    per_turn: int
+    keys: NDArray[np.int64]  # the cells are sampled once for each key
+    counters: NDArray[np.int64]
+    pending: NDArray[np.int64]  # what the open turn has changed in the topic totals
+    shard_example: Any
+    shards: NDArray[np.int64]  # for `arrays_at`
+    block_example: Any
+    blocks: NDArray[np.int64]
+
+
+class Workspace(NamedTuple):
+    """What one thread samples with. Arrays by topic are padded to whole vectors."""
+
+    n_topics: int
+    alpha: NDArray[np.float32]  # zero in the padding
+    eta_sum: float
+    totals: NDArray[np.int64]  # shared: the topic totals as the turn opened
+    change: NDArray[np.int32]  # what this cell has added to them
+    floats: NDArray[np.float32]
+    integers: NDArray[np.int32]  # all zero between cells
+
+
+@inlined
+def claim(job: Job) -> int:
+    """The next cell's number; -1 if all are done; -2 if the wait for its turn grew long."""
+    counters = pointer(job.counters)
+    for _ in range(_SPINS):
+        merged = atomic_read(shift(counters, MERGED))
+        if merged == len(job.cells) * len(job.keys):
+            return -1
+        ticket: int = atomic_read(shift(counters, NEXT))
+        if ticket < merged + job.per_turn and atomic_advance(shift(counters, NEXT), ticket):
+            return ticket
+    return -2
+
+
+@inlined
+def open_cell(job: Job, ticket: int) -> tuple[Any, int, Any, int]:
+    """The shard, its cell's number, the block, and the key of the shard's random numbers."""
+    cell = shift(pointer(job.cells), 4 * (ticket % len(job.cells)))
+    shard = arrays_at(job.shard_example, shift(pointer(job.shards), cell[0] * job.shards.shape[1]))
+    block = arrays_at(job.block_example, shift(pointer(job.blocks), cell[1] * job.blocks.shape[1]))
+    return shard, cell[3], block, random_bits(job.keys[ticket // len(job.cells)], cell[2])
+
+
+@inlined
+def finish(job: Job, work: Workspace) -> None:
+    """Hand in a cell's changes. The last thread of a turn merges them and opens the next."""
+    counters = pointer(job.counters)
+    for k in range(work.n_topics):
+        if work.change[k]:
+            atomic_add(shift(pointer(job.pending), k), work.change[k])
+            work.change[k] = 0
+    if (atomic_add(shift(counters, FINISHED), 1) + 1) % job.per_turn == 0:
+        for k in range(work.n_topics):
+            work.totals[k] += job.pending[k]
+            job.pending[k] = 0
+        atomic_add(shift(counters, MERGED), job.per_turn)

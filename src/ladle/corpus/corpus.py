@@ -1,0 +1,248 @@
+"""Documents as word ids, with everything that is known about them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse
+from numpy.typing import NDArray
+
+from ladle.corpus.intake import commonest
+from ladle.corpus.text.cutting import Batch
+from ladle.corpus.text.steps import Cut, TextSteps
+from ladle.errors import LadleError
+from ladle.memory import pieces, unload
+
+_BATCH_TOKENS = 1 << 19
+
+
+class Corpus:
+    """Documents ready for training. Make one with `read` or a `from_` method.
+
+    Document `d` is `words[offsets[d]:offsets[d + 1]]`, and word `w` is `vocabulary[w]`.
+    """
+
+    def __init__(
+        self,
+        words: NDArray[np.int32],
+        offsets: NDArray[np.int64],
+        vocabulary: Iterable[str] | int,
+        ids: Iterable[Any] | None = None,
+        metadata: Any = None,
+        *,
+        excerpts: Sequence[str] | None = None,
+        steps: TextSteps | None = None,
+        cut: Cut | None = None,
+        facts: dict[str, Any] | None = None,
+    ) -> None:
+        self._words, self._offsets = _frozen(words, np.int32), _frozen(offsets, np.int64)
+        self._vocabulary = word_index(vocabulary)
+        lengths = np.diff(self._offsets)
+        if (
+            self._offsets[:1].tolist() != [0]
+            or self._offsets[-1] != len(self._words)
+            or (lengths < 0).any()
+            or any(p.min() < 0 or p.max() >= len(self._vocabulary) for _, p in pieces(self._words))
+        ):
+            raise LadleError("The words, offsets and vocabulary of this corpus don't agree.")
+        self._ids = pd.RangeIndex(len(lengths)) if ids is None else _id_index(ids)
+        self._metadata = _frame(metadata, len(lengths))
+        for name, rows in ("ids", self._ids), ("metadata", self._metadata), ("excerpts", excerpts):
+            if rows is not None and len(rows) != len(lengths):
+                raise LadleError(f"{name} has {len(rows):,} rows for {len(lengths):,} documents.")
+        # For Ladle's own use. `_cut` lets a model put these texts through its own steps.
+        self._excerpts, self._steps, self._cut, self._facts = excerpts, steps, cut, facts or {}
+
+    @classmethod
+    def read(
+        cls,
+        path: str | PathLike[str] | Iterable[str | PathLike[str]],
+        *,
+        text: str | Sequence[str] | None = None,
+        id: str | None = None,
+        sheet: str | int | None = None,
+        format: str | None = None,
+        encoding: str | None = None,
+        vocabulary: str | PathLike[str] | Sequence[str] | None = None,
+        split: int | None = None,
+        **text_options: Any,
+    ) -> "Corpus":
+        """Read a file, a folder or a list of them; "-" is standard input.
+
+        `text`, `id`, `sheet`, `format` and `encoding` are found when left out. `vocabulary` names
+        the words of a count file. `split` cuts long documents into passages of about that many
+        words. The text options are those of `from_texts`.
+        """
+        from ladle.corpus import building
+
+        options = building.read_options(text, id, sheet, format, encoding, vocabulary)
+        return building.read(path, options, split, text_options)
+
+    @classmethod
+    def from_texts(
+        cls,
+        texts: Iterable[str | None],
+        *,
+        ids: Iterable[Any] | None = None,
+        metadata: Any = None,
+        **text_options: Any,
+    ) -> "Corpus":
+        """Cut texts into words. A missing value is an empty document.
+
+        Text options: `language`, `stop_words`, `extra_stop_words`, `min_length`, `min_df`,
+        `max_df`, `max_features`, `phrases`, `lemmatize` and `tokenizer`.
+        """
+        from ladle.corpus import building
+
+        return building.from_texts(texts, ids, metadata, text_options)
+
+    @classmethod
+    def from_tokens(
+        cls,
+        documents: Iterable[Iterable[str]],
+        *,
+        ids: Iterable[Any] | None = None,
+        metadata: Any = None,
+    ) -> "Corpus":
+        """Take lists of words, kept as given."""
+        from ladle.corpus import building
+
+        return building.from_tokens(documents, ids, metadata)
+
+    @classmethod
+    def from_matrix(
+        cls,
+        X: Any,
+        *,
+        vocabulary: Iterable[str] | None = None,
+        ids: Iterable[Any] | None = None,
+        metadata: Any = None,
+    ) -> "Corpus":
+        """Take documents-by-words counts, dense or sparse. A DataFrame names both."""
+        from ladle.corpus import building
+
+        return building.from_matrix(X, vocabulary, ids, metadata)
+
+    @property
+    def words(self) -> NDArray[np.int32]:
+        return self._words
+
+    @property
+    def offsets(self) -> NDArray[np.int64]:
+        return self._offsets
+
+    @property
+    def vocabulary(self) -> "pd.Index[Any]":
+        return self._vocabulary
+
+    @property
+    def ids(self) -> "pd.Index[Any]":
+        return self._ids
+
+    @property
+    def metadata(self) -> pd.DataFrame:
+        """The other columns of the input, a row per document."""
+        return self._metadata
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self):,} documents, {len(self._words):,} tokens"
+        return f"<Corpus: {sizes}, {len(self._vocabulary):,} words>"
+
+    def to_matrix(self) -> Any:
+        """Documents-by-words counts, as a SciPy CSR array."""
+        parts = [batch_matrix(batch, len(self._vocabulary)) for batch in self._batches()]
+        return scipy.sparse.vstack(parts, format="csr")
+
+    def summary(self) -> dict[str, Any]:
+        """How the input was read and what is left of it, as `ladle inspect --json` prints."""
+        counted = {
+            "documents": len(self),
+            "empty": int((np.diff(self._offsets) == 0).sum()),
+            "tokens": len(self._words),
+            "vocabulary": len(self._vocabulary),
+            "language": self._steps.language if self._steps else None,
+            "top_words": commonest(self._vocabulary.tolist(), self._frequencies()),
+        }
+        facts = deepcopy(self._facts)
+        if "duplicates" not in facts:
+            facts["duplicates"] = self._count_duplicates()
+        return {"format": None, "encoding": None, "text_column": None} | counted | facts
+
+    def _count_duplicates(self) -> int:
+        seen = Counter(
+            hash(document.tobytes())
+            for batch in self._batches()
+            for document in np.split(batch.ids, np.cumsum(batch.lengths)[:-1])
+            if len(document)
+        )
+        return seen.total() - len(seen)
+
+    def _frequencies(self) -> NDArray[np.int64]:
+        frequencies = np.zeros(len(self._vocabulary), np.int64)
+        for _, words in pieces(self._words):
+            np.add.at(frequencies, words, 1)
+        return frequencies
+
+    def _batches(self) -> Iterator[Batch]:
+        """Whole documents, a few hundred thousand tokens at a time; at least one batch."""
+        marks = np.searchsorted(self._offsets, range(_BATCH_TOKENS, len(self._words), _BATCH_TOKENS))
+        cuts = sorted({0, *marks.tolist()} - {len(self)}) or [0]
+        for first, end in zip(cuts, [*cuts[1:], len(self)], strict=True):
+            offsets = self._offsets[first : end + 1]
+            yield Batch(self._words[offsets[0] : offsets[-1]], np.diff(offsets))
+            unload(self._words)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._words, self._offsets = _frozen(self._words, np.int32), _frozen(self._offsets, np.int64)
+
+
+def batch_matrix(batch: Batch, n_words: int) -> Any:
+    offsets = np.concatenate([[0], np.cumsum(batch.lengths)])
+    ones = np.ones(len(batch.ids), np.int64)
+    counts = scipy.sparse.csr_array((ones, batch.ids.copy(), offsets), (len(batch.lengths), n_words))
+    counts.sum_duplicates()
+    return counts
+
+
+def word_index(words: Iterable[str] | int) -> "pd.Index[Any]":
+    """For a number, that many columns without names; they are called 0, 1 and so on."""
+    if isinstance(words, int):
+        return pd.Index(list(map(str, range(words))), dtype=object)
+    return pd.Index(list(words), dtype=object, tupleize_cols=False)
+
+
+def _frozen(values: Any, dtype: Any) -> NDArray[Any]:
+    array = np.ascontiguousarray(values, dtype).reshape(-1)
+    array.flags.writeable = False
+    return array
+
+
+def _id_index(ids: Iterable[Any]) -> "pd.Index[Any]":
+    """Whole numbers, or else strings, which is what a model file can hold."""
+    if isinstance(ids, str) or not isinstance(ids, Iterable):
+        raise LadleError("ids must be a list with an id for each document.")
+    index = ids if isinstance(ids, pd.Index) else pd.Index(list(ids), dtype=object, tupleize_cols=False).infer_objects()
+    if index.dtype == np.int64:
+        return index.rename(None)
+    return pd.Index([str(given) for given in index], dtype=object)
+
+
+def _frame(metadata: Any, n_documents: int) -> pd.DataFrame:
+    try:
+        frame = pd.DataFrame(metadata)
+    except (TypeError, ValueError) as error:
+        raise LadleError(f"metadata must be a DataFrame or a dict of columns: {error}") from None
+    if not len(frame.columns):
+        return pd.DataFrame(index=pd.RangeIndex(n_documents))
+    frame = frame.reset_index(drop=True).set_axis([str(name) for name in frame.columns], axis=1)
+    if not frame.columns.is_unique:
+        raise LadleError("Two columns of the metadata have the same name. Rename one.")
+    return frame

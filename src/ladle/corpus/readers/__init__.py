@@ -1,0 +1,1 @@
+"""One reader for each format. `inputs.open_input` picks among them."""

@@ -1,0 +1,235 @@
+"""Cuts text into normalised words. No word is removed here, and no language need be known."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from icu4py.breakers import WordBreaker
+from numpy.typing import NDArray
+
+from ladle.errors import LadleError
+
+Tokenizer = Callable[[str], Iterable[str]]
+
+GAP = 0  # the id of punctuation and numbers, across which no phrase forms
+HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"
+KANA = "\u3041-\u3096\u30a1-\u30fa"
+UNSPACED = f"{HAN}{KANA}\u0e00-\u0e7f"
+LONGEST_WORD = 80
+_END, _SPACE = -1, -2
+_CACHED_CHARACTERS = 20_000_000
+_TERM, _SLOT = "\x01", "\x02"  # stand in for a user's term, and for words cut apart from ICU
+
+_MARKUP = re.compile(
+    r"<(?:(script|style)\b[^<>]*>(?:(?!<\1).)*?</\1>|!--(?:(?!<!--).)*?-->|!doctype[^<>]*>"
+    r"|/?[a-z][a-z0-9:]*(?:\s*/?|\s+[\w:-]+\s*=[^<>]*)>)",
+    re.IGNORECASE | re.DOTALL,
+)
+_ADDRESS_PART = "a-z0-9à-ÿ._%+-"
+_LINK = re.compile(r"(?:https?://|ftp://|www\.)[!-~à-ÿ]*")
+_ADDRESS = re.compile(
+    rf"(?<![{_ADDRESS_PART}])[{_ADDRESS_PART}]++"
+    r"(?:@[a-z0-9-]+(?:\.[a-z0-9-]+)+|(?<=\.com|\.org|\.net|\.edu|\.gov)(?:/[!-~]*)?)"
+)
+_MISSING_SPACE = re.compile(r"\.(?<=\w\w\.)(?=\w\w)")
+_INVISIBLE = re.compile("[\u00ad\u200e\u200f\u202a-\u202e\u2060\ufe0f\ufeff\ud800-\udfff]")
+_APOSTROPHE = re.compile("[\u2018\u2019\u02bc\u00b4]")
+_LETTER = re.compile(r"[^\W\d_]")
+_HAN_RUN, _KANA = re.compile(f"[{HAN}]+"), re.compile(f"[{KANA}]")
+
+
+def normalise(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    text = _APOSTROPHE.sub("'", _INVISIBLE.sub("", text))
+    # Lower-casing a Turkish dotted I leaves a second dot.
+    return unicodedata.normalize("NFKC", text).lower().replace("i\u0307", "i")
+
+
+def without_markup(text: str) -> str:
+    if "&" in text:
+        text = html.unescape(text)
+    if "<" in text:
+        text = _MARKUP.sub(" ", text)
+    return html.unescape(text) if "&" in text else text  # scraped text is often escaped twice
+
+
+class Batch(NamedTuple):
+    """Documents as one run of ids."""
+
+    ids: NDArray[np.int32]
+    lengths: NDArray[np.int64]
+
+    def documents(self) -> NDArray[np.int64]:
+        return np.repeat(np.arange(len(self.lengths)), self.lengths)
+
+    def kept(self, keep: NDArray[np.bool_]) -> "Batch":
+        before = np.concatenate([[0], np.cumsum(keep)])
+        return Batch(self.ids[keep], np.diff(before[np.cumsum(self.lengths)], prepend=0))
+
+
+class Numbering(dict[Any, int]):
+    """Gives each new key the next number."""
+
+    def __missing__(self, key: Any) -> int:
+        self[key] = number = len(self)
+        return number
+
+    def of(self, keys: Iterable[Any]) -> NDArray[np.int32]:
+        return np.fromiter(map(self.__getitem__, keys), np.int32)
+
+
+class _Segments(dict[str, int]):
+    """What each of ICU's segments stands for: a word's id, a gap, a space or a piece's end."""
+
+    def __init__(self, words: Numbering) -> None:
+        super().__init__({"\n": _END})
+        self.words = words
+
+    def __missing__(self, segment: str) -> int:
+        word = segment.strip("_")
+        if len(word) <= LONGEST_WORD and _LETTER.search(word):
+            found = self.words[word]
+        else:
+            found = _SPACE if segment.isspace() else GAP
+        self[segment] = found
+        return found
+
+
+class Cutter:
+    """Turns texts into ids of `words`, which grows as it goes.
+
+    Most space-separated pieces repeat, so each is cut once and looked up afterwards.
+    """
+
+    def __init__(self, terms: Sequence[str] = (), tokenizer: Tokenizer | None = None) -> None:
+        self.words = Numbering({None: GAP})
+        self._tokenizer = tokenizer
+        self._terms = re.compile(_any_of(terms)) if terms else None
+        self._forget()
+
+    def _forget(self) -> None:
+        self._pieces, self._segments = Numbering(), _Segments(self.words)
+        self._cut, self._ends = np.empty(0, np.int32), np.zeros(1, np.int64)
+        self._n_characters = 0
+
+    def __call__(self, texts: Sequence[str]) -> Batch:
+        if self._tokenizer is not None:
+            documents = [self._own_words(self._tokenizer, text) for text in texts]
+            return Batch(self.words.of(chain.from_iterable(documents)), _lengths(documents))
+        if self._n_characters > _CACHED_CHARACTERS:
+            self._forget()
+        documents = [self._prepared(text).split() for text in texts]
+        pieces = self._pieces.of(chain.from_iterable(documents))
+        self._cut_new_pieces()
+        sizes = self._ends[pieces + 1] - self._ends[pieces]
+        before = np.concatenate([[0], np.cumsum(sizes)])
+        places = np.repeat(self._ends[pieces] - before[:-1], sizes) + np.arange(before[-1])
+        return Batch(self._cut[places], np.diff(before[np.cumsum(_lengths(documents))], prepend=0))
+
+    def _own_words(self, tokenizer: Tokenizer, text: str) -> list[str]:
+        words = tokenizer(text)
+        listed = list(words) if isinstance(words, Iterable) and not isinstance(words, str) else None
+        if listed is None or not all(isinstance(word, str) for word in listed):
+            raise LadleError("tokenizer must return a list of strings for each text.")
+        return [word for word in listed if word.strip()]
+
+    def _prepared(self, text: str) -> str:
+        text = without_markup(text).replace(_TERM, " ").replace(_SLOT, " ")
+        if self._terms is None:
+            return text
+        text = _without_links(normalise(text))
+        return self._terms.sub(lambda term: f" {_TERM}{'_'.join(term[0].split())} ", text)
+
+    def _cut_new_pieces(self) -> None:
+        newest = reversed(self._pieces)
+        pieces = [next(newest) for _ in range(len(self._pieces) + 1 - len(self._ends))][::-1]
+        if not pieces:
+            return
+        text = "\n".join(pieces) + "\n"
+        self._n_characters += len(text)
+        segments = map(self._segments.__getitem__, self._segment(normalise(text)))
+        ids = np.fromiter(segments, np.int32)
+        is_word = ids >= 0
+        self._ends = np.concatenate([self._ends, len(self._cut) + np.cumsum(is_word)[ids == _END]])
+        self._cut = np.concatenate([self._cut, ids[is_word]])
+
+    def _segment(self, text: str) -> Iterable[str]:
+        slots: list[list[str]] = []
+
+        def set_aside(run: re.Match[str]) -> str:
+            slots.append(_cut_chinese(run[0]))
+            return f" {_SLOT} "
+
+        if self._terms is not None or (not text.isascii() and _HAN_RUN.search(text)):
+            pieces = text.split("\n")
+            for place, piece in enumerate(pieces):
+                if piece.startswith(_TERM):
+                    self._segments[piece] = self.words[piece[1:]]
+                    slots.append([piece])
+                    pieces[place] = _SLOT
+                elif 10 * len(_KANA.findall(piece)) <= len(piece):  # Japanese is left to ICU
+                    pieces[place] = _HAN_RUN.sub(set_aside, piece)
+            text = "\n".join(pieces)
+        segments = WordBreaker(_MISSING_SPACE.sub(" ", _without_links(text)), "en")
+        return _filled(segments, iter(slots)) if slots else segments
+
+
+def _filled(segments: Iterable[str], slots: Iterator[list[str]]) -> Iterator[str]:
+    for segment in segments:
+        if segment.startswith(_SLOT):
+            yield from next(slots)
+        else:
+            yield segment
+
+
+def _lengths(documents: Sequence[Sequence[str]]) -> NDArray[np.int64]:
+    return np.fromiter(map(len, documents), np.int64, len(documents))
+
+
+def _without_links(text: str) -> str:
+    return _ADDRESS.sub("/", _LINK.sub("/", text))
+
+
+@cache
+def _chinese_tools() -> tuple[Callable[[str], str], Callable[[str], list[str]]]:
+    import opencc
+    import rjieba
+
+    return opencc.OpenCC("t2s").convert, rjieba.cut
+
+
+def _cut_chinese(run: str) -> list[str]:
+    """Jieba knows Simplified words, so cut a Simplified copy and apply its cuts to the original."""
+    simplify, cut = _chinese_tools()
+    simplified = simplify(run)
+    if simplified == run or len(simplified) != len(run):
+        return cut(run)
+    words, start = [], 0
+    for word in cut(simplified):
+        words.append(run[start : start + len(word)])
+        start += len(word)
+    return words
+
+
+def _any_of(terms: Iterable[str]) -> str:
+    """A pattern for the longest of the terms, shaped as a tree so that long lists match quickly."""
+    inside = rf"[^\W{UNSPACED}]"
+    edge = rf"(?:(?<!{inside})|(?!{inside}))"
+
+    def branches(tails: list[str]) -> str:
+        by_first: dict[str, list[str]] = {}
+        for tail in filter(None, tails):
+            by_first.setdefault(tail[0], []).append(tail[1:])
+        options = [
+            (r"\s+" if first == " " else re.escape(first)) + branches(rest)
+            for first, rest in by_first.items()
+        ] + [""] * ("" in tails)
+        return options[0] if len(options) == 1 else f"(?:{'|'.join(options)})"
+
+    return edge + branches(list(terms)) + edge

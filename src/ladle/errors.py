@@ -1,0 +1,23 @@
+"""The one error that input can cause, and checks of single values."""
+
+import numbers
+
+
+class LadleError(ValueError):
+    """Input that Ladle can't use. The message names the cause and the cure."""
+
+
+def whole_number(value: object, name: str, lowest: int, highest: int | None = None) -> int:
+    """`value` as an int, or an error that says what `name` must be."""
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+        number = int(value)
+        if lowest <= number and (highest is None or number <= highest):
+            return number
+    limits = f"of at least {lowest}" if highest is None else f"from {lowest} to {highest:,}"
+    raise LadleError(f"{name} must be a whole number {limits}, not {value!r}.")
+
+
+def missing_extra(what: str, extra: str) -> LadleError:
+    return LadleError(
+        f"{what} needs the '{extra}' extra. In Ladle's folder, run: pip install \".[{extra}]\""
+    )

@@ -1,0 +1,61 @@
+"""Refusing jobs that can't fit in memory, and keeping long arrays on disk."""
+
+import contextlib
+import mmap
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+from numpy.typing import DTypeLike, NDArray
+
+from ladle.errors import LadleError
+
+_PIECE_BYTES = 1 << 23
+
+
+def available_bytes() -> int:
+    available = int(psutil.virtual_memory().available)
+    # Inside a container, psutil reports the host's memory.
+    with contextlib.suppress(OSError, ValueError):
+        available = min(available, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return available
+
+
+def require_memory(n_bytes: float, job: str, cure: str) -> None:
+    if n_bytes > _PIECE_BYTES and n_bytes > (available := available_bytes()):
+        raise LadleError(
+            f"{job} needs about {n_bytes / 1e9:,.1f} GB of memory, "
+            f"and {available / 1e9:,.1f} GB is available. {cure}"
+        )
+
+
+def spooled(parts: Iterable[NDArray[Any]], dtype: DTypeLike, columns: int = 0) -> NDArray[Any]:
+    """The parts joined in a temporary file: a read-only array that loads as it is used."""
+    with tempfile.TemporaryFile() as file:
+        for part in parts:
+            file.write(np.ascontiguousarray(part, dtype).data)
+        file.flush()
+        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if file.tell() else b""
+    flat = np.frombuffer(data, dtype)
+    return flat.reshape(-1, columns) if columns else flat
+
+
+def unload(array: NDArray[Any]) -> None:
+    """If the array is spooled, give back the memory of whatever has been read from it."""
+    owner: Any = array
+    while isinstance(owner, np.ndarray | memoryview):
+        owner = owner.base if isinstance(owner, np.ndarray) else owner.obj
+    if isinstance(owner, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        owner.madvise(mmap.MADV_DONTNEED)
+
+
+def pieces(array: NDArray[Any]) -> Iterator[tuple[slice, NDArray[Any]]]:
+    """The array's rows a few megabytes at a time, each piece with its place."""
+    step = max(1, _PIECE_BYTES // max(8, 8 * array[:1].size))
+    for start in range(0, len(array), step):
+        rows = slice(start, min(start + step, len(array)))
+        yield rows, array[rows]
+        unload(array)

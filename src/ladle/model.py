@@ -1,0 +1,119 @@
+"""A fitted model as plain data: all that is needed to read it, use it, save it or go on from it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ladle.corpus import Corpus
+from ladle.corpus.text.steps import TextSteps
+from ladle.errors import LadleError, whole_number
+
+Sampler = Literal["dense", "sparse"]
+Floats = NDArray[np.float64]
+
+MAX_TOPICS = 50_000
+MAX_PARTITIONS = 256
+MAX_SEED = 2**64 - 1
+MAX_SWEEPS = 1_000_000_000
+PRIOR_RANGE = (1e-10, 1e10)  # products of these still fit in single precision
+
+
+@dataclass(frozen=True)
+class Settings:
+    learn_alpha: bool
+    learn_eta: bool
+    max_iter: int
+    n_averaged: int
+    tol: float
+    seed: int
+    sampler: Sampler
+    partitions: int
+
+
+@dataclass(frozen=True)
+class Run:
+    """Where the chain stands in its present run, in sweeps since the very first."""
+
+    sweep: int
+    start: int
+    end: int  # at the latest, until `averaging_from` is known
+    may_stop_early: bool
+    averaging_from: int | None = None
+    n_summed: int = 0
+    converged: bool = False
+    trace: tuple[tuple[int, float], ...] = ()  # sweep and log joint
+
+    @property
+    def finished(self) -> bool:
+        return self.sweep == self.end
+
+
+@dataclass(frozen=True)
+class Documents:
+    corpus: Corpus
+    assignments: NDArray[np.uint16]
+    sums: NDArray[Any]  # documents x topics
+
+
+@dataclass(frozen=True)
+class Model:
+    """Sums are counts added over `n_states` states: the averaged ones, or else the last alone."""
+
+    settings: Settings
+    run: Run
+    vocabulary: "pd.Index[Any]"
+    steps: TextSteps | None
+    alpha: Floats
+    eta: float | Floats
+    word_sums: NDArray[Any]  # words x topics
+    documents: Documents | None
+    names: dict[int, str] = field(default_factory=dict)
+    # What only the documents can tell, kept when they are left out.
+    summary: dict[str, Any] | None = None
+    coherence: dict[str, list[float]] | None = None
+
+    @property
+    def n_topics(self) -> int:
+        return len(self.alpha)
+
+    @property
+    def n_states(self) -> int:
+        return max(1, self.run.n_summed)
+
+    def topic(self, topic: object) -> int:
+        return whole_number(topic, "A topic's number", 0, self.n_topics - 1)
+
+    def components(self) -> Floats:
+        """Topics x words: mean counts plus eta."""
+        components: Floats = np.divide(self.word_sums.T, self.n_states, order="C")
+        components += self.eta
+        return components
+
+    def topic_word(self) -> Floats:
+        components = self.components()
+        components /= components.sum(axis=1, keepdims=True)
+        return components
+
+    def mixes(self, counts: NDArray[Any], n_states: int = 1) -> Floats:
+        """Posterior mean mixes of documents, from their topic counts summed over states."""
+        mixes: Floats = counts / n_states
+        mixes += self.alpha
+        mixes /= mixes.sum(axis=1, keepdims=True)
+        return mixes
+
+    def shares(self) -> Floats:
+        """Each topic's share of the tokens."""
+        totals = self.word_sums.sum(axis=0, dtype=np.float64)
+        return np.asarray(totals / totals.sum())
+
+    def frequencies(self) -> Floats:
+        """Each word's count in the corpus."""
+        return np.asarray(self.word_sums.sum(axis=1, dtype=np.float64) / self.n_states)
+
+    def require_documents(self, purpose: str) -> Documents:
+        if self.documents is None:
+            raise LadleError(f"This model was saved without its documents, and {purpose} needs them.")
+        return self.documents

@@ -1,0 +1,1 @@
+"""The chain, and everything that steers it."""

@@ -1,0 +1,211 @@
+"""Builds and reads the arrays that each kernel samples. Nothing else knows their layout."""
+
+from abc import ABC, abstractmethod
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ladle._kernels import dense, ordering, sparse, tally
+from ladle._kernels.compiler import Compiled
+from ladle._kernels.lanes import HALF, LANES
+from ladle.errors import LadleError
+from ladle.sampling.plan import Plan
+from ladle.sampling.tallies import Histogram, gather
+
+Words = NDArray[np.int32]
+Offsets = NDArray[np.int64]
+Topics = NDArray[np.uint16]
+
+
+def aligned(length: int, dtype: DTypeLike) -> NDArray[Any]:
+    """Zeros that start on a cache line and share none with another array."""
+    size = length * np.dtype(dtype).itemsize
+    raw = np.zeros(size + 128, np.uint8)
+    skip = -raw.ctypes.data % 64
+    return raw[skip : skip + size].view(dtype)
+
+
+class Layout(ABC):
+    """A shard's `words` are its tokens in corpus order, and its `offsets` start from 0."""
+
+    run_job: Compiled
+    count_cell: Compiled
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+
+    @abstractmethod
+    def shard(self, words: Words, offsets: Offsets, topics: Topics) -> Any: ...
+
+    @abstractmethod
+    def order(self, words: Words, offsets: Offsets) -> Words:
+        """Where in `words` each of the shard's tokens stands. Found again, to save memory."""
+
+    @abstractmethod
+    def block(self, index: int) -> Any:
+        """A block with no tokens counted yet."""
+
+    @abstractmethod
+    def tally_shard(self, shard: Any) -> Histogram: ...
+
+    @abstractmethod
+    def entries(self, block: Any) -> tuple[Offsets, Offsets]:
+        """The row and the value of every non-zero count."""
+
+    @abstractmethod
+    def add_shard(self, shard: Any, sums: NDArray[Any]) -> None: ...
+
+    @abstractmethod
+    def add_block(self, block: Any, sums: NDArray[Any]) -> None: ...
+
+    @abstractmethod
+    def n_bytes(self) -> int:
+        """The size of all shards and blocks."""
+
+    def tally_block(self, block: Any, index: int, by_word: bool) -> Histogram:
+        words = self.plan.block_words[index]
+        if by_word:
+            rows, counts = self.entries(block)
+            return Histogram(words[rows], counts, np.ones_like(counts))
+        n_tokens = int(self.plan.frequencies[words].sum())
+        found = gather(partial(tally.tally_table, block.counts), HALF, n_tokens)
+        return found._replace(columns=np.zeros_like(found.columns))
+
+    def _split(self, words: Words, offsets: Offsets) -> tuple[Words, Words]:
+        inside = not len(words) or 0 <= words.min() <= words.max() < len(self.plan.block_of)
+        if not inside or offsets[0] or offsets[-1] != len(words) or (np.diff(offsets) < 0).any():
+            raise LadleError("The corpus was changed while a chain was using it.")
+        order = np.empty(len(words), np.int32)
+        cuts = np.zeros((self.plan.partitions + 1, len(offsets) - 1), np.int32)
+        ordering.split_by_block(words, offsets, self.plan.block_of, order, cuts)
+        return order, cuts
+
+
+class DenseLayout(Layout):
+    run_job = staticmethod(dense.run_job)
+    count_cell = staticmethod(dense.count_cell)
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan)
+        self.row_bits = max(len(words) for words in plan.block_words).bit_length()
+        document_bits = int(np.diff(plan.first_documents).max()).bit_length()
+        # Narrow types wherever they hold every value exactly. Both sets give the same draws.
+        narrow = (
+            self.row_bits + document_bits <= 32
+            and plan.longest_document < 2**16
+            and plan.frequencies.max() < 2**24
+        )
+        types = (np.uint32, np.uint16, np.float32) if narrow else (np.int64, np.int32, np.int32)
+        self.token_type, self.document_type, self.word_type = map(np.dtype, types)
+
+    def shard(self, words: Words, offsets: Offsets, topics: Topics) -> dense.Shard:
+        grouped, documents, sizes, cell_tokens = self._group(words, offsets)
+        tokens = np.zeros(len(words) + 2 * LANES, self.token_type)
+        tokens[: len(words)] = documents
+        tokens <<= self.row_bits
+        for cell in map(slice, cell_tokens[:-1], cell_tokens[1:]):
+            tokens[cell] |= self.plan.row_of[words[grouped[cell]]].astype(self.token_type)
+        return dense.Shard(
+            tokens,
+            topics[grouped],
+            np.concatenate(sizes),
+            cell_tokens,
+            np.cumsum([0, *map(len, sizes)]),
+            np.array([self.row_bits]),
+            aligned((len(offsets) - 1) * self.plan.stride, self.document_type),
+        )
+
+    def order(self, words: Words, offsets: Offsets) -> Words:
+        return self._group(words, offsets)[0]
+
+    def _group(
+        self, words: Words, offsets: Offsets
+    ) -> tuple[Words, Words, list[NDArray[np.uint8]], Offsets]:
+        order, cuts = self._split(words, offsets)
+        # Long documents go first: left to the end, their tokens would have no company in a group.
+        lengths = np.maximum(np.diff(offsets), len(words) // (16 * LANES))
+        visits = np.argsort(-lengths, kind="stable")
+        grouped, documents = np.empty_like(order), np.empty_like(order)
+        cell_tokens = cuts.sum(axis=1) - cuts[0].sum()
+        last_group = np.full(len(self.plan.block_of), -1, np.int32)
+        sizes = []
+        for block, cell in enumerate(map(slice, cell_tokens[:-1], cell_tokens[1:])):
+            found = np.empty(len(grouped[cell]), np.uint8)
+            starts, ends = cuts[block][visits], cuts[block + 1][visits]
+            n_groups = ordering.form_groups(
+                order, starts, ends, words, last_group, grouped[cell], documents[cell], found
+            )
+            documents[cell] = visits[documents[cell]]
+            sizes.append(found[:n_groups].copy())
+        return grouped, documents, sizes, cell_tokens
+
+    def block(self, index: int) -> dense.Block:
+        n_rows = len(self.plan.block_words[index])
+        counts = aligned(n_rows * self.plan.stride, self.word_type)
+        return dense.Block(counts, np.zeros(n_rows, np.float32))
+
+    def tally_shard(self, shard: dense.Shard) -> Histogram:
+        return gather(partial(tally.tally_table, shard.counts), self.plan.stride, len(shard.topics))
+
+    def entries(self, block: dense.Block) -> tuple[Offsets, Offsets]:
+        places = np.flatnonzero(block.counts)
+        return places // self.plan.stride, block.counts[places].astype(np.int64)
+
+    def add_shard(self, shard: dense.Shard, sums: NDArray[Any]) -> None:
+        tally.add_table(shard.counts, self.plan.stride, sums)
+
+    def add_block(self, block: dense.Block, sums: NDArray[Any]) -> None:
+        tally.add_table(block.counts, self.plan.stride, sums)
+
+    def n_bytes(self) -> int:
+        plan = self.plan
+        rows = int(plan.first_documents[-1]) * self.document_type.itemsize + 4 * len(plan.row_of)
+        return int(plan.first_tokens[-1]) * (self.token_type.itemsize + 2) + rows * plan.stride
+
+
+class SparseLayout(Layout):
+    run_job = staticmethod(sparse.run_job)
+    count_cell = staticmethod(sparse.count_cell)
+
+    def shard(self, words: Words, offsets: Offsets, topics: Topics) -> sparse.Shard:
+        order, cuts = self._split(words, offsets)
+        rows = self.plan.row_of[words[order]]
+        return sparse.Shard(rows, topics[order], cuts.ravel(), np.array([len(offsets) - 1]))
+
+    def order(self, words: Words, offsets: Offsets) -> Words:
+        return self._split(words, offsets)[0]
+
+    def _room(self, frequencies: Offsets) -> Offsets:
+        return -(-np.minimum(frequencies, self.plan.n_topics) // HALF) * HALF
+
+    def block(self, index: int) -> sparse.Block:
+        room = self._room(self.plan.frequencies[self.plan.block_words[index]])
+        topics, counts = aligned(room.sum(), np.uint16), aligned(room.sum(), np.int32)
+        topics[:] = self.plan.n_topics
+        lengths, eta = np.zeros(len(room), np.int32), np.zeros(len(room), np.float32)
+        return sparse.Block(np.cumsum(room) - room, lengths, topics, counts, eta)
+
+    def tally_shard(self, shard: sparse.Shard) -> Histogram:
+        kernel = partial(tally.tally_documents, shard, np.zeros(self.plan.n_topics, np.int64))
+        return gather(kernel, self.plan.n_topics, len(shard.topics))
+
+    def entries(self, block: sparse.Block) -> tuple[Offsets, Offsets]:
+        rows = np.repeat(np.arange(len(block.lengths)), block.lengths)
+        return rows, block.counts[block.counts > 0].astype(np.int64)
+
+    def add_shard(self, shard: sparse.Shard, sums: NDArray[Any]) -> None:
+        tally.add_documents(shard, sums)
+
+    def add_block(self, block: sparse.Block, sums: NDArray[Any]) -> None:
+        tally.add_rows(block, sums)
+
+    def n_bytes(self) -> int:
+        plan = self.plan
+        cuts = 4 * int(plan.first_documents[-1]) * (plan.partitions + 1)
+        return 6 * int(plan.first_tokens[-1] + self._room(plan.frequencies).sum()) + cuts
+
+
+def layout_for(plan: Plan) -> Layout:
+    return DenseLayout(plan) if plan.sampler == "dense" else SparseLayout(plan)

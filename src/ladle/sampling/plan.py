@@ -1,0 +1,116 @@
+"""How a corpus is cut into shards and blocks, and which kernel samples it.
+
+Everything here follows from the corpus and K, never from the machine.
+"""
+
+import heapq
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladle.corpus import Corpus
+from ladle.errors import LadleError, whole_number
+from ladle.model import MAX_PARTITIONS, MAX_TOPICS, Sampler
+
+LANES = 16
+MAX_SHARD_TOKENS = 2**31 - 64
+_MOST_AUTO_PARTITIONS = 32
+_LEAST_CELL_TOKENS = 16_384  # below this, waiting between turns costs more than threads gain
+_HEAVY_WORDS = 4096  # placed one by one; the rest are too light to unbalance a block
+
+
+@dataclass(frozen=True)
+class Plan:
+    n_topics: int
+    sampler: Sampler
+    first_documents: NDArray[np.int64]  # of each shard, and the end
+    first_tokens: NDArray[np.int64]
+    frequencies: NDArray[np.int64]
+    block_of: NDArray[np.int32]  # by word
+    row_of: NDArray[np.int32]
+    block_words: list[NDArray[np.int64]]  # by row, frequent words first
+    longest_document: int
+
+    @property
+    def partitions(self) -> int:
+        return len(self.block_words)
+
+    @property
+    def stride(self) -> int:
+        """K, padded to whole vectors."""
+        return -(-self.n_topics // LANES) * LANES
+
+    def documents(self, shard: int) -> slice:
+        return slice(*self.first_documents[shard : shard + 2])
+
+    def tokens(self, shard: int) -> slice:
+        return slice(*self.first_tokens[shard : shard + 2])
+
+
+def make_plan(
+    corpus: Corpus,
+    n_topics: int,
+    sampler: Sampler | Literal["auto"] = "auto",
+    partitions: int | Literal["auto"] = "auto",
+) -> Plan:
+    n_topics = whole_number(n_topics, "The number of topics", 1, MAX_TOPICS)
+    if sampler not in ("auto", "dense", "sparse"):
+        raise LadleError(f"sampler must be 'auto', 'dense' or 'sparse', not {sampler!r}.")
+    if not len(corpus.words):
+        raise LadleError("The documents hold no words, so there is nothing to train on.")
+    frequencies = corpus._frequencies()
+    if isinstance(partitions, str) and partitions == "auto":
+        partitions = _choose_partitions(len(corpus), frequencies)
+    partitions = whole_number(partitions, "partitions, if not 'auto',", 1, MAX_PARTITIONS)
+    if sampler == "auto":
+        sampler = _choose_sampler(n_topics, frequencies)
+
+    marks = np.arange(partitions + 1) * (len(corpus.words) / partitions)
+    first_documents = np.searchsorted(corpus.offsets, marks)
+    first_documents[-1] = len(corpus)
+    first_tokens = corpus.offsets[first_documents]
+    if max(np.diff(first_tokens).max(), frequencies.max()) > MAX_SHARD_TOKENS:
+        raise LadleError(
+            "A partition, like a single word, can have at most 2.1 billion tokens. "
+            "Use more partitions, or remove the commonest words."
+        )
+
+    block_words = _deal_words(frequencies, partitions)
+    block_of, row_of = np.empty((2, len(frequencies)), np.int32)
+    for block, words in enumerate(block_words):
+        block_of[words], row_of[words] = block, np.arange(len(words))
+    longest = int(np.diff(corpus.offsets).max())
+    return Plan(
+        n_topics, sampler, first_documents, first_tokens, frequencies, block_of, row_of, block_words, longest
+    )
+
+
+def _choose_partitions(n_documents: int, frequencies: NDArray[np.int64]) -> int:
+    """The largest power of two that leaves cells big, and varied enough to fill groups."""
+    n_tokens = int(frequencies.sum())
+    most = min(
+        _MOST_AUTO_PARTITIONS,
+        (n_tokens / _LEAST_CELL_TOKENS) ** 0.5,
+        n_documents / LANES,
+        max(2, n_tokens / (4 * int(frequencies.max()))),
+    )
+    return 1 << max(0, int(most).bit_length() - 1)
+
+
+def _choose_sampler(n_topics: int, frequencies: NDArray[np.int64]) -> Sampler:
+    return "dense" if n_topics <= 256 else "sparse"
+
+
+def _deal_words(frequencies: NDArray[np.int64], n_blocks: int) -> list[NDArray[np.int64]]:
+    """Blocks of nearly equal token mass."""
+    ranked = np.argsort(-frequencies, kind="stable")
+    rounds, seats = np.divmod(np.arange(len(ranked)), n_blocks)
+    blocks = np.where(rounds % 2, n_blocks - 1 - seats, seats)
+    loads = [(0, block) for block in range(n_blocks)]
+    for rank, frequency in enumerate(frequencies[ranked[:_HEAVY_WORDS]].tolist()):
+        load, block = loads[0]
+        blocks[rank] = block
+        heapq.heapreplace(loads, (load + frequency, block))
+    return [ranked[blocks == block] for block in range(n_blocks)]

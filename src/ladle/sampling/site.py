@@ -1,0 +1,176 @@
+"""The shards and blocks that one process holds, and the threads that sample them."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ladle._kernels.draws import draw_topics
+from ladle._kernels.turns import N_COUNTERS, Job, Workspace
+from ladle.sampling.layouts import Offsets, Topics, Words, aligned, layout_for
+from ladle.sampling.plan import LANES, Plan
+from ladle.sampling.tallies import Histogram
+from ladle.sampling.threads import in_threads
+
+Sums = NDArray[Any]
+
+
+class Source(NamedTuple):
+    """A shard in corpus order. In place of topics, a key from which to draw them."""
+
+    words: Words
+    offsets: Offsets
+    topics: Topics | int
+
+
+@dataclass
+class Part:
+    """A shard or a block, with its counts summed over the states averaged so far."""
+
+    arrays: Any
+    n_rows: int
+    sums: Sums | None = None
+
+
+class Site:
+    """Between sweeps a site holds block p for each of its shards p; one machine holds them all."""
+
+    def __init__(self, plan: Plan, indices: Sequence[int], n_threads: int) -> None:
+        self.plan, self.indices = plan, list(indices)
+        self.layout = layout_for(plan)
+        self.n_threads = min(n_threads, len(indices))
+        self.shards: dict[int, Part] = {}
+        self.blocks = {p: Part(self.layout.block(p), len(plan.block_words[p])) for p in indices}
+        self.totals = np.zeros(plan.stride, np.int64)
+        self._text: dict[int, tuple[Words, Offsets]] = {}
+        self._alpha = aligned(plan.stride, np.float32)
+        self._workspaces = [
+            Workspace(
+                plan.n_topics,
+                self._alpha,
+                0.0,
+                self.totals,
+                aligned(plan.stride, np.int32),
+                aligned((3 + LANES) * plan.stride, np.float32),
+                aligned(plan.stride, np.int32),
+            )
+            for _ in range(self.n_threads)
+        ]
+        self._helpers = ThreadPoolExecutor(max(1, self.n_threads - 1), "ladle")
+        self._job: tuple[range, Job] | None = None
+
+    def each(self, function: Callable[[int], Any]) -> list[Any]:
+        return in_threads(function, self.indices, self.n_threads)
+
+    def add_shard(self, index: int, source: Source) -> NDArray[np.int64]:
+        """Take in a shard, and return its tokens by topic."""
+        words, offsets, topics = source
+        words = words.view()
+        words.flags.writeable = False  # one array type, so one compiled kernel
+        if isinstance(topics, int):
+            key, topics = topics, np.empty(len(words), np.uint16)
+            draw_topics(key, self.plan.first_tokens[index], self.plan.n_topics, topics)
+        self._text[index] = words, offsets
+        self.shards[index] = Part(self.layout.shard(words, offsets, topics), len(offsets) - 1)
+        totals = np.zeros(self.plan.stride, np.int64)
+        np.add.at(totals, topics, 1)
+        return totals
+
+    def count(self, turn: int) -> None:
+        """Count the tokens of a turn's cells. One sweep of these fills the tables."""
+        for index in self.indices:
+            cell = (index + turn) % self.plan.partitions
+            shard, block = self.shards[index].arrays, self.blocks[cell].arrays
+            self.layout.count_cell(shard, cell, block, self.plan.stride)
+
+    def set_priors(self, alpha: NDArray[np.float64], eta: Any, eta_sum: float) -> None:
+        self._alpha[: self.plan.n_topics] = alpha
+        self._workspaces = [work._replace(eta_sum=eta_sum) for work in self._workspaces]
+        for index, block in self.blocks.items():
+            block.arrays.eta[:] = eta[self.plan.block_words[index]] if np.ndim(eta) else eta
+
+    def swap_block(self, leaving: int, arriving: int, block: Part) -> None:
+        del self.blocks[leaving]
+        self.blocks[arriving] = block
+        self._job = None  # it holds the addresses of the blocks
+
+    def run(self, turns: range, keys: NDArray[np.int64]) -> None:
+        """Sample these turns, once for each key."""
+        if self._job is None or self._job[0] != turns:
+            self._job = turns, self._make_job(turns)
+        job = self._job[1]._replace(keys=keys, counters=np.zeros(N_COUNTERS, np.int64))
+        # Nobody waits for a helper to start, so a late one, or none after a fork, does no harm.
+        for workspace in self._workspaces[1:]:
+            self._helpers.submit(self._work, job, workspace)
+        self._work(job, self._workspaces[0])
+
+    def _work(self, job: Job, workspace: Workspace) -> None:
+        while not self.layout.run_job(job, workspace):
+            time.sleep(0)
+
+    def _make_job(self, turns: range) -> Job:
+        held = {index: place for place, index in enumerate(self.blocks)}
+        cells = [
+            (place, held[block], index, block)
+            for turn in turns
+            for place, index in enumerate(self.indices)
+            for block in [(index + turn) % self.plan.partitions]
+        ]
+        shards = [self.shards[index].arrays for index in self.indices]
+        blocks = [block.arrays for block in self.blocks.values()]
+        unset, pending = np.empty(0, np.int64), aligned(self.plan.stride, np.int64)
+        tables = shards[0], _addresses(shards), blocks[0], _addresses(blocks)
+        return Job(np.array(cells), len(self.indices), unset, unset, pending, *tables)
+
+    def tally(self, by_word: bool) -> list[tuple[Histogram, Histogram]]:
+        return self.each(
+            lambda index: (
+                self.layout.tally_shard(self.shards[index].arrays),
+                self.layout.tally_block(self.blocks[index].arrays, index, by_word),
+            )
+        )
+
+    def accumulate(self, dtype: DTypeLike) -> None:
+        def add(index: int) -> None:
+            shard, block = self.shards[index], self.blocks[index]
+            for part in (shard, block):
+                if part.sums is None:
+                    part.sums = np.zeros((part.n_rows, self.plan.n_topics), dtype)
+            self.layout.add_shard(shard.arrays, shard.sums)
+            self.layout.add_block(block.arrays, block.sums)
+
+        self.each(add)
+
+    def set_sums(self, index: int, documents: Sums, words: Sums) -> None:
+        self.shards[index].sums = np.array(documents, order="C")
+        self.blocks[index].sums = np.array(words, order="C")
+
+    def document_sums(self, index: int) -> Sums:
+        return self._sums(self.shards[index], self.layout.add_shard)
+
+    def word_sums(self, index: int) -> Sums:
+        return self._sums(self.blocks[index], self.layout.add_block)
+
+    def _sums(self, part: Part, add: Callable[[Any, Sums], None]) -> Sums:
+        """Before any state is summed, the counts of the present one."""
+        if part.sums is not None:
+            return part.sums
+        counts = np.zeros((part.n_rows, self.plan.n_topics), np.int32)
+        add(part.arrays, counts)
+        return counts
+
+    def assignments(self, index: int) -> Topics:
+        topics = np.empty_like(self.shards[index].arrays.topics)
+        topics[self.layout.order(*self._text[index])] = self.shards[index].arrays.topics
+        return np.asarray(topics)
+
+
+def _addresses(parts: Iterable[tuple[NDArray[Any], ...]]) -> NDArray[np.int64]:
+    return np.array(
+        [[n for array in arrays for n in (array.ctypes.data, len(array))] for arrays in parts],
+        np.int64,
+    )
