@@ -32,15 +32,14 @@ def require_memory(n_bytes: float, job: str, cure: str) -> None:
         )
 
 
-def spooled(parts: Iterable[NDArray[Any]], dtype: DTypeLike, columns: int = 0) -> NDArray[Any]:
-    """The parts joined in a temporary file: a read-only array that loads as it is used."""
+def spooled(parts: Iterable[NDArray[Any]], dtype: DTypeLike) -> NDArray[Any]:
+    """The parts joined in a temporary file: a flat, read-only array that loads as it is used."""
     with tempfile.TemporaryFile() as file:
         for part in parts:
             file.write(np.ascontiguousarray(part, dtype).data)
         file.flush()
         data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if file.tell() else b""
-    flat = np.frombuffer(data, dtype)
-    return flat.reshape(-1, columns) if columns else flat
+    return np.frombuffer(data, dtype)
 
 
 def unload(array: NDArray[Any]) -> None:

@@ -14,11 +14,18 @@ from ladle.errors import LadleError, whole_number
 Sampler = Literal["dense", "sparse"]
 Floats = NDArray[np.float64]
 
+# Defaults, here because the command line and the estimator share them.
+MAX_ITER, N_AVERAGED, TOL = 1000, 50, 5e-5
+
 MAX_TOPICS = 50_000
 MAX_PARTITIONS = 256
 MAX_SEED = 2**64 - 1
 MAX_SWEEPS = 1_000_000_000
 PRIOR_RANGE = (1e-10, 1e10)  # products of these still fit in single precision
+
+
+class NoDocumentsError(LadleError, AttributeError):
+    """Also an AttributeError, so that `hasattr(lda, "doc_topic_")` answers."""
 
 
 @dataclass(frozen=True)
@@ -29,8 +36,8 @@ class Settings:
     n_averaged: int
     tol: float
     seed: int
-    sampler: Sampler
-    partitions: int
+    sampler: Sampler | Literal["auto"]  # "auto" only until the chain is built
+    partitions: int | Literal["auto"]
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,7 @@ class Run:
     end: int  # at the latest, until `averaging_from` is known
     may_stop_early: bool
     averaging_from: int | None = None
+    spacing: int = 1  # sweeps between the averaged states
     n_summed: int = 0
     converged: bool = False
     trace: tuple[tuple[int, float], ...] = ()  # sweep and log joint
@@ -115,5 +123,5 @@ class Model:
 
     def require_documents(self, purpose: str) -> Documents:
         if self.documents is None:
-            raise LadleError(f"This model was saved without its documents, and {purpose} needs them.")
+            raise NoDocumentsError(f"This model was saved without its documents, and {purpose} needs them.")
         return self.documents

@@ -17,16 +17,21 @@ _config: Any = numba.config
 
 
 @cache
+def source_digest() -> str:
+    digest = hashlib.sha256()
+    for source in sorted(Path(__file__).parent.glob("*.py")):
+        digest.update(source.read_text("utf-8").encode())
+    return digest.hexdigest()
+
+
+@cache
 def cache_folder() -> Path | None:
     """A writable folder named after every kernel's source, or None if there is none.
 
     Numba notices a change only in the file that defines a function, not in those it imports.
     """
-    digest = hashlib.sha256(numba.__version__.encode())
-    for source in sorted(Path(__file__).parent.glob("*.py")):
-        digest.update(source.read_bytes())
     base = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("ladle")
-    folder = Path(base, f"kernels-{digest.hexdigest()[:16]}")
+    folder = Path(base, f"kernels-{source_digest()[:16]}")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

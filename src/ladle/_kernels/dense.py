@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from ladle._kernels.compiler import helper, inlined, kernel
 from ladle._kernels.draws import fine_uniform, high_uniform, low_uniform, random_bits
-from ladle._kernels.lanes import LANES, Vector, fill, find_lanes, load, store
+from ladle._kernels.lanes import LANES, Vector, fill, load, store
+from ladle._kernels.tiles import TILE, draw_topics
 from ladle._kernels.memory import Pointer, pointer, prefetch, shift, stack
 from ladle._kernels.turns import Job, Workspace, claim, finish, open_cell
 
@@ -77,54 +78,57 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
     row_mask = (1 << bits) - 1
     at_start = pointer(work.floats)
     floor, inverse = shift(at_start, stride), shift(at_start, 2 * stride)
-    running = shift(at_start, 3 * stride)  # vector, token, lane
-    tile = shift(running, (stride - LANES) * LANES)
+    running = shift(at_start, 3 * stride + TILE)  # vector, token, lane
     # Slots past a small group's end keep earlier rows, which are valid and whose draws go unused.
     word_at, document_at = stack(LANES, np.int64), stack(LANES, np.int64)
     eta, uniforms, coins = stack(LANES, np.float32), stack(LANES, np.float32), stack(LANES, np.float32)
-    lanes, left, masses = stack(LANES, np.int32), stack(LANES, np.float32), stack(LANES, np.float32)
+    lanes, left, next_at = stack(LANES, np.int32), stack(LANES, np.float32), stack(LANES, np.int64)
     for k in range(stride):
         at_start[k] = work.totals[k]
 
     first = shard.cell_tokens[cell]
     for group in range(shard.cell_groups[cell], shard.cell_groups[cell + 1]):
         size = np.int64(shard.group_sizes[group])
-        for t in range(size):
-            packed, topic = np.int64(tokens[first + t]), np.int64(topics[first + t])
+        for t in range(LANES):
+            packed = np.int64(tokens[first + t]) * (t < size)
             word_at[t], document_at[t] = (packed & row_mask) * stride, (packed >> bits) * stride
-            eta[t] = word_eta[packed & row_mask]
+            next_at[t] = (tokens[first + size + t] & row_mask) * stride
+            noise = random_bits(key, first + t)
+            uniforms[t], coins[t] = high_uniform(noise), low_uniform(noise)
+        for t in range(size):
+            topic = np.int64(topics[first + t])
+            eta[t] = word_eta[tokens[first + t] & row_mask]
             words[word_at[t] + topic] -= np.uint8(1)
             documents[document_at[t] + topic] -= np.uint8(1)
             change[topic] -= 1
-        for t in range(LANES):
-            noise = random_bits(key, first + t)
-            uniforms[t], coins[t] = high_uniform(noise), low_uniform(noise)
+
         for k in range(0, stride, LANES):
             lowest = load(at_start, k) + load(change, k) + fill(work.eta_sum)
             store(floor, k, lowest)
             store(inverse, k, fill(1) / lowest)
-
-        for t in range(0, size, 2):
-            word_a, document_a = shift(words, word_at[t]), shift(documents, document_at[t])
-            word_b, document_b = shift(words, word_at[t + 1]), shift(documents, document_at[t + 1])
-            next_a = shift(words, (tokens[first + size + t] & row_mask) * stride)
-            next_b = shift(words, (tokens[first + size + t + 1] & row_mask) * stride)
-            eta_a, eta_b, sum_a, sum_b = fill(eta[t]), fill(eta[t + 1]), fill(0), fill(0)
-            for k in range(0, stride, LANES):
-                prefetch(next_a, k)
-                prefetch(next_b, k)
-                prior, scale = load(alpha, k), load(inverse, k)
-                sum_a = sum_a + _weights(word_a, document_a, k, eta_a, prior) * scale
-                sum_b = sum_b + _weights(word_b, document_b, k, eta_b, prior) * scale
-                store(running, (k + t) * LANES, sum_a)
-                store(running, (k + t + 1) * LANES, sum_b)
-        find_lanes(tile, uniforms, lanes, left, masses)
+        if stride % (2 * LANES):
+            prior, scale = load(alpha, 0), load(inverse, 0)
+            for t in range(LANES):
+                prefetch(words, next_at[t])
+                word, document = shift(words, word_at[t]), shift(documents, document_at[t])
+                store(running, t * LANES, _weights(word, document, 0, fill(eta[t]), prior) * scale)
+        for k in range(stride % (2 * LANES), stride, 2 * LANES):
+            prior, scale = load(alpha, k), load(inverse, k)
+            next_prior, next_scale = load(alpha, k + LANES), load(inverse, k + LANES)
+            for t in range(LANES):
+                prefetch(shift(words, k), next_at[t])
+                prefetch(shift(words, k + LANES), next_at[t])
+                word, document = shift(shift(words, k), word_at[t]), shift(shift(documents, k), document_at[t])
+                sums, smoothing = shift(running, (k + t) * LANES), fill(eta[t])
+                lower = _weights(word, document, 0, smoothing, prior) * scale
+                upper = _weights(word, document, LANES, smoothing, next_prior) * next_scale
+                lower = load(sums, -TILE) + lower
+                store(sums, 0, lower)
+                store(sums, TILE, lower + upper)
+        draw_topics(running, stride // LANES, uniforms, lanes, left)
 
         for t in range(size):
             topic = np.int64(lanes[t])
-            column = shift(running, t * LANES + topic)
-            for k in range(0, stride - LANES, LANES):
-                topic += LANES * (column[k * LANES] <= left[t])
             word, document = shift(words, word_at[t]), shift(documents, document_at[t])
             # The true total is at most LANES - 1 above the floor, so this nearly always accepts.
             if coins[t] * (floor[topic] + np.float32(LANES)) >= floor[topic] or topic >= n_topics:

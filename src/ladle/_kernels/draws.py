@@ -34,7 +34,7 @@ def fine_uniform(bits: np.uint64) -> float:
 
 
 @kernel
-def draw_topics(key: int, first: int, n_topics: int, topics: NDArray[np.uint16]) -> None:
+def starting_topics(key: int, first: int, n_topics: int, topics: NDArray[np.uint16]) -> None:
     """Uniform starting topics for the tokens from position `first` of the corpus."""
     for token in range(len(topics)):
         topics[token] = int(fine_uniform(random_bits(key, first + token)) * n_topics)

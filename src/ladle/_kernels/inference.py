@@ -5,8 +5,9 @@ from numpy.typing import NDArray
 
 from ladle._kernels.compiler import kernel
 from ladle._kernels.draws import high_uniform, random_bits
-from ladle._kernels.lanes import LANES, fill, find_lanes, load, store
+from ladle._kernels.lanes import LANES, fill, load, store
 from ladle._kernels.memory import pointer, prefetch, shift, stack
+from ladle._kernels.tiles import draw_topics
 
 Floats = NDArray[np.float32]
 
@@ -33,7 +34,6 @@ def expected_counts(
     word_of, topic_of, prior = pointer(words), pointer(topics), pointer(alpha)
     table, counts = pointer(word_topic), pointer(room)
     sums, running = shift(counts, LANES * stride), shift(counts, 2 * LANES * stride)
-    tile = shift(running, (stride - LANES) * LANES)
     document, token, end = stack(LANES, np.int64), stack(LANES, np.int64), stack(LANES, np.int64)
     sweep, stream, burn_in = stack(LANES, np.int64), stack(LANES, np.int64), stack(LANES, np.int64)
     uniforms, left, masses = stack(LANES, np.float32), stack(LANES, np.float32), stack(LANES, np.float32)
@@ -80,7 +80,7 @@ def expected_counts(
                     prefetch(ahead, k)
                     mass = mass + load(word, k) * (load(mix, k) + load(prior, k))
                     store(running, (k + t) * LANES, mass)
-        find_lanes(tile, uniforms, lanes, left, masses)
+        store(masses, 0, draw_topics(running, stride // LANES, uniforms, lanes, left))
 
         for t in range(LANES):
             if end[t]:
@@ -90,11 +90,7 @@ def expected_counts(
                     for k in range(0, stride, LANES):
                         weight = load(word, k) * (load(mix, k) + load(prior, k))
                         store(mean, k, load(mean, k) + weight * scale)
-                topic = np.int64(lanes[t])
-                column = shift(running, t * LANES + topic)
-                for k in range(0, stride - LANES, LANES):
-                    topic += LANES * (column[k * LANES] <= left[t])
-                topic = min(topic, n_topics - 1)
+                topic = min(lanes[t], n_topics - 1)
                 topic_of[token[t]] = topic
                 mix[topic] += np.float32(1)
                 token[t] += 1

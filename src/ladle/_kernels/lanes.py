@@ -182,33 +182,38 @@ def position_half(_: Any, indices: Any, start: Any, wanted: Any, otherwise: Any)
     return types.int64(indices, types.int64, types.uint16, types.int64), emit
 
 
+def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
+    """Each round swaps one bit of the row with the same bit of the column."""
+    for step in (8, 4, 2, 1):
+        low = _integers(LANES + i - step if i & step else i for i in range(LANES))
+        high = _integers(LANES + i if i & step else i + step for i in range(LANES))
+        for row in (row for row in range(LANES) if not row & step):
+            pair = rows[row], rows[row + step]
+            rows[row] = builder.shuffle_vector(*pair, low)
+            rows[row + step] = builder.shuffle_vector(*pair, high)
+    return rows
+
+
 @intrinsic
-def find_lanes(_: Any, tile: Any, uniforms: Any, lanes: Any, left: Any, totals: Any) -> Any:
+def find_lanes(_: Any, tile: Any, uniforms: Any, lanes: Any, left: Any) -> Any:
     """`find_lane` for the sixteen vectors of `tile`, each at `uniforms[i]` of its own total.
 
-    The tile is transposed, so that the sixteen running sums advance in one addition.
+    The tile is transposed, so that sixteen running sums advance in one addition. Returns the totals.
     """
 
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> None:
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
         rows = [_read(builder, args[0], I64(row * LANES), F32, LANES) for row in range(LANES)]
-        # Each round swaps one bit of the row with one of the column.
-        for step in (8, 4, 2, 1):
-            low = _integers(LANES + i - step if i & step else i for i in range(LANES))
-            high = _integers(LANES + i if i & step else i + step for i in range(LANES))
-            for row in (row for row in range(LANES) if not row & step):
-                pair = rows[row], rows[row + step]
-                rows[row] = builder.shuffle_vector(*pair, low)
-                rows[row + step] = builder.shuffle_vector(*pair, high)
+        rows = _transposed(builder, rows)
         for row in range(1, LANES):
             rows[row] = builder.fadd(rows[row - 1], rows[row])
         mass = builder.fmul(rows[-1], _read(builder, args[1], I64(0), F32, LANES))
         chosen, before = _integers([0] * LANES), _zeros(LANES)
-        for running in rows[:-1]:
+        for lane, running in enumerate(rows[:-1], 1):
             passed = builder.fcmp_ordered("<=", running, mass)
-            chosen = builder.add(chosen, builder.zext(passed, chosen.type))
+            chosen = builder.select(passed, _integers([lane] * LANES), chosen)
             before = builder.select(passed, running, before)
         _write(builder, args[2], I64(0), chosen)
         _write(builder, args[3], I64(0), builder.fsub(mass, before))
-        _write(builder, args[4], I64(0), rows[-1])
+        return rows[-1]
 
-    return types.void(tile, uniforms, lanes, left, totals), emit
+    return VectorType(LANES)(tile, uniforms, lanes, left), emit

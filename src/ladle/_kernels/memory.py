@@ -58,6 +58,16 @@ def prefetch(_: Any, start: Any, index: Any) -> Any:
 
 
 @intrinsic
+def opaque(_: Any, number: Any) -> Any:
+    """The same number, hidden from LLVM, which would bring in gathers or unpredictable branches."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return builder.asm(ir.FunctionType(I64, [I64]), "", "=r,0", args, side_effect=False)
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic
 def arrays_at(_: Any, example: Any, places: Any) -> Any:
     """A tuple of flat arrays typed like `example`, from an (address, length) pair for each.
 

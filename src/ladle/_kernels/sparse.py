@@ -28,6 +28,7 @@ from ladle._kernels.lanes import (
 from ladle._kernels.memory import Pointer, pointer, prefetch, shift
 from ladle._kernels.turns import Job, Workspace, claim, finish, open_cell
 
+_LONG = 10  # a document is long if it has more than K / this tokens
 _SHORT_ROW = 24  # rows up to this long are sorted by insertion
 
 
@@ -131,18 +132,19 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
     for k in range(stride):
         inverse[k] = 1 / (totals[k] + eta_sum)
         factor[k] = alpha[k] * inverse[k]
-        prior_mass += factor[k]
+        prior_mass += np.float64(alpha[k]) * inverse[k]
     factor[stride] = 0
 
-    for document in range(n_documents):
+    # Short documents go first: they set and restore single factors, and long ones rewrite them all.
+    for step in range(2 * n_documents):
+        is_long = step >= n_documents
+        document = step - is_long * n_documents
         visit = cell * n_documents + document
-        if cuts[visit] == cuts[visit + n_documents]:
-            continue
-        if document + 2 < n_documents:
-            prefetch(rows, cuts[visit + 2])
-        # The whole document is counted, though only this block's part of it is sampled.
         first, end = np.int64(cuts[document]), np.int64(ends[document])
-        is_long = (end - first) * HALF > stride
+        if is_long != ((end - first) * _LONG > stride) or cuts[visit] == cuts[visit + n_documents]:
+            continue
+        prefetch(rows, cuts[min(visit + 2, (cell + 1) * n_documents)])
+        # The whole document is counted, though only this block's part of it is sampled.
         if is_long:
             for token in range(first, end):
                 in_document[topics[token]] += 1
@@ -178,7 +180,9 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
             without_token = (np.float32(in_document[old] - 1) + alpha[old]) * old_inverse
             stay = (counts[place] - 1 + eta) * without_token
             in_row = np.float64(total(sums))
-            anywhere = eta * max(prior_mass + document_mass - with_token, 0.0)
+            old_count, old_before = in_document[old], np.float64(inverse[old])
+            others = (prior_mass - alpha[old] * old_before) + (document_mass - old_count * old_before)
+            anywhere = eta * max(others, 0.0)
             mass = fine_uniform(random_bits(key, token)) * (stay + anywhere + in_row) - stay
             if mass < 0:
                 factor[old] = with_token
@@ -216,8 +220,7 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
             change[old] -= 1
             change[new] += 1
             new_inverse = np.float32(1 / (totals[new] + change[new] + eta_sum))
-            old_count, new_count = in_document[old], in_document[new]
-            old_before, new_before = np.float64(inverse[old]), np.float64(inverse[new])
+            new_count, new_before = in_document[new], np.float64(inverse[new])
             prior_mass += alpha[old] * (old_inverse - old_before)
             prior_mass += alpha[new] * (new_inverse - new_before)
             document_mass += (old_count - 1) * np.float64(old_inverse) - old_count * old_before
@@ -227,9 +230,13 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
             factor[old] = without_token
             factor[new] = (np.float32(new_count + 1) + alpha[new]) * new_inverse
 
-        for token in range(first, end):
-            k = topics[token]
-            in_document[k], factor[k] = 0, alpha[k] * inverse[k]
+        if is_long:
+            for k in range(0, stride, LANES):
+                store(in_document, k, fill(0))
+        else:
+            for token in range(first, end):
+                k = topics[token]
+                in_document[k], factor[k] = 0, alpha[k] * inverse[k]
 
 
 @kernel

@@ -2,7 +2,8 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from dataclasses import replace
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ladle.corpus.corpus import Corpus
-from ladle.corpus.intake import EXCERPT_LENGTH, Intake, commonest, excerpt, take_in
+from ladle.corpus.intake import EXCERPT_LENGTH, Intake, Join, commonest, excerpt, take_in
 from ladle.corpus.matrix import checked_counts, tokens_of
 from ladle.corpus.readers.common import Document, Findings, ReadOptions, well_formed
 from ladle.corpus.readers.counts import Counts
@@ -24,8 +25,7 @@ from ladle.corpus.text.steps import Shaper, learn_steps
 from ladle.corpus.text.vocabulary import select_words
 from ladle.errors import LadleError, whole_number
 
-Join = Callable[[Iterable[NDArray[np.int32]]], NDArray[np.int32]]
-_COUNT_OPTIONS = {"stop_words", "extra_stop_words", "min_df", "max_df", "max_features"}
+_NEED_TEXT = ("language", "min_length", "phrases", "lemmatize", "tokenizer")
 
 
 def read_options(text: Any, id: Any, sheet: Any, format: Any, encoding: Any, vocabulary: Any) -> ReadOptions:
@@ -61,17 +61,25 @@ def counts_or_documents(items: Iterator[Document | Counts]) -> Counts | Iterator
 
 
 def read(paths: Paths, options: ReadOptions, split: int | None, given: Mapping[str, Any]) -> Corpus:
-    checked, split, findings = text.text_options(given), check_split(split), Findings()
-    content = counts_or_documents(open_input(paths, options, findings))
-    if isinstance(content, Counts):
-        unusable = [n for n in given if n not in _COUNT_OPTIONS and getattr(checked, n) != getattr(TextOptions, n)]
-        if unusable or split:
-            raise LadleError(f"A count file has no text, so {(unusable or ['split'])[0]} can't apply to it.")
-        corpus = _filtered(from_matrix(content.matrix, content.vocabulary), checked)
-        corpus._facts |= _reading_facts(findings, len(corpus))
-        return corpus
-    intake = take_in(content, Cutter(checked.terms, checked.tokenizer), split)
-    return from_reading(intake, checked, findings, split)
+    checked, findings = text.text_options(given), Findings()
+    return from_items(open_input(paths, options, findings), checked, check_split(split), findings)
+
+
+def from_items(
+    items: Iterator[Document | Counts], options: TextOptions, split: int | None, findings: Findings
+) -> Corpus:
+    content = counts_or_documents(items)
+    if not isinstance(content, Counts):
+        intake = take_in(content, Cutter(options.terms, options.tokenizer), split)
+        return from_reading(intake, options, findings, split)
+    for name in _NEED_TEXT:
+        if getattr(options, name) != getattr(TextOptions, name):
+            raise LadleError(f"A count file has no text, so {name} can't apply to it.")
+    if split:
+        raise LadleError("A count file has no text, so split can't apply to it.")
+    corpus = _filtered(from_matrix(content.matrix, content.vocabulary), options)
+    corpus._facts |= _reading_facts(findings, len(corpus))
+    return corpus
 
 
 def from_reading(
@@ -148,6 +156,7 @@ def _from_intake(intake: Intake, options: TextOptions, ids: Any, metadata: Any, 
             "Turn stop_words off, or lower min_length."
         )
     selection = select_words(shaper.words, shaper, options)
+    steps = replace(steps, too_common=frozenset(compress(shaper.words, selection.too_common)))
     kept = sorted(np.flatnonzero(selection.keep).tolist(), key=shaper.words.__getitem__)
     renumber = np.full(len(shaper.words), -1, np.int32)
     renumber[kept] = np.arange(len(kept))

@@ -190,9 +190,9 @@ class Corpus:
             np.add.at(frequencies, words, 1)
         return frequencies
 
-    def _batches(self) -> Iterator[Batch]:
-        """Whole documents, a few hundred thousand tokens at a time; at least one batch."""
-        marks = np.searchsorted(self._offsets, range(_BATCH_TOKENS, len(self._words), _BATCH_TOKENS))
+    def _batches(self, n_tokens: int = _BATCH_TOKENS) -> Iterator[Batch]:
+        """Whole documents, about `n_tokens` at a time; at least one batch."""
+        marks = np.searchsorted(self._offsets, range(n_tokens, len(self._words), n_tokens))
         cuts = sorted({0, *marks.tolist()} - {len(self)}) or [0]
         for first, end in zip(cuts, [*cuts[1:], len(self)], strict=True):
             offsets = self._offsets[first : end + 1]
@@ -214,6 +214,8 @@ def batch_matrix(batch: Batch, n_words: int) -> Any:
 
 def word_index(words: Iterable[str] | int) -> "pd.Index[Any]":
     """For a number, that many columns without names; they are called 0, 1 and so on."""
+    if isinstance(words, pd.Index) and words.dtype == object:
+        return words
     if isinstance(words, int):
         return pd.Index(list(map(str, range(words))), dtype=object)
     return pd.Index(list(words), dtype=object, tupleize_cols=False)

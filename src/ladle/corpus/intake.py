@@ -3,17 +3,20 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ladle.corpus.readers.common import Document
-from ladle.corpus.text.cutting import Batch, Cutter, Numbering
+from ladle.corpus.text.cutting import GAP, Batch, Cutter, Numbering
 from ladle.corpus.text.passages import passages
 from ladle.corpus.text.steps import Cut
+
+Join = Callable[[Iterable[NDArray[np.int32]]], NDArray[np.int32]]
 
 EXCERPT_LENGTH = 300
 _BATCH_CHARACTERS = 2_000_000
@@ -101,17 +104,26 @@ def take_in(documents: Iterable[Document], cutter: Cutter, split: int | None = N
     return intake
 
 
-def joined(parts: Iterable[Intake], keep: Any = lambda ids: ids) -> Intake:
-    """One intake from those of consecutive files. `keep` decides where each batch's ids lie."""
-    whole, words = Intake(Cut([], [])), Numbering({None: 0})
-    for part in parts:
-        renumber = words.of(part.cut.words)
-        whole.cut.batches.extend(Batch(keep(renumber[b.ids]), b.lengths) for b in part.cut)
-        for name in [*whole.columns, *(name for name in part.columns if name not in whole.columns)]:
-            values = whole.columns.setdefault(name, [""] * len(whole.ids))
-            values += part.columns.get(name, [""] * len(part.ids))
-        for name in ("ids", "passages", "excerpts", "digests"):
-            getattr(whole, name).extend(getattr(part, name))
+def joined(parts: Iterable[Intake], join: Join) -> Intake:
+    """One intake from those of consecutive files. `join` decides where all the ids lie."""
+    whole, words = Intake(Cut([], [])), Numbering({None: GAP})
+    lengths = []
+
+    def renumbered() -> Iterator[NDArray[np.int32]]:
+        for part in parts:
+            for name in whole.columns | part.columns:
+                values = whole.columns.setdefault(name, [""] * len(whole.ids))
+                values += part.columns.get(name, [""] * len(part.ids))
+            for name in ("ids", "passages", "excerpts", "digests"):
+                getattr(whole, name).extend(getattr(part, name))
+            renumber = words.of(part.cut.words)
+            for batch in part.cut:
+                lengths.append(batch.lengths)
+                yield renumber[batch.ids]
+
+    ids = join(renumbered())
+    ends = np.cumsum([batch.sum() for batch in lengths])
+    whole.cut.batches.extend(map(Batch, np.split(ids, ends[:-1]), lengths))
     whole.cut.words.extend(words)
     return whole
 

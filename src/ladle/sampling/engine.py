@@ -15,10 +15,15 @@ from ladle.sampling.tallies import Histogram
 from ladle.sampling.threads import count_threads
 
 
+class EngineLostError(Exception):
+    """Part of the chain is gone, but a new engine can go on from a snapshot."""
+
+
 class Engine(ABC):
     """Runs one chain. Engines differ in where a turn is sampled, never in its result."""
 
     totals: NDArray[np.int64]
+    can_be_lost = False
 
     @abstractmethod
     def start(self, plan: Plan, source: Callable[[int], Source], spare_bytes: int) -> None:

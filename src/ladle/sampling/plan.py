@@ -49,6 +49,12 @@ class Plan:
         return slice(*self.first_tokens[shard : shard + 2])
 
 
+def check_partitions(partitions: object) -> int | Literal["auto"]:
+    if isinstance(partitions, str) and partitions == "auto":
+        return "auto"
+    return whole_number(partitions, "partitions, if not 'auto',", 1, MAX_PARTITIONS)
+
+
 def make_plan(
     corpus: Corpus,
     n_topics: int,
@@ -61,9 +67,9 @@ def make_plan(
     if not len(corpus.words):
         raise LadleError("The documents hold no words, so there is nothing to train on.")
     frequencies = corpus._frequencies()
-    if isinstance(partitions, str) and partitions == "auto":
+    partitions = check_partitions(partitions)
+    if partitions == "auto":
         partitions = _choose_partitions(len(corpus), frequencies)
-    partitions = whole_number(partitions, "partitions, if not 'auto',", 1, MAX_PARTITIONS)
     if sampler == "auto":
         sampler = _choose_sampler(n_topics, frequencies)
 

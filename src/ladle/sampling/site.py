@@ -3,13 +3,12 @@
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ladle._kernels.draws import draw_topics
+from ladle._kernels.draws import starting_topics
 from ladle._kernels.turns import N_COUNTERS, Job, Workspace
 from ladle.sampling.layouts import Offsets, Topics, Words, aligned, layout_for
 from ladle.sampling.plan import LANES, Plan
@@ -27,15 +26,6 @@ class Source(NamedTuple):
     topics: Topics | int
 
 
-@dataclass
-class Part:
-    """A shard or a block, with its counts summed over the states averaged so far."""
-
-    arrays: Any
-    n_rows: int
-    sums: Sums | None = None
-
-
 class Site:
     """Between sweeps a site holds block p for each of its shards p; one machine holds them all."""
 
@@ -43,8 +33,9 @@ class Site:
         self.plan, self.indices = plan, list(indices)
         self.layout = layout_for(plan)
         self.n_threads = min(n_threads, len(indices))
-        self.shards: dict[int, Part] = {}
-        self.blocks = {p: Part(self.layout.block(p), len(plan.block_words[p])) for p in indices}
+        self.shards: dict[int, Any] = {}
+        self.blocks = {index: self.layout.block(index) for index in indices}
+        self._sums: dict[int, tuple[Sums, Sums]] = {}  # by document and by word
         self.totals = np.zeros(plan.stride, np.int64)
         self._text: dict[int, tuple[Words, Offsets]] = {}
         self._alpha = aligned(plan.stride, np.float32)
@@ -55,7 +46,7 @@ class Site:
                 0.0,
                 self.totals,
                 aligned(plan.stride, np.int32),
-                aligned((3 + LANES) * plan.stride, np.float32),
+                aligned((3 + LANES) * (plan.stride + LANES), np.float32),
                 aligned(plan.stride, np.int32),
             )
             for _ in range(self.n_threads)
@@ -73,9 +64,9 @@ class Site:
         words.flags.writeable = False  # one array type, so one compiled kernel
         if isinstance(topics, int):
             key, topics = topics, np.empty(len(words), np.uint16)
-            draw_topics(key, self.plan.first_tokens[index], self.plan.n_topics, topics)
+            starting_topics(key, self.plan.first_tokens[index], self.plan.n_topics, topics)
         self._text[index] = words, offsets
-        self.shards[index] = Part(self.layout.shard(words, offsets, topics), len(offsets) - 1)
+        self.shards[index] = self.layout.shard(words, offsets, topics)
         totals = np.zeros(self.plan.stride, np.int64)
         np.add.at(totals, topics, 1)
         return totals
@@ -84,16 +75,15 @@ class Site:
         """Count the tokens of a turn's cells. One sweep of these fills the tables."""
         for index in self.indices:
             cell = (index + turn) % self.plan.partitions
-            shard, block = self.shards[index].arrays, self.blocks[cell].arrays
-            self.layout.count_cell(shard, cell, block, self.plan.stride)
+            self.layout.count_cell(self.shards[index], cell, self.blocks[cell], self.plan.stride)
 
     def set_priors(self, alpha: NDArray[np.float64], eta: Any, eta_sum: float) -> None:
         self._alpha[: self.plan.n_topics] = alpha
         self._workspaces = [work._replace(eta_sum=eta_sum) for work in self._workspaces]
         for index, block in self.blocks.items():
-            block.arrays.eta[:] = eta[self.plan.block_words[index]] if np.ndim(eta) else eta
+            block.eta[:] = eta[self.plan.block_words[index]] if np.ndim(eta) else eta
 
-    def swap_block(self, leaving: int, arriving: int, block: Part) -> None:
+    def swap_block(self, leaving: int, arriving: int, block: Any) -> None:
         del self.blocks[leaving]
         self.blocks[arriving] = block
         self._job = None  # it holds the addresses of the blocks
@@ -120,8 +110,8 @@ class Site:
             for place, index in enumerate(self.indices)
             for block in [(index + turn) % self.plan.partitions]
         ]
-        shards = [self.shards[index].arrays for index in self.indices]
-        blocks = [block.arrays for block in self.blocks.values()]
+        shards = [self.shards[index] for index in self.indices]
+        blocks = list(self.blocks.values())
         unset, pending = np.empty(0, np.int64), aligned(self.plan.stride, np.int64)
         tables = shards[0], _addresses(shards), blocks[0], _addresses(blocks)
         return Job(np.array(cells), len(self.indices), unset, unset, pending, *tables)
@@ -129,43 +119,47 @@ class Site:
     def tally(self, by_word: bool) -> list[tuple[Histogram, Histogram]]:
         return self.each(
             lambda index: (
-                self.layout.tally_shard(self.shards[index].arrays),
-                self.layout.tally_block(self.blocks[index].arrays, index, by_word),
+                self.layout.tally_shard(self.shards[index]),
+                self.layout.tally_block(self.blocks[index], index, by_word),
             )
         )
 
     def accumulate(self, dtype: DTypeLike) -> None:
+        """Add the present counts to the sums that are averaged."""
+
         def add(index: int) -> None:
-            shard, block = self.shards[index], self.blocks[index]
-            for part in (shard, block):
-                if part.sums is None:
-                    part.sums = np.zeros((part.n_rows, self.plan.n_topics), dtype)
-            self.layout.add_shard(shard.arrays, shard.sums)
-            self.layout.add_block(block.arrays, block.sums)
+            if index not in self._sums:
+                n_rows = len(self._text[index][1]) - 1, len(self.plan.block_words[index])
+                self._sums[index] = self._zeros(n_rows[0], dtype), self._zeros(n_rows[1], dtype)
+            self.layout.add_shard(self.shards[index], self._sums[index][0])
+            self.layout.add_block(self.blocks[index], self._sums[index][1])
 
         self.each(add)
 
     def set_sums(self, index: int, documents: Sums, words: Sums) -> None:
-        self.shards[index].sums = np.array(documents, order="C")
-        self.blocks[index].sums = np.array(words, order="C")
+        self._sums[index] = np.array(documents, order="C"), np.array(words, order="C")
 
     def document_sums(self, index: int) -> Sums:
-        return self._sums(self.shards[index], self.layout.add_shard)
-
-    def word_sums(self, index: int) -> Sums:
-        return self._sums(self.blocks[index], self.layout.add_block)
-
-    def _sums(self, part: Part, add: Callable[[Any, Sums], None]) -> Sums:
         """Before any state is summed, the counts of the present one."""
-        if part.sums is not None:
-            return part.sums
-        counts = np.zeros((part.n_rows, self.plan.n_topics), np.int32)
-        add(part.arrays, counts)
+        if index in self._sums:
+            return self._sums[index][0]
+        counts = self._zeros(len(self._text[index][1]) - 1, np.int32)
+        self.layout.add_shard(self.shards[index], counts)
         return counts
 
+    def word_sums(self, index: int) -> Sums:
+        if index in self._sums:
+            return self._sums[index][1]
+        counts = self._zeros(len(self.plan.block_words[index]), np.int32)
+        self.layout.add_block(self.blocks[index], counts)
+        return counts
+
+    def _zeros(self, n_rows: int, dtype: DTypeLike) -> Sums:
+        return np.zeros((n_rows, self.plan.n_topics), dtype)
+
     def assignments(self, index: int) -> Topics:
-        topics = np.empty_like(self.shards[index].arrays.topics)
-        topics[self.layout.order(*self._text[index])] = self.shards[index].arrays.topics
+        topics = np.empty_like(self.shards[index].topics)
+        topics[self.layout.order(*self._text[index])] = self.shards[index].topics
         return np.asarray(topics)
 
 

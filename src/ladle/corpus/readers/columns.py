@@ -36,7 +36,7 @@ def documents(
     columns = list(dict.fromkeys(chain.from_iterable(sample)))
     if not sample:
         return
-    id_column = _find(options.id, columns, name) if options.id else _match("id", columns)
+    id_column = find_column(options.id, columns, name) if options.id else _match("id", columns)
     if options.text:
         texts = _named(options.text, columns, name)
     elif options.usual_text and all(_match(text, columns) for text in options.usual_text):
@@ -62,9 +62,9 @@ def _match(wanted: str, columns: Sequence[str]) -> str | None:
     return next((column for column in columns if plain(column) == plain(wanted)), None)
 
 
-def _find(wanted: str, columns: Sequence[str], name: str) -> str:
+def find_column(wanted: str, columns: Sequence[str], name: str) -> str:
     if (found := _match(wanted, columns)) is None:
-        listed = ", ".join(column[:60] for column in columns[:100])
+        listed = ", ".join(column[:60] for column in columns[:100]) or "none"
         raise LadleError(f"{name} has no column {wanted!r}. Its columns are: {listed}.")
     return found
 
@@ -72,7 +72,7 @@ def _find(wanted: str, columns: Sequence[str], name: str) -> str:
 def _named(wanted: Sequence[str], columns: Sequence[str], name: str) -> list[str]:
     """A comma separates names, unless it is part of a column's name."""
     names = chain.from_iterable([n] if _match(n, columns) else n.split(",") for n in wanted)
-    return [_find(column, columns, name) for column in names]
+    return [find_column(column, columns, name) for column in names]
 
 
 def _choose_text(sample: list[Record], columns: list[str], name: str) -> str:

@@ -47,6 +47,7 @@ class TextSteps:
     lemmatize: bool
     terms: tuple[str, ...]  # the user's phrases, matched before cutting
     pairs: tuple[tuple[str, str], ...] = ()  # learned phrases
+    too_common: frozenset[str] = frozenset()  # cut by max_df, and so not news in a later text
     own_tokenizer: bool = False
     tokenizer: Tokenizer | None = field(default=None, compare=False)  # never saved
 
@@ -131,7 +132,7 @@ def learn_steps(cut: Cut, counts: dict[str, int], options: TextOptions) -> TextS
     if stop_words is None:
         stop_words = frozenset().union(*(function_words(c) for c in languages if c != UNKNOWN))
     if options.lemmatize:
-        _require_lemmas(languages[0])
+        require_lemmas(languages[0])
     steps = TextSteps(
         languages[0],
         stop_words | options.extra_stop_words,
@@ -144,7 +145,7 @@ def learn_steps(cut: Cut, counts: dict[str, int], options: TextOptions) -> TextS
     return replace(steps, pairs=_collocations(Shaper(steps, cut))) if options.phrases is True else steps
 
 
-def _require_lemmas(language: str) -> None:
+def require_lemmas(language: str) -> None:
     import simplemma
 
     try:

@@ -17,6 +17,7 @@ _MOST_LOST = 0.3  # a default cut that would take more of the tokens than this i
 
 class Selection(NamedTuple):
     keep: NDArray[np.bool_]
+    too_common: NDArray[np.bool_]
     counts: Integers
     min_df: int
     max_df: int
@@ -60,4 +61,4 @@ def select_words(words: Sequence[str], batches: Iterable[Batch], options: TextOp
     if options.max_features is not None:
         ranked = sorted(np.flatnonzero(keep).tolist(), key=lambda w: (-counts[w], words[w]))
         keep[ranked[options.max_features :]] = False
-    return Selection(keep, counts, least, most)
+    return Selection(keep, spread > most, counts, least, most)

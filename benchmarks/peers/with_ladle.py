@@ -1,0 +1,28 @@
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+import ladle
+from peers import ALPHA, ETA, Fitted, Sampled
+
+
+def sample(counts: Any, n_topics: int, threads: int, sweeps: int, seed: int) -> Sampled:
+    ladle.Chain(ladle.Corpus.from_matrix(counts[:50]), n_topics).sweep()  # loads the kernels
+    start = perf_counter()
+    corpus = ladle.Corpus.from_matrix(counts)
+    chain = ladle.Chain(corpus, n_topics, ALPHA, ETA, seed, n_jobs=threads)
+    ready = perf_counter()
+    chain.sweep(sweeps)
+    seconds = perf_counter() - ready
+    documents = np.repeat(np.arange(len(corpus)), np.diff(corpus.offsets))
+    return Sampled(ready - start, seconds, documents, corpus.words, chain.assignments)
+
+
+def fit(counts: Any, n_topics: int, threads: int, seed: int, sweeps: int | None = None) -> Fitted:
+    ladle.LDA(n_topics, max_iter=200).fit(counts[:50]).transform(counts[:5])  # loads the kernels
+    exactly: dict[str, Any] = {} if sweeps is None else {"max_iter": sweeps, "tol": 0}
+    start = perf_counter()
+    lda = ladle.LDA(n_topics, n_jobs=threads, random_state=seed, **exactly).fit(counts)
+    seconds = perf_counter() - start
+    return Fitted(seconds, lda.topic_word_, lda.doc_topic_prior_, lambda new: lambda: lda.transform(new))

@@ -1,0 +1,48 @@
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import topica
+
+from peers import ALPHA, ETA, Fitted, Sampled, by_column, read_state, word_lists
+
+
+def sample(counts: Any, n_topics: int, threads: int, sweeps: int, seed: int) -> Sampled:
+    documents = list(filter(None, word_lists(counts)))
+    start = perf_counter()
+    corpus = topica.Corpus.from_documents(documents)
+    priors = {"alpha_sum": ALPHA * n_topics, "beta": ETA, "optimize_interval": 0}
+    last_state_only = {"num_samples": 1, "sample_interval": 0, "keep_theta_draws": False}
+
+    def run(n_sweeps: int) -> Any:
+        model = topica.LDA(n_topics, **priors, seed=seed, num_threads=threads)
+        model.fit(corpus, iters=n_sweeps, **last_state_only, check_every=0, progress=False)
+        return model
+
+    # It has no separate set-up call, so a fit of no sweeps is timed and taken off.
+    loaded = perf_counter()
+    run(0)
+    ready = perf_counter()
+    model = run(sweeps)
+    seconds = perf_counter() - ready - (ready - loaded)
+    with tempfile.TemporaryDirectory() as folder:
+        model.save_state(state := str(Path(folder, "state.gz")))
+        return Sampled(ready - start, seconds, *read_state(state))
+
+
+def fit(counts: Any, n_topics: int, threads: int, seed: int, sweeps: int | None = None) -> Fitted:
+    documents = list(filter(None, word_lists(counts)))
+    start = perf_counter()
+    model = topica.LDA(n_topics, seed=seed, num_threads=threads)
+    model.fit(documents, iters=sweeps or 1000, progress=False)
+    seconds = perf_counter() - start
+
+    def prepare(new: Any) -> Callable[[], Any]:
+        listed = word_lists(new)
+        return lambda: np.asarray(model.transform(listed))
+
+    table = by_column(model.topic_word, model.vocabulary, counts.shape[1])
+    return Fitted(seconds, table, np.asarray(model.alpha), prepare)

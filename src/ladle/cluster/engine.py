@@ -1,0 +1,101 @@
+"""Runs a chain's shards on Dask workers. During sweeps only totals and histograms come back."""
+
+import warnings
+from collections.abc import Callable, Iterable
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ladle.cluster.connection import live_workers, usable_workers
+from ladle.cluster.worker import SiteActor
+from ladle.errors import LadleError
+from ladle.memory import spooled
+from ladle.sampling.engine import Engine, EngineLostError
+from ladle.sampling.plan import Plan
+from ladle.sampling.site import Source
+
+_POLL_SECONDS = 0.5  # how long to wait for an answer before looking for dead workers
+
+
+class ClusterEngine(Engine):
+    can_be_lost = True
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._workers: list[str] = []
+        self._actors: list[Any] = []
+
+    def start(self, plan: Plan, source: Callable[[int], Source], spare_bytes: int) -> None:
+        threads = usable_workers(self._client)
+        self._workers = list(threads)[: plan.partitions]
+        cuts = [n * plan.partitions // len(self._workers) for n in range(len(self._workers) + 1)]
+        runs = list(map(range, cuts[:-1], cuts[1:]))
+        self._owners = [site for site, run in enumerate(runs) for _ in run]
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # a large plan is meant
+            made = [
+                self._client.submit(SiteActor, plan, run, threads[w], spare_bytes, actor=True, workers=[w], pure=False)
+                for w, run in zip(self._workers, runs, strict=True)
+            ]
+        self._actors = self._wait(made)
+        # One shard a worker at a time, so that this process never holds many.
+        self.totals = np.zeros(plan.stride, np.int64)
+        for place in range(max(map(len, runs))):
+            shards = [run[place] for run in runs if place < len(run)]
+            self.totals += sum(self._wait(self._send("add_shard", shard, source(shard)) for shard in shards))
+        ring = self._actors
+        self._wait(
+            actor.count([ring[site - step] for step in range(1, len(ring))], self.totals)
+            for site, actor in enumerate(ring)
+        )
+
+    def sweep(self, keys: NDArray[np.int64]) -> None:
+        self.totals = self._wait(actor.sweep(keys) for actor in self._actors)[0]
+
+    def on_sites(self, method: str, *arguments: Any) -> list[Any]:
+        return self._wait(actor.call(method, *arguments) for actor in self._actors)
+
+    def on_part(self, method: str, index: int, *arguments: Any) -> Any:
+        return self._wait(self._send(method, index, *arguments) for _ in range(1))[0]
+
+    def _send(self, method: str, index: int, *arguments: Any) -> Any:
+        return self._actors[self._owners[index]].call(method, index, *arguments)
+
+    def _wait(self, calls: Iterable[Any]) -> list[Any]:
+        """Make the calls and return their results, unless a worker or the scheduler is lost."""
+        try:
+            return [self._result(answer) for answer in list(calls)]
+        except (LadleError, EngineLostError):
+            raise
+        except Exception as error:
+            self._check_workers()
+            if isinstance(error, OSError | CancelledError) or "Actor was lost" in str(error):
+                raise EngineLostError(f"a worker stopped answering ({error!r})") from None
+            raise
+
+    def _result(self, answer: Any) -> Any:
+        while True:
+            try:
+                return answer.result(timeout=_POLL_SECONDS)
+            except TimeoutError:
+                if answer.done():
+                    return answer.result()
+                self._check_workers()
+
+    def _check_workers(self) -> None:
+        for worker in set(self._workers) - live_workers(self._client).keys():
+            raise EngineLostError(f"the worker {worker} is gone")
+
+    def join(self, parts: Iterable[NDArray[Any]], shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+        return spooled(parts, dtype).reshape(shape)
+
+    def close(self) -> None:
+        with suppress(LadleError):
+            alive = live_workers(self._client) if self._actors else {}
+            for worker, actor in zip(self._workers, self._actors, strict=False):
+                if worker in alive:
+                    with suppress(Exception):  # one that died just now needs no stopping
+                        actor.stop().result(timeout=_POLL_SECONDS)
+        self._actors = []

@@ -1,0 +1,68 @@
+"""Workers read and cut their own files. The words then lie on the client's disk, not in its memory."""
+
+import tempfile
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ladle.cluster.connection import usable_workers
+from ladle.corpus import Corpus, building
+from ladle.corpus.intake import Intake, joined, take_in
+from ladle.corpus.readers.common import Findings, ReadOptions
+from ladle.corpus.readers.counts import Counts
+from ladle.corpus.readers.inputs import Entry, Paths, list_entries, read_entries
+from ladle.corpus.text.cutting import Cutter
+from ladle.corpus.text.options import TextOptions, text_options
+from ladle.errors import LadleError
+from ladle.memory import spooled
+
+_TASK_BYTES = 1 << 25
+
+
+def read(client: Any, paths: Paths, options: ReadOptions, split: int | None, given: Mapping[str, Any]) -> Corpus:
+    """The same corpus as `Corpus.read` gives. One file, a zip file or a pipe is read here."""
+    checked, split, findings = text_options(given), building.check_split(split), Findings()
+    n_workers = len(usable_workers(client))
+    with tempfile.TemporaryDirectory() as scratch:
+        entries = list_entries(paths, options, findings, Path(scratch))
+        if len(entries) < 2 or any(entry.path.is_relative_to(scratch) for entry in entries):
+            return building.from_items(read_entries(entries, options, findings), checked, split, findings)
+    entries = [replace(entry, path=entry.path.absolute()) for entry in entries]
+    sizes = np.array([entry.path.stat().st_size for entry in entries])
+    tasks = (np.cumsum(sizes) - sizes) // max(1, min(_TASK_BYTES, sizes.sum() // n_workers))
+    cuts = [0, *(np.flatnonzero(np.diff(tasks)) + 1), len(entries)]
+
+    def parts() -> Iterator[Intake]:
+        running: deque[Any] = deque()
+        for part in map(slice, cuts[:-1], cuts[1:]):
+            task = partial(_read_part, entries[part], sizes[part].tolist(), options, checked, split)
+            running.append(client.submit(task, pure=False))
+            # A few ahead of the one being taken in, so that finished parts don't pile up.
+            while len(running) > (2 * n_workers if part.stop < len(entries) else 0):
+                intake, found = running.popleft().result()
+                findings.extend(found)
+                yield intake
+
+    on_disk = partial(spooled, dtype=np.int32)
+    return building.from_reading(joined(parts(), on_disk), checked, findings, split, on_disk)
+
+
+def _read_part(
+    entries: Sequence[Entry], sizes: list[int], options: ReadOptions, text: TextOptions, split: int | None
+) -> tuple[Intake, Findings]:
+    for entry, size in zip(entries, sizes, strict=True):
+        if not entry.path.is_file() or entry.path.stat().st_size != size:
+            raise LadleError(
+                f"A worker can't see {entry.path}, or sees another file there. "
+                "Put the input on storage that every worker has at the same path."
+            )
+    findings = Findings()
+    content = building.counts_or_documents(read_entries(entries, options, findings))
+    if isinstance(content, Counts):
+        raise LadleError(f"{entries[0].name} is a count file, which must be read alone.")
+    return take_in(content, Cutter(text.terms, text.tokenizer), split), findings

@@ -1,0 +1,110 @@
+"""What runs on a worker: a site that trades word blocks and totals with its peers."""
+
+import threading
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladle.memory import require_memory
+from ladle.sampling.engine import EngineLostError
+from ladle.sampling.layouts import aligned, layout_for
+from ladle.sampling.plan import Plan
+from ladle.sampling.site import Site
+
+_PATIENCE_SECONDS = 5.0  # before asking whether a silent peer is still there
+
+
+class SiteActor:
+    """Holds a run of shards. After each turn one block leaves for the site before, in a ring.
+
+    Dask runs plain methods on a thread, one at a time, and `async` ones on the worker's event
+    loop. So peers can deliver while this site samples.
+    """
+
+    def __init__(self, plan: Plan, indices: range, n_threads: int, spare_bytes: int) -> None:
+        n_bytes = (layout_for(plan).n_bytes() + spare_bytes) * len(indices) / plan.partitions
+        require_memory(n_bytes, "A worker's part of this job", "Add workers and partitions, or use fewer topics.")
+        self._site, self._indices = Site(plan, indices, n_threads), indices
+        self._arrived = threading.Condition()
+        self._inbox: defaultdict[int, list[tuple[Any, Any]]] = defaultdict(list)
+        self._n_turns = 0
+        self._stopped = False
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        return getattr(self._site, method)(*arguments)
+
+    def count(self, peers: list[Any], totals: NDArray[np.int64]) -> None:
+        """`peers` are the other sites, going backwards round the ring from this one."""
+        self._peers = peers
+        self._site.totals[:] = totals
+        for turn in range(self._site.plan.partitions):
+            self._site.count(turn)
+            self._trade(turn, totals)
+
+    def sweep(self, keys: NDArray[np.int64]) -> NDArray[np.int64]:
+        for key in keys:
+            for turn in range(self._site.plan.partitions):
+                before = self._site.totals.copy()
+                self._site.run(range(turn, turn + 1), np.array([key]))
+                self._trade(turn, before)
+        return self._site.totals
+
+    def _trade(self, turn: int, before: NDArray[np.int64]) -> None:
+        if not self._peers:
+            return
+        site, stamp = self._site, self._n_turns
+        self._n_turns += 1
+        leaving, arriving = ((end + turn) % site.plan.partitions for end in (self._indices.start, self._indices.stop))
+        change, block = (site.totals - before).tobytes(), site.blocks[leaving]
+        try:
+            sent = [
+                peer.deliver(stamp, change, None if place else list(block)) for place, peer in enumerate(self._peers)
+            ]
+            messages = self._collect(stamp, sent)
+        except Exception as error:
+            self._stopped = True
+            raise EngineLostError(f"a worker stopped answering ({error!r})") from None
+        for theirs, arrays in messages:
+            site.totals += np.frombuffer(theirs, np.int64)
+            if arrays is not None:
+                site.swap_block(leaving, arriving, type(block)(*map(_own_copy, arrays)))
+
+    def _collect(self, stamp: int, sent: list[Any]) -> list[tuple[Any, Any]]:
+        def is_ready() -> bool:
+            return self._stopped or len(self._inbox[stamp]) == len(self._peers)
+
+        while True:
+            with self._arrived:
+                if self._arrived.wait_for(is_ready, _PATIENCE_SECONDS):
+                    break
+            # Without this, a site whose client died would wait for ever and block its worker.
+            for answer in sent:
+                if answer.done():
+                    answer.result()
+            sent = [*(answer for answer in sent if not answer.done()), *(peer.ping() for peer in self._peers)]
+        if self._stopped:
+            raise EngineLostError("the run was stopped")
+        return self._inbox.pop(stamp)
+
+    async def deliver(self, stamp: int, change: bytes, arrays: Any) -> None:
+        with self._arrived:
+            self._inbox[stamp].append((change, arrays))
+            self._arrived.notify()
+
+    async def ping(self) -> None:
+        if self._stopped:
+            raise EngineLostError("a peer has stopped")
+
+    async def stop(self) -> None:
+        with self._arrived:
+            self._stopped = True
+            self._arrived.notify()
+
+
+def _own_copy(array: NDArray[Any]) -> NDArray[Any]:
+    """Arrays off the wire are read-only, and not aligned for vector loads."""
+    copy = aligned(len(array), array.dtype)
+    copy[:] = array
+    return copy

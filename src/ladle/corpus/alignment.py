@@ -1,0 +1,172 @@
+"""Puts new documents into a model's vocabulary, by the steps that its own documents took."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import scipy.sparse
+from numpy.typing import NDArray
+
+from ladle.corpus import building
+from ladle.corpus.corpus import Corpus, word_index
+from ladle.corpus.intake import Intake, take_in
+from ladle.corpus.text.cutting import Batch
+from ladle.corpus.text.language import function_words
+from ladle.corpus.text.options import TextOptions
+from ladle.corpus.text.steps import Cut, Shaper, TextSteps
+from ladle.corpus.text.vocabulary import select_words
+from ladle.errors import LadleError
+
+
+class Aligned(NamedTuple):
+    corpus: Corpus
+    unknown: NDArray[np.int64]  # how many words each document lost
+
+
+def sort_out(data: Any) -> tuple[str, Any]:
+    """Whether `data` is a "corpus", "texts", "tokens" or "counts", and the data, still unread."""
+    if isinstance(data, Corpus):
+        return "corpus", data
+    if isinstance(data, str | bytes | Mapping):
+        return "texts", data  # refused there, with the reason
+    is_table = scipy.sparse.issparse(data) or isinstance(data, pd.DataFrame)
+    is_numeric = isinstance(data, np.ndarray) and data.dtype.kind not in "OUT"
+    if is_table or is_numeric or not isinstance(data, Iterable):
+        return "counts", data
+    items, seen = iter(data), []
+    for item in items:
+        is_list = isinstance(item, Iterable) and not isinstance(item, str | bytes)
+        seen.append(list(item) if is_list else item)
+        if isinstance(item, str | bytes):
+            return "texts", chain(seen, items)
+        if is_list and seen[-1] and isinstance(seen[-1][0], str):
+            return "tokens", chain(seen, items)
+        if seen[-1] if is_list else not building.is_missing(item):
+            return "counts", [*seen, *items]
+    return "tokens", seen
+
+
+def as_corpus(data: Any) -> Corpus:
+    kind, data = sort_out(data)
+    if kind == "texts":
+        return Corpus.from_texts(data)
+    return data if kind == "corpus" else Corpus.from_tokens(data) if kind == "tokens" else Corpus.from_matrix(data)
+
+
+def has_names(vocabulary: "pd.Index[Any]") -> bool:
+    return vocabulary[-1:].tolist() != [str(len(vocabulary) - 1)] or not vocabulary.equals(word_index(len(vocabulary)))
+
+
+@dataclass(frozen=True)
+class Aligner:
+    """With `grow`, new words join the vocabulary at its end; without, they are skipped."""
+
+    vocabulary: "pd.Index[Any]"
+    steps: TextSteps | None
+    grow: bool = False
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return dict(zip(self.vocabulary.tolist()[::-1], range(len(self.vocabulary))[::-1], strict=True))
+
+    @cached_property
+    def text_steps(self) -> TextSteps:
+        if self.steps is not None:
+            return self.steps
+        if not has_names(self.vocabulary):
+            raise LadleError(
+                "This model was fitted on counts without a vocabulary, so it can't read words. "
+                "Give it a count matrix with the same columns."
+            )
+        return TextSteps("und", function_words("en") - self._columns.keys(), 1, False, ())
+
+    def align(self, data: Any) -> Aligned:
+        kind, data = sort_out(data)
+        if kind == "texts":
+            return self.from_intake(take_in(building.documents_of(data), self.text_steps.cutter()))
+        corpus = as_corpus(data)
+        rows = {"ids": corpus.ids, "metadata": corpus.metadata, "excerpts": corpus._excerpts}
+        if corpus._cut is not None and self._cuts_alike(corpus._steps):
+            return self._from_cut(corpus._cut, rows)
+        if corpus.vocabulary.equals(self.vocabulary):
+            return Aligned(corpus, np.zeros(len(corpus), np.int64))
+        words = corpus.vocabulary.tolist()
+        if not len(words) or has_names(corpus.vocabulary):
+            if words and not has_names(self.vocabulary):
+                _ = self.text_steps  # raises, with the reason
+        elif len(words) == len(self.vocabulary) or (self.grow and len(words) > len(self.vocabulary)):
+            vocabulary = [*self.vocabulary, *words[len(self.vocabulary) :]]
+            return Aligned(Corpus(corpus.words, corpus.offsets, vocabulary, **rows), np.zeros(len(corpus), np.int64))
+        else:
+            raise LadleError(
+                f"X has {len(words)} features, but LDA is expecting {len(self.vocabulary)} features as "
+                "input. A count matrix needs the columns that the model was fitted on, or their names."
+            )
+        return self._renumbered(words, corpus._batches, [self.grow] * len(words), rows)
+
+    def from_intake(self, intake: Intake, first_id: int = 0) -> Aligned:
+        rows = {"ids": intake.final_ids(first_id), "metadata": intake.metadata(), "excerpts": intake.excerpts}
+        aligned = self._from_cut(intake.cut, rows)
+        aligned.corpus._facts["duplicates"] = intake.repeats()[0]
+        return aligned
+
+    def _cuts_alike(self, theirs: TextSteps | None) -> bool:
+        ours = self.steps
+        return bool(ours and theirs and (ours.terms, ours.own_tokenizer) == (theirs.terms, theirs.own_tokenizer))
+
+    def _from_cut(self, cut: Cut, rows: dict[str, Any]) -> Aligned:
+        shaper = Shaper(self.text_steps, cut)
+        usable = np.array([word not in self.text_steps.too_common for word in shaper.words])
+        welcome = np.zeros(len(usable), bool)
+        if self.grow and any(shaper.forms):
+            welcome = usable & select_words(shaper.words, shaper, TextOptions(max_df=1.0)).keep
+        return self._renumbered(shaper.words, lambda: (b.kept(usable[b.ids]) for b in shaper), welcome, rows)
+
+    def _renumbered(self, words: list[str], batches: Any, welcome: Any, rows: dict[str, Any]) -> Aligned:
+        new = sorted({w for w, wanted in zip(words, welcome, strict=True) if wanted and w not in self._columns})
+        columns = self._columns
+        if new:
+            columns = columns | {word: column for column, word in enumerate(new, len(self.vocabulary))}
+        lengths: list[NDArray[np.int64]] = []
+
+        def counted() -> Iterator[Batch]:
+            for batch in batches():
+                lengths.append(batch.lengths)
+                yield batch
+
+        ids, offsets = building.renumbered(counted(), np.array([columns.get(w, -1) for w in words], np.int32))
+        vocabulary = [*self.vocabulary, *new] if new else self.vocabulary
+        return Aligned(Corpus(ids, offsets, vocabulary, **rows), np.concatenate(lengths) - np.diff(offsets))
+
+
+def unknown_warning(n_known: int, n_unknown: int) -> str | None:
+    if n_unknown <= n_known:
+        return None
+    return (
+        f"Most words are unknown to the model ({n_unknown:,} of {n_known + n_unknown:,}), so these mixes "
+        "say little. Are the texts in the language and on the subject that it was trained on?"
+    )
+
+
+def extended(old: Corpus, new: Corpus) -> Corpus:
+    """Both corpora as one. The vocabulary of `new` must start with that of `old`."""
+    numbered = new.ids.equals(pd.RangeIndex(len(new)))
+    ids = [*old.ids, *(new.ids + len(old) if numbered else new.ids)]
+    excerpts = [text for corpus in (old, new) for text in corpus._excerpts or [""] * len(corpus)]
+    facts = {name: fact for name, fact in old._facts.items() if name != "duplicates"}
+    if "rows" in facts:
+        facts["rows"] += len(new)
+    return Corpus(
+        np.concatenate([old.words, new.words]),
+        np.concatenate([old.offsets, new.offsets[1:] + old.offsets[-1]]),
+        new.vocabulary,
+        ids,
+        pd.concat([old.metadata, new.metadata], ignore_index=True),
+        excerpts=excerpts if any(excerpts) else None,
+        steps=old._steps,
+        facts=facts,
+    )

@@ -1,0 +1,308 @@
+"""LDA as a scikit-learn transformer. It ties the parts together and computes nothing itself."""
+
+import os
+import sys
+import warnings
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.utils import check_random_state
+
+from ladle import cluster, report
+from ladle.corpus import Corpus
+from ladle.corpus.alignment import Aligned, Aligner, as_corpus, unknown_warning
+from ladle.corpus.text.cutting import Tokenizer
+from ladle.errors import LadleError
+from ladle.evaluate import diagnostics, perplexity, prevalence, topics
+from ladle.model import MAX_ITER, N_AVERAGED, TOL, Floats, Model, Run
+from ladle.sampling import schedule, training
+from ladle.sampling.inference import Inference
+from ladle.storage import model_file
+from ladle.storage.names import renamed
+
+Value = TypeVar("Value")
+
+
+class UnfittedError(NotFittedError, LadleError):  # type: ignore[misc]
+    pass
+
+
+class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Latent Dirichlet allocation, fitted by collapsed Gibbs sampling.
+
+    `X` is a `Corpus`, strings, lists of words or a count matrix, in every method.
+
+    Parameters
+    ----------
+    n_components
+        The number of topics.
+    doc_topic_prior, topic_word_prior
+        Alpha and eta. A number or a vector stays fixed; None is learned.
+    max_iter, tol
+        The most sweeps, and the gain in log joint a token a sweep below which burn-in ends.
+        `tol=0` runs all of them.
+    n_averaged
+        How many states the estimates average. 1 is the last state alone.
+    partitions
+        How many threads or workers can sample at once. Part of the result, like the seed.
+    n_jobs, client
+        Threads, or a Dask client. Neither changes the result.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 10,
+        *,
+        doc_topic_prior: ArrayLike | None = None,
+        topic_word_prior: ArrayLike | None = None,
+        max_iter: int = MAX_ITER,
+        n_averaged: int = N_AVERAGED,
+        tol: float = TOL,
+        partitions: int | str = "auto",
+        n_jobs: int | None = -1,
+        client: Any = None,
+        random_state: int | np.random.RandomState | np.random.Generator | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.n_components = n_components
+        self.doc_topic_prior = doc_topic_prior
+        self.topic_word_prior = topic_word_prior
+        self.max_iter = max_iter
+        self.n_averaged = n_averaged
+        self.tol = tol
+        self.partitions = partitions
+        self.n_jobs = n_jobs
+        self.client = client
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """On Ctrl-C the estimator keeps what was done, and `resume()` finishes it."""
+        priors = self.doc_topic_prior, self.topic_word_prior
+        limits = self.max_iter, self.n_averaged, self.tol
+        settings = training.check_settings(self.n_components, *priors, *limits, self.partitions, self._seed())
+        return self._train(training.fresh(as_corpus(X), self.n_components, *priors, settings))
+
+    def fit_transform(self, X: Any, y: Any = None) -> Floats:
+        """The same as `fit(X).transform(X)`. The chain's own mixes are in `doc_topic_`."""
+        corpus = as_corpus(X)
+        return self.fit(corpus).transform(corpus)
+
+    def resume(self, n_iter: int | None = None, add: Any = None) -> Self:
+        """Finish an interrupted run; or run `n_iter` more sweeps, with the documents in `add`."""
+        model = self._fitted()
+        model.require_documents("going on")
+        added = None if add is None else Aligner(model.vocabulary, model.steps, grow=True).align(add).corpus
+        if model.run.finished and n_iter is None and added is None:
+            return self
+        return self._train(training.continued(model, n_iter, added, self.n_jobs))
+
+    def _seed(self) -> Any:
+        if isinstance(self.random_state, np.random.Generator):
+            return int(self.random_state.integers(2**31))
+        if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
+            return int(check_random_state(self.random_state).randint(2**31 - 1))
+        return self.random_state
+
+    def _train(self, start: training.Start) -> Self:
+        run = training.Training(start, partial(cluster.engine_for, self.client, self.n_jobs))
+        try:
+            model = run.run(self._print_progress)
+        finally:
+            if run.model is not None:
+                self._adopt(run.model)
+        if warning := schedule.climbing_warning(model.run, len(start.corpus.words)):
+            warnings.warn(f"{warning} Raise max_iter, or call resume(500).", ConvergenceWarning, stacklevel=3)
+        return self
+
+    def _print_progress(self, run: Run) -> None:
+        if self.verbose and run.trace[-1][0] == run.sweep and (run.finished or run.sweep % 50 == 0):
+            print(f"Sweep {run.sweep} of at most {run.end}: log joint {run.trace[-1][1]:,.0f}", file=sys.stderr)
+
+    def _adopt(self, model: Model) -> None:
+        self._model = model
+        self._derived: dict[str, Any] = {}
+        self.n_features_in_ = len(model.vocabulary)
+
+    def _fitted(self) -> Model:
+        if not self.__sklearn_is_fitted__():
+            raise UnfittedError("This LDA is not fitted yet. Call fit first.")
+        return self._model
+
+    def _once(self, name: str, derive: Callable[[Model], Value]) -> Value:
+        model = self._fitted()
+        if name not in self._derived:
+            self._derived[name] = derive(model)
+        derived: Value = self._derived[name]
+        return derived
+
+    def _aligned(self, X: Any) -> Aligned:
+        return self._once("aligner", lambda model: Aligner(model.vocabulary, model.steps)).align(X)
+
+    def _known(self, X: Any) -> Corpus:
+        corpus, unknown = self._aligned(X)
+        if warning := unknown_warning(len(corpus.words), int(unknown.sum())):
+            warnings.warn(warning, stacklevel=3)
+        return corpus
+
+    def transform(self, X: Any) -> Floats:
+        """Each document's topic mix, which depends only on the model and that document."""
+        return self._once("inference", Inference).mixes(self._known(X), self.n_jobs)
+
+    def count_unknown(self, X: Any) -> NDArray[np.int64]:
+        """How many of each document's words `transform` skips, because the model lacks them."""
+        return self._aligned(X).unknown
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Held-out log likelihood a token, by document completion. Higher is better."""
+        return perplexity.held_out_score(self._fitted(), self._known(X), self.n_jobs)
+
+    def perplexity(self, X: Any) -> float:
+        """exp(-score). Lower is better."""
+        return float(np.exp(-self.score(X)))
+
+    def topics(self, n_words: int = 10, relevance: float = 1.0) -> pd.DataFrame:
+        """Columns: topic, name, share, words. Lower `relevance` favours distinctive words."""
+        return topics.topic_table(self._fitted(), n_words, relevance)
+
+    def top_documents(self, topic: int, n: int = 10) -> pd.DataFrame:
+        """Columns: id, share, tokens, excerpt and the metadata. The index is the document's row."""
+        return topics.top_documents(self._fitted(), topic, n)
+
+    def rename(self, names: Mapping[int, str]) -> Self:
+        self._model = renamed(self._fitted(), names)
+        return self
+
+    def diagnostics(self) -> pd.DataFrame:
+        """Columns: topic, name, share, npmi, umass, c_v, exclusivity, closest, similarity."""
+        return diagnostics.diagnostics(self._fitted())
+
+    def prevalence(self, by: Any, *, period: str | None = None, dayfirst: bool | None = None) -> pd.DataFrame:
+        """Mean share of each topic in each group, with a 95% interval and the documents counted.
+
+        `by` names a metadata column or holds a value for each document. Dates are grouped by
+        `period`: "day", "month", "quarter", "year" or "decade".
+        """
+        model = self._fitted()
+        return prevalence.prevalence(model, prevalence.groups_for(model, by, period, dayfirst))
+
+    def save(self, path: str | os.PathLike[str], *, documents: bool = True) -> None:
+        """Without `documents`, the file holds nothing of any document: it can infer, not resume."""
+        model_file.save(self._shown(documents), path)
+
+    def report(self, path: str | os.PathLike[str], *, documents: bool = True) -> None:
+        """Write one HTML file that works offline. It quotes the documents unless told not to."""
+        report.write(self._fitted(), path, documents)
+
+    def _shown(self, documents: bool) -> Model:
+        return self._fitted() if documents else diagnostics.without_documents(self._fitted())
+
+    @property
+    def topic_word_(self) -> Floats:
+        return self._once("topic_word", Model.topic_word)
+
+    @property
+    def components_(self) -> Floats:
+        return self._once("components", Model.components)
+
+    @property
+    def doc_topic_(self) -> Floats:
+        return self._once("doc_topic", lambda m: m.mixes(m.require_documents("doc_topic_").sums, m.n_states))
+
+    @property
+    def assignments_(self) -> NDArray[np.int32]:
+        return self._once("assignments", lambda m: m.require_documents("assignments_").assignments.astype(np.int32))
+
+    @property
+    def corpus_(self) -> Corpus:
+        """The documents that the model was trained on."""
+        return self._fitted().require_documents("corpus_").corpus
+
+    @property
+    def vocabulary_(self) -> "pd.Index[Any]":
+        return self._fitted().vocabulary
+
+    @property
+    def doc_topic_prior_(self) -> Floats:
+        return self._fitted().alpha.copy()
+
+    @property
+    def topic_word_prior_(self) -> float | Floats:
+        eta = self._fitted().eta
+        return eta.copy() if isinstance(eta, np.ndarray) else eta
+
+    @property
+    def n_iter_(self) -> int:
+        return self._fitted().run.sweep
+
+    @property
+    def converged_(self) -> bool:
+        return self._fitted().run.converged
+
+    @property
+    def trace_(self) -> "pd.Series[float]":
+        """The log joint, indexed by sweep: at the start, every tenth sweep, and at the end."""
+        return pd.Series(dict(self._fitted().run.trace), name="log_joint").rename_axis("sweep")
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        n_topics = self._fitted().n_topics
+        if input_features is not None and len(input_features) != self.n_features_in_:
+            raise LadleError(f"input_features should have length equal to the {self.n_features_in_} words.")
+        return np.array([f"topic_{topic}" for topic in range(n_topics)], dtype=object)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        return tags
+
+    def __sklearn_clone__(self) -> Self:
+        # A Dask client can't be copied, so clones share it.
+        bare = type(self).__new__(type(self))
+        vars(bare).update(vars(self), client=None)
+        clone: Self = BaseEstimator.__sklearn_clone__(bare)
+        clone.client = self.client
+        return clone
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {**super().__getstate__(), "client": None}
+        return state | {"_derived": {}} if "_derived" in state else state
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        if not self.__sklearn_is_fitted__():
+            return dict(super()._repr_mimebundle_(**options))
+        return {"text/plain": repr(self), "text/html": self._repr_html_()}
+
+    def _repr_html_(self) -> str:
+        if not self.__sklearn_is_fitted__():
+            return str(super()._repr_html_())
+        formats: Any = {"share": "{:.1%}".format, "words": " ".join}
+        with pd.option_context("display.max_colwidth", None):
+            return self.topics().to_html(index=False, formatters=formats, justify="left", border=0)
+
+
+def load(path: str | os.PathLike[str], *, tokenizer: Tokenizer | None = None) -> LDA:
+    """Open a saved model. If it was trained with your own `tokenizer`, give that again."""
+    model = model_file.load(path, tokenizer)
+    settings = model.settings
+    alpha = model.alpha.copy() if np.ptp(model.alpha) else float(model.alpha[0])
+    lda = LDA(
+        model.n_topics,
+        doc_topic_prior=None if settings.learn_alpha else alpha,
+        topic_word_prior=None if settings.learn_eta else model.eta,
+        max_iter=settings.max_iter,
+        n_averaged=settings.n_averaged,
+        tol=settings.tol,
+        partitions=settings.partitions,
+        random_state=settings.seed,
+    )
+    lda._adopt(model)
+    return lda

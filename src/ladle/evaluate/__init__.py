@@ -1,0 +1,1 @@
+"""Reading a model, and the evidence for trusting it."""

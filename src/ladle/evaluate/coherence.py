@@ -1,0 +1,86 @@
+"""How often a topic's top words turn up together: NPMI, UMass and C_v."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladle.corpus import Corpus
+from ladle.corpus.text.cutting import Batch
+from ladle.model import Floats
+
+N_WORDS = 10
+C_V_WINDOW = 110
+_WHOLE_DOCUMENT = 2**40
+_TINY = 1e-12  # as in gensim; keeps the logarithm finite for a pair that never meets
+
+Integers = NDArray[np.int64]
+
+
+def coherence(top: Integers, corpus: Corpus) -> dict[str, list[float]]:
+    """Three scores for each row of word ids, most probable word first."""
+    in_documents = _together(top, corpus, _WHOLE_DOCUMENT)
+    # Counts have no word order for a window to slide over.
+    is_bag = all(((np.diff(b.ids) >= 0) | (np.diff(b.documents()) > 0)).all() for b in corpus._batches())
+    in_windows = in_documents if is_bag else _together(top, corpus, C_V_WINDOW)
+    later, earlier = np.tril_indices(top.shape[1], -1)
+    n_pairs = max(1, len(later))
+    given = np.maximum(in_documents[:, earlier, earlier], _TINY)
+    umass = np.where(given > _TINY, np.log((in_documents[:, later, earlier] + _TINY) / given), np.log(_TINY))
+    return {
+        "npmi": (_npmi(in_documents, never=-1)[:, later, earlier].sum(axis=1) / n_pairs).tolist(),
+        "umass": (umass.sum(axis=1) / n_pairs).tolist(),
+        "c_v": _c_v(_npmi(in_windows)).tolist(),
+    }
+
+
+def _npmi(both: Floats, never: float | None = None) -> Floats:
+    alone = np.diagonal(both, axis1=1, axis2=2)
+    by_chance = np.maximum(alone[:, :, None] * alone[:, None, :], _TINY**2)
+    npmi = np.log((both + _TINY) / by_chance) / -np.log(both + _TINY)
+    npmi = np.where(both == 1, 1, np.where(by_chance > _TINY**2, npmi, -1))
+    return npmi if never is None else np.where(both == 0, never, npmi)
+
+
+def _c_v(npmi: Floats) -> Floats:
+    """The mean cosine between each word's NPMI vector and their sum (Röder and others, 2015)."""
+    whole = npmi.sum(axis=1, keepdims=True)
+    lengths = np.linalg.norm(npmi, axis=2) * np.linalg.norm(whole, axis=2)
+    return np.asarray(((npmi * whole).sum(axis=2) / np.maximum(lengths, _TINY)).mean(axis=1))
+
+
+def _together(top: Integers, corpus: Corpus, window: int) -> Floats:
+    """Topics x words x words: the share of windows that hold both. A short document is one window."""
+    n_topics, n_words = top.shape
+    wanted, places = np.unique(top, return_inverse=True)
+    local = np.full(len(corpus.vocabulary), -1)
+    local[wanted] = np.arange(len(wanted))
+    bits = 1 << np.arange(n_words)
+    by_subset = np.zeros((n_topics, 1 << n_words))  # windows that hold just this subset of the words
+    n_windows = 0
+    for batch in corpus._batches(1 << 20):
+        edges, n_more = _presence(batch, local, len(wanted), window)
+        n_windows += n_more
+        for topic, words in enumerate(places.reshape(top.shape)):
+            where = np.concatenate([edges[word] for word in words])
+            flips = np.repeat(bits, [len(edges[word]) for word in words])
+            order = np.argsort(where, kind="stable")
+            subsets = np.bitwise_xor.accumulate(flips[order])[:-1]
+            by_subset[topic] += np.bincount(subsets, np.diff(where[order]), 1 << n_words)
+    holds = (np.arange(1 << n_words)[:, None] & bits) > 0
+    pairs = (holds[:, :, None] & holds[:, None, :]).reshape(len(holds), -1)
+    return np.asarray((by_subset @ pairs).reshape(n_topics, n_words, n_words) / n_windows)
+
+
+def _presence(batch: Batch, local: Integers, n_wanted: int, window: int) -> tuple[list[Integers], int]:
+    """For each wanted word, the windows at which it appears and vanishes in turn."""
+    n_windows = np.maximum(1, batch.lengths - window + 1)
+    tokens = np.flatnonzero(local[batch.ids] >= 0)
+    tokens = np.sort(local[batch.ids[tokens]] << 32 | tokens) & 0xFFFFFFFF
+    words, documents = local[batch.ids[tokens]], batch.documents()[tokens]
+    place = tokens - (np.cumsum(batch.lengths) - batch.lengths)[documents]
+    first = (np.cumsum(n_windows) - n_windows)[documents]
+    starts = first + np.maximum(0, place - window + 1)
+    ends = first + np.minimum(place + 1, n_windows[documents])
+    opens = np.ones(len(tokens), bool)
+    opens[1:] = (words[1:] != words[:-1]) | (starts[1:] > ends[:-1])
+    edges = np.column_stack([starts[opens], ends[np.roll(opens, -1)]]).ravel()
+    return np.split(edges, 2 * np.searchsorted(words[opens], np.arange(1, n_wanted))), int(n_windows.sum())

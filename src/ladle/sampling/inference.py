@@ -1,0 +1,72 @@
+"""Topic mixes of new documents, with the model's topics held fixed."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladle._kernels.inference import expected_counts
+from ladle.corpus import Corpus
+from ladle.corpus.text.cutting import Batch
+from ladle.memory import pieces, require_memory
+from ladle.model import Floats, Model
+from ladle.sampling.chain import random_key
+from ladle.sampling.layouts import aligned
+from ladle.sampling.plan import LANES
+from ladle.sampling.threads import count_threads, in_threads
+
+# Where a sweep is cheap, a document gets more of them: its tokens x vectors x sweeps reach this.
+_WORK_PER_DOCUMENT = 1500
+_FEWEST_SWEEPS, _MOST_SWEEPS = 24, 1500
+_BATCH_TOKENS = 1 << 15
+
+
+def sorted_words(batch: Batch) -> Batch:
+    """A document is a bag of words, so their order must not affect its result."""
+    return Batch((np.sort(batch.documents() << 32 | batch.ids) & 0xFFFFFFFF).astype(np.int32), batch.lengths)
+
+
+class Inference:
+    def __init__(self, model: Model, n_new_words: int = 0) -> None:
+        """New words come after the model's own, and favour no topic."""
+        self._model = model
+        n_words, n_topics = model.word_sums.shape
+        stride = -(-n_topics // LANES) * LANES
+        self._alpha = aligned(stride, np.float32)
+        self._alpha[:n_topics] = model.alpha
+        self._table = aligned((n_words + n_new_words) * stride, np.float32)
+        table = self._table.reshape(-1, stride)[:, :n_topics]
+        eta = np.broadcast_to(model.eta, n_words)
+        totals = model.word_sums.sum(axis=0, dtype=np.int64) / model.n_states + eta.sum()
+        for rows, sums in pieces(model.word_sums):
+            weights = (sums / model.n_states + eta[rows, None]) / totals
+            table[rows] = weights / weights.max(axis=1, keepdims=True)  # keeps clear of underflow
+        table[n_words:] = 1
+        self._key = random_key(model.settings.seed, "inference")
+
+    def mixes(self, corpus: Corpus, n_jobs: int | None) -> Floats:
+        """`corpus` must be in the model's vocabulary."""
+        n_topics = self._model.n_topics
+        require_memory(16 * len(corpus) * n_topics, "The table of mixes", "Take the documents in parts.")
+        found = in_threads(self.batch_mixes, corpus._batches(_BATCH_TOKENS), count_threads(n_jobs))
+        return np.concatenate(found)
+
+    def batch_mixes(self, batch: Batch) -> Floats:
+        return self._model.mixes(self._sample(sorted_words(batch))[0])
+
+    def assignments(self, corpus: Corpus, n_jobs: int | None) -> NDArray[np.uint16]:
+        """A likely topic for each token."""
+        found = in_threads(lambda b: self._sample(b)[1], corpus._batches(_BATCH_TOKENS), count_threads(n_jobs))
+        return np.concatenate(found)
+
+    def _sample(self, batch: Batch) -> tuple[Floats, NDArray[np.uint16]]:
+        stride, words = len(self._alpha), np.array(batch.ids, np.int32)
+        if len(words) and not 0 <= words.min() <= words.max() < len(self._table) // stride:
+            raise IndexError("The documents are not in the model's vocabulary.")
+        work = np.maximum(1, batch.lengths * (stride // LANES))
+        sweeps = np.clip(_WORK_PER_DOCUMENT // work, _FEWEST_SWEEPS, _MOST_SWEEPS)
+        offsets = np.concatenate([[0], np.cumsum(batch.lengths)])
+        topics = np.empty(len(words), np.uint16)
+        expected = np.zeros((len(batch.lengths), self._model.n_topics))
+        room = aligned(3 * LANES * stride, np.float32)
+        expected_counts(words, offsets, sweeps, self._table, self._alpha, self._key, topics, room, expected)
+        expected /= (sweeps - sweeps // 3)[:, None]
+        return expected, topics

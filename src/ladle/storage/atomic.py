@@ -1,0 +1,41 @@
+"""Writes a file whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from ladle.errors import LadleError
+
+
+class WriteError(LadleError, OSError):
+    """A file that could not be written. Whatever stood in its place is unchanged."""
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is complete and on the disk."""
+    target = Path(path).expanduser()
+    draft = None
+    try:
+        if target.exists() and not target.is_file():  # a pipe or a device can't be replaced
+            with target.open("wb") as file:
+                yield file
+            return
+        target = target.resolve()
+        draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
+        with draft.open("xb") as file:
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, target)
+    except OSError as error:
+        raise WriteError(f"{path} can't be written: {error.strerror or error}.") from None
+    finally:
+        if draft is not None:
+            with suppress(OSError):
+                draft.unlink()

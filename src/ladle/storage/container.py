@@ -1,0 +1,99 @@
+"""A zip file of arrays and JSON, each member under a checksum. docs/model-file.md has the format."""
+
+import hashlib
+import io
+import json
+import math
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladle.memory import pieces, require_memory, spooled
+
+MANIFEST = "manifest.json"
+_CHUNK = 1 << 23
+_JSON_GROWTH = 10  # about how many bytes of Python objects a byte of JSON becomes
+
+
+def write(file: BinaryIO, manifest: dict[str, Any], members: Mapping[str, Any]) -> None:
+    """Members named *.npy are arrays, written a piece at a time; the rest are JSON."""
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+
+        def add(name: str, chunks: Iterable[Any]) -> str:
+            digest = hashlib.sha256()
+            with archive.open(name, "w", force_zip64=True) as member:
+                for chunk in chunks:
+                    digest.update(chunk)
+                    member.write(chunk)
+            return digest.hexdigest()
+
+        sums = {
+            name: add(name, _array_chunks(value) if name.endswith(".npy") else [_json_bytes(value)])
+            for name, value in members.items()
+        }
+        add(MANIFEST, [_json_bytes(manifest | {"sha256": sums})])
+
+
+def _json_bytes(value: Any) -> bytes:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False).encode(errors="backslashreplace")
+
+
+def _array_chunks(array: NDArray[Any]) -> Iterator[bytes]:
+    dtype = array.dtype.newbyteorder("<")
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(header, {"descr": dtype.str, "fortran_order": False, "shape": array.shape})
+    yield header.getvalue()
+    for _, piece in pieces(array):
+        yield piece.astype(dtype, copy=False).tobytes()
+
+
+class Container:
+    """Raises ValueError, KeyError or the errors of zipfile for anything that is not as written."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self._require_room(MANIFEST, _JSON_GROWTH)
+        self.manifest = json.loads(archive.read(MANIFEST))
+
+    def _require_room(self, name: str, growth: int) -> None:
+        size = self._archive.getinfo(name).file_size
+        require_memory(size * growth, "Opening this model", "Open it on a larger machine.")
+
+    def _verify(self, name: str, digest: Any) -> None:
+        if digest.hexdigest() != self.manifest["sha256"][name]:
+            raise ValueError(f"{name} doesn't match its checksum")
+
+    def json(self, name: str) -> Any:
+        self._require_room(name, _JSON_GROWTH)
+        data = self._archive.read(name)
+        self._verify(name, hashlib.sha256(data))
+        return json.loads(data)
+
+    def array(self, name: str, dtypes: str, shape: tuple[int, ...], spool: bool = False) -> NDArray[Any]:
+        """An array of this shape, and one of these types. With `spool` it stays on disk."""
+        with self._archive.open(name) as member:
+            header = member.read(10)
+            header += member.read(int.from_bytes(header[8:], "little"))
+            found, is_fortran, dtype = np.lib.format.read_array_header_1_0(io.BytesIO(header[8:]))
+            size = self._archive.getinfo(name).file_size - len(header)
+            if dtype.str not in dtypes.split() or found != shape or is_fortran or size != math.prod(shape) * dtype.itemsize:
+                raise ValueError(f"{name} has the wrong type or shape")
+            digest = hashlib.sha256(header)
+
+            def chunks() -> Iterator[NDArray[Any]]:
+                while chunk := member.read(_CHUNK):
+                    digest.update(chunk)
+                    yield np.frombuffer(chunk, dtype)
+
+            if spool:
+                array = spooled(chunks(), dtype.newbyteorder("="))
+            else:
+                self._require_room(name, 1)
+                array, filled = np.zeros(math.prod(shape), dtype.newbyteorder("=")), 0
+                for chunk in chunks():
+                    array[filled : (filled := filled + len(chunk))] = chunk
+        self._verify(name, digest)
+        return array.reshape(shape)

@@ -1,0 +1,53 @@
+"""Topics' names: checking them, and reading a file of them."""
+
+import csv
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ladle.corpus.decoding import TextFile
+from ladle.corpus.readers.common import well_formed
+from ladle.errors import LadleError
+from ladle.model import Model
+from ladle.storage.tables import as_text
+
+
+def renamed(model: Model, names: Mapping[int, str]) -> Model:
+    """A blank name gives a topic back its default one."""
+    if not isinstance(names, Mapping) or not all(isinstance(name, str) for name in names.values()):
+        raise LadleError('Give names as a dict from topic to text, such as {3: "Batteries"}.')
+    given = {model.topic(topic): well_formed(name.strip()) for topic, name in names.items()}
+    return replace(model, names={topic: name for topic, name in (model.names | given).items() if name})
+
+
+def read_names(path: Path) -> dict[int, str]:
+    """From a table with the columns `topic` and `name`, such as topics.csv or the report's download."""
+    if not path.is_file():
+        raise LadleError(f"There is no file of names {path}.")
+    lines = list(TextFile(path))
+    for start, line in enumerate(lines[:30]):
+        for separator in ",;\t|":
+            header = [cell.strip("\"' \n").lower() for cell in line.split(separator)]
+            if "topic" in header and "name" in header:
+                rows = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
+                try:
+                    return _names(rows, header, path, start + 1)
+                except csv.Error as error:
+                    raise LadleError(f"{path}, line {start + 1 + rows.line_num}: {error}.") from None
+    raise LadleError(f"{path} must be a CSV file with the columns topic and name.")
+
+
+def _names(rows: Any, header: list[str], path: Path, skipped: int) -> dict[int, str]:
+    names: dict[int, str] = {}
+    for row in (row for row in rows if "".join(row).strip()):
+        cells = dict(zip(header, (cell.strip() for cell in row), strict=False))
+        topic, name = cells.get("topic", "").removesuffix(".0"), cells.get("name", "")
+        where = f"{path}, line {skipped + rows.line_num}"
+        if not (topic.isascii() and topic.isdigit() and len(topic) < 10) or int(topic) in names:
+            raise LadleError(f"{where}: {topic[:30]!r} is not a topic's number, or is there twice.")
+        if "".join(row[len(header) :]).strip():
+            raise LadleError(f"{where}: too many cells. A name that holds a comma needs quotes.")
+        # Takes off the apostrophe that kept a spreadsheet from running the name.
+        names[int(topic)] = name[1:] if as_text(name[1:]) == name else name
+    return names
