@@ -18,7 +18,9 @@ def parser(description: str | None, **lists: str) -> argparse.ArgumentParser:
     def values(text: str) -> list[Any]:
         return [int(part) if part.isdigit() else part for part in text.split(",")]
 
-    made = argparse.ArgumentParser(description=description, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    made = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
     made.add_argument("data", type=Path, help="the folder of corpora; see docs/benchmarks.md")
     for name, default in lists.items():
         made.add_argument(f"--{name}", type=values, default=default, help="comma-separated")
@@ -36,7 +38,9 @@ def held_out(data: Path, corpus: str) -> Any:
     judge = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(judge)
     labels = data / "counts" / f"{corpus}.labels.txt"
-    return judge.Split(load_counts(data, corpus), labels.read_text().split() if labels.exists() else None)
+    return judge.Split(
+        load_counts(data, corpus), labels.read_text().split() if labels.exists() else None
+    )
 
 
 def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:

@@ -28,7 +28,9 @@ def plot(means: pd.DataFrame, path: Path) -> None:
     for tool, points in means.groupby(lambda name: name.partition("@")[0]):
         points = points.sort_values("seconds")
         axes.plot(points["seconds"], points["perplexity"], "o-", label=tool)
-    axes.set(xscale="log", xlabel="Seconds on two threads, set-up included", ylabel="Held-out perplexity")
+    axes.set(
+        xscale="log", xlabel="Seconds on two threads, set-up included", ylabel="Held-out perplexity"
+    )
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
     figure.savefig(path, dpi=110)
@@ -38,7 +40,9 @@ def main() -> None:
     tools = "ladle,ladle@1000,tomotopy,topica,sklearn,gensim"
     options = parser(__doc__, corpora="20ng,nips,tweets", seeds="0,1,2", tools=tools)
     options.add_argument("--topics", type=int, default=50, help="K")
-    options.add_argument("--plot", type=Path, help="draw the first corpus's perplexity against time")
+    options.add_argument(
+        "--plot", type=Path, help="draw the first corpus's perplexity against time"
+    )
     given = options.parse_args()
     runs = []
     for cell in itertools.product(given.seeds, given.corpora, given.tools):

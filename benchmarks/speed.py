@@ -26,7 +26,9 @@ def log_joint(state: Sampled, n_topics: int, n_words: int) -> float:
     return (by_word + by_document) / len(topics)
 
 
-def measure(data: Path, sweeps: int, corpus: str, k: int, threads: int, seed: int, tool: str) -> dict[str, Any]:
+def measure(
+    data: Path, sweeps: int, corpus: str, k: int, threads: int, seed: int, tool: str
+) -> dict[str, Any]:
     counts = load_counts(data, corpus)
     state = adapter(tool).sample(counts, k, threads, sweeps, seed)
     assert len(state.topics) == counts.sum(), f"{tool} dropped tokens"
@@ -51,17 +53,26 @@ def summarise(runs: pd.DataFrame) -> None:
     show("Log joint a token", joint, 3)
     show("Set-up seconds", medians["setup"])
     if "ratio" in speed:
-        print(f"\nRatio: geometric mean {np.exp(np.log(speed['ratio']).mean()):.2f}, least {speed['ratio'].min():.2f}")
+        print(
+            f"\nRatio: geometric mean {np.exp(np.log(speed['ratio']).mean()):.2f}, least {speed['ratio'].min():.2f}"
+        )
 
 
 def main() -> None:
     options = parser(
-        __doc__, corpora="20ng,nips", topics="20,100,1000", threads="1,2", seeds="0,1,2", tools="ladle,tomotopy,topica"
+        __doc__,
+        corpora="20ng,nips",
+        topics="20,100,1000",
+        threads="1,2",
+        seeds="0,1,2",
+        tools="ladle,tomotopy,topica",
     )
     options.add_argument("--sweeps", type=int, default=100, help="for every tool")
     given = options.parse_args()
     runs = []
-    for cell in itertools.product(given.corpora, given.topics, given.threads, given.seeds, given.tools):
+    for cell in itertools.product(
+        given.corpora, given.topics, given.threads, given.seeds, given.tools
+    ):
         runs.append(in_fresh_process(measure, given.data, given.sweeps, *cell))
         print(json.dumps(runs[-1]), file=sys.stderr, flush=True)
     summarise(pd.DataFrame(runs))

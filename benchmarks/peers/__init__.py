@@ -1,7 +1,7 @@
 """One adapter for each tool. An adapter module has whichever of these the tool can do:
 
-    sample(counts, n_topics, threads, sweeps, seed) -> Sampled    with alpha and eta fixed
-    fit(counts, n_topics, threads, seed, sweeps=None) -> Fitted   with the tool's own defaults
+sample(counts, n_topics, threads, sweeps, seed) -> Sampled    with alpha and eta fixed
+fit(counts, n_topics, threads, seed, sweeps=None) -> Fitted   with the tool's own defaults
 """
 
 from collections.abc import Callable
@@ -52,6 +52,8 @@ def read_state(path: Any) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
     """Documents, words and topics from a state file in MALLET's format."""
     import pandas as pd
 
-    table = pd.read_csv(path, sep=" ", header=None, skiprows=3, usecols=[0, 3, 5], compression="gzip")
+    table = pd.read_csv(
+        path, sep=" ", header=None, skiprows=3, usecols=[0, 3, 5], compression="gzip"
+    )
     documents, words, topics = table.to_numpy().T
     return documents, words, topics

@@ -25,4 +25,6 @@ def fit(counts: Any, n_topics: int, threads: int, seed: int, sweeps: int | None 
     start = perf_counter()
     lda = ladle.LDA(n_topics, n_jobs=threads, random_state=seed, **exactly).fit(counts)
     seconds = perf_counter() - start
-    return Fitted(seconds, lda.topic_word_, lda.doc_topic_prior_, lambda new: lambda: lda.transform(new))
+    return Fitted(
+        seconds, lda.topic_word_, lda.doc_topic_prior_, lambda new: lambda: lda.transform(new)
+    )

@@ -12,7 +12,9 @@ from peers import ALPHA, ETA, Sampled, read_state, word_lists
 
 def sample(counts: Any, n_topics: int, threads: int, sweeps: int, seed: int) -> Sampled:
     with tempfile.TemporaryDirectory() as folder:
-        lines = (f"{n} x {' '.join(words)}\n" for n, words in enumerate(word_lists(counts)) if words)
+        lines = (
+            f"{n} x {' '.join(words)}\n" for n, words in enumerate(word_lists(counts)) if words
+        )
         Path(folder, "input.txt").write_text("".join(lines))
         start = perf_counter()
         command = "mallet import-file --input input.txt --output corpus --keep-sequence --token-regex [0-9]+"
@@ -24,7 +26,9 @@ def sample(counts: Any, n_topics: int, threads: int, sweeps: int, seed: int) -> 
         )
         # It logs its size when set up, and every tenth sweep; the lines are timed as they come.
         ready = done = start
-        with subprocess.Popen(command.split(), cwd=folder, stderr=subprocess.PIPE, text=True) as run:
+        with subprocess.Popen(
+            command.split(), cwd=folder, stderr=subprocess.PIPE, text=True
+        ) as run:
             for line in run.stderr or ():
                 if line.startswith("total tokens"):
                     ready = perf_counter()

@@ -42,4 +42,9 @@ def fit(counts: Any, n_topics: int, threads: int, seed: int, sweeps: int | None 
         made = [model.make_doc(words) for words in word_lists(new)]
         return lambda: np.array(model.infer(made, workers=threads)[0])
 
-    return Fitted(seconds, by_column(table, model.used_vocabs, counts.shape[1]), np.array(model.alpha), prepare)
+    return Fitted(
+        seconds,
+        by_column(table, model.used_vocabs, counts.shape[1]),
+        np.array(model.alpha),
+        prepare,
+    )

@@ -86,7 +86,9 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """On Ctrl-C the estimator keeps what was done, and `resume()` finishes it."""
         priors = self.doc_topic_prior, self.topic_word_prior
         limits = self.max_iter, self.n_averaged, self.tol
-        settings = training.check_settings(self.n_components, *priors, *limits, self.partitions, self._seed())
+        settings = training.check_settings(
+            self.n_components, *priors, *limits, self.partitions, self._seed()
+        )
         return self._train(training.fresh(as_corpus(X), self.n_components, *priors, settings))
 
     def fit_transform(self, X: Any, y: Any = None) -> Floats:
@@ -98,7 +100,11 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Finish an interrupted run; or run `n_iter` more sweeps, with the documents in `add`."""
         model = self._fitted()
         model.require_documents("going on")
-        added = None if add is None else Aligner(model.vocabulary, model.steps, grow=True).align(add).corpus
+        added = (
+            None
+            if add is None
+            else Aligner(model.vocabulary, model.steps, grow=True).align(add).corpus
+        )
         if model.run.finished and n_iter is None and added is None:
             return self
         return self._train(training.continued(model, n_iter, added, self.n_jobs))
@@ -118,12 +124,17 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             if run.model is not None:
                 self._adopt(run.model)
         if warning := schedule.climbing_warning(model.run, len(start.corpus.words)):
-            warnings.warn(f"{warning} Raise max_iter, or call resume(500).", ConvergenceWarning, stacklevel=3)
+            warnings.warn(
+                f"{warning} Raise max_iter, or call resume(500).", ConvergenceWarning, stacklevel=3
+            )
         return self
 
     def _print_progress(self, run: Run) -> None:
         if self.verbose and run.trace[-1][0] == run.sweep and (run.finished or run.sweep % 50 == 0):
-            print(f"Sweep {run.sweep} of at most {run.end}: log joint {run.trace[-1][1]:,.0f}", file=sys.stderr)
+            print(
+                f"Sweep {run.sweep} of at most {run.end}: log joint {run.trace[-1][1]:,.0f}",
+                file=sys.stderr,
+            )
 
     def _adopt(self, model: Model) -> None:
         self._model = model
@@ -183,7 +194,9 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Columns: topic, name, share, npmi, umass, c_v, exclusivity, closest, similarity."""
         return diagnostics.diagnostics(self._fitted())
 
-    def prevalence(self, by: Any, *, period: str | None = None, dayfirst: bool | None = None) -> pd.DataFrame:
+    def prevalence(
+        self, by: Any, *, period: str | None = None, dayfirst: bool | None = None
+    ) -> pd.DataFrame:
         """Mean share of each topic in each group, with a 95% interval and the documents counted.
 
         `by` names a metadata column or holds a value for each document. Dates are grouped by
@@ -194,14 +207,12 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def save(self, path: str | os.PathLike[str], *, documents: bool = True) -> None:
         """Without `documents`, the file holds nothing of any document: it can infer, not resume."""
-        model_file.save(self._shown(documents), path)
+        model = self._fitted()
+        model_file.save(model if documents else diagnostics.without_documents(model), path)
 
     def report(self, path: str | os.PathLike[str], *, documents: bool = True) -> None:
         """Write one HTML file that works offline. It quotes the documents unless told not to."""
         report.write(self._fitted(), path, documents)
-
-    def _shown(self, documents: bool) -> Model:
-        return self._fitted() if documents else diagnostics.without_documents(self._fitted())
 
     @property
     def topic_word_(self) -> Floats:
@@ -213,11 +224,16 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def doc_topic_(self) -> Floats:
-        return self._once("doc_topic", lambda m: m.mixes(m.require_documents("doc_topic_").sums, m.n_states))
+        return self._once(
+            "doc_topic", lambda m: m.mixes(m.require_documents("doc_topic_").sums, m.n_states)
+        )
 
     @property
     def assignments_(self) -> NDArray[np.int32]:
-        return self._once("assignments", lambda m: m.require_documents("assignments_").assignments.astype(np.int32))
+        return self._once(
+            "assignments",
+            lambda m: m.require_documents("assignments_").assignments.astype(np.int32),
+        )
 
     @property
     def corpus_(self) -> Corpus:
@@ -253,7 +269,9 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         n_topics = self._fitted().n_topics
         if input_features is not None and len(input_features) != self.n_features_in_:
-            raise LadleError(f"input_features should have length equal to the {self.n_features_in_} words.")
+            raise LadleError(
+                f"input_features should have length equal to the {self.n_features_in_} words."
+            )
         return np.array([f"topic_{topic}" for topic in range(n_topics)], dtype=object)
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -123,5 +123,7 @@ class Model:
 
     def require_documents(self, purpose: str) -> Documents:
         if self.documents is None:
-            raise NoDocumentsError(f"This model was saved without its documents, and {purpose} needs them.")
+            raise NoDocumentsError(
+                f"This model was saved without its documents, and {purpose} needs them."
+            )
         return self.documents

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from ladle._kernels.compiler import helper, inlined, kernel
 from ladle._kernels.draws import fine_uniform, high_uniform, low_uniform, random_bits
 from ladle._kernels.lanes import LANES, Vector, fill, load, store
-from ladle._kernels.tiles import TILE, draw_topics
 from ladle._kernels.memory import Pointer, pointer, prefetch, shift, stack
+from ladle._kernels.tiles import TILE, draw_topics
 from ladle._kernels.turns import Job, Workspace, claim, finish, open_cell
 
 
@@ -81,7 +81,11 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
     running = shift(at_start, 3 * stride + TILE)  # vector, token, lane
     # Slots past a small group's end keep earlier rows, which are valid and whose draws go unused.
     word_at, document_at = stack(LANES, np.int64), stack(LANES, np.int64)
-    eta, uniforms, coins = stack(LANES, np.float32), stack(LANES, np.float32), stack(LANES, np.float32)
+    eta, uniforms, coins = (
+        stack(LANES, np.float32),
+        stack(LANES, np.float32),
+        stack(LANES, np.float32),
+    )
     lanes, left, next_at = stack(LANES, np.int32), stack(LANES, np.float32), stack(LANES, np.int64)
     for k in range(stride):
         at_start[k] = work.totals[k]
@@ -118,7 +122,10 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
             for t in range(LANES):
                 prefetch(shift(words, k), next_at[t])
                 prefetch(shift(words, k + LANES), next_at[t])
-                word, document = shift(shift(words, k), word_at[t]), shift(shift(documents, k), document_at[t])
+                word, document = (
+                    shift(shift(words, k), word_at[t]),
+                    shift(shift(documents, k), document_at[t]),
+                )
                 sums, smoothing = shift(running, (k + t) * LANES), fill(eta[t])
                 lower = _weights(word, document, 0, smoothing, prior) * scale
                 upper = _weights(word, document, LANES, smoothing, next_prior) * next_scale

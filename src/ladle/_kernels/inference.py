@@ -36,7 +36,11 @@ def expected_counts(
     sums, running = shift(counts, LANES * stride), shift(counts, 2 * LANES * stride)
     document, token, end = stack(LANES, np.int64), stack(LANES, np.int64), stack(LANES, np.int64)
     sweep, stream, burn_in = stack(LANES, np.int64), stack(LANES, np.int64), stack(LANES, np.int64)
-    uniforms, left, masses = stack(LANES, np.float32), stack(LANES, np.float32), stack(LANES, np.float32)
+    uniforms, left, masses = (
+        stack(LANES, np.float32),
+        stack(LANES, np.float32),
+        stack(LANES, np.float32),
+    )
     lanes = stack(LANES, np.int32)
     unread = 0
     while True:

@@ -175,7 +175,9 @@ def position_half(_: Any, indices: Any, start: Any, wanted: Any, otherwise: Any)
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
         values = _read(builder, args[0], args[1], args[2].type, HALF)
-        found = _bits(builder, builder.icmp_unsigned("==", values, _broadcast(builder, args[2], HALF)))
+        found = _bits(
+            builder, builder.icmp_unsigned("==", values, _broadcast(builder, args[2], HALF))
+        )
         position = builder.add(args[1], builder.cttz(found, cgutils.false_bit))
         return builder.select(builder.icmp_unsigned("!=", found, I64(0)), position, args[3])
 

@@ -181,7 +181,9 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
             stay = (counts[place] - 1 + eta) * without_token
             in_row = np.float64(total(sums))
             old_count, old_before = in_document[old], np.float64(inverse[old])
-            others = (prior_mass - alpha[old] * old_before) + (document_mass - old_count * old_before)
+            others = (prior_mass - alpha[old] * old_before) + (
+                document_mass - old_count * old_before
+            )
             anywhere = eta * max(others, 0.0)
             mass = fine_uniform(random_bits(key, token)) * (stay + anywhere + in_row) - stay
             if mass < 0:

@@ -12,7 +12,9 @@ TILE = LANES * LANES
 
 
 @inlined
-def draw_topics(tiles: Pointer, n_tiles: int, uniforms: Pointer, topics: Pointer, left: Pointer) -> Vector:
+def draw_topics(
+    tiles: Pointer, n_tiles: int, uniforms: Pointer, topics: Pointer, left: Pointer
+) -> Vector:
     """Fill `topics`, and return each token's total weight. `left` is scratch for 16 floats.
 
     By rounding, a topic can very rarely lie in the padding past K.

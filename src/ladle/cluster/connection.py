@@ -79,7 +79,9 @@ def usable_workers(client: Any) -> dict[str, int]:
     while True:
         if workers := live_workers(client):
             with suppress(OSError):  # one has just died; ask again
-                versions = client.run(version, workers=list(workers), callback_timeout=3 * WORKER_SECONDS)
+                versions = client.run(
+                    version, workers=list(workers), callback_timeout=3 * WORKER_SECONDS
+                )
                 break
         if time.monotonic() > deadline:
             raise LadleError(

@@ -34,9 +34,20 @@ class ClusterEngine(Engine):
         cuts = [n * plan.partitions // len(self._workers) for n in range(len(self._workers) + 1)]
         runs = list(map(range, cuts[:-1], cuts[1:]))
         self._owners = [site for site, run in enumerate(runs) for _ in run]
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # a large plan is meant
+        with warnings.catch_warnings(
+            action="ignore", category=UserWarning
+        ):  # a large plan is meant
             made = [
-                self._client.submit(SiteActor, plan, run, threads[w], spare_bytes, actor=True, workers=[w], pure=False)
+                self._client.submit(
+                    SiteActor,
+                    plan,
+                    run,
+                    threads[w],
+                    spare_bytes,
+                    actor=True,
+                    workers=[w],
+                    pure=False,
+                )
                 for w, run in zip(self._workers, runs, strict=True)
             ]
         self._actors = self._wait(made)
@@ -44,7 +55,9 @@ class ClusterEngine(Engine):
         self.totals = np.zeros(plan.stride, np.int64)
         for place in range(max(map(len, runs))):
             shards = [run[place] for run in runs if place < len(run)]
-            self.totals += sum(self._wait(self._send("add_shard", shard, source(shard)) for shard in shards))
+            self.totals += sum(
+                self._wait(self._send("add_shard", shard, source(shard)) for shard in shards)
+            )
         ring = self._actors
         self._wait(
             actor.count([ring[site - step] for step in range(1, len(ring))], self.totals)
@@ -88,7 +101,9 @@ class ClusterEngine(Engine):
         for worker in set(self._workers) - live_workers(self._client).keys():
             raise EngineLostError(f"the worker {worker} is gone")
 
-    def join(self, parts: Iterable[NDArray[Any]], shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    def join(
+        self, parts: Iterable[NDArray[Any]], shape: tuple[int, ...], dtype: DTypeLike
+    ) -> NDArray[Any]:
         return spooled(parts, dtype).reshape(shape)
 
     def close(self) -> None:

@@ -24,14 +24,18 @@ from ladle.memory import spooled
 _TASK_BYTES = 1 << 25
 
 
-def read(client: Any, paths: Paths, options: ReadOptions, split: int | None, given: Mapping[str, Any]) -> Corpus:
+def read(
+    client: Any, paths: Paths, options: ReadOptions, split: int | None, given: Mapping[str, Any]
+) -> Corpus:
     """The same corpus as `Corpus.read` gives. One file, a zip file or a pipe is read here."""
     checked, split, findings = text_options(given), building.check_split(split), Findings()
     n_workers = len(usable_workers(client))
     with tempfile.TemporaryDirectory() as scratch:
         entries = list_entries(paths, options, findings, Path(scratch))
         if len(entries) < 2 or any(entry.path.is_relative_to(scratch) for entry in entries):
-            return building.from_items(read_entries(entries, options, findings), checked, split, findings)
+            return building.from_items(
+                read_entries(entries, options, findings), checked, split, findings
+            )
     entries = [replace(entry, path=entry.path.absolute()) for entry in entries]
     sizes = np.array([entry.path.stat().st_size for entry in entries])
     tasks = (np.cumsum(sizes) - sizes) // max(1, min(_TASK_BYTES, sizes.sum() // n_workers))
@@ -53,7 +57,11 @@ def read(client: Any, paths: Paths, options: ReadOptions, split: int | None, giv
 
 
 def _read_part(
-    entries: Sequence[Entry], sizes: list[int], options: ReadOptions, text: TextOptions, split: int | None
+    entries: Sequence[Entry],
+    sizes: list[int],
+    options: ReadOptions,
+    text: TextOptions,
+    split: int | None,
 ) -> tuple[Intake, Findings]:
     for entry, size in zip(entries, sizes, strict=True):
         if not entry.path.is_file() or entry.path.stat().st_size != size:

@@ -25,7 +25,11 @@ class SiteActor:
 
     def __init__(self, plan: Plan, indices: range, n_threads: int, spare_bytes: int) -> None:
         n_bytes = (layout_for(plan).n_bytes() + spare_bytes) * len(indices) / plan.partitions
-        require_memory(n_bytes, "A worker's part of this job", "Add workers and partitions, or use fewer topics.")
+        require_memory(
+            n_bytes,
+            "A worker's part of this job",
+            "Add workers and partitions, or use fewer topics.",
+        )
         self._site, self._indices = Site(plan, indices, n_threads), indices
         self._arrived = threading.Condition()
         self._inbox: defaultdict[int, list[tuple[Any, Any]]] = defaultdict(list)
@@ -56,11 +60,14 @@ class SiteActor:
             return
         site, stamp = self._site, self._n_turns
         self._n_turns += 1
-        leaving, arriving = ((end + turn) % site.plan.partitions for end in (self._indices.start, self._indices.stop))
+        leaving, arriving = (
+            (end + turn) % site.plan.partitions for end in (self._indices.start, self._indices.stop)
+        )
         change, block = (site.totals - before).tobytes(), site.blocks[leaving]
         try:
             sent = [
-                peer.deliver(stamp, change, None if place else list(block)) for place, peer in enumerate(self._peers)
+                peer.deliver(stamp, change, None if place else list(block))
+                for place, peer in enumerate(self._peers)
             ]
             messages = self._collect(stamp, sent)
         except Exception as error:
@@ -83,7 +90,10 @@ class SiteActor:
             for answer in sent:
                 if answer.done():
                     answer.result()
-            sent = [*(answer for answer in sent if not answer.done()), *(peer.ping() for peer in self._peers)]
+            sent = [
+                *(answer for answer in sent if not answer.done()),
+                *(peer.ping() for peer in self._peers),
+            ]
         if self._stopped:
             raise EngineLostError("the run was stopped")
         return self._inbox.pop(stamp)

@@ -54,11 +54,19 @@ def as_corpus(data: Any) -> Corpus:
     kind, data = sort_out(data)
     if kind == "texts":
         return Corpus.from_texts(data)
-    return data if kind == "corpus" else Corpus.from_tokens(data) if kind == "tokens" else Corpus.from_matrix(data)
+    return (
+        data
+        if kind == "corpus"
+        else Corpus.from_tokens(data)
+        if kind == "tokens"
+        else Corpus.from_matrix(data)
+    )
 
 
 def has_names(vocabulary: "pd.Index[Any]") -> bool:
-    return vocabulary[-1:].tolist() != [str(len(vocabulary) - 1)] or not vocabulary.equals(word_index(len(vocabulary)))
+    return vocabulary[-1:].tolist() != [str(len(vocabulary) - 1)] or not vocabulary.equals(
+        word_index(len(vocabulary))
+    )
 
 
 @dataclass(frozen=True)
@@ -71,7 +79,9 @@ class Aligner:
 
     @cached_property
     def _columns(self) -> dict[str, int]:
-        return dict(zip(self.vocabulary.tolist()[::-1], range(len(self.vocabulary))[::-1], strict=True))
+        return dict(
+            zip(self.vocabulary.tolist()[::-1], range(len(self.vocabulary))[::-1], strict=True)
+        )
 
     @cached_property
     def text_steps(self) -> TextSteps:
@@ -98,9 +108,14 @@ class Aligner:
         if not len(words) or has_names(corpus.vocabulary):
             if words and not has_names(self.vocabulary):
                 _ = self.text_steps  # raises, with the reason
-        elif len(words) == len(self.vocabulary) or (self.grow and len(words) > len(self.vocabulary)):
+        elif len(words) == len(self.vocabulary) or (
+            self.grow and len(words) > len(self.vocabulary)
+        ):
             vocabulary = [*self.vocabulary, *words[len(self.vocabulary) :]]
-            return Aligned(Corpus(corpus.words, corpus.offsets, vocabulary, **rows), np.zeros(len(corpus), np.int64))
+            return Aligned(
+                Corpus(corpus.words, corpus.offsets, vocabulary, **rows),
+                np.zeros(len(corpus), np.int64),
+            )
         else:
             raise LadleError(
                 f"X has {len(words)} features, but LDA is expecting {len(self.vocabulary)} features as "
@@ -109,14 +124,22 @@ class Aligner:
         return self._renumbered(words, corpus._batches, [self.grow] * len(words), rows)
 
     def from_intake(self, intake: Intake, first_id: int = 0) -> Aligned:
-        rows = {"ids": intake.final_ids(first_id), "metadata": intake.metadata(), "excerpts": intake.excerpts}
+        rows = {
+            "ids": intake.final_ids(first_id),
+            "metadata": intake.metadata(),
+            "excerpts": intake.excerpts,
+        }
         aligned = self._from_cut(intake.cut, rows)
         aligned.corpus._facts["duplicates"] = intake.repeats()[0]
         return aligned
 
     def _cuts_alike(self, theirs: TextSteps | None) -> bool:
         ours = self.steps
-        return bool(ours and theirs and (ours.terms, ours.own_tokenizer) == (theirs.terms, theirs.own_tokenizer))
+        return bool(
+            ours
+            and theirs
+            and (ours.terms, ours.own_tokenizer) == (theirs.terms, theirs.own_tokenizer)
+        )
 
     def _from_cut(self, cut: Cut, rows: dict[str, Any]) -> Aligned:
         shaper = Shaper(self.text_steps, cut)
@@ -124,13 +147,25 @@ class Aligner:
         welcome = np.zeros(len(usable), bool)
         if self.grow and any(shaper.forms):
             welcome = usable & select_words(shaper.words, shaper, TextOptions(max_df=1.0)).keep
-        return self._renumbered(shaper.words, lambda: (b.kept(usable[b.ids]) for b in shaper), welcome, rows)
+        return self._renumbered(
+            shaper.words, lambda: (b.kept(usable[b.ids]) for b in shaper), welcome, rows
+        )
 
-    def _renumbered(self, words: list[str], batches: Any, welcome: Any, rows: dict[str, Any]) -> Aligned:
-        new = sorted({w for w, wanted in zip(words, welcome, strict=True) if wanted and w not in self._columns})
+    def _renumbered(
+        self, words: list[str], batches: Any, welcome: Any, rows: dict[str, Any]
+    ) -> Aligned:
+        new = sorted(
+            {
+                w
+                for w, wanted in zip(words, welcome, strict=True)
+                if wanted and w not in self._columns
+            }
+        )
         columns = self._columns
         if new:
-            columns = columns | {word: column for column, word in enumerate(new, len(self.vocabulary))}
+            columns = columns | {
+                word: column for column, word in enumerate(new, len(self.vocabulary))
+            }
         lengths: list[NDArray[np.int64]] = []
 
         def counted() -> Iterator[Batch]:
@@ -138,9 +173,13 @@ class Aligner:
                 lengths.append(batch.lengths)
                 yield batch
 
-        ids, offsets = building.renumbered(counted(), np.array([columns.get(w, -1) for w in words], np.int32))
+        ids, offsets = building.renumbered(
+            counted(), np.array([columns.get(w, -1) for w in words], np.int32)
+        )
         vocabulary = [*self.vocabulary, *new] if new else self.vocabulary
-        return Aligned(Corpus(ids, offsets, vocabulary, **rows), np.concatenate(lengths) - np.diff(offsets))
+        return Aligned(
+            Corpus(ids, offsets, vocabulary, **rows), np.concatenate(lengths) - np.diff(offsets)
+        )
 
 
 def unknown_warning(n_known: int, n_unknown: int) -> str | None:

@@ -1,7 +1,7 @@
 """Makes a corpus from files, texts, lists of words or counts."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, compress, islice
 from pathlib import Path
@@ -28,7 +28,9 @@ from ladle.errors import LadleError, whole_number
 _NEED_TEXT = ("language", "min_length", "phrases", "lemmatize", "tokenizer")
 
 
-def read_options(text: Any, id: Any, sheet: Any, format: Any, encoding: Any, vocabulary: Any) -> ReadOptions:
+def read_options(
+    text: Any, id: Any, sheet: Any, format: Any, encoding: Any, vocabulary: Any
+) -> ReadOptions:
     columns = [] if text is None else list(text) if isinstance(text, list | tuple) else [text]
     id_column = None if id is None else str(id)
     return ReadOptions(list(map(str, columns)), id_column, sheet, format, encoding, vocabulary)
@@ -38,13 +40,19 @@ def check_split(split: int | None) -> int | None:
     return None if split is None else whole_number(split, "split", 1)
 
 
-def open_input(paths: Paths, options: ReadOptions, findings: Findings) -> Iterator[Document | Counts]:
+def open_input(
+    paths: Paths, options: ReadOptions, findings: Findings
+) -> Iterator[Document | Counts]:
     with tempfile.TemporaryDirectory() as scratch:
-        yield from read_entries(list_entries(paths, options, findings, Path(scratch)), options, findings)
+        yield from read_entries(
+            list_entries(paths, options, findings, Path(scratch)), options, findings
+        )
 
 
 def counts_or_documents(items: Iterator[Document | Counts]) -> Counts | Iterator[Document]:
-    mixed = LadleError("A count file must be read alone: other files may number their words otherwise.")
+    mixed = LadleError(
+        "A count file must be read alone: other files may number their words otherwise."
+    )
     first = list(islice(items, 1))
     if first and isinstance(first[0], Counts):
         if next(items, None) is not None:
@@ -83,7 +91,11 @@ def from_items(
 
 
 def from_reading(
-    intake: Intake, options: TextOptions, findings: Findings, split: int | None, join: Join | None = None
+    intake: Intake,
+    options: TextOptions,
+    findings: Findings,
+    split: int | None,
+    join: Join | None = None,
 ) -> Corpus:
     if not intake.ids:
         skipped = "; ".join(f"{s['file']}: {s['reason']}" for s in findings.skipped[:3])
@@ -91,7 +103,9 @@ def from_reading(
     corpus = _from_intake(intake, options, intake.final_ids(), intake.metadata(), join)
     n_rows = sum(passage <= 1 for passage in intake.passages)
     if n_repeated := int(corpus.ids.duplicated().sum()):
-        findings.notes.append(f"{n_repeated:,} documents have the id of an earlier one; all are kept")
+        findings.notes.append(
+            f"{n_repeated:,} documents have the id of an earlier one; all are kept"
+        )
     findings.notes += corpus._facts["notes"]
     corpus._facts |= _reading_facts(findings, n_rows) | {"split": split}
     return corpus
@@ -114,7 +128,12 @@ def _reading_facts(findings: Findings, n_rows: int) -> dict[str, Any]:
 
 
 def is_missing(value: Any) -> bool:
-    return value is None or value is pd.NA or value is pd.NaT or (isinstance(value, float) and np.isnan(value))
+    return (
+        value is None
+        or value is pd.NA
+        or value is pd.NaT
+        or (isinstance(value, float) and np.isnan(value))
+    )
 
 
 def _require_many(documents: Any, what: str) -> None:
@@ -144,7 +163,9 @@ def from_texts(texts: Iterable[Any], ids: Any, metadata: Any, given: Mapping[str
     return _from_intake(intake, options, ids, metadata)
 
 
-def _from_intake(intake: Intake, options: TextOptions, ids: Any, metadata: Any, join: Join | None = None) -> Corpus:
+def _from_intake(
+    intake: Intake, options: TextOptions, ids: Any, metadata: Any, join: Join | None = None
+) -> Corpus:
     counts = intake.cut.counts()
     if not counts:
         raise LadleError("The documents hold no words, only blanks, numbers, links or punctuation.")
@@ -162,7 +183,11 @@ def _from_intake(intake: Intake, options: TextOptions, ids: Any, metadata: Any, 
     renumber[kept] = np.arange(len(kept))
     words, offsets = renumbered(shaper, renumber, join)
 
-    stopped = {w: counts[w] for w, form in zip(intake.cut.words, shaper.forms, strict=True) if w and not form}
+    stopped = {
+        w: counts[w]
+        for w, form in zip(intake.cut.words, shaper.forms, strict=True)
+        if w and not form
+    }
     lost = np.where(selection.keep, 0, selection.counts)
     removed = [*stopped, *shaper.words], np.concatenate([list(stopped.values()), lost])
     duplicates, placeholders = intake.repeats()
@@ -180,9 +205,20 @@ def _from_intake(intake: Intake, options: TextOptions, ids: Any, metadata: Any, 
     vocabulary = [shaper.words[word] for word in kept]
     first = int(np.argmax(np.diff(offsets) > 0))
     sample = words[offsets[first] : offsets[first + 1]][:40]
-    facts["sample"] = {"before": intake.excerpts[first], "after": [vocabulary[word] for word in sample]}
+    facts["sample"] = {
+        "before": intake.excerpts[first],
+        "after": [vocabulary[word] for word in sample],
+    }
     return Corpus(
-        words, offsets, vocabulary, ids, metadata, excerpts=intake.excerpts, steps=steps, cut=intake.cut, facts=facts
+        words,
+        offsets,
+        vocabulary,
+        ids,
+        metadata,
+        excerpts=intake.excerpts,
+        steps=steps,
+        cut=intake.cut,
+        facts=facts,
     )
 
 
@@ -227,7 +263,9 @@ def from_tokens(documents: Iterable[Any], ids: Any = None, metadata: Any = None)
     return Corpus(words, np.cumsum(lengths), vocabulary, ids, metadata, excerpts=excerpts)
 
 
-def from_matrix(matrix: Any, vocabulary: Any = None, ids: Any = None, metadata: Any = None) -> Corpus:
+def from_matrix(
+    matrix: Any, vocabulary: Any = None, ids: Any = None, metadata: Any = None
+) -> Corpus:
     counts = checked_counts(matrix)
     if isinstance(matrix, pd.DataFrame):
         ids = matrix.index if ids is None else ids
@@ -235,7 +273,9 @@ def from_matrix(matrix: Any, vocabulary: Any = None, ids: Any = None, metadata: 
     if not counts.shape[0]:
         raise LadleError(f"There are no documents: the matrix has the shape {counts.shape}.")
     if not counts.shape[1]:
-        raise LadleError(f"There are no words: 0 feature(s) (shape={counts.shape}) while a minimum of 1 is required.")
+        raise LadleError(
+            f"There are no words: 0 feature(s) (shape={counts.shape}) while a minimum of 1 is required."
+        )
     words = counts.shape[1] if vocabulary is None else _column_names(vocabulary, counts.shape[1])
     return Corpus(*tokens_of(counts), words, ids, metadata)
 
@@ -244,12 +284,16 @@ def _column_names(vocabulary: Any, n_columns: int) -> Sequence[str]:
     if isinstance(vocabulary, Mapping):  # word to column, as CountVectorizer's, or the reverse
         by_column = vocabulary if 0 in vocabulary else {c: word for word, c in vocabulary.items()}
         if set(by_column) != set(range(len(by_column))):
-            raise LadleError("A vocabulary given as a dict must number its words from 0, with no gaps.")
+            raise LadleError(
+                "A vocabulary given as a dict must number its words from 0, with no gaps."
+            )
         vocabulary = [by_column[column] for column in range(len(by_column))]
     _require_many(vocabulary, "words")
     words = [str(word) for word in vocabulary]
     if len(words) != n_columns:
-        raise LadleError(f"The vocabulary has {len(words):,} words, but the counts have {n_columns:,} columns.")
+        raise LadleError(
+            f"The vocabulary has {len(words):,} words, but the counts have {n_columns:,} columns."
+        )
     return words
 
 
@@ -260,7 +304,9 @@ def _filtered(corpus: Corpus, options: TextOptions) -> Corpus:
     if not stop_words and cuts == (None, None, None):
         return corpus
     allowed = ~corpus.vocabulary.isin(stop_words)
-    asked = TextOptions(min_df=options.min_df or 1, max_df=options.max_df or 1.0, max_features=options.max_features)
+    asked = TextOptions(
+        min_df=options.min_df or 1, max_df=options.max_df or 1.0, max_features=options.max_features
+    )
     batches = (batch.kept(allowed[batch.ids]) for batch in corpus._batches())
     keep = select_words(corpus.vocabulary.tolist(), batches, asked).keep
     renumber = np.where(keep, np.cumsum(keep) - 1, -1)

@@ -201,13 +201,18 @@ class Corpus:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-        self._words, self._offsets = _frozen(self._words, np.int32), _frozen(self._offsets, np.int64)
+        self._words, self._offsets = (
+            _frozen(self._words, np.int32),
+            _frozen(self._offsets, np.int64),
+        )
 
 
 def batch_matrix(batch: Batch, n_words: int) -> Any:
     offsets = np.concatenate([[0], np.cumsum(batch.lengths)])
     ones = np.ones(len(batch.ids), np.int64)
-    counts = scipy.sparse.csr_array((ones, batch.ids.copy(), offsets), (len(batch.lengths), n_words))
+    counts = scipy.sparse.csr_array(
+        (ones, batch.ids.copy(), offsets), (len(batch.lengths), n_words)
+    )
     counts.sum_duplicates()
     return counts
 
@@ -231,7 +236,11 @@ def _id_index(ids: Iterable[Any]) -> "pd.Index[Any]":
     """Whole numbers, or else strings, which is what a model file can hold."""
     if isinstance(ids, str) or not isinstance(ids, Iterable):
         raise LadleError("ids must be a list with an id for each document.")
-    index = ids if isinstance(ids, pd.Index) else pd.Index(list(ids), dtype=object, tupleize_cols=False).infer_objects()
+    index = (
+        ids
+        if isinstance(ids, pd.Index)
+        else pd.Index(list(ids), dtype=object, tupleize_cols=False).infer_objects()
+    )
     if index.dtype == np.int64:
         return index.rename(None)
     return pd.Index([str(given) for given in index], dtype=object)

@@ -58,7 +58,9 @@ class Intake:
         if not any(self.passages) and all(given is None for given in self.ids):
             return pd.Index(rows)
         parts = zip(self.ids, rows.tolist(), self.passages, strict=True)
-        ids = [f"{row if given is None else given}{f'#{n}' if n else ''}" for given, row, n in parts]
+        ids = [
+            f"{row if given is None else given}{f'#{n}' if n else ''}" for given, row, n in parts
+        ]
         return pd.Index(ids, dtype=object)
 
     def metadata(self) -> pd.DataFrame:
@@ -79,7 +81,10 @@ def _typed(values: list[str]) -> Any:
         if not any("." in value or value == "-0" for value in distinct):
             whole = [int(value) if value else None for value in values]
             return pd.array(whole, "Int64") if "" in values else np.array(whole)
-        if all(value in (repr(float(value)), repr(float(value)).removesuffix(".0")) for value in distinct):
+        if all(
+            value in (repr(float(value)), repr(float(value)).removesuffix(".0"))
+            for value in distinct
+        ):
             return np.array([float(value or "nan") for value in values])
     return pd.Series(values, dtype=object)
 
@@ -131,4 +136,7 @@ def joined(parts: Iterable[Intake], join: Join) -> Intake:
 def commonest(words: Sequence[str], counts: Any, n: int = 20) -> list[str]:
     """Ties go by the alphabet, so that the order of reading doesn't show."""
     floor = max(1, np.sort(counts)[-n:][0]) if len(counts) else 1
-    return [word for _, word in sorted((-counts[w], words[w]) for w in np.flatnonzero(counts >= floor))[:n]]
+    return [
+        word
+        for _, word in sorted((-counts[w], words[w]) for w in np.flatnonzero(counts >= floor))[:n]
+    ]

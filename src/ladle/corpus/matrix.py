@@ -25,7 +25,9 @@ def checked_counts(matrix: Any) -> Any:
             if matrix.dtype.kind not in "iubc" and matrix.dtype != np.float32:
                 matrix = matrix.astype(np.float64, copy=False)
         except (TypeError, ValueError) as error:
-            raise NotNumbersError(f"A count matrix must be a rectangle of numbers: {error}") from None
+            raise NotNumbersError(
+                f"A count matrix must be a rectangle of numbers: {error}"
+            ) from None
     if matrix.ndim != 2:
         raise LadleError(
             f"Counts must be a matrix of documents by words, not of shape {matrix.shape}. "

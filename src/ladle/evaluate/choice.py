@@ -65,7 +65,9 @@ def choose(
     if not candidates:
         raise LadleError("n_topics must name at least one number of topics.")
     n_seeds = whole_number(n_seeds, "n_seeds", 1)
-    random = np.random.default_rng(None if random_state is None else whole_number(random_state, "The seed", 0, MAX_SEED))
+    random = np.random.default_rng(
+        None if random_state is None else whole_number(random_state, "The seed", 0, MAX_SEED)
+    )
     priors = doc_topic_prior, topic_word_prior
     settings = check_settings(candidates[0], *priors, max_iter, N_AVERAGED, tol, partitions, 0)
     train, test = _split(as_corpus(X), random)
@@ -78,7 +80,9 @@ def choose(
         for number, seed in enumerate(random.integers(2**32, size=n_seeds).tolist(), 1):
             if verbose:
                 print(f"Fitting {k} topics, seed {number} of {n_seeds}", file=sys.stderr)
-            model = Training(fresh(train, k, *priors, replace(settings, seed=seed)), new_engine).run()
+            model = Training(
+                fresh(train, k, *priors, replace(settings, seed=seed)), new_engine
+            ).run()
             scores["perplexity"].append(np.exp(-held_out_score(model, test, n_jobs)))
             scores["coherence"].append(float(np.mean(coherence_of(model)["npmi"])))
             topics.append(model.topic_word())
@@ -97,11 +101,17 @@ def _split(corpus: Corpus, random: np.random.Generator) -> tuple[Corpus, Corpus]
     lengths = np.diff(corpus.offsets)
     usable = np.flatnonzero(lengths)
     if len(usable) < _FEWEST_DOCUMENTS:
-        raise LadleError(f"Choosing needs at least {_FEWEST_DOCUMENTS} documents with words. Long ones can be split.")
+        raise LadleError(
+            f"Choosing needs at least {_FEWEST_DOCUMENTS} documents with words. Long ones can be split."
+        )
     is_held = np.zeros(len(corpus), bool)
     is_held[random.choice(usable, round(_HELD_OUT * len(usable)), replace=False)] = True
     train, test = (
-        Corpus(corpus.words[np.repeat(part, lengths)], np.cumsum([0, *lengths[part]]), corpus.vocabulary)
+        Corpus(
+            corpus.words[np.repeat(part, lengths)],
+            np.cumsum([0, *lengths[part]]),
+            corpus.vocabulary,
+        )
         for part in (~is_held, is_held)
     )
     seen = np.where(train._frequencies() > 0, np.arange(len(corpus.vocabulary)), -1)
@@ -122,7 +132,9 @@ def _recommend(table: pd.DataFrame, lowest: Floats, n_seeds: int) -> Choice:
     noise = 2 * np.sqrt((spread**2 + spread[leader] ** 2) / n_seeds)
     is_tied = mean - mean[leader] <= np.maximum(_NEGLIGIBLE * mean[leader], noise)
     is_tied |= lowest <= (1 + _NEGLIGIBLE) * mean[leader]  # one seed may be stuck in a poor mode
-    is_steadier = (lowest <= (1 + _MODEST) * mean[leader]) & (stability >= stability[leader] + _STEADIER)
+    is_steadier = (lowest <= (1 + _MODEST) * mean[leader]) & (
+        stability >= stability[leader] + _STEADIER
+    )
     chosen = int(np.argmax(is_tied | is_steadier))
     best = int(counts[chosen])
     tied = [int(k) for k in counts[is_tied] if k != best] if is_tied[chosen] else []
@@ -139,5 +151,7 @@ def _recommend(table: pd.DataFrame, lowest: Floats, n_seeds: int) -> Choice:
     else:
         reason = f"{best} topics predict held-out words best."
         if chosen == len(counts) - 1:
-            reason += " It is the most that was tried, so more may do better; fewer are easier to read."
+            reason += (
+                " It is the most that was tried, so more may do better; fewer are easier to read."
+            )
     return Choice(table, best, reason, tied)

@@ -19,12 +19,16 @@ def coherence(top: Integers, corpus: Corpus) -> dict[str, list[float]]:
     """Three scores for each row of word ids, most probable word first."""
     in_documents = _together(top, corpus, _WHOLE_DOCUMENT)
     # Counts have no word order for a window to slide over.
-    is_bag = all(((np.diff(b.ids) >= 0) | (np.diff(b.documents()) > 0)).all() for b in corpus._batches())
+    is_bag = all(
+        ((np.diff(b.ids) >= 0) | (np.diff(b.documents()) > 0)).all() for b in corpus._batches()
+    )
     in_windows = in_documents if is_bag else _together(top, corpus, C_V_WINDOW)
     later, earlier = np.tril_indices(top.shape[1], -1)
     n_pairs = max(1, len(later))
     given = np.maximum(in_documents[:, earlier, earlier], _TINY)
-    umass = np.where(given > _TINY, np.log((in_documents[:, later, earlier] + _TINY) / given), np.log(_TINY))
+    umass = np.where(
+        given > _TINY, np.log((in_documents[:, later, earlier] + _TINY) / given), np.log(_TINY)
+    )
     return {
         "npmi": (_npmi(in_documents, never=-1)[:, later, earlier].sum(axis=1) / n_pairs).tolist(),
         "umass": (umass.sum(axis=1) / n_pairs).tolist(),
@@ -54,7 +58,9 @@ def _together(top: Integers, corpus: Corpus, window: int) -> Floats:
     local = np.full(len(corpus.vocabulary), -1)
     local[wanted] = np.arange(len(wanted))
     bits = 1 << np.arange(n_words)
-    by_subset = np.zeros((n_topics, 1 << n_words))  # windows that hold just this subset of the words
+    by_subset = np.zeros(
+        (n_topics, 1 << n_words)
+    )  # windows that hold just this subset of the words
     n_windows = 0
     for batch in corpus._batches(1 << 20):
         edges, n_more = _presence(batch, local, len(wanted), window)
@@ -70,7 +76,9 @@ def _together(top: Integers, corpus: Corpus, window: int) -> Floats:
     return np.asarray((by_subset @ pairs).reshape(n_topics, n_words, n_words) / n_windows)
 
 
-def _presence(batch: Batch, local: Integers, n_wanted: int, window: int) -> tuple[list[Integers], int]:
+def _presence(
+    batch: Batch, local: Integers, n_wanted: int, window: int
+) -> tuple[list[Integers], int]:
     """For each wanted word, the windows at which it appears and vanishes in turn."""
     n_windows = np.maximum(1, batch.lengths - window + 1)
     tokens = np.flatnonzero(local[batch.ids] >= 0)
@@ -83,4 +91,6 @@ def _presence(batch: Batch, local: Integers, n_wanted: int, window: int) -> tupl
     opens = np.ones(len(tokens), bool)
     opens[1:] = (words[1:] != words[:-1]) | (starts[1:] > ends[:-1])
     edges = np.column_stack([starts[opens], ends[np.roll(opens, -1)]]).ravel()
-    return np.split(edges, 2 * np.searchsorted(words[opens], np.arange(1, n_wanted))), int(n_windows.sum())
+    return np.split(edges, 2 * np.searchsorted(words[opens], np.arange(1, n_wanted))), int(
+        n_windows.sum()
+    )

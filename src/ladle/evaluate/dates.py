@@ -11,9 +11,13 @@ from ladle.errors import LadleError
 
 _TIME = r"(?:[ T,]+(?:at )?\d{1,2}[:.时時]\d.*)?"
 _DAY_AND_MONTH = re.compile(rf"(\d{{1,2}})[/.-] ?(\d{{1,2}})[/.-] ?(\d{{4}}|\d\d){_TIME}")
-_YEAR_FIRST = re.compile(rf"(\d{{4}}) ?[/.年-] ?(\d{{1,2}})(?: ?[/.月-] ?(?:(\d{{1,2}}) ?[日号]?)?)?{_TIME}")
+_YEAR_FIRST = re.compile(
+    rf"(\d{{4}}) ?[/.年-] ?(\d{{1,2}})(?: ?[/.月-] ?(?:(\d{{1,2}}) ?[日号]?)?)?{_TIME}"
+)
 _COMPACT = re.compile(r"((?:1[5-9]|20)\d\d)([01]\d)([0-3]\d)(?:T\d+Z?)?")
-_MONTH_NAME = re.compile(r"(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE)
+_MONTH_NAME = re.compile(
+    r"(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE
+)
 _ENOUGH = 0.8  # of a column's distinct values
 
 
@@ -29,11 +33,15 @@ def as_dates(column: "pd.Series[Any]", dayfirst: bool | None = None) -> "pd.Seri
         return column
     if column.dtype.kind in "fb":
         return None
-    texts = column.astype(object).map(lambda value: unicodedata.normalize("NFKC", str(value)).strip(), "ignore")
+    texts = column.astype(object).map(
+        lambda value: unicodedata.normalize("NFKC", str(value)).strip(), "ignore"
+    )
     values = [value for value in texts.dropna().unique() if value]
     patterns = _DAY_AND_MONTH.fullmatch, _YEAR_FIRST.fullmatch, _COMPACT.fullmatch, _has_month_name
     sample = values[:: len(values) // 200 + 1]
-    if not values or sum(any(test(value) for test in patterns) for value in sample) < _ENOUGH * len(sample):
+    if not values or sum(any(test(value) for test in patterns) for value in sample) < _ENOUGH * len(
+        sample
+    ):
         return None
     if dayfirst is None:
         dayfirst = _is_day_first(values, column.name)
@@ -45,11 +53,17 @@ def as_dates(column: "pd.Series[Any]", dayfirst: bool | None = None) -> "pd.Seri
 
 
 def _has_month_name(value: str) -> bool:
-    return len(value) < 50 and bool(_MONTH_NAME.search(value) and re.search(r"\d{4}|\d\W+\w+\W+\d\d", value))
+    return len(value) < 50 and bool(
+        _MONTH_NAME.search(value) and re.search(r"\d{4}|\d\W+\w+\W+\d\d", value)
+    )
 
 
 def _is_day_first(values: list[str], name: object) -> bool:
-    found = [match for match in map(_DAY_AND_MONTH.fullmatch, values) if match and int(match[1]) != int(match[2])]
+    found = [
+        match
+        for match in map(_DAY_AND_MONTH.fullmatch, values)
+        if match and int(match[1]) != int(match[2])
+    ]
     day_leads, month_leads = (any(int(match[part]) > 12 for match in found) for part in (1, 2))
     if found and day_leads == month_leads:
         raise AmbiguousDatesError(

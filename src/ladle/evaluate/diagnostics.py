@@ -14,7 +14,9 @@ _QUOTING_FACTS = ("sample", "placeholders", "skipped", "notes")  # these hold te
 
 
 def coherence_of(model: Model) -> dict[str, list[float]]:
-    return model.coherence or coherence(top_words(model, N_WORDS), model.require_documents("coherence").corpus)
+    return model.coherence or coherence(
+        top_words(model, N_WORDS), model.require_documents("coherence").corpus
+    )
 
 
 def summary_of(model: Model) -> dict[str, Any]:

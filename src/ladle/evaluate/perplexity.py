@@ -24,13 +24,19 @@ def held_out_score(model: Model, corpus: Corpus, n_jobs: int | None) -> float:
         owners, total = unseen.documents(), 0.0
         for start in range(0, len(owners), step):
             part = slice(start, start + step)
-            total += np.log(np.einsum("tk,tk->t", mixes[owners[part]], word_topic[unseen.ids[part]])).sum()
+            total += np.log(
+                np.einsum("tk,tk->t", mixes[owners[part]], word_topic[unseen.ids[part]])
+            ).sum()
         return total, len(owners)
 
     step = max(1, _BATCH_CELLS // model.n_topics)
-    total, n_scored = np.sum(in_threads(score, corpus._batches(1 << 15), count_threads(n_jobs)), axis=0)
+    total, n_scored = np.sum(
+        in_threads(score, corpus._batches(1 << 15), count_threads(n_jobs)), axis=0
+    )
     if not n_scored:
-        raise LadleError("None of these documents has a word that the model knows, so there is nothing to score.")
+        raise LadleError(
+            "None of these documents has a word that the model knows, so there is nothing to score."
+        )
     return float(total / n_scored)
 
 

@@ -35,7 +35,9 @@ class Shares(NamedTuple):
     high: Floats
 
 
-def group(column: "pd.Series[Any]", period: str | None = None, dayfirst: bool | None = None) -> Groups:
+def group(
+    column: "pd.Series[Any]", period: str | None = None, dayfirst: bool | None = None
+) -> Groups:
     """Dates fall into the shortest period that gives at most 60 groups. Years stay years."""
     if period is not None and period not in _PERIODS:
         raise LadleError(f"period must be one of {', '.join(_PERIODS)}; not {period!r}.")
@@ -43,8 +45,14 @@ def group(column: "pd.Series[Any]", period: str | None = None, dayfirst: bool | 
     if dates is not None:
         days = (dates.max() - dates.min()).days if dates.notna().any() else 0
         lengths = {"day": 1, "month": 30.4, "quarter": 91.3, "year": 365.25}
-        period = period or next((name for name, n in lengths.items() if days / n < _MOST_PERIODS), "decade")
-        values = dates.dt.to_period(_PERIODS[period]) if period != "decade" else dates.dt.year.astype("Int64") // 10 * 10
+        period = period or next(
+            (name for name, n in lengths.items() if days / n < _MOST_PERIODS), "decade"
+        )
+        values = (
+            dates.dt.to_period(_PERIODS[period])
+            if period != "decade"
+            else dates.dt.year.astype("Int64") // 10 * 10
+        )
     elif is_years(column):
         values = column.astype("Int64") // 10 * 10 if period == "decade" else column.astype("Int64")
     elif period is not None:
@@ -56,7 +64,10 @@ def group(column: "pd.Series[Any]", period: str | None = None, dayfirst: bool | 
     codes, found = pd.factorize(values, sort=True)
     labels = found.tolist()
     if dates is not None or is_years(column):
-        positions = [float(x) if isinstance(x, int) else x.year + (x.asfreq("D", "S").dayofyear - 1) / 366 for x in labels]
+        positions = [
+            float(x) if isinstance(x, int) else x.year + (x.asfreq("D", "S").dayofyear - 1) / 366
+            for x in labels
+        ]
         labels = [label if isinstance(label, int) else str(label) for label in labels]
     if (codes < 0).any():
         codes, labels = np.where(codes < 0, len(labels), codes), [*labels, MISSING]
@@ -65,13 +76,19 @@ def group(column: "pd.Series[Any]", period: str | None = None, dayfirst: bool | 
 
 def is_years(column: "pd.Series[Any]") -> bool:
     known = column.dropna()
-    return column.dtype.kind in "iuf" and len(known) > 0 and bool((known.between(1400, 2200) & (known % 1 == 0)).all())
+    return (
+        column.dtype.kind in "iuf"
+        and len(known) > 0
+        and bool((known.between(1400, 2200) & (known % 1 == 0)).all())
+    )
 
 
 def shares_by(model: Model, groups: Groups) -> Shares:
     """The interval is Student's, over documents. One document says nothing: from 0 to 1."""
     n_groups = len(groups.labels)
-    require_memory(100 * n_groups * model.n_topics, f"Prevalence by {groups.name!r}", "Use fewer groups.")
+    require_memory(
+        100 * n_groups * model.n_topics, f"Prevalence by {groups.name!r}", "Use fewer groups."
+    )
     sums, squares = np.zeros((2, n_groups, model.n_topics))
     for rows, counts in pieces(model.require_documents("prevalence").sums):
         mixes = model.mixes(counts, model.n_states)
@@ -87,12 +104,20 @@ def shares_by(model: Model, groups: Groups) -> Shares:
     return Shares(documents, mean, (mean - margin).clip(0, 1), (mean + margin).clip(0, 1))
 
 
-def groups_for(model: Model, by: Any, period: str | None = None, dayfirst: bool | None = None) -> Groups:
+def groups_for(
+    model: Model, by: Any, period: str | None = None, dayfirst: bool | None = None
+) -> Groups:
     corpus = model.require_documents("prevalence").corpus
     if isinstance(by, str):
-        return group(corpus.metadata[find_column(by, list(corpus.metadata), "The metadata")], period, dayfirst)
+        return group(
+            corpus.metadata[find_column(by, list(corpus.metadata), "The metadata")],
+            period,
+            dayfirst,
+        )
     if np.ndim(by) != 1 or len(by) != len(corpus):
-        raise LadleError(f"by must name a metadata column, or hold a value for each of the {len(corpus):,} documents.")
+        raise LadleError(
+            f"by must name a metadata column, or hold a value for each of the {len(corpus):,} documents."
+        )
     return group(pd.Series(by, name=getattr(by, "name", None) or "group"), period, dayfirst)
 
 

@@ -16,7 +16,11 @@ _NAME_WORDS = 3
 
 def best(scores: NDArray[Any], n: int) -> NDArray[np.int64]:
     """The places of the n highest scores, highest first; ties go to the earlier."""
-    contenders = np.flatnonzero(scores >= np.partition(scores, -n)[-n]) if n < len(scores) else np.arange(len(scores))
+    contenders = (
+        np.flatnonzero(scores >= np.partition(scores, -n)[-n])
+        if n < len(scores)
+        else np.arange(len(scores))
+    )
     return contenders[np.argsort(-scores[contenders], kind="stable")[:n]]
 
 
@@ -41,23 +45,48 @@ def names(model: Model) -> list[str]:
 
 def topic_table(model: Model, n_words: int = 10, relevance: float = 1.0) -> pd.DataFrame:
     words = model.vocabulary.to_numpy()[top_words(model, n_words, relevance)].tolist()
-    return pd.DataFrame({"topic": range(model.n_topics), "name": names(model), "share": model.shares(), "words": words})
+    return pd.DataFrame(
+        {
+            "topic": range(model.n_topics),
+            "name": names(model),
+            "share": model.shares(),
+            "words": words,
+        }
+    )
+
+
+def top_rows(model: Model, n: int, topics: slice = slice(None)) -> NDArray[np.int64]:
+    """Topics x rows. Documents with no words are left out: their mix is only the prior."""
+    documents = model.require_documents("listing them")
+    has_words = np.diff(documents.corpus.offsets) > 0
+    n_topics = len(model.alpha[topics])
+    rows, shares = np.empty((n_topics, 0), np.int64), np.empty((n_topics, 0))
+    for part, sums in pieces(documents.sums):
+        more = part.start + np.flatnonzero(has_words[part])
+        rows = np.hstack([rows, np.broadcast_to(more, (n_topics, len(more)))])
+        shares = np.hstack(
+            [shares, model.mixes(sums[has_words[part]], model.n_states)[:, topics].T]
+        )
+        kept = np.array([best(column, n) for column in shares], np.int64)
+        rows, shares = (np.take_along_axis(table, kept, axis=1) for table in (rows, shares))
+    return rows
 
 
 def top_documents(model: Model, topic: int, n: int) -> pd.DataFrame:
-    """Indexed by row. Documents with no words are left out: their mix is only the prior."""
-    topic, n = model.topic(topic), whole_number(n, "n", 1)
-    documents = model.require_documents("listing them")
+    topic, documents = model.topic(topic), model.require_documents("listing them")
     corpus, tokens = documents.corpus, np.diff(documents.corpus.offsets)
-    counts = np.concatenate([sums[:, topic].copy() for _, sums in pieces(documents.sums)])
-    shares = (counts / model.n_states + model.alpha[topic]) / (tokens + model.alpha.sum())
-    rows = best(np.where(tokens > 0, shares, -1), min(n, int(np.count_nonzero(tokens))))
+    rows = top_rows(model, whole_number(n, "n", 1), slice(topic, topic + 1))[0]
+    shares = model.mixes(documents.sums[rows], model.n_states)[:, topic]
     excerpts = [corpus._excerpts[row] if corpus._excerpts else "" for row in rows]
-    table = pd.DataFrame({"id": corpus.ids[rows], "share": shares[rows], "tokens": tokens[rows], "excerpt": excerpts}, rows)
+    table = pd.DataFrame(
+        {"id": corpus.ids[rows], "share": shares, "tokens": tokens[rows], "excerpt": excerpts}, rows
+    )
     return table.join(corpus.metadata, rsuffix="_input")
 
 
 def similarities(topics: Floats, others: Floats) -> Floats:
     """The cosine between each pair of word distributions: 1 is the same, 0 shares no word."""
-    lengths, other_lengths = (np.sqrt(np.einsum("kw,kw->k", table, table)) for table in (topics, others))
+    lengths, other_lengths = (
+        np.sqrt(np.einsum("kw,kw->k", table, table)) for table in (topics, others)
+    )
     return np.asarray((topics @ others.T / lengths[:, None] / other_lengths).clip(0, 1))

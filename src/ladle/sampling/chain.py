@@ -187,7 +187,9 @@ class Chain:
 
     def _set_sums(self, documents: NDArray[Any], words: NDArray[Any]) -> None:
         for index, rows in enumerate(self._plan.block_words):
-            self._engine.on_part("set_sums", index, documents[self._plan.documents(index)], words[rows])
+            self._engine.on_part(
+                "set_sums", index, documents[self._plan.documents(index)], words[rows]
+            )
             unload(documents)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -21,7 +21,9 @@ _BATCH_TOKENS = 1 << 15
 
 def sorted_words(batch: Batch) -> Batch:
     """A document is a bag of words, so their order must not affect its result."""
-    return Batch((np.sort(batch.documents() << 32 | batch.ids) & 0xFFFFFFFF).astype(np.int32), batch.lengths)
+    return Batch(
+        (np.sort(batch.documents() << 32 | batch.ids) & 0xFFFFFFFF).astype(np.int32), batch.lengths
+    )
 
 
 class Inference:
@@ -45,7 +47,9 @@ class Inference:
     def mixes(self, corpus: Corpus, n_jobs: int | None) -> Floats:
         """`corpus` must be in the model's vocabulary."""
         n_topics = self._model.n_topics
-        require_memory(16 * len(corpus) * n_topics, "The table of mixes", "Take the documents in parts.")
+        require_memory(
+            16 * len(corpus) * n_topics, "The table of mixes", "Take the documents in parts."
+        )
         found = in_threads(self.batch_mixes, corpus._batches(_BATCH_TOKENS), count_threads(n_jobs))
         return np.concatenate(found)
 
@@ -54,7 +58,9 @@ class Inference:
 
     def assignments(self, corpus: Corpus, n_jobs: int | None) -> NDArray[np.uint16]:
         """A likely topic for each token."""
-        found = in_threads(lambda b: self._sample(b)[1], corpus._batches(_BATCH_TOKENS), count_threads(n_jobs))
+        found = in_threads(
+            lambda b: self._sample(b)[1], corpus._batches(_BATCH_TOKENS), count_threads(n_jobs)
+        )
         return np.concatenate(found)
 
     def _sample(self, batch: Batch) -> tuple[Floats, NDArray[np.uint16]]:
@@ -67,6 +73,8 @@ class Inference:
         topics = np.empty(len(words), np.uint16)
         expected = np.zeros((len(batch.lengths), self._model.n_topics))
         room = aligned(3 * LANES * stride, np.float32)
-        expected_counts(words, offsets, sweeps, self._table, self._alpha, self._key, topics, room, expected)
+        expected_counts(
+            words, offsets, sweeps, self._table, self._alpha, self._key, topics, room, expected
+        )
         expected /= (sweeps - sweeps // 3)[:, None]
         return expected, topics

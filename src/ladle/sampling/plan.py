@@ -89,7 +89,15 @@ def make_plan(
         block_of[words], row_of[words] = block, np.arange(len(words))
     longest = int(np.diff(corpus.offsets).max())
     return Plan(
-        n_topics, sampler, first_documents, first_tokens, frequencies, block_of, row_of, block_words, longest
+        n_topics,
+        sampler,
+        first_documents,
+        first_tokens,
+        frequencies,
+        block_of,
+        row_of,
+        block_words,
+        longest,
     )
 
 

@@ -35,33 +35,51 @@ def after_burn_in_step(run: Run, settings: Settings, n_tokens: int) -> Run:
     converged = run.may_stop_early and _has_levelled(run, settings.tol * n_tokens)
     if not converged and run.sweep < run.end - span:
         return run
-    return replace(run, averaging_from=run.sweep, end=run.sweep + span, spacing=spacing, converged=converged)
+    return replace(
+        run, averaging_from=run.sweep, end=run.sweep + span, spacing=spacing, converged=converged
+    )
 
 
 def _has_levelled(run: Run, least_gain: float) -> bool:
-    if run.sweep - run.start < _LEAST_BURN_IN or run.sweep % CHECK_EVERY or len(run.trace) < 2 * _COMPARED:
+    if (
+        run.sweep - run.start < _LEAST_BURN_IN
+        or run.sweep % CHECK_EVERY
+        or len(run.trace) < 2 * _COMPARED
+    ):
         return False
-    before, lately = np.reshape([value for _, value in run.trace[-2 * _COMPARED :]], (2, -1)).mean(axis=1)
+    before, lately = np.reshape([value for _, value in run.trace[-2 * _COMPARED :]], (2, -1)).mean(
+        axis=1
+    )
     return bool(lately - before < least_gain * _COMPARED * CHECK_EVERY)
 
 
 def climbing_warning(run: Run, n_tokens: int) -> str | None:
     """If a finished run's last third still gained steeply, beyond the chain's own noise."""
     last, reached = run.trace[-1]
-    earlier, was = max((point for point in run.trace if point[0] <= 2 * last / 3), default=run.trace[0])
-    if run.converged or reached - was <= max(_STEEP * n_tokens * (last - earlier), 4 * n_tokens**0.5):
+    earlier, was = max(
+        (point for point in run.trace if point[0] <= 2 * last / 3), default=run.trace[0]
+    )
+    if run.converged or reached - was <= max(
+        _STEEP * n_tokens * (last - earlier), 4 * n_tokens**0.5
+    ):
         return None
     return f"The fit was still improving quickly after {last:,} sweeps, so its topics are rough."
 
 
 def is_on_schedule(run: Run, settings: Settings) -> bool:
     """Whether training could have left a run like this. From any other, it might never end."""
-    if not (run.start <= run.sweep <= run.end <= run.start + MAX_SWEEPS and run.spacing >= 1 and run.trace):
+    if not (
+        run.start <= run.sweep <= run.end <= run.start + MAX_SWEEPS
+        and run.spacing >= 1
+        and run.trace
+    ):
         return False
     if run.averaging_from is None:
         return run.n_summed == 0 and (run.finished or next_stop(run, settings) > run.sweep)
     return (
         run.start <= run.averaging_from <= run.sweep
         and (run.end - run.averaging_from) % run.spacing == 0
-        and run.n_summed == (run.sweep - run.averaging_from) // run.spacing + 1 <= settings.n_averaged
+        and run.n_summed
+        == (run.sweep - run.averaging_from) // run.spacing + 1
+        <= settings.n_averaged
     )

@@ -36,12 +36,22 @@ def simulate(
     n_words = whole_number(n_words, "n_words", 1, 2**31 - 1)
     n_topics = whole_number(n_topics, "n_topics", 1, MAX_TOPICS)
     lengths = np.asarray(length)
-    if lengths.dtype.kind not in "iu" or lengths.shape not in ((), (n_documents,)) or lengths.min() < 0:
+    if (
+        lengths.dtype.kind not in "iu"
+        or lengths.shape not in ((), (n_documents,))
+        or lengths.min() < 0
+    ):
         raise LadleError("length must be a whole number of tokens, or one for each document.")
     n_tokens = float(lengths.mean()) * n_documents
-    require_memory(8 * (n_tokens + n_topics * (n_documents + 2 * n_words)), "This simulation", "Make it smaller.")
+    require_memory(
+        8 * (n_tokens + n_topics * (n_documents + 2 * n_words)),
+        "This simulation",
+        "Make it smaller.",
+    )
     lengths = np.broadcast_to(lengths.astype(np.int64), n_documents)
-    random = np.random.default_rng(seed if seed is None else whole_number(seed, "The seed", 0, MAX_SEED))
+    random = np.random.default_rng(
+        seed if seed is None else whole_number(seed, "The seed", 0, MAX_SEED)
+    )
     topic_word = random.dirichlet(np.full(n_words, check_eta(eta, n_words)), n_topics)
     doc_topic = random.dirichlet(check_alpha(alpha, n_topics), n_documents)
 
@@ -56,7 +66,10 @@ def simulate(
         owners = np.repeat(np.tile(np.arange(len(counts)), n_topics), counts.T.ravel())
         order = np.argsort(owners + random.random(len(owners)) / 2)
         totals = counts.sum(axis=0)
-        drawn = [np.searchsorted(c, random.random(n) * c[-1], "right") for c, n in zip(cumulative, totals, strict=True)]
+        drawn = [
+            np.searchsorted(c, random.random(n) * c[-1], "right")
+            for c, n in zip(cumulative, totals, strict=True)
+        ]
         tokens = slice(offsets[first], offsets[first] + len(owners))
         words[tokens] = np.concatenate(drawn)[order]
         topics[tokens] = np.repeat(np.arange(n_topics), totals)[order]

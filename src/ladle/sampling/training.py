@@ -44,7 +44,14 @@ class Start:
 
 
 def check_settings(
-    n_topics: Any, alpha: Any, eta: Any, max_iter: Any, n_averaged: Any, tol: Any, partitions: Any, seed: Any
+    n_topics: Any,
+    alpha: Any,
+    eta: Any,
+    max_iter: Any,
+    n_averaged: Any,
+    tol: Any,
+    partitions: Any,
+    seed: Any,
 ) -> Settings:
     """Everything that can be checked before the corpus is read."""
     n_topics = whole_number(n_topics, "The number of topics", 1, MAX_TOPICS)
@@ -75,16 +82,29 @@ def fresh(corpus: Corpus, n_topics: int, alpha: Any, eta: Any, settings: Setting
     )
 
 
-def continued(model: Model, n_sweeps: int | None = None, added: Corpus | None = None, n_jobs: int | None = 1) -> Start:
+def continued(
+    model: Model, n_sweeps: int | None = None, added: Corpus | None = None, n_jobs: int | None = 1
+) -> Start:
     """The rest of an interrupted run; or, given sweeps or documents, a new run from its state."""
     documents = model.require_documents("going on")
     sums = (documents.sums, model.word_sums) if model.run.n_summed else None
     start = Start(
-        documents.corpus, model.settings, model.run, model.alpha, model.eta, documents.assignments, sums, model.names
+        documents.corpus,
+        model.settings,
+        model.run,
+        model.alpha,
+        model.eta,
+        documents.assignments,
+        sums,
+        model.names,
     )
     if n_sweeps is None and added is None:
         return start
-    length = SWEEPS_AFTER_ADDING if n_sweeps is None else whole_number(n_sweeps, "The number of sweeps", 1, MAX_SWEEPS)
+    length = (
+        SWEEPS_AFTER_ADDING
+        if n_sweeps is None
+        else whole_number(n_sweeps, "The number of sweeps", 1, MAX_SWEEPS)
+    )
     now = model.run.sweep
     if n_sweeps is None and not model.run.finished:
         length = max(length, model.run.end - now)
@@ -95,7 +115,9 @@ def continued(model: Model, n_sweeps: int | None = None, added: Corpus | None = 
     placed = Inference(model, n_new_words).assignments(added, n_jobs)
     eta = np.pad(model.eta, (0, n_new_words), "mean") if np.ndim(model.eta) else model.eta
     assignments = np.concatenate([documents.assignments, placed])
-    return replace(start, corpus=extended(documents.corpus, added), eta=eta, assignments=assignments)
+    return replace(
+        start, corpus=extended(documents.corpus, added), eta=eta, assignments=assignments
+    )
 
 
 class Training:
@@ -106,7 +128,9 @@ class Training:
         self._start, self._new_engine = start, new_engine
 
     def run(
-        self, watch: Callable[[Run], None] = lambda _: None, checkpoint: Callable[[Model], None] | None = None
+        self,
+        watch: Callable[[Run], None] = lambda _: None,
+        checkpoint: Callable[[Model], None] | None = None,
     ) -> Model:
         """On Ctrl-C, `model` is brought up to date before the interrupt goes on its way."""
         self._losses = 0
@@ -124,7 +148,9 @@ class Training:
             except EngineLostError as error:
                 self._losses += 1
                 if self._losses >= _MOST_LOSSES:
-                    raise LadleError(f"The cluster failed {self._losses} times in a row: {error}") from None
+                    raise LadleError(
+                        f"The cluster failed {self._losses} times in a row: {error}"
+                    ) from None
                 self._start = self._start if self.model is None else continued(self.model)
             finally:
                 engine.close()
@@ -155,7 +181,10 @@ class Training:
             self._run = replace(self._run, trace=((start.run.sweep, self._chain.log_joint()),))
 
     def _sample(
-        self, engine: Engine, watch: Callable[[Run], None], checkpoint: Callable[[Model], None] | None
+        self,
+        engine: Engine,
+        watch: Callable[[Run], None],
+        checkpoint: Callable[[Model], None] | None,
     ) -> None:
         due = time.monotonic() + CHECKPOINT_SECONDS
         while not self._run.finished:
@@ -183,7 +212,10 @@ class Training:
                 run = replace(run, trace=(*run.trace, (stop, chain._log_joint(tally))))
             if run.averaging_from is None:
                 run = schedule.after_burn_in_step(run, settings, len(chain.corpus.words))
-            if run.averaging_from is not None and stop == run.averaging_from + run.n_summed * run.spacing:
+            if (
+                run.averaging_from is not None
+                and stop == run.averaging_from + run.n_summed * run.spacing
+            ):
                 chain._engine.on_sites("accumulate", self._sum_type)
                 run = replace(run, n_summed=run.n_summed + 1)
         self._run = run

@@ -44,7 +44,9 @@ def _json_bytes(value: Any) -> bytes:
 def _array_chunks(array: NDArray[Any]) -> Iterator[bytes]:
     dtype = array.dtype.newbyteorder("<")
     header = io.BytesIO()
-    np.lib.format.write_array_header_1_0(header, {"descr": dtype.str, "fortran_order": False, "shape": array.shape})
+    np.lib.format.write_array_header_1_0(
+        header, {"descr": dtype.str, "fortran_order": False, "shape": array.shape}
+    )
     yield header.getvalue()
     for _, piece in pieces(array):
         yield piece.astype(dtype, copy=False).tobytes()
@@ -72,14 +74,21 @@ class Container:
         self._verify(name, hashlib.sha256(data))
         return json.loads(data)
 
-    def array(self, name: str, dtypes: str, shape: tuple[int, ...], spool: bool = False) -> NDArray[Any]:
+    def array(
+        self, name: str, dtypes: str, shape: tuple[int, ...], spool: bool = False
+    ) -> NDArray[Any]:
         """An array of this shape, and one of these types. With `spool` it stays on disk."""
         with self._archive.open(name) as member:
             header = member.read(10)
             header += member.read(int.from_bytes(header[8:], "little"))
             found, is_fortran, dtype = np.lib.format.read_array_header_1_0(io.BytesIO(header[8:]))
             size = self._archive.getinfo(name).file_size - len(header)
-            if dtype.str not in dtypes.split() or found != shape or is_fortran or size != math.prod(shape) * dtype.itemsize:
+            if (
+                dtype.str not in dtypes.split()
+                or found != shape
+                or is_fortran
+                or size != math.prod(shape) * dtype.itemsize
+            ):
                 raise ValueError(f"{name} has the wrong type or shape")
             digest = hashlib.sha256(header)
 

@@ -29,14 +29,20 @@ def read_state(path: Path, seed: int, encoding: str | None = None) -> Start:
         plain = path
         if file.read(2) == b"\x1f\x8b":
             unpack_gzip(path, str(path), plain := Path(scratch, "state"))
-        lines = ((n, line) for n, line in enumerate(TextFile(plain, str(path), encoding), 1) if line.strip())
+        lines = (
+            (n, line)
+            for n, line in enumerate(TextFile(plain, str(path), encoding), 1)
+            if line.strip()
+        )
         alpha, eta = _priors(lines, path)
         corpus, topics = _tokens(lines, path, len(alpha))
     # Unequal alphas mean that MALLET was learning its priors, so Ladle goes on doing so.
     given = (None, None) if len(set(alpha)) > 1 else (alpha, eta)
     settings = check_settings(len(alpha), *given, MAX_ITER, N_AVERAGED, TOL, "auto", seed)
     start = fresh(corpus, len(alpha), alpha, eta, settings)
-    return Start(corpus, settings, Run(0, 0, 0, False), start.alpha, start.eta, np.array(topics, np.uint16))
+    return Start(
+        corpus, settings, Run(0, 0, 0, False), start.alpha, start.eta, np.array(topics, np.uint16)
+    )
 
 
 def _priors(lines: Iterator[tuple[int, str]], path: Path) -> tuple[list[float], float]:
@@ -53,7 +59,9 @@ def _priors(lines: Iterator[tuple[int, str]], path: Path) -> tuple[list[float], 
     )
 
 
-def _tokens(lines: Iterator[tuple[int, str]], path: Path, n_topics: int) -> tuple[Corpus, "array[int]"]:
+def _tokens(
+    lines: Iterator[tuple[int, str]], path: Path, n_topics: int
+) -> tuple[Corpus, "array[int]"]:
     words, topics, lengths = array("i"), array("i"), array("q")
     sources: list[str] = []
     types: dict[int, str] = {}
@@ -84,7 +92,9 @@ def _tokens(lines: Iterator[tuple[int, str]], path: Path, n_topics: int) -> tupl
     named = [f"{row}" if source in ("NA", "") else source for row, source in enumerate(sources)]
     has_names = any(source not in ("NA", "") for source in sources)
     vocabulary = [types[index] for index in indices.tolist()]
-    return Corpus(ids.astype(np.int32), np.cumsum([0, *lengths]), vocabulary, named if has_names else None), topics
+    return Corpus(
+        ids.astype(np.int32), np.cumsum([0, *lengths]), vocabulary, named if has_names else None
+    ), topics
 
 
 def write_state(model: Model, state: Path, texts: Path) -> list[str]:
@@ -94,15 +104,23 @@ def write_state(model: Model, state: Path, texts: Path) -> list[str]:
         raise LadleError("MALLET has one eta for all words, and this model has one for each.")
     corpus, spellings = documents.corpus, _spellings(model)
     types = Numbering()  # MALLET numbers words as it first meets them
-    with replacing(texts) as text, replacing(state) as file, gzip.GzipFile("", "wb", 3, file, 0) as packed:
+    with (
+        replacing(texts) as text,
+        replacing(state) as file,
+        gzip.GzipFile("", "wb", 3, file, 0) as packed,
+    ):
         alphas = " ".join(map(repr, model.alpha.tolist()))
-        packed.write(f"#doc source pos typeindex type topic\n#alpha : {alphas} \n#beta : {model.eta!r}\n".encode())
+        packed.write(
+            f"#doc source pos typeindex type topic\n#alpha : {alphas} \n#beta : {model.eta!r}\n".encode()
+        )
         for row, tokens in enumerate(map(slice, corpus.offsets[:-1], corpus.offsets[1:])):
             words = [spellings[word] for word in corpus.words[tokens].tolist()]
             name = "_".join(str(corpus.ids[row]).replace(",", " ").split()) or row
             text.write(f"{name}\tX\t{' '.join(words)}\n".encode(errors="replace"))
             pairs = enumerate(zip(words, documents.assignments[tokens].tolist(), strict=True))
-            lines = (f"{row} NA {place} {types[word]} {word} {topic}\n" for place, (word, topic) in pairs)
+            lines = (
+                f"{row} NA {place} {types[word]} {word} {topic}\n" for place, (word, topic) in pairs
+            )
             packed.write("".join(lines).encode(errors="replace"))
     corpus_file = shlex.quote(str(texts.with_suffix(".mallet")))
     return [

@@ -16,9 +16,16 @@ def encode(column: "pd.Series[Any]") -> dict[str, Any]:
     dtype = column.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         categories = encode(pd.Series(dtype.categories))
-        return {"type": "category", "values": column.cat.codes.tolist(), "categories": categories, "ordered": bool(dtype.ordered)}
+        return {
+            "type": "category",
+            "values": column.cat.codes.tolist(),
+            "categories": categories,
+            "ordered": bool(dtype.ordered),
+        }
     if isinstance(dtype, pd.DatetimeTZDtype):
-        return encode(column.dt.tz_convert(None)) | {"zone": str(dtype.tz).removeprefix("dateutil/")}
+        return encode(column.dt.tz_convert(None)) | {
+            "zone": str(dtype.tz).removeprefix("dateutil/")
+        }
     if _TIME.fullmatch(str(dtype)):
         return {"type": str(dtype), "values": column.to_numpy().view(np.int64).tolist()}
     kind = str(dtype) if _PLAIN.fullmatch(str(dtype)) else "object"

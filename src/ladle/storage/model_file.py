@@ -58,7 +58,9 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
             "documents.json": {
                 "ids": corpus.ids.tolist(),
                 "excerpts": corpus._excerpts,
-                "metadata": {name: metadata.encode(corpus.metadata[name]) for name in corpus.metadata},
+                "metadata": {
+                    name: metadata.encode(corpus.metadata[name]) for name in corpus.metadata
+                },
                 "facts": corpus._facts,
             },
             "offsets.npy": corpus.offsets,
@@ -71,11 +73,20 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
 
 
 def _stored_steps(steps: TextSteps) -> dict[str, Any]:
-    values = {field.name: getattr(steps, field.name) for field in fields(steps) if field.name != "tokenizer"}
-    return {name: sorted(value) if isinstance(value, frozenset) else value for name, value in values.items()}
+    values = {
+        field.name: getattr(steps, field.name)
+        for field in fields(steps)
+        if field.name != "tokenizer"
+    }
+    return {
+        name: sorted(value) if isinstance(value, frozenset) else value
+        for name, value in values.items()
+    }
 
 
-def load(path: str | os.PathLike[str], tokenizer: Tokenizer | None = None, spool: bool = False) -> Model:
+def load(
+    path: str | os.PathLike[str], tokenizer: Tokenizer | None = None, spool: bool = False
+) -> Model:
     """With `spool`, the arrays that grow with the documents stay on disk."""
     file = Path(path).expanduser()
     if not file.is_file():
@@ -94,10 +105,16 @@ def load(path: str | os.PathLike[str], tokenizer: Tokenizer | None = None, spool
         if isinstance(error, LadleError) and str(error).startswith((str(path), "Opening")):
             raise
         if isinstance(error, zipfile.BadZipFile):
-            raise LadleError(f"{path} is not a Ladle model, or is damaged or cut short: {error}.") from None
-        raise LadleError(f"{path} is damaged: {str(error)[:200]}. Use another copy, or train again.") from None
+            raise LadleError(
+                f"{path} is not a Ladle model, or is damaged or cut short: {error}."
+            ) from None
+        raise LadleError(
+            f"{path} is damaged: {str(error)[:200]}. Use another copy, or train again."
+        ) from None
     if tokenizer is not None and not (model.steps and model.steps.own_tokenizer):
-        raise LadleError(f"{path} was not trained with a tokenizer of your own, so it can't take one.")
+        raise LadleError(
+            f"{path} was not trained with a tokenizer of your own, so it can't take one."
+        )
     return model
 
 
@@ -134,7 +151,10 @@ def _model(stored: Container, tokenizer: Tokenizer | None, spool: bool) -> Model
         vocabulary,
         steps and replace(steps, tokenizer=tokenizer),
         check_alpha(stored.array("alpha.npy", "<f8", (n_topics,)), n_topics),
-        check_eta(stored.array("eta.npy", "<f8", (len(vocabulary),)) if eta is None else eta, len(vocabulary)),
+        check_eta(
+            stored.array("eta.npy", "<f8", (len(vocabulary),)) if eta is None else eta,
+            len(vocabulary),
+        ),
         stored.array("word_sums.npy", _SUMS, (len(vocabulary), n_topics)),
         None,
         {int(topic): name for topic, name in entry("names", dict[str, str]).items()},
@@ -151,15 +171,26 @@ def _model(stored: Container, tokenizer: Tokenizer | None, spool: bool) -> Model
 
 def _check_model(model: Model) -> None:
     settings, steps = model.settings, model.steps
-    _require(isinstance(settings.partitions, int) and 1 <= settings.partitions <= MAX_PARTITIONS, "the partitions")
-    _require(1 <= min(settings.max_iter, settings.n_averaged) <= MAX_SWEEPS and settings.tol >= 0, "the settings")
-    _require(settings.sampler != "auto" and not (settings.learn_eta and np.ndim(model.eta)), "the settings")
+    _require(
+        isinstance(settings.partitions, int) and 1 <= settings.partitions <= MAX_PARTITIONS,
+        "the partitions",
+    )
+    _require(
+        1 <= min(settings.max_iter, settings.n_averaged) <= MAX_SWEEPS and settings.tol >= 0,
+        "the settings",
+    )
+    _require(
+        settings.sampler != "auto" and not (settings.learn_eta and np.ndim(model.eta)),
+        "the settings",
+    )
     _require(is_on_schedule(model.run, settings), "the record of the run")
     _require(model.word_sums.min() >= 0 and 0 < model.word_sums.max() < 2**62, "the word counts")
     _require(all(0 <= topic < model.n_topics for topic in model.names), "the topics' names")
     if model.coherence is not None:
         lengths = {name: len(values) for name, values in model.coherence.items()}
-        _require(lengths == dict.fromkeys(("npmi", "umass", "c_v"), model.n_topics), "the coherence")
+        _require(
+            lengths == dict.fromkeys(("npmi", "umass", "c_v"), model.n_topics), "the coherence"
+        )
     if steps is not None:
         _require(all(0 < len(term) <= LONGEST_WORD for term in steps.terms), "the phrases")
         if steps.lemmatize:
@@ -184,9 +215,17 @@ def _documents(stored: Container, model: Model, spool: bool) -> Documents:
         facts=conform(described["facts"], Facts, "facts"),
     )
     assignments = stored.array("assignments.npy", "<u2", corpus.words.shape, spool)
-    _require(all(piece.max() < model.n_topics for _, piece in pieces(assignments)), "the assignments")
+    _require(
+        all(piece.max() < model.n_topics for _, piece in pieces(assignments)), "the assignments"
+    )
     sums = stored.array("document_sums.npy", _SUMS, (len(ids), model.n_topics), spool)
     lengths = np.diff(offsets) * model.n_states
-    _require(all(p.min() >= 0 and (p.sum(axis=1) == lengths[rows]).all() for rows, p in pieces(sums)), "the document counts")
-    _require((model.word_sums.sum(axis=1) == corpus._frequencies() * model.n_states).all(), "the word counts")
+    _require(
+        all(p.min() >= 0 and (p.sum(axis=1) == lengths[rows]).all() for rows, p in pieces(sums)),
+        "the document counts",
+    )
+    _require(
+        (model.word_sums.sum(axis=1) == corpus._frequencies() * model.n_states).all(),
+        "the word counts",
+    )
     return Documents(corpus, assignments, sums)

@@ -18,7 +18,9 @@ def renamed(model: Model, names: Mapping[int, str]) -> Model:
     if not isinstance(names, Mapping) or not all(isinstance(name, str) for name in names.values()):
         raise LadleError('Give names as a dict from topic to text, such as {3: "Batteries"}.')
     given = {model.topic(topic): well_formed(name.strip()) for topic, name in names.items()}
-    return replace(model, names={topic: name for topic, name in (model.names | given).items() if name})
+    return replace(
+        model, names={topic: name for topic, name in (model.names | given).items() if name}
+    )
 
 
 def read_names(path: Path) -> dict[int, str]:
@@ -30,11 +32,15 @@ def read_names(path: Path) -> dict[int, str]:
         for separator in ",;\t|":
             header = [cell.strip("\"' \n").lower() for cell in line.split(separator)]
             if "topic" in header and "name" in header:
-                rows = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
+                rows = csv.reader(
+                    lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True
+                )
                 try:
                     return _names(rows, header, path, start + 1)
                 except csv.Error as error:
-                    raise LadleError(f"{path}, line {start + 1 + rows.line_num}: {error}.") from None
+                    raise LadleError(
+                        f"{path}, line {start + 1 + rows.line_num}: {error}."
+                    ) from None
     raise LadleError(f"{path} must be a CSV file with the columns topic and name.")
 
 

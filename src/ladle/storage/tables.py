@@ -35,7 +35,10 @@ def _column(values: Any) -> Any:
     if getattr(getattr(values, "dtype", None), "kind", "O") in "iuf":
         return pyarrow.array(values, from_pandas=True)
     series = pd.Series(values, dtype=object)
-    cells = (None if missing else as_text(str(value)) for value, missing in zip(series, series.isna(), strict=True))
+    cells = (
+        None if missing else as_text(str(value))
+        for value, missing in zip(series, series.isna(), strict=True)
+    )
     return pyarrow.array([cell or None for cell in cells], pyarrow.string())
 
 
@@ -48,7 +51,9 @@ def write_csv(path: str | os.PathLike[str], parts: Iterable[Columns]) -> None:
                 header = io.StringIO()
                 csv.writer(header).writerow(map(as_text, part))
                 file.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
-            table = pyarrow.table(list(map(_column, part.values())), names=list(map(str, range(len(part)))))
+            table = pyarrow.table(
+                list(map(_column, part.values())), names=list(map(str, range(len(part))))
+            )
             body = io.BytesIO()
             pyarrow.csv.write_csv(table, body, pyarrow.csv.WriteOptions(include_header=False))
             file.write(body.getbuffer())
@@ -56,7 +61,9 @@ def write_csv(path: str | os.PathLike[str], parts: Iterable[Columns]) -> None:
 
 def write_topics(path: str | os.PathLike[str], topics: pd.DataFrame) -> None:
     words = [" ".join("_".join(word.split()) for word in words) for words in topics["words"]]
-    write_csv(path, [dict(topics.items()) | {"share": topics["share"].round(_DECIMALS), "words": words}])  # type: ignore[list-item]
+    write_csv(
+        path, [dict(topics.items()) | {"share": topics["share"].round(_DECIMALS), "words": words}]
+    )  # type: ignore[list-item]
 
 
 def _topic_columns(table: Floats) -> Columns:
@@ -78,7 +85,9 @@ def document_rows(corpus: Corpus, rows: slice, mixes: Floats, carried: Sequence[
         free = name
         while free.lower() in reserved or free in columns or (free != name and free in carried):
             free += "_input"
-        columns[free] = corpus.metadata[name].iloc[rows] if name in corpus.metadata else [""] * len(mixes)
+        columns[free] = (
+            corpus.metadata[name].iloc[rows] if name in corpus.metadata else [""] * len(mixes)
+        )
     return columns
 
 

@@ -52,7 +52,9 @@ def documents(
             fields = {spellings.get(plain(key), key): value for key, value in record.items()}
         given_id = None if id_column is None else fields.get(id_column, "").strip()
         text = "\n".join(filter(None, (fields.get(column) for column in texts)))
-        rest = {k: value.strip() for k, value in fields.items() if k not in texts and k != id_column}
+        rest = {
+            k: value.strip() for k, value in fields.items() if k not in texts and k != id_column
+        }
         yield Document(text, given_id, rest)
 
 

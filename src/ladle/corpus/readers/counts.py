@@ -53,7 +53,9 @@ def _check_claim(name: str, n_documents: int, n_words: int, n_entries: int) -> N
         )
 
 
-def _matrix(rows: "array[int]", columns: "array[int]", counts: "array[int]", shape: tuple[int, int]) -> Any:
+def _matrix(
+    rows: "array[int]", columns: "array[int]", counts: "array[int]", shape: tuple[int, int]
+) -> Any:
     data = np.frombuffer(counts, np.int32).astype(np.int64)
     places = np.frombuffer(rows, np.int32), np.frombuffer(columns, np.int32)
     return scipy.sparse.coo_array((data, places), shape)
@@ -66,10 +68,14 @@ def read_ldac(file: File, options: ReadOptions, findings: Findings) -> Counts:
     n_documents = 0
     for line, (length, *pairs) in _fields(file.text(options, findings), findings):
         if _whole(length, file.name, line, "the number of words", 0, MAX_WORDS) != len(pairs):
-            raise LadleError(f"{file.name}, line {line}: announces {length} words but has {len(pairs)}.")
+            raise LadleError(
+                f"{file.name}, line {line}: announces {length} words but has {len(pairs)}."
+            )
         for word, _, count in (pair.partition(":") for pair in pairs):
             rows.append(n_documents)
-            columns.append(_whole(word, file.name, line, "a word's place in the vocabulary", 0, last_word))
+            columns.append(
+                _whole(word, file.name, line, "a word's place in the vocabulary", 0, last_word)
+            )
             counts.append(_whole(count, file.name, line, "a count", 0, MAX_COUNT))
         n_documents += 1
     n_words = max(columns, default=0) + 1 if vocabulary is None else len(vocabulary)
@@ -129,7 +135,9 @@ def read_npz(file: File, options: ReadOptions, findings: Findings) -> Counts:
         matrix = scipy.sparse.load_npz(file.path)
         n_documents, n_words = matrix.shape
     except (ValueError, KeyError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
-        raise LadleError(f"{file.name} is not a matrix from scipy.sparse.save_npz: {error}") from None
+        raise LadleError(
+            f"{file.name} is not a matrix from scipy.sparse.save_npz: {error}"
+        ) from None
     _check_claim(file.name, n_documents, n_words, matrix.data.size)
     return Counts(matrix, _vocabulary(file, options, findings))
 
@@ -138,7 +146,9 @@ def vocabulary_names(name: str) -> list[str]:
     """What the tools of the field call the vocabulary of a count file, in lower case."""
     whole = Path(name).name.lower()
     stem = Path(whole).stem
-    endings = [f"{start}{end}" for start in (whole, stem) for end in (".vocab", ".vocab.txt", ".tokens")]
+    endings = [
+        f"{start}{end}" for start in (whole, stem) for end in (".vocab", ".vocab.txt", ".tokens")
+    ]
     return [*endings, f"vocab.{stem.removeprefix('docword.')}.txt", "vocab.txt", "vocabulary.txt"]
 
 
@@ -148,7 +158,9 @@ def _vocabulary(file: File, options: ReadOptions, findings: Findings) -> list[st
         beside = {path.name.lower(): path for path in file.origin.parent.iterdir()}
         given = next((beside[name] for name in vocabulary_names(file.name) if name in beside), None)
     if given is None:
-        findings.notes.append(f"{file.name}: no vocabulary found, so words are numbers; see --vocabulary")
+        findings.notes.append(
+            f"{file.name}: no vocabulary found, so words are numbers; see --vocabulary"
+        )
         return None
     if not isinstance(given, str | PathLike):
         return list(given)

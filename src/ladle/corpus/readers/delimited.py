@@ -48,7 +48,12 @@ def _dialect(lines: list[str], separators: str) -> Dialect:
     separator = found.delimiter if found else max(separators, key=sample.count)
     quote = found.quotechar if found and found.quotechar == "'" else '"'
     escape = "\\" if found and found.escapechar == "\\" else None
-    return {"delimiter": separator, "quotechar": quote, "escapechar": escape, "skipinitialspace": True}
+    return {
+        "delimiter": separator,
+        "quotechar": quote,
+        "escapechar": escape,
+        "skipinitialspace": True,
+    }
 
 
 def _table_width(lines: list[str], dialect: Dialect, options: ReadOptions) -> int:
@@ -67,9 +72,16 @@ def _table_width(lines: list[str], dialect: Dialect, options: ReadOptions) -> in
     is_regular = sum(len(row) == width for row in rows) >= 0.9 * len(rows) - (len(rows) > 5)
     text = "".join(lines[:200])
     before_space = len(re.findall(rf"\S{re.escape(separator)} ", text))
-    in_cells = sum(cell.count(f"{separator} ") for row in csv.reader(lines[:200], **dialect) for cell in row)
-    is_punctuation = separator in ",;" and before_space - in_cells >= text.count(separator) - text.count(f"{separator} ") + 1
-    has_names = len(rows[0]) > 1 and all(len(cell) < 30 and count_words(cell) <= 3 for cell in rows[0])
+    in_cells = sum(
+        cell.count(f"{separator} ") for row in csv.reader(lines[:200], **dialect) for cell in row
+    )
+    is_punctuation = (
+        separator in ",;"
+        and before_space - in_cells >= text.count(separator) - text.count(f"{separator} ") + 1
+    )
+    has_names = len(rows[0]) > 1 and all(
+        len(cell) < 30 and count_words(cell) <= 3 for cell in rows[0]
+    )
     if is_punctuation and not (is_regular and width > 2):
         return 1
     if is_regular:
@@ -110,7 +122,11 @@ def _table(text: TextFile, skip: int, dialect: Dialect, width: int) -> Iterator[
                 f"{text.name}, line {line}: {len(row)} cells, where the table has {width} columns. "
                 f"A cell that holds {dialect['delimiter']!r} needs quotes around it."
             )
-        if not strict and last_line > line and not _parses(islice(text, line - 1, last_line), dialect):
+        if (
+            not strict
+            and last_line > line
+            and not _parses(islice(text, line - 1, last_line), dialect)
+        ):
             raise LadleError(
                 f"{text.name}, line {line}: a quote opens and is not closed, so the rows after it "
                 'would run together. Close it, and write a quote inside a cell twice: "".'

@@ -48,7 +48,9 @@ BY_SUFFIX = {
 def named_format(name: str) -> str:
     spelled = f".{str(name).lower().lstrip('.')}"
     if (found := "lines" if spelled in (".txt", ".text") else BY_SUFFIX.get(spelled)) is None:
-        raise LadleError(f"There is no format {name!r}. Use one of: {', '.join(TEXT_READERS | COUNT_READERS)}.")
+        raise LadleError(
+            f"There is no format {name!r}. Use one of: {', '.join(TEXT_READERS | COUNT_READERS)}."
+        )
     return found
 
 
@@ -57,11 +59,17 @@ def format_of(file: File, options: ReadOptions) -> str:
         return named_format(options.format)
     with file.path.open("rb") as opened:
         start = opened.read(512)
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) and file.suffix not in (".docx", ".npz"):
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) and file.suffix not in (
+        ".docx",
+        ".npz",
+    ):
         return "excel"
     if start.startswith(b"PAR1"):
         return "parquet"
-    if start.startswith((b"BZh9", b"\xfd7zXZ", b"7z\xbc", b"Rar!", b"\x28\xb5\x2f\xfd")) or start[257:262] == b"ustar":
+    if (
+        start.startswith((b"BZh9", b"\xfd7zXZ", b"7z\xbc", b"Rar!", b"\x28\xb5\x2f\xfd"))
+        or start[257:262] == b"ustar"
+    ):
         raise UnreadableError(f"{file.name} is an archive other than zip or gzip. Unpack it first.")
     found = BY_SUFFIX.get(file.suffix)
     if found is None or file.suffix == ".xls":  # web sites often call a text table .xls

@@ -31,7 +31,9 @@ def is_name(cell: str, options: ReadOptions) -> bool:
     return plain(cell[:200]) in _USUAL_NAMES | names
 
 
-def documents(rows: Iterable[Row], name: str, options: ReadOptions, findings: Findings) -> Documents:
+def documents(
+    rows: Iterable[Row], name: str, options: ReadOptions, findings: Findings
+) -> Documents:
     return columns.documents(_records(iter(rows), name, options, findings), name, options, findings)
 
 
@@ -116,7 +118,9 @@ def _find_top_of_column(cells: list[str], options: ReadOptions) -> tuple[int, bo
         if is_name(cell, options):
             return place, True
     lengths = sorted(map(count_words, cells[1:])) or [0]
-    is_short = 2 * max(1, count_words(cells[0])) < lengths[len(lengths) // 10] and len(cells[0]) < 40
+    is_short = (
+        2 * max(1, count_words(cells[0])) < lengths[len(lengths) // 10] and len(cells[0]) < 40
+    )
     return 0, is_short and cells[0][-1] not in ".!\u3002\uff01"
 
 

@@ -47,7 +47,9 @@ class Entry:
     is_one_of_many: bool = False
 
 
-def list_entries(paths: Paths, options: ReadOptions, findings: Findings, scratch: Path) -> list[Entry]:
+def list_entries(
+    paths: Paths, options: ReadOptions, findings: Findings, scratch: Path
+) -> list[Entry]:
     """Archives and standard input are unpacked into `scratch`, which must outlive the entries."""
     listed = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
     if not all(isinstance(path, str | os.PathLike) for path in listed):
@@ -73,14 +75,20 @@ def _entries(given: str, options: ReadOptions, findings: Findings, scratch: Path
     if not name.lower().endswith(".zip"):
         return [Entry(path, name)]
     members = unpack_zip(path, name, Path(tempfile.mkdtemp(dir=scratch)))
-    members = {inner: place for inner, place in members.items() if not any(map(_is_hidden, inner.split("/")))}
+    members = {
+        inner: place
+        for inner, place in members.items()
+        if not any(map(_is_hidden, inner.split("/")))
+    }
     if len(members) == 1:
         return [Entry(place, inner) for inner, place in members.items()]
     return _sorted_out(members, name, options, findings)
 
 
 def _is_hidden(name: str) -> bool:
-    return (name.startswith((".", "~$")) and name not in (".", "..")) or name.lower() in _SYSTEM_NAMES
+    return (
+        name.startswith((".", "~$")) and name not in (".", "..")
+    ) or name.lower() in _SYSTEM_NAMES
 
 
 def _walk(folder: Path, findings: Findings) -> Iterator[tuple[str, Path]]:
@@ -95,7 +103,9 @@ def _walk(folder: Path, findings: Findings) -> Iterator[tuple[str, Path]]:
             if _is_hidden(name):
                 continue
             if (real := Path(parent, name).resolve()) in seen:
-                findings.skip(well_formed(str(Path(parent, name))), "a link to a folder already read")
+                findings.skip(
+                    well_formed(str(Path(parent, name))), "a link to a folder already read"
+                )
             else:
                 seen.add(real)
                 folders.append(name)
@@ -114,7 +124,9 @@ def _kind(inside: str) -> str | None:
     return "table" if BY_SUFFIX.get(suffix) in TABLES else None
 
 
-def _sorted_out(files: dict[str, Path], name: str, options: ReadOptions, findings: Findings) -> list[Entry]:
+def _sorted_out(
+    files: dict[str, Path], name: str, options: ReadOptions, findings: Findings
+) -> list[Entry]:
     """A folder holds documents or tables, whichever fill more of it: a README is not a table's row."""
     format = None if options.format is None else named_format(options.format)
     kinds = {inside: _kind(inside) for inside in files}
@@ -122,14 +134,22 @@ def _sorted_out(files: dict[str, Path], name: str, options: ReadOptions, finding
         kind: sum(files[inside].stat().st_size for inside in files if kinds[inside] == kind)
         for kind in ("document", "table")
     }
-    wanted = max(sizes, key=sizes.__getitem__) if format is None else "table" if format in TABLES else "document"
+    wanted = (
+        max(sizes, key=sizes.__getitem__)
+        if format is None
+        else "table"
+        if format in TABLES
+        else "document"
+    )
     are_documents = wanted == "document" and format in (None, "document")
     entries = []
     # By code point and in one Unicode form, which is the same on every system.
     for inside in sorted(files, key=lambda inside: unicodedata.normalize("NFC", inside)):
         if kinds[inside] == wanted or (format and not sizes[wanted]):
             known = unicodedata.normalize("NFC", inside)
-            entries.append(Entry(files[inside], f"{name.rstrip('/')}/{known}", known, are_documents))
+            entries.append(
+                Entry(files[inside], f"{name.rstrip('/')}/{known}", known, are_documents)
+            )
         elif kinds[inside]:
             findings.skip(inside, f"a {kinds[inside]} among {wanted}s; see --format")
         else:
@@ -146,7 +166,9 @@ def _unpacked(entry: Entry, scratch: Path) -> File:
     return File(scratch / "unpacked" if is_gzip else entry.path, name, entry.path)
 
 
-def read_entries(entries: Sequence[Entry], options: ReadOptions, findings: Findings) -> Iterator[Document | Counts]:
+def read_entries(
+    entries: Sequence[Entry], options: ReadOptions, findings: Findings
+) -> Iterator[Document | Counts]:
     with tempfile.TemporaryDirectory() as scratch:
         for entry in entries:
             try:
@@ -157,14 +179,20 @@ def read_entries(entries: Sequence[Entry], options: ReadOptions, findings: Findi
                     raise
                 findings.skip(entry.inside, str(error).replace(entry.name, "it"))
             except OSError as error:
-                raise LadleError(f"{entry.name} can't be read: {error.strerror or error}.") from None
+                raise LadleError(
+                    f"{entry.name} can't be read: {error.strerror or error}."
+                ) from None
 
 
-def _read(entry: Entry, file: File, options: ReadOptions, findings: Findings) -> Iterator[Document | Counts]:
+def _read(
+    entry: Entry, file: File, options: ReadOptions, findings: Findings
+) -> Iterator[Document | Counts]:
     format = "folder" if entry.is_document else format_of(file, options)
     findings.formats.append(format)
     if format not in TABLES and (options.text or options.id):
-        raise LadleError(f"{entry.name} is read as {format!r}, which has no columns for --text or --id to name.")
+        raise LadleError(
+            f"{entry.name} is read as {format!r}, which has no columns for --text or --id to name."
+        )
     if format == "folder":
         folder = (entry.inside or "").rpartition("/")[0]
         yield Document(prose.text_of(file, options, findings), entry.inside, {"folder": folder})

@@ -31,16 +31,22 @@ def read_gibbslda(file: File, options: ReadOptions, findings: Findings) -> Docum
     lines = enumerate(file.text(options, findings), 1)
     first, header = next(((n, line.strip()) for n, line in lines if line.strip()), (1, ""))
     if not (header.isascii() and header.isdigit() and len(header) < 19):
-        raise LadleError(f"{file.name}, line {first}: GibbsLDA++ starts with the number of documents.")
+        raise LadleError(
+            f"{file.name}, line {first}: GibbsLDA++ starts with the number of documents."
+        )
     expected, found = int(header), 0
     for number, line in lines:
         if found < expected:
             found += 1
             yield Document(line.strip())
         elif line.strip():
-            raise LadleError(f"{file.name}, line {number}: more than the {expected:,} documents announced.")
+            raise LadleError(
+                f"{file.name}, line {number}: more than the {expected:,} documents announced."
+            )
     if found < expected:
-        raise LadleError(f"{file.name}, line {first}: announces {expected:,} documents but has {found:,}.")
+        raise LadleError(
+            f"{file.name}, line {first}: announces {expected:,} documents but has {found:,}."
+        )
 
 
 def read_mallet(file: File, options: ReadOptions, findings: Findings) -> Documents:
@@ -49,7 +55,9 @@ def read_mallet(file: File, options: ReadOptions, findings: Findings) -> Documen
         if not line.strip():
             findings.blank_rows += 1
         elif len(parts) < 2:
-            raise LadleError(f"{file.name}, line {number}: MALLET input needs a name, a label and the text.")
+            raise LadleError(
+                f"{file.name}, line {number}: MALLET input needs a name, a label and the text."
+            )
         else:
             name, label, text = (part.strip() for part in [*parts, ""][:3])
             yield Document(text, name, {"label": label})

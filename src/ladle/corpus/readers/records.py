@@ -87,7 +87,9 @@ def _items(value: Any, name: str, options: ReadOptions) -> list[Any]:
     """The documents of a whole JSON file, in any of the shapes that tools write."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
-    if isinstance(names := value.get("columns"), list) and isinstance(rows := value.get("data"), list):
+    if isinstance(names := value.get("columns"), list) and isinstance(
+        rows := value.get("data"), list
+    ):
         if all(isinstance(row, list) and len(row) == len(names) for row in rows):
             return [dict(zip(map(cell_text, names), row, strict=True)) for row in rows]
     tables = [k for k, v in value.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
@@ -116,7 +118,7 @@ def _items(value: Any, name: str, options: ReadOptions) -> list[Any]:
 def _records(items: Iterable[Any], name: str) -> Iterator[Record]:
     for item in items:
         if isinstance(item, list) and not all(isinstance(part, str) for part in item):
-            item = {f"column_{column}": part for column, part in enumerate(item, 1)}  # noqa: PLW2901
+            item = {f"column_{column}": part for column, part in enumerate(item, 1)}
         record: Record = {}
         _flatten(item if isinstance(item, dict) else {"text": item}, "", record, name, 1)
         yield {} if item is None else record

@@ -31,7 +31,9 @@ def _sheets(file: File) -> dict[str, list[Row]]:
     command = [sys.executable, "-P", str(script), str(file.path), str(available_bytes() // 2)]
     done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, check=False)
     if done.returncode:
-        cause = done.stdout[:200].decode(errors="replace").strip() or "its cells span too large an area"
+        cause = (
+            done.stdout[:200].decode(errors="replace").strip() or "its cells span too large an area"
+        )
         raise UnreadableError(
             f"{file.name} can't be read as a workbook: {cause}. "
             "Save the table alone, as CSV or in a new workbook without a password."

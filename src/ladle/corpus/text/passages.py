@@ -18,7 +18,9 @@ def passages(text: str, n_words: int) -> list[str]:
     reach = n_words // 4
 
     def awkwardness(word: int) -> int:
-        last = text[max(0, ends[word] - 3) : ends[word]].rstrip("\"')\u201d\u2019\u300d")[-1:] or " "
+        last = (
+            text[max(0, ends[word] - 3) : ends[word]].rstrip("\"')\u201d\u2019\u300d")[-1:] or " "
+        )
         return 0 if last in _ENDS else 1 if last in _PAUSES else 2
 
     cuts = [0]

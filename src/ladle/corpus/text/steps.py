@@ -142,7 +142,11 @@ def learn_steps(cut: Cut, counts: dict[str, int], options: TextOptions) -> TextS
         own_tokenizer=options.tokenizer is not None,
         tokenizer=options.tokenizer,
     )
-    return replace(steps, pairs=_collocations(Shaper(steps, cut))) if options.phrases is True else steps
+    return (
+        replace(steps, pairs=_collocations(Shaper(steps, cut)))
+        if options.phrases is True
+        else steps
+    )
 
 
 def require_lemmas(language: str) -> None:

@@ -1,0 +1,33 @@
+"""The `ladle` command. Nothing heavy is imported until a command runs, so that help is quick."""
+
+import io
+import os
+import sys
+
+from ladle.errors import LadleError
+
+
+def main() -> None:
+    from ladle.cli.commands import app
+
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="ladle")
+    except LadleError as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail("The job ran out of memory. Use fewer topics, documents or words.")
+    except OSError as error:
+        where = (
+            f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
+        )
+        _fail(f"{where}{error.strerror or error}.")
+
+
+def _fail(message: str) -> None:
+    from ladle.cli.printing import tell
+
+    tell(f"Error: {message}")
+    sys.exit(2)

@@ -1,0 +1,236 @@
+"""The commands' names, arguments and help."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+import ladle
+from ladle.cli.options import (
+    Cluster,
+    Fitting,
+    Force,
+    Inputs,
+    Jobs,
+    ModelPath,
+    NoDocuments,
+    Output,
+    Reading,
+    Seed,
+    Showing,
+    Words,
+    with_groups,
+)
+
+app = Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+
+
+def command(function: Callable[..., None]) -> None:
+    app.command(function.__name__.rstrip("_"))(with_groups(function))
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"ladle {ladle.__version__}")
+        raise Exit
+
+
+@app.callback()
+def root(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Find the topics in a file or folder of texts. Try: ladle train FILE -k 20 -o out"""
+
+
+@command
+def demo(
+    *,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A folder; a fresh one if left out.")
+    ] = None,
+    k: Annotated[int | None, Option("--topics", "-k", help="The number of topics.")] = None,
+    fitting: Fitting,
+    cluster: Cluster = None,
+    no_documents: NoDocuments = False,
+    force: Force = False,
+    showing: Showing,
+) -> None:
+    """Train on State of the Union speeches."""
+    from ladle.cli import actions
+
+    actions.demo(k, output, fitting, cluster, no_documents, force, showing)
+
+
+@command
+def inspect(inputs: Inputs, reading: Reading, words: Words, showing: Showing) -> None:
+    """Show how the input is read, without training."""
+    from ladle.cli import actions
+
+    actions.inspect(inputs, reading, words, showing)
+
+
+@command
+def train(
+    inputs: Inputs,
+    *,
+    k: Annotated[int, Option("--topics", "-k", help="The number of topics.")],
+    output: Output,
+    reading: Reading,
+    words: Words,
+    fitting: Fitting,
+    cluster: Cluster = None,
+    no_documents: NoDocuments = False,
+    force: Force = False,
+    showing: Showing,
+) -> None:
+    """Find topics; write tables, a report and the model."""
+    from ladle.cli import actions
+
+    actions.train(inputs, reading, words, k, output, fitting, cluster, no_documents, force, showing)
+
+
+@command
+def topics(
+    model: ModelPath,
+    *,
+    rename: Annotated[list[str] | None, Option(help="Store a name, as 3=Batteries.")] = None,
+    names: Annotated[
+        Path | None, Option(help="Store the names in a CSV file of topic and name.")
+    ] = None,
+    words: Annotated[int, Option(help="How many words to show.")] = 10,
+    relevance: Annotated[
+        float, Option(help="From 0 (distinctive words) to 1 (frequent ones).")
+    ] = 1.0,
+    showing: Showing,
+) -> None:
+    """Print a model's topics, or name them."""
+    from ladle.cli import actions
+
+    actions.topics(model, rename or [], names, words, relevance, showing)
+
+
+@command
+def infer(
+    model: ModelPath,
+    inputs: Inputs,
+    *,
+    output: Output,
+    reading: Reading,
+    jobs: Jobs = -1,
+    force: Force = False,
+    showing: Showing,
+) -> None:
+    """Write the topic mixes of new documents."""
+    from ladle.cli import actions
+
+    actions.infer(model, inputs, output, reading, jobs, force, showing)
+
+
+@command
+def evaluate(
+    model: ModelPath,
+    inputs: Annotated[
+        list[str] | None, Argument(metavar="[INPUT]...", help="Held-out documents.")
+    ] = None,
+    *,
+    reading: Reading,
+    jobs: Jobs = -1,
+    showing: Showing,
+) -> None:
+    """Print diagnostics, and perplexity on new documents."""
+    from ladle.cli import actions
+
+    actions.evaluate(model, inputs or [], reading, jobs, showing)
+
+
+@command
+def choose(
+    inputs: Inputs,
+    *,
+    k: Annotated[
+        str, Option("--topics", "-k", help="The numbers of topics to compare.")
+    ] = "10,20,40",
+    seeds: Annotated[int, Option(help="How many fits of each.")] = 3,
+    reading: Reading,
+    words: Words,
+    fitting: Fitting,
+    showing: Showing,
+) -> None:
+    """Compare numbers of topics, and recommend one."""
+    from ladle.cli import actions
+
+    actions.choose(inputs, k, seeds, reading, words, fitting, showing)
+
+
+@command
+def resume(
+    model: ModelPath,
+    *,
+    sweeps: Annotated[int | None, Option(help="Run exactly this many more.")] = None,
+    add: Annotated[list[str] | None, Option(help="A file or folder of more documents.")] = None,
+    reading: Reading,
+    jobs: Jobs = -1,
+    cluster: Cluster = None,
+    no_documents: NoDocuments = False,
+    showing: Showing,
+) -> None:
+    """Go on training, and rewrite the model's folder."""
+    from ladle.cli import actions
+
+    actions.resume(model, sweeps, add or [], reading, jobs, cluster, no_documents, showing)
+
+
+@command
+def report(
+    model: ModelPath,
+    *,
+    output: Output,
+    no_documents: NoDocuments = False,
+    force: Force = False,
+    showing: Showing,
+) -> None:
+    """Write a model's report again."""
+    from ladle.cli import actions
+
+    actions.report(model, output, no_documents, force, showing)
+
+
+@command
+def export(
+    model: ModelPath,
+    *,
+    to: Annotated[str, Option(help="csv or mallet.")],
+    output: Output,
+    force: Force = False,
+    showing: Showing,
+) -> None:
+    """Write full tables or a MALLET state into a folder."""
+    from ladle.cli import actions
+
+    actions.export(model, to, output, force, showing)
+
+
+@command
+def import_(
+    state: Annotated[Path, Argument(help="From MALLET's --output-state.")],
+    *,
+    output: Output,
+    seed: Seed = 0,
+    encoding: Annotated[str | None, Option(help="The state's encoding.")] = None,
+    no_documents: NoDocuments = False,
+    force: Force = False,
+    showing: Showing,
+) -> None:
+    """Make a model from a MALLET state."""
+    from ladle.cli import actions
+
+    actions.import_state(state, output, seed, encoding, no_documents, force, showing)

@@ -1,0 +1,90 @@
+"""Reads input for a model that exists, whole or a part at a time."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from ladle.cli import printing, values
+from ladle.cli.options import Reading, Showing
+from ladle.corpus import Corpus, building
+from ladle.corpus.alignment import Aligned, Aligner, unknown_warning
+from ladle.corpus.intake import take_in
+from ladle.corpus.readers.common import Document, Findings
+from ladle.corpus.readers.counts import Counts
+from ladle.errors import LadleError
+from ladle.model import Model
+
+_PART_CHARACTERS, _PART_CELLS = 8_000_000, 2_000_000
+
+
+def parts(
+    inputs: Sequence[str],
+    reading: Reading,
+    model: Model,
+    showing: Showing,
+    grow: bool = False,
+    whole: bool = False,
+) -> Iterator[Corpus]:
+    """The input in the model's vocabulary. Afterwards, says what was skipped."""
+    findings = Findings()
+    n_documents = n_known = n_unknown = 0
+    aligner = Aligner(model.vocabulary, model.steps, grow)
+    content = building.counts_or_documents(
+        building.open_input(inputs, values.read_options(reading, model), findings)
+    )
+    for corpus, unknown in _aligned(
+        content, aligner, building.check_split(reading.split), model.n_topics, whole
+    ):
+        n_documents, n_known, n_unknown = (
+            n_documents + len(corpus),
+            n_known + len(corpus.words),
+            n_unknown + int(unknown.sum()),
+        )
+        yield corpus
+    printing.tell_left_out(vars(findings))
+    if not n_documents:
+        raise LadleError("The input has no documents.")
+    column = (
+        f" (text column {', '.join(dict.fromkeys(findings.text_columns))})"
+        if findings.text_columns
+        else ""
+    )
+    blank = f", and {findings.blank_rows:,} blank rows" if findings.blank_rows else ""
+    printing.tell(
+        f"Read {n_documents:,} documents{column} with {n_known:,} known tokens; skipped {n_unknown:,} unknown ones{blank}.",
+        showing,
+    )
+    if warning := unknown_warning(n_known, n_unknown):
+        printing.tell(f"Warning: {warning}")
+
+
+def read(
+    inputs: Sequence[str], reading: Reading, model: Model, showing: Showing, grow: bool = False
+) -> Corpus:
+    (corpus,) = parts(inputs, reading, model, showing, grow, whole=True)
+    return corpus
+
+
+def _aligned(
+    content: Counts | Iterator[Document],
+    aligner: Aligner,
+    split: int | None,
+    n_topics: int,
+    whole: bool,
+) -> Iterator[Aligned]:
+    if isinstance(content, Counts):
+        yield aligner.align(Corpus.from_matrix(content.matrix, vocabulary=content.vocabulary))
+        return
+
+    def part() -> Iterator[Document]:
+        size = 0
+        for count, document in enumerate(content, 1):
+            yield document
+            size += len(document.text) + 200
+            if not whole and (size > _PART_CHARACTERS or count * n_topics > _PART_CELLS):
+                return
+
+    n_rows = 0
+    for first in content:
+        intake = take_in(chain([first], part()), aligner.text_steps.cutter(), split)
+        yield aligner.from_intake(intake, n_rows)
+        n_rows += sum(passage <= 1 for passage in intake.passages)

@@ -1,0 +1,114 @@
+"""Flags, and groups of them that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+Inputs = Annotated[
+    list[str], Argument(metavar="INPUT...", help="Files or folders; - is standard input.")
+]
+ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A model.ladle file.")]
+Output = Annotated[Path, Option("--output", "-o", help="Where to write.")]
+Force = Annotated[bool, Option("--force", help="Overwrite what is there.")]
+NoDocuments = Annotated[
+    bool, Option("--no-documents", help="Keep the documents out of the model and the report.")
+]
+Jobs = Annotated[int, Option(help="Threads; -1 is one per core. It doesn't change the result.")]
+Cluster = Annotated[str | None, Option(help="A Dask scheduler's address, or 'local'.")]
+Seed = Annotated[int, Option(help="The same seed gives the same result.")]
+
+
+@dataclass(frozen=True)
+class Showing:
+    json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False
+    quiet: Annotated[bool, Option("--quiet", "-q", help="Show no progress.")] = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: Annotated[list[str] | None, Option(help="The text column, or several to join.")] = None
+    id: Annotated[str | None, Option(help="The id column.")] = None
+    sheet: Annotated[str | None, Option(help="A workbook's sheet.")] = None
+    format: Annotated[
+        str | None, Option(help="csv, excel, json, parquet, lines, document, ldac, uci, mm, ...")
+    ] = None
+    encoding: Annotated[str | None, Option(help="Such as utf-8, cp1252 or gb18030.")] = None
+    vocabulary: Annotated[
+        Path | None, Option(help="The words of a count file, one on each line.")
+    ] = None
+    split: Annotated[
+        int | None, Option(help="Cut long documents into passages of about this many words.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class Words:
+    language: Annotated[str | None, Option(help="Such as en or zh; found if left out.")] = None
+    stop_words: Annotated[
+        str | None, Option(help="A file or a,list to replace the usual ones; or none.")
+    ] = None
+    extra_stop_words: Annotated[
+        list[str] | None, Option(help="A file or a,list to remove as well.")
+    ] = None
+    min_length: Annotated[
+        int | None, Option(help="The fewest characters in a word; 2 if left out.")
+    ] = None
+    min_df: Annotated[
+        str | None, Option(help="Keep words in at least this many documents, or this share.")
+    ] = None
+    max_df: Annotated[
+        str | None, Option(help="Keep words in at most this many documents, or this share.")
+    ] = None
+    max_features: Annotated[
+        int | None, Option(help="Keep only this many of the commonest words.")
+    ] = None
+    phrases: Annotated[bool, Option("--phrases", help="Learn phrases such as new_york.")] = False
+    terms: Annotated[str | None, Option(help="A file or a,list of your own phrases and names.")] = (
+        None
+    )
+    lemmatize: Annotated[bool, Option("--lemmatize", help="Count a word's forms as one.")] = False
+
+
+@dataclass(frozen=True)
+class Fitting:
+    seed: Seed = 0
+    sweeps: Annotated[
+        int | None, Option(help="Run exactly this many, in place of the stopping rule.")
+    ] = None
+    alpha: Annotated[
+        str | None, Option(help="Fix the document-topic prior: a number, or one,per,topic.")
+    ] = None
+    eta: Annotated[float | None, Option(help="Fix the topic-word prior.")] = None
+    partitions: Annotated[
+        str, Option(help="How many threads can share the work. Part of the result.")
+    ] = "auto"
+    jobs: Jobs = -1
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer each field of a dataclass parameter as a flag, and hand the command the dataclass."""
+    parameters, groups = [], {}
+    for parameter in inspect.signature(command).parameters.values():
+        if isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation):
+            groups[parameter.name] = parameter.annotation
+            parameters += inspect.signature(parameter.annotation).parameters.values()
+        else:
+            parameters.append(parameter)
+
+    @functools.wraps(command)
+    def flat(**values: Any) -> None:
+        grouped = {
+            name: kind(**{f.name: values.pop(f.name) for f in fields(kind)})
+            for name, kind in groups.items()
+        }
+        command(**values, **grouped)
+
+    by_name = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in parameters]
+    vars(flat)["__signature__"] = inspect.Signature(by_name)
+    flat.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return flat

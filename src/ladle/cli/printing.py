@@ -1,0 +1,172 @@
+"""Results go to stdout, progress and warnings to stderr. Users' text never steers the terminal."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
+
+from ladle.cli.options import Showing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ladle.model import Run
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_MOST_LISTED = 20
+
+
+def safe(value: object) -> str:
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(value))
+
+
+def say(message: str) -> None:
+    print(safe(message))
+
+
+def tell(message: str, showing: Showing | None = None) -> None:
+    """With `showing`, the message is progress, which --quiet hides."""
+    if showing is None or not showing.quiet:
+        print(safe(message), file=sys.stderr, flush=True)
+
+
+def print_json(value: Any) -> None:
+    text = json.dumps(
+        value, ensure_ascii="utf" not in (sys.stdout.encoding or "").lower(), indent=2
+    )
+    print(
+        _CONTROL.sub(
+            lambda found: found[0] if found[0] == "\n" else f"\\u{ord(found[0]):04x}", text
+        )
+    )
+
+
+def records(table: "pd.DataFrame") -> list[Any]:
+    return list(table.astype(object).where(table.notna(), None).to_dict("records"))
+
+
+def print_table(table: "pd.DataFrame") -> None:
+    def cell(name: object, value: Any) -> Text:
+        if isinstance(value, float):
+            value = (
+                f"{value:.1%}"
+                if name == "share"
+                else f"{value:.1f}"
+                if abs(value) >= 100
+                else f"{value:.3f}"
+            )
+        return Text(safe(" ".join(value) if isinstance(value, list) else value))
+
+    shown = Table(box=None, pad_edge=False)
+    for name in table:
+        shown.add_column(
+            str(name),
+            justify="right" if table[name].dtype.kind in "if" else "left",
+            overflow="fold",
+        )
+    for row in table.to_dict("records"):
+        shown.add_row(*(cell(name, value) for name, value in row.items()))
+    Console(width=None if sys.stdout.isatty() else 400).print(shown)
+
+
+def print_topics(topics: "pd.DataFrame", showing: Showing, named: bool) -> None:
+    if showing.json:
+        print_json(records(topics))
+    else:
+        print_table(topics if named else topics.drop(columns="name"))
+
+
+def _left_out(summary: Mapping[str, Any]) -> Iterator[str]:
+    skipped = [
+        f"Skipped {entry['file']}: {entry['reason']}" for entry in summary.get("skipped", ())
+    ]
+    notes = [f"Note: {note}" for note in summary.get("notes", ())]
+    yield from skipped
+    yield from notes[:_MOST_LISTED]
+    if len(notes) > _MOST_LISTED:
+        yield f"And {len(notes) - _MOST_LISTED:,} more notes; ladle inspect --json lists them all."
+
+
+def tell_left_out(summary: Mapping[str, Any]) -> None:
+    for line in _left_out(summary):
+        tell(line)
+
+
+def tell_reading(summary: Mapping[str, Any], showing: Showing) -> None:
+    how = [
+        f"{name.replace('_', ' ')} {summary[name]}"
+        for name in ("format", "encoding", "text_column", "language")
+        if summary[name]
+    ]
+    odd = {"empty": "empty", "duplicates": "duplicated", "blank_rows": "blank rows skipped"}
+    counts = "".join(
+        f", {summary[name]:,} {label}" for name, label in odd.items() if summary.get(name)
+    )
+    tell(f"Read {summary['documents']:,} documents{counts} ({', '.join(how)}).", showing)
+    tell(f"Kept {summary['tokens']:,} tokens of {summary['vocabulary']:,} words.", showing)
+    tell_left_out(summary)
+
+
+def print_reading(summary: Mapping[str, Any]) -> None:
+    sample = summary.get("sample", {})
+    lines = {
+        "Format": summary["format"],
+        "Encoding": summary["encoding"],
+        "Text column": summary["text_column"],
+        "Language": summary["language"],
+        "Rows read": summary["rows"],
+        "Blank rows": summary["blank_rows"],
+        **{name.title(): summary[name] for name in ("documents", "empty", "duplicates")},
+        "Placeholders": "; ".join(
+            f"{text} ({n:,} times)" for text, n in summary.get("placeholders", {}).items()
+        ),
+        **{name.title(): summary[name] for name in ("tokens", "vocabulary")},
+        "Words kept": " ".join(summary["top_words"]),
+        "Words removed": " ".join(summary.get("removed_words", ())),
+        "Sample before": sample.get("before"),
+        "Sample after": " ".join(sample.get("after", ())),
+    }
+    for name, value in lines.items():
+        if value or value == 0:
+            say(f"{name:<15}{value:,}" if isinstance(value, int) else f"{name:<15}{value}")
+    for line in _left_out(summary):
+        say(line)
+
+
+@contextmanager
+def progress_bar(showing: Showing) -> Iterator[Callable[["Run"], None]]:
+    """A bar with the time left. In a log, where a bar can't move, a line for each tenth."""
+    console = Console(stderr=True)
+    columns = (
+        TextColumn("{task.description}"),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+        "left",
+    )
+    with Progress(
+        *columns, console=console, transient=True, disable=showing.quiet or not console.is_terminal
+    ) as bar:
+        task, told = bar.add_task("Starting", total=None), 0
+
+        def watch(run: "Run") -> None:
+            nonlocal told
+            phase = "Sampling" if run.averaging_from is None else "Averaging"
+            done, total = run.sweep - run.start, run.end - run.start
+            bar.update(task, description=phase, completed=done, total=total)
+            if not console.is_terminal and (tenths := 10 * done // total) > told:
+                told, left = tenths, bar.tasks[0].time_remaining
+                tell(
+                    f"{phase}: sweep {done:,} of {total:,}"
+                    + (f", {left:.0f} s left" if left else ""),
+                    showing,
+                )
+
+        yield watch

@@ -1,0 +1,93 @@
+"""From what was typed to what the library takes."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from ladle.cli.options import Fitting, Reading, Words
+from ladle.corpus import building
+from ladle.corpus.decoding import read_lines
+from ladle.corpus.readers.common import ReadOptions
+from ladle.errors import LadleError
+from ladle.model import MAX_ITER, TOL, Model
+
+
+def number(text: str, flag: str) -> int | float:
+    try:
+        return int(text) if text.strip().lstrip("-").isdigit() else float(text)
+    except ValueError:
+        raise LadleError(f"{flag} takes numbers, not {text!r}.") from None
+
+
+def numbers(text: str, flag: str) -> list[Any]:
+    return [number(part, flag) for part in text.replace(",", " ").split()]
+
+
+def _listed(given: str) -> list[str]:
+    if os.path.isfile(given):
+        return [line for line in read_lines(Path(given)) if not line.startswith("#")]
+    if re.search(r"[/\\]|\.(txt|csv|lst|list)$", given, re.IGNORECASE) and "," not in given:
+        raise LadleError(f"There is no file {given}.")
+    return re.split("[,\uff0c]", given)
+
+
+def text_options(words: Words) -> dict[str, Any]:
+    options = {name: value for name, value in asdict(words).items() if value is not None}
+    for name in options.keys() & {"min_df", "max_df"}:
+        options[name] = number(options[name], f"--{name.replace('_', '-')}")
+    if words.stop_words is not None:
+        special = {"none": None, "off": None, "auto": "auto"}
+        keyword = words.stop_words.lower()
+        options["stop_words"] = (
+            special[keyword] if keyword in special else _listed(words.stop_words)
+        )
+    if words.extra_stop_words:
+        options["extra_stop_words"] = [
+            word for given in words.extra_stop_words for word in _listed(given)
+        ]
+    if words.terms is not None:
+        if words.phrases:
+            raise LadleError("Give --phrases to learn phrases, or --terms for your own; not both.")
+        options["phrases"] = _listed(options.pop("terms"))
+    return options
+
+
+def read_options(reading: Reading, model: Model | None = None) -> ReadOptions:
+    """For a model's new input, the columns it was trained on come first."""
+    options = building.read_options(
+        reading.text,
+        reading.id,
+        reading.sheet,
+        reading.format,
+        reading.encoding,
+        reading.vocabulary,
+    )
+    if model is None:
+        return options
+    facts = model.documents.corpus._facts if model.documents else model.summary or {}
+    return replace(options, usual_text=facts.get("text_columns", ()))
+
+
+def fit_options(fitting: Fitting) -> dict[str, Any]:
+    """Under the names that `LDA` and `choose` use."""
+    alpha = None if fitting.alpha is None else numbers(fitting.alpha, "--alpha")
+    return {
+        "doc_topic_prior": alpha[0] if alpha and len(alpha) == 1 else alpha,
+        "topic_word_prior": fitting.eta,
+        "max_iter": MAX_ITER if fitting.sweeps is None else fitting.sweeps,
+        "tol": TOL if fitting.sweeps is None else 0,
+        "partitions": "auto"
+        if fitting.partitions.lower() == "auto"
+        else number(fitting.partitions, "--partitions"),
+        "random_state": fitting.seed,
+    }
+
+
+def renamings(given: Sequence[str]) -> dict[int, str]:
+    matches = [re.fullmatch(r"\s*([0-9]{1,9})\s*=(.*)", text, re.DOTALL) for text in given]
+    if not all(matches):
+        raise LadleError("--rename takes a topic's number and its name, such as 3=Batteries.")
+    return {int(match[1]): match[2] for match in matches if match}

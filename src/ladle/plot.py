@@ -1,0 +1,186 @@
+"""Matplotlib figures for notebooks and papers. Each function returns a `Figure`."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ladle.errors import LadleError, missing_extra
+from ladle.evaluate import prevalence as over_groups
+from ladle.evaluate.topics import names
+from ladle.evaluate.topics import top_words as ranked_words
+from ladle.model import Model
+
+try:
+    from matplotlib import font_manager, rcParams
+    from matplotlib.figure import Figure
+    from matplotlib.text import Text
+except ImportError:
+    raise ImportError(str(missing_extra("ladle.plot", "plot"))) from None
+
+if TYPE_CHECKING:
+    from ladle.estimator import LDA
+    from ladle.evaluate.choice import Choice
+
+__all__ = ["choice", "prevalence", "top_words", "trace"]
+_BLUE = "#0072b2"
+_MOST_PANELS, _COLUMNS, _MOST_GROUPS = 20, 4, 60
+
+
+def top_words(
+    lda: "LDA",
+    topics: int | Iterable[int] | None = None,
+    *,
+    n_words: int = 10,
+    relevance: float = 1.0,
+) -> Figure:
+    """Word bars for each topic; by default, for the 20 largest."""
+    model = lda._fitted()
+    top, topic_word = ranked_words(model, n_words, relevance), model.topic_word()
+    figure, panels = _topic_panels(model, topics, 0.7 + 0.2 * top.shape[1])
+    for topic, axes in panels:
+        axes.barh(range(top.shape[1]), topic_word[topic, top[topic]], color=_BLUE)
+        axes.set_yticks(range(top.shape[1]), model.vocabulary[top[topic]])
+        axes.invert_yaxis()
+    figure.supxlabel("Probability in the topic", size="medium")
+    return _finished(figure)
+
+
+def prevalence(
+    lda: "LDA",
+    by: Any,
+    topics: int | Iterable[int] | None = None,
+    *,
+    period: str | None = None,
+    dayfirst: bool | None = None,
+) -> Figure:
+    """Each topic's mean share with its 95% interval: a line over time, or else bars."""
+    model = lda._fitted()
+    groups = over_groups.groups_for(model, by, period, dayfirst)
+    times, places = groups.positions, range(len(groups.labels))
+    if times is None and len(places) > _MOST_GROUPS:
+        raise LadleError(
+            f"{groups.name!r} has {len(places):,} values; a figure can show {_MOST_GROUPS}."
+        )
+    shares = over_groups.shares_by(model, groups)
+    figure, panels = _topic_panels(model, topics, 2 if times else 0.8 + 0.2 * len(places))
+    for topic, axes in panels:
+        mean, low, high = (table[:, topic] for table in shares[1:])
+        if times is None:
+            axes.barh(
+                places, mean, xerr=np.abs([mean - low, high - mean]), color=_BLUE, ecolor="0.3"
+            )
+            axes.set_yticks(places, [str(label) for label in groups.labels])
+            axes.invert_yaxis()
+        else:
+            dated = slice(len(times))
+            axes.fill_between(times, low[dated], high[dated], color=_BLUE, alpha=0.2, linewidth=0)
+            axes.plot(times, mean[dated], color=_BLUE)
+            axes.set_ylim(0, min(1, 1.4 * mean.max()))
+            _label_times(axes, times, groups.labels)
+    figure.supxlabel(f"Mean share by {groups.name}, with 95% intervals", size="medium")
+    return _finished(figure)
+
+
+def _label_times(axes: Any, times: Sequence[float], labels: Sequence[Any]) -> None:
+    shown = range(0, len(times), len(times) // 4 + 1)
+    axes.set_xticks(
+        [times[place] for place in shown], [str(labels[place]) for place in shown], size="small"
+    )
+
+
+def trace(lda: "LDA") -> Figure:
+    """The log joint by sweep, with the averaged stretch shaded."""
+    run = lda._fitted().run
+    figure = Figure((6, 3.2), layout="constrained")
+    axes = figure.subplots()
+    axes.plot(*zip(*run.trace, strict=True), color=_BLUE)
+    if run.averaging_from is not None:
+        axes.axvspan(run.averaging_from, run.sweep, color=_BLUE, alpha=0.12, label="averaged")
+        axes.legend(frameon=False, loc="lower right")
+    axes.set(xlabel="Sweep", ylabel="Log joint")
+    return _finished(figure)
+
+
+def choice(evidence: "Choice") -> Figure:
+    """What `ladle.choose` found, with the spread over seeds and its recommendation marked."""
+    figure = Figure((9, 3), layout="constrained")
+    titles = {"perplexity": "lower", "coherence": "higher", "stability": "higher"}
+    table = evidence.table
+    for axes, (name, better) in zip(figure.subplots(1, 3), titles.items(), strict=True):
+        axes.errorbar(
+            table["n_topics"], table[name], table[f"{name}_std"], fmt="o-", color=_BLUE, capsize=3
+        )
+        axes.axvline(evidence.best, color="0.5", linestyle=":")
+        axes.set(
+            title=f"{name.title()} ({better} is better)", xlabel="Topics", xticks=table["n_topics"]
+        )
+    return _finished(figure)
+
+
+def _topic_panels(
+    model: Model, topics: int | Iterable[int] | None, height: float
+) -> tuple[Figure, list[tuple[int, Any]]]:
+    if topics is None:
+        topics = sorted(np.argsort(-model.shares(), kind="stable")[:_MOST_PANELS].tolist())
+    chosen = [
+        model.topic(topic) for topic in (topics if isinstance(topics, Iterable) else [topics])
+    ]
+    if not chosen:
+        raise LadleError("Name at least one topic to draw.")
+    n_columns = min(_COLUMNS, len(chosen))
+    n_rows = -(-len(chosen) // n_columns)
+    figure = Figure((3.1 * n_columns, height * n_rows + 0.3), layout="constrained")
+    panels = [
+        (topic, figure.add_subplot(n_rows, n_columns, n)) for n, topic in enumerate(chosen, 1)
+    ]
+    titles = names(model)
+    for topic, axes in panels:
+        title = titles[topic] if len(titles[topic]) <= 28 else titles[topic][:27] + "\u2026"
+        axes.set_title(f"{topic}  {title}", loc="left", size="medium")
+    return figure, panels
+
+
+def _finished(figure: Figure) -> Figure:
+    texts = figure.findobj(Text)
+    families = _families(set("".join(text.get_text() for text in texts)))
+    for axes in figure.axes:
+        axes.spines[["top", "right"]].set_visible(False)
+    for text in texts:
+        text.set_parse_math(False)  # a word with dollar signs stays a word
+        text.set_fontfamily(families)
+    return figure
+
+
+def _families(characters: set[str]) -> list[str]:
+    """The usual font, followed by installed ones that have the characters it lacks."""
+    families = list(rcParams["font.family"])
+    usual = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+    missing = {c for c in characters if c.isprintable() and not usual.get_char_index(ord(c))}
+    if missing:
+        _add_new_fonts()
+    for entry in sorted(
+        font_manager.fontManager.ttflist, key=lambda e: ("Sans CJK SC" not in e.name, e.name)
+    ):
+        if missing and entry.name not in families and not entry.name.startswith("Last Resort"):
+            font = font_manager.get_font(entry.fname)
+            if found := {c for c in missing if font.get_char_index(ord(c))}:
+                families.append(entry.name)
+                missing -= found
+    if missing:
+        warnings.warn(
+            f"No installed font has {''.join(sorted(missing)[:5])}, so some labels will show as boxes. "
+            "Install one, such as Noto Sans CJK (Debian's package is fonts-noto-cjk).",
+            stacklevel=4,
+        )
+    return families
+
+
+def _add_new_fonts() -> None:
+    """Matplotlib lists fonts once, so it misses any that were installed since."""
+    known = {entry.fname for entry in font_manager.fontManager.ttflist}
+    for path in set(font_manager.findSystemFonts()) - known:
+        with suppress(OSError, RuntimeError):
+            font_manager.fontManager.addfont(path)

@@ -1,0 +1,111 @@
+"""The page's sentences about this model."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+import ladle
+from ladle.corpus.text.language import NAMES
+from ladle.model import Model
+from ladle.sampling.schedule import climbing_warning
+
+_NEAR_DUPLICATE, _TINY_SHARE = 0.8, 0.05  # a cosine; a fraction of an even share
+
+
+def overview(model: Model, summary: Mapping[str, Any]) -> str:
+    return (
+        f"{summary['documents']:,} documents, {summary['tokens']:,} tokens "
+        f"and a vocabulary of {summary['vocabulary']:,} words."
+    )
+
+
+def flags(row: Mapping[Any, Any], n_topics: int) -> list[str]:
+    found = []
+    if row["share"] < _TINY_SHARE / n_topics:
+        found.append("It holds almost no text.")
+    if row["npmi"] < 0:
+        found.append(
+            "Its top words seldom appear in the same document, so it may not be one theme."
+        )
+    if row["similarity"] >= _NEAR_DUPLICATE:
+        found.append(f"It is nearly a duplicate of topic {row['closest']}.")
+    return found
+
+
+def reading(summary: Mapping[str, Any]) -> list[tuple[str, str]]:
+    removed = summary.get("removed_tokens", {})
+    counts = {
+        "Rows read": summary.get("rows"),
+        "Blank rows": summary.get("blank_rows") or None,
+        "Files skipped": len(summary.get("skipped", ())) or None,
+        "Documents": summary["documents"],
+        "Used": summary["documents"] - summary["empty"],
+        "Empty": summary["empty"],
+        "Duplicated, and kept": summary["duplicates"],
+        "Tokens kept": summary["tokens"],
+        "Tokens removed as stop words or too short": removed.get("stop_words"),
+        "Tokens removed as too rare or too common": removed.get("frequency"),
+    }
+    rows = [(name, f"{count:,}") for name, count in counts.items() if count is not None]
+    if summary.get("removed_words"):
+        rows.append(("Commonest words removed", " ".join(summary["removed_words"])))
+    return rows
+
+
+def verdict(model: Model, summary: Mapping[str, Any]) -> str:
+    run = model.run
+    if not run.finished:
+        return f"Training was interrupted after {run.sweep:,} sweeps. Finish it with: ladle resume"
+    if run.converged:
+        return f"The fit levelled off after {run.averaging_from:,} sweeps."
+    return climbing_warning(run, summary["tokens"]) or (
+        f"Training ran {run.sweep:,} sweeps without meeting the stopping rule. "
+        "If the line is nearly flat, more would change little."
+    )
+
+
+def methods(model: Model, summary: Mapping[str, Any]) -> str:
+    settings, steps, sentences = model.settings, model.steps, []
+    if summary.get("split"):
+        sentences.append(f"Long texts were cut into passages of about {summary['split']} words.")
+    if steps is not None:
+        done = [
+            "cut into words by our own tokenizer"
+            if steps.own_tokenizer
+            else "lower-cased and cut into words",
+            *["lemmatised"] * steps.lemmatize,
+            *["joined into phrases"] * bool(steps.pairs or steps.terms),
+        ]
+        language = f"{NAMES[steps.language]} texts" if steps.language in NAMES else "Texts"
+        sentences.append(
+            f"{language} were {', '.join(done)}. We removed {len(steps.stop_words):,} listed stop words "
+            f"and words shorter than {steps.min_length} characters."
+        )
+    if "min_df" in summary and "max_df" in summary:
+        sentences.append(
+            f"We kept words found in {summary['min_df']:,} to {summary['max_df']:,} documents."
+        )
+    alpha = (
+        f"{model.alpha[0]:.3g}"
+        if not np.ptp(model.alpha)
+        else f"summing to {model.alpha.sum():.3g}"
+    )
+    eta = f"summing to {np.sum(model.eta):.3g}" if np.ndim(model.eta) else f"{model.eta:.3g}"
+    how = {True: "learned by Minka's fixed point", False: "fixed"}
+    states = (
+        f"average {model.n_states} states of the chain"
+        if model.n_states > 1
+        else "come from the last state"
+    )
+    return " ".join(
+        [
+            *sentences,
+            f"The corpus had {overview(model, summary)}",
+            f"We fitted latent Dirichlet allocation with {model.n_topics} topics by collapsed Gibbs sampling in "
+            f"Ladle {ladle.__version__}, for {model.run.sweep:,} sweeps (seed {settings.seed}, "
+            f"partitions {settings.partitions}).",
+            f"The document-topic prior was {how[settings.learn_alpha]} (alpha {alpha}), and the topic-word prior "
+            f"was {how[settings.learn_eta]} (eta {eta}). Estimates {states}.",
+        ]
+    )
