@@ -78,15 +78,12 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
     row_mask = (1 << bits) - 1
     at_start = pointer(work.floats)
     floor, inverse = shift(at_start, stride), shift(at_start, 2 * stride)
-    running = shift(at_start, 3 * stride + TILE)  # vector, token, lane
-    # Slots past a small group's end keep earlier rows, which are valid and whose draws go unused.
+    running = shift(at_start, 3 * stride + TILE)  # after a tile of zeros
+    # Slots past a small group's end work on row 0, and their draws go unused.
     word_at, document_at = stack(LANES, np.int64), stack(LANES, np.int64)
-    eta, uniforms, coins = (
-        stack(LANES, np.float32),
-        stack(LANES, np.float32),
-        stack(LANES, np.float32),
-    )
-    lanes, left, next_at = stack(LANES, np.int32), stack(LANES, np.float32), stack(LANES, np.int64)
+    next_word, next_document = stack(LANES, np.int64), stack(LANES, np.int64)
+    uniforms, coins = stack(LANES, np.float32), stack(LANES, np.float32)
+    eta, left, drawn = stack(LANES, np.float32), stack(LANES, np.float32), stack(LANES, np.int32)
     for k in range(stride):
         at_start[k] = work.totals[k]
 
@@ -96,7 +93,11 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
         for t in range(LANES):
             packed = np.int64(tokens[first + t]) * (t < size)
             word_at[t], document_at[t] = (packed & row_mask) * stride, (packed >> bits) * stride
-            next_at[t] = (tokens[first + size + t] & row_mask) * stride
+            following = np.int64(tokens[first + size + t])
+            next_word[t], next_document[t] = (
+                (following & row_mask) * stride,
+                (following >> bits) * stride,
+            )
             noise = random_bits(key, first + t)
             uniforms[t], coins[t] = high_uniform(noise), low_uniform(noise)
         for t in range(size):
@@ -110,18 +111,21 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
             lowest = load(at_start, k) + load(change, k) + fill(work.eta_sum)
             store(floor, k, lowest)
             store(inverse, k, fill(1) / lowest)
+        # Two vectors at a time, which halves the work of finding rows; an odd one goes first.
         if stride % (2 * LANES):
             prior, scale = load(alpha, 0), load(inverse, 0)
             for t in range(LANES):
-                prefetch(words, next_at[t])
+                prefetch(words, next_word[t])
+                prefetch(documents, next_document[t])
                 word, document = shift(words, word_at[t]), shift(documents, document_at[t])
                 store(running, t * LANES, _weights(word, document, 0, fill(eta[t]), prior) * scale)
         for k in range(stride % (2 * LANES), stride, 2 * LANES):
             prior, scale = load(alpha, k), load(inverse, k)
             next_prior, next_scale = load(alpha, k + LANES), load(inverse, k + LANES)
             for t in range(LANES):
-                prefetch(shift(words, k), next_at[t])
-                prefetch(shift(words, k + LANES), next_at[t])
+                prefetch(shift(words, k), next_word[t])
+                prefetch(shift(words, k + LANES), next_word[t])
+                prefetch(shift(documents, k + LANES), next_document[t])
                 word, document = (
                     shift(shift(words, k), word_at[t]),
                     shift(shift(documents, k), document_at[t]),
@@ -132,10 +136,10 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
                 lower = load(sums, -TILE) + lower
                 store(sums, 0, lower)
                 store(sums, TILE, lower + upper)
-        draw_topics(running, stride // LANES, uniforms, lanes, left)
+        draw_topics(running, stride // LANES, uniforms, drawn, left)
 
         for t in range(size):
-            topic = np.int64(lanes[t])
+            topic = np.int64(drawn[t])
             word, document = shift(words, word_at[t]), shift(documents, document_at[t])
             # The true total is at most LANES - 1 above the floor, so this nearly always accepts.
             if coins[t] * (floor[topic] + np.float32(LANES)) >= floor[topic] or topic >= n_topics:

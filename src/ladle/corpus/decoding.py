@@ -13,14 +13,15 @@ def detect_encoding(data: bytes) -> str | None:
     """None for bytes that are not text."""
     import chardet
 
-    return chardet.detect(
+    found = chardet.detect(
         data,
         max_bytes=len(data) + 1,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        exclude_encodings=["ascii", "utf-7", "hz"],  # plain ASCII must come out as UTF-8
-        prefer_superset=True,
+        exclude_encodings=["utf-7", "hz"],  # plain ASCII can look like these
+        prefer_superset=False,
         compat_names=False,
     )["encoding"]
+    return "utf-8" if found == "ascii" else found
 
 
 class TextFile:

@@ -7,7 +7,7 @@ import numpy as np
 from ladle.model import MAX_SWEEPS, Run, Settings
 
 CHECK_EVERY = 10  # sweeps between points of the trace, and between updates of the priors
-_MOST_SPACING = 4  # neighbouring states are much alike, so spaced ones average better
+_MOST_SPACING = 6  # neighbouring states are much alike, so spaced ones average better
 _LEAST_BURN_IN = 200
 _COMPARED = 5  # points of the trace, against as many before them
 _STEEP = 2e-3  # log joint a token a sweep

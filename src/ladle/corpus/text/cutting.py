@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
@@ -30,6 +30,7 @@ _MARKUP = re.compile(
     r"|/?[a-z][a-z0-9:]*(?:\s*/?|\s+[\w:-]+\s*=[^<>]*)>)",
     re.IGNORECASE | re.DOTALL,
 )
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _ADDRESS_PART = "a-z0-9à-ÿ._%+-"
 _LINK = re.compile(r"(?:https?://|ftp://|www\.)[!-~à-ÿ]*")
 _ADDRESS = re.compile(
@@ -52,6 +53,8 @@ def normalise(text: str) -> str:
 
 
 def without_markup(text: str) -> str:
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub("", text)
     if "&" in text:
         text = html.unescape(text)
     if "<" in text:
@@ -120,12 +123,13 @@ class Cutter:
 
     def __call__(self, texts: Sequence[str]) -> Batch:
         if self._tokenizer is not None:
-            documents = [self._own_words(self._tokenizer, text) for text in texts]
-            return Batch(self.words.of(chain.from_iterable(documents)), _lengths(documents))
+            listed = [self._own_words(self._tokenizer, text) for text in texts]
+            return Batch(self.words.of(chain.from_iterable(listed)), _lengths(listed))
         if self._n_characters > _CACHED_CHARACTERS:
             self._forget()
-        documents = [self._prepared(text).split() for text in texts]
-        pieces = self._pieces.of(chain.from_iterable(documents))
+        # A text at a time, so that its pieces are still in the CPU's cache when looked up.
+        documents = [self._pieces.of(self._prepared(text).split()) for text in texts]
+        pieces = np.concatenate([np.empty(0, np.int32), *documents])
         self._cut_new_pieces()
         sizes = self._ends[pieces + 1] - self._ends[pieces]
         before = np.concatenate([[0], np.cumsum(sizes)])
@@ -188,7 +192,7 @@ def _filled(segments: Iterable[str], slots: Iterator[list[str]]) -> Iterator[str
             yield segment
 
 
-def _lengths(documents: Sequence[Sequence[str]]) -> NDArray[np.int64]:
+def _lengths(documents: Sequence[Sized]) -> NDArray[np.int64]:
     return np.fromiter(map(len, documents), np.int64, len(documents))
 
 

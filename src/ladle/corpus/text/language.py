@@ -1,5 +1,6 @@
 """Function words, and finding a corpus's languages from them."""
 
+import heapq
 import re
 from collections.abc import Mapping
 from functools import cache
@@ -61,7 +62,7 @@ def language_code(given: str) -> str:
 
 def find_languages(counts: Mapping[str, int]) -> list[str]:
     """The languages with a real share of these words, the main one first."""
-    commonest = sorted(counts, key=lambda word: (-counts[word], word))[:5000]
+    commonest = heapq.nlargest(5000, counts, key=counts.__getitem__)
     n_tokens = sum(counts[word] for word in commonest)
     mass = {
         script: sum(counts[word] for word in filter(re.compile(pattern).search, commonest))
