@@ -1,0 +1,120 @@
+import numpy as np
+import pandas as pd
+import pytest
+from gensim.corpora import Dictionary
+from gensim.models import CoherenceModel
+from scipy import stats
+
+import ladle
+from ladle.evaluate.coherence import _together, coherence
+from ladle.evaluate.dates import as_dates
+
+
+def test_coherence_worked_by_hand():
+    corpus = ladle.Corpus.from_tokens([["a", "b"], ["a", "b"], ["a"], ["c"]])
+    scores = coherence(np.array([[0, 1], [0, 2]]), corpus)
+    npmi = np.log(0.5 / (0.75 * 0.5)) / -np.log(0.5)
+    assert scores["npmi"] == pytest.approx([npmi, -1])
+    assert scores["umass"] == pytest.approx([np.log(2 / 3), np.log(1e-12 / 0.75)])
+    assert scores["c_v"][0] == pytest.approx((1 + npmi) / np.sqrt(2 + 2 * npmi**2))
+
+
+def test_coherence_against_gensim():
+    corpus = ladle.simulate(80, 60, 4, length=20, eta=0.2).corpus
+    documents = [list(corpus.vocabulary[words]) for words in corpus.words.reshape(80, 20)]
+    lda = ladle.LDA(4, max_iter=100, random_state=0).fit(corpus)
+    for ours, theirs in ("umass", "u_mass"), ("c_v", "c_v"):
+        model = CoherenceModel(
+            topics=list(lda.topics().words),
+            texts=documents,
+            dictionary=Dictionary(documents),
+            coherence=theirs,
+            processes=1,
+        )
+        np.testing.assert_allclose(
+            lda.diagnostics()[ours], model.get_coherence_per_topic(), rtol=1e-5
+        )
+
+
+def test_sliding_windows_against_counting_each():
+    corpus = ladle.simulate(6, 12, 2, length=[0, 3, 5, 20, 9, 40], eta=1).corpus
+    documents = np.split(corpus.words, corpus.offsets[1:-1])
+    held = (
+        np.array(
+            [np.isin([3, 0, 7], d[s : s + 5]) for d in documents for s in range(max(1, len(d) - 4))]
+        )
+        * 1
+    )
+    np.testing.assert_allclose(
+        _together(np.array([[3, 0, 7]]), corpus, 5)[0], held.T @ held / len(held)
+    )
+
+
+def test_separate_themes_are_exclusive_and_unalike(fitted):
+    table = fitted.diagnostics()
+    assert (table.exclusivity > 0.99).all()
+    assert (table.similarity < 0.01).all()
+    assert (table.closest != table.topic).all()
+
+
+def test_relevance_demotes_a_word_that_every_topic_has():
+    counts = pd.DataFrame([[9, 5, 0], [9, 0, 5]] * 30, columns=["common", "left", "right"])
+    lda = ladle.LDA(2, doc_topic_prior=0.01, max_iter=200, random_state=0).fit(counts)
+    assert [words[0] for words in lda.topics().words] == ["common", "common"]
+    assert {words[0] for words in lda.topics(relevance=0).words} == {"left", "right"}
+
+
+def test_perplexity_favours_the_true_k_and_ignores_the_size_of_the_test_set():
+    counts = ladle.simulate(600, 400, 8, length=60).corpus.to_matrix()
+    few, right = (ladle.LDA(k, max_iter=200, random_state=0).fit(counts[:500]) for k in (3, 8))
+    assert right.perplexity(counts[500:]) < 0.8 * few.perplexity(counts[500:])
+    assert right.score(counts[500:]) == pytest.approx(
+        (right.score(counts[500:550]) + right.score(counts[550:])) / 2
+    )
+
+
+@pytest.mark.parametrize(("true_k", "seed"), [(5, 0), (10, 1), (20, 2), (40, 3)])
+def test_choose_finds_the_planted_k(true_k, seed):
+    corpus = ladle.simulate(700, 800, true_k, length=60, eta=0.02, seed=seed).corpus
+    choice = ladle.choose(corpus, [5, 10, 20, 40], random_state=seed, max_iter=300)
+    assert choice.best == true_k
+    assert ("doesn't separate" in choice.reason) == bool(choice.tied)
+
+
+def test_prevalence(fitted):
+    table = fitted.prevalence("THEME").set_index(["theme", "topic"]).loc["space", 1]
+    shares = fitted.doc_topic_[1::3, 1]
+    assert (table.share, table.documents) == (pytest.approx(shares.mean()), 30)
+    assert (table.low, table.high) == pytest.approx(
+        stats.t.interval(0.95, 29, shares.mean(), stats.sem(shares) + 1e-12), abs=1e-6
+    )
+    assert list(fitted.prevalence("date", period="year").date.unique()) == [
+        str(year) for year in range(2000, 2010)
+    ]
+    assert list(fitted.prevalence(["a", None] * 45).group.unique()) == ["a", "(missing)"]
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "2021-03-25",
+        "2021/3/25 14:00",
+        "25.03.2021",
+        "3/25/21",
+        "25 March 2021",
+        "Mar 25, 2021",
+        "2021年3月25日",
+        20210325,
+        "2021-03-25T23:00:00+08:00",
+    ],
+)
+def test_date_spellings(spelling):
+    assert as_dates(pd.Series([spelling]))[0] == pd.Timestamp("2021-03-25")
+
+
+def test_ambiguous_dates_are_named():
+    column = pd.Series(["03/04/2021", "05/06/2021"])
+    with pytest.raises(ladle.LadleError, match="ambiguous"):
+        as_dates(column)
+    assert as_dates(column, dayfirst=True)[0].month == 4
+    assert as_dates(pd.Series(["march", "mayor"])) is None

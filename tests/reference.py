@@ -1,0 +1,52 @@
+"""The slow, obvious versions of what the kernels compute."""
+
+import itertools
+from math import lgamma
+
+import numpy as np
+
+
+def documents_of(corpus):
+    return np.repeat(np.arange(len(corpus)), np.diff(corpus.offsets))
+
+
+def counts(corpus, assignments, n_topics):
+    by_document = np.zeros((len(corpus), n_topics), int)
+    by_word = np.zeros((n_topics, len(corpus.vocabulary)), int)
+    np.add.at(by_document, (documents_of(corpus), assignments), 1)
+    np.add.at(by_word, (assignments, corpus.words), 1)
+    return by_document, by_word
+
+
+def log_beta(values):
+    return sum(map(lgamma, values)) - lgamma(sum(values))
+
+
+def log_joint(corpus, assignments, n_topics, alpha, eta):
+    total = 0.0
+    for table, prior in zip(counts(corpus, assignments, n_topics), (alpha, eta), strict=True):
+        vector = np.broadcast_to(prior, table.shape[1])
+        total += sum(log_beta(row + vector) - log_beta(vector) for row in table)
+    return total
+
+
+def posterior(corpus, n_topics, alpha, eta):
+    """The probability of every assignment, in the order of itertools.product."""
+    states = itertools.product(range(n_topics), repeat=len(corpus.words))
+    weights = np.exp([log_joint(corpus, np.array(z), n_topics, alpha, eta) for z in states])
+    return weights / weights.sum()
+
+
+def sweep(corpus, assignments, n_topics, alpha, eta, random, leave_out=1):
+    """One Gibbs sweep, in place. With leave_out=0 it is broken: a token counts itself."""
+    by_document, by_word = counts(corpus, assignments, n_topics)
+    eta = np.broadcast_to(eta, len(corpus.vocabulary))
+    for token, (d, w) in enumerate(zip(documents_of(corpus), corpus.words, strict=True)):
+        own = leave_out * (np.arange(n_topics) == assignments[token])
+        weights = (by_word[:, w] - own + eta[w]) / (by_word.sum(axis=1) - own + eta.sum())
+        running = np.cumsum(weights * (by_document[d] - own + alpha))
+        old, new = assignments[token], np.searchsorted(running, random.random() * running[-1])
+        for topic, step in (old, -1), (new, 1):
+            by_document[d, topic] += step
+            by_word[topic, w] += step
+        assignments[token] = new

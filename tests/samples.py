@@ -1,0 +1,51 @@
+"""Made-up texts on three themes, and helpers that many tests share."""
+
+import csv
+import subprocess
+import sys
+
+import numpy as np
+
+THEMES = {
+    "cooking": "butter flour oven recipe garlic simmer pastry onion saucepan dough",
+    "space": "orbit rocket planet comet telescope galaxy lunar astronaut nebula launch",
+    "football": "striker goalkeeper penalty referee stadium league tackle midfield winger derby",
+}
+
+
+def texts(n=90, seed=0):
+    random, themes = np.random.default_rng(seed), list(THEMES.values())
+    drawn = (random.choice(themes[row % 3].split(), 24) for row in range(n))
+    return [f"The {' '.join(words[:12])}, and then {' '.join(words[12:])}." for words in drawn]
+
+
+def write_table(path, n=90):
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(["id", "date", "theme", "body"])
+        for row, text in enumerate(texts(n)):
+            writer.writerow([f"{row:03}", f"{2000 + row % 10}-03-15", list(THEMES)[row % 3], text])
+    return path
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "ladle", *map(str, arguments)]
+
+
+def run(*arguments, status=0, **options):
+    done = subprocess.run(command(*arguments), capture_output=True, encoding="utf-8", **options)
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def assert_same_fit(lda, other):
+    for name in (
+        "assignments_",
+        "doc_topic_prior_",
+        "topic_word_prior_",
+        "topic_word_",
+        "doc_topic_",
+        "trace_",
+    ):
+        np.testing.assert_array_equal(getattr(lda, name), getattr(other, name), err_msg=name)

@@ -1,0 +1,131 @@
+import os
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import reference
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ladle
+
+SAMPLERS = ["dense", "sparse"]
+CORPUS = ladle.simulate(300, 500, 10, length=np.arange(300) % 90).corpus
+
+
+def chain(sampler, **options):
+    return ladle.Chain(CORPUS, 37, seed=5, sampler=sampler, partitions=6, **options)
+
+
+def assert_counts_agree(chain):
+    by_document, by_word = reference.counts(chain.corpus, chain.assignments, chain.n_topics)
+    documents, words = chain._sums(np.int64)
+    np.testing.assert_array_equal(documents, by_document)
+    np.testing.assert_array_equal(words.T, by_word)
+    np.testing.assert_array_equal(chain._tally().totals, by_word.sum(axis=1))
+
+
+@pytest.mark.parametrize("sampler", SAMPLERS)
+def test_one_answer_however_it_is_run(sampler):
+    expected = chain(sampler, n_jobs=1).sweep(10).assignments
+    stepped = chain(sampler)
+    for _ in range(10):
+        stepped.sweep(1)
+    halfway = chain(sampler).sweep(4)
+    others = [
+        *(chain(sampler, n_jobs=n).sweep(10) for n in (2, 5)),
+        stepped,
+        chain(sampler, assignments=halfway.assignments, n_sweeps=4).sweep(6),
+        pickle.loads(pickle.dumps(halfway)).sweep(6),
+    ]
+    for other in others:
+        np.testing.assert_array_equal(other.assignments, expected)
+    assert (halfway.assignments != expected).any()
+
+
+def test_one_answer_without_vector_instructions_or_a_cache(tmp_path):
+    code = """
+import hashlib, ladle
+corpus = ladle.simulate(200, 300, 8, length=60).corpus
+lda = ladle.LDA(37, max_iter=30, partitions=3, random_state=0).fit(corpus)
+sparse = ladle.Chain(corpus, 37, sampler="sparse", partitions=3).sweep(20)
+for array in lda.assignments_, lda.topic_word_, lda.transform(corpus), sparse.assignments:
+    print(hashlib.sha256(array).hexdigest())
+"""
+    (tmp_path / "file").touch()
+    plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path / "file" / "unwritable")}
+    runs = [
+        subprocess.Popen(
+            [sys.executable, "-Wignore", "-c", code], env=os.environ | extra, stdout=-1
+        )
+        for extra in ({}, plain)
+    ]
+    usual, generic = (run.communicate()[0].split() for run in runs)
+    assert len(usual) == 4
+    assert usual == generic
+
+
+@given(
+    documents=st.lists(
+        st.lists(st.sampled_from("abcdefg"), max_size=90), min_size=1, max_size=25
+    ).filter(any),
+    n_topics=st.sampled_from([1, 2, 8, 16, 17, 32, 50]),
+    sampler=st.sampled_from(SAMPLERS),
+    partitions=st.integers(1, 9),
+    alpha=st.sampled_from([1e-10, 1e-6, 0.1, 1e3]),
+    eta=st.sampled_from([1e-10, 1e-6, 0.01, 1e3]),
+    by_word=st.booleans(),
+)
+def test_counts_and_log_joint_follow_from_the_assignments(
+    documents, n_topics, sampler, partitions, alpha, eta, by_word
+):
+    corpus = ladle.Corpus.from_tokens(documents)
+    eta = eta * np.arange(1, len(corpus.vocabulary) + 1) if by_word else eta
+    chain = ladle.Chain(corpus, n_topics, alpha, eta, 0, sampler, partitions).sweep(3)
+    assert 0 <= chain.assignments.min() <= chain.assignments.max() < n_topics
+    assert_counts_agree(chain)
+    expected = reference.log_joint(corpus, chain.assignments, n_topics, alpha, eta)
+    assert chain.log_joint() == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("sampler", SAMPLERS)
+@pytest.mark.parametrize(
+    ("counts", "n_topics"),
+    [
+        (np.full((100, 1), 1000), 1),
+        (np.full((1, 50), 20_000), 3),
+        (np.full((20, 20), 42_000), 1),
+        ([[2**24 + 5], [0]], 1),
+    ],
+    ids=["common word", "long document", "large topic", "huge count"],
+)
+def test_large_counts(sampler, counts, n_topics):
+    assert_counts_agree(
+        ladle.Chain(ladle.Corpus.from_matrix(counts), n_topics, sampler=sampler).sweep()
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"n_topics": 0}, "number of topics"),
+        ({"alpha": [0.1, 0.2]}, "wrong length"),
+        ({"alpha": 0}, "positive and finite"),
+        ({"eta": np.nan}, "positive and finite"),
+        ({"sampler": "alias"}, "sampler must be"),
+        ({"partitions": 0}, "partitions"),
+        ({"n_jobs": 0}, "n_jobs"),
+        ({"assignments": np.full(len(CORPUS.words), 3)}, "from 0 to 2"),
+    ],
+)
+def test_bad_arguments(options, cause):
+    with pytest.raises(ladle.LadleError, match=cause):
+        ladle.Chain(CORPUS, **{"n_topics": 3} | options)
+
+
+def test_a_job_too_large_for_memory_is_refused_with_its_estimate(monkeypatch):
+    monkeypatch.setattr("ladle.memory.available_bytes", lambda: 10**8)
+    with pytest.raises(ladle.LadleError, match=r"needs about 0\.\d GB"):
+        ladle.LDA(50_000).fit(CORPUS)

@@ -1,0 +1,122 @@
+"""Each kernel draws from the right distribution, and these tests can tell when one doesn't."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import reference
+from scipy.optimize import linear_sum_assignment
+from scipy.stats import ks_2samp
+
+import ladle
+
+SAMPLERS = ["dense", "sparse"]
+TINY = ladle.Corpus.from_tokens([["a", "a"], ["b", "c"], ["d"], ["c"]])
+PRIORS = {"scalar": (0.4, 0.15), "vector": (np.array([0.2, 0.9]), np.array([0.05, 0.3, 0.1, 0.2]))}
+# Independent draws lie about 0.02 from the posterior in total variation.
+N_DRAWS, CLOSE = 20_000, 0.035
+
+
+def distance(states, alpha, eta):
+    seen = np.bincount([z @ 2 ** np.arange(6)[::-1] for z in states], minlength=64)
+    return np.abs(seen / seen.sum() - reference.posterior(TINY, 2, alpha, eta)).sum() / 2
+
+
+def chain_distance(sampler, alpha, eta):
+    chain = ladle.Chain(TINY, 2, alpha, eta, seed=1, sampler=sampler, n_jobs=1)
+    return distance((chain.sweep(4).assignments for _ in range(N_DRAWS)), alpha, eta)
+
+
+@pytest.mark.parametrize("priors", PRIORS)
+@pytest.mark.parametrize("sampler", SAMPLERS)
+def test_long_run_matches_the_enumerated_posterior(sampler, priors):
+    assert chain_distance(sampler, *PRIORS[priors]) < CLOSE
+
+
+@pytest.mark.parametrize(("leave_out", "is_right"), [(1, True), (0, False)])
+def test_enumeration_passes_the_reference_and_fails_a_broken_one(leave_out, is_right):
+    random, z = np.random.default_rng(0), np.zeros(6, int)
+    sweeps = (
+        reference.sweep(TINY, z, 2, 0.4, 0.15, random, leave_out) or z for _ in range(N_DRAWS)
+    )
+    assert (distance(sweeps, 0.4, 0.15) < CLOSE) == is_right
+
+
+def test_a_kernel_without_its_acceptance_test_fails_and_is_not_served_from_the_cache(tmp_path):
+    ladle.Chain(TINY, 2, sampler="dense").sweep()  # the cache now holds the right kernel
+    shutil.copytree(Path(ladle.__file__).parent, tmp_path / "ladle")
+    draws = tmp_path / "ladle" / "_kernels" / "draws.py"
+    # Every coin becomes 0. The file that changes is one that the kernel only imports.
+    draws.write_text(draws.read_text().replace("np.uint64(0xFFFFFF)", "np.uint64(0)"))
+    paths = os.pathsep.join(map(str, [tmp_path, Path(__file__).parent, Path(__file__).parents[1]]))
+    code = "from test_exactness import *; print(chain_distance('dense', 0.4, 0.15))"
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code], env=os.environ | {"PYTHONPATH": paths}
+    )
+    assert float(printed) > CLOSE
+
+
+def geweke_p_value(move, n_topics, n_draws):
+    """A draw from the generative process, moved by a right sampler, is still such a draw."""
+    alpha, eta = np.linspace(0.5, 5, n_topics) / n_topics, np.linspace(0.02, 0.2, 40)
+    moved, drawn = [], []
+    for seed in range(2 * n_draws):
+        lengths = [2, 3, 9] * 8
+        corpus, _, _, z = ladle.simulate(
+            24, 40, n_topics, length=lengths, alpha=alpha, eta=eta, seed=seed
+        )
+        z = move(corpus, z, alpha, eta, seed) if seed % 2 else z
+        by_document, by_word = reference.counts(corpus, z, n_topics)
+        statistics = z.mean(), (z % 16).mean(), (by_document > 0).sum(), (by_word > 0).sum()
+        (moved if seed % 2 else drawn).append([*statistics, (by_word.sum(axis=1) ** 2).sum()])
+    return ks_2samp(np.array(moved), np.array(drawn), method="asymp").pvalue.min()
+
+
+@pytest.mark.parametrize("n_topics", [21, 37, 100])
+@pytest.mark.parametrize("sampler", SAMPLERS)
+def test_geweke(sampler, n_topics):
+    def move(corpus, z, alpha, eta, seed):
+        chain = ladle.Chain(corpus, n_topics, alpha, eta, seed, sampler, n_jobs=1, assignments=z)
+        return chain.sweep(20).assignments
+
+    assert geweke_p_value(move, n_topics, 600) > 1e-3
+
+
+def test_geweke_fails_a_sampler_with_the_wrong_eta():
+    def move(corpus, z, alpha, eta, seed):
+        return ladle.Chain(corpus, 21, alpha, 1.3 * eta, seed, assignments=z).sweep(20).assignments
+
+    assert geweke_p_value(move, 21, 600) < 1e-3
+
+
+@pytest.mark.parametrize("sampler", SAMPLERS)
+def test_planted_topics_are_recovered(sampler):
+    truth = ladle.simulate(600, 400, 6, length=80, alpha=0.2, eta=0.02, seed=3)
+    chains = [
+        ladle.Chain(truth.corpus, 6, 0.2, 0.02, seed, sampler).sweep(200) for seed in range(3)
+    ]
+    found = reference.counts(truth.corpus, max(chains, key=ladle.Chain.log_joint).assignments, 6)[1]
+    errors = (
+        np.abs(truth.topic_word[:, None] - found / found.sum(axis=1, keepdims=True)).sum(axis=2) / 2
+    )
+    assert errors[linear_sum_assignment(errors)].max() < 0.08
+
+
+@pytest.mark.parametrize("n_topics", [20, 400])
+@pytest.mark.parametrize("sampler", SAMPLERS)
+def test_eight_partitions_fit_as_well_as_one(sampler, n_topics):
+    corpus = ladle.simulate(1500, 2000, 150, length=80, alpha=0.03, eta=0.02).corpus
+    fits = [
+        np.mean(
+            [
+                ladle.Chain(corpus, n_topics, 0.1, 0.01, s, sampler, p).sweep(40).log_joint()
+                for s in range(2)
+            ]
+        )
+        for p in (1, 8)
+    ]
+    assert abs(fits[0] - fits[1]) / len(corpus.words) < 0.04

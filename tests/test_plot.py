@@ -1,0 +1,30 @@
+import io
+
+import pytest
+import samples
+from matplotlib import font_manager
+
+import ladle
+
+
+def test_figures_show_the_models_numbers(fitted):
+    words = ladle.plot.top_words(fitted.rename({1: "$x^$"}), [1])
+    assert [label.get_text() for label in words.axes[0].get_yticklabels()] == fitted.topics().words[
+        1
+    ]
+    bars = ladle.plot.prevalence(fitted, "theme", 0)
+    expected = fitted.prevalence("theme").query("topic == 0").share
+    assert [bar.get_width() for bar in bars.axes[0].patches] == list(expected)
+    trace = ladle.plot.trace(fitted)
+    assert list(trace.axes[0].lines[0].get_ydata()) == list(fitted.trace_)
+    choice = ladle.plot.choice(ladle.choose(samples.texts(), [2, 3], max_iter=30))
+    for figure in words, bars, trace, choice, ladle.plot.prevalence(fitted, "date"):
+        figure.savefig(io.BytesIO(), format="png")
+
+
+def test_a_missing_font_is_named(fitted, monkeypatch):
+    monkeypatch.setattr(font_manager, "findSystemFonts", list)
+    latin = [font for font in font_manager.fontManager.ttflist if font.name == "DejaVu Sans"]
+    monkeypatch.setattr(font_manager.fontManager, "ttflist", latin)
+    with pytest.warns(match="Noto Sans CJK"):
+        ladle.plot.top_words(fitted.rename({0: "电池"}))
