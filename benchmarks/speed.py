@@ -54,7 +54,8 @@ def summarise(runs: pd.DataFrame) -> None:
     show("Set-up seconds", medians["setup"])
     if "ratio" in speed:
         print(
-            f"\nRatio: geometric mean {np.exp(np.log(speed['ratio']).mean()):.2f}, least {speed['ratio'].min():.2f}"
+            f"\nRatio: geometric mean {np.exp(np.log(speed['ratio']).mean()):.2f}, "
+            f"least {speed['ratio'].min():.2f}"
         )
 
 

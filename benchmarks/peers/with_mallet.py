@@ -17,11 +17,15 @@ def sample(counts: Any, n_topics: int, threads: int, sweeps: int, seed: int) -> 
         )
         Path(folder, "input.txt").write_text("".join(lines))
         start = perf_counter()
-        command = "mallet import-file --input input.txt --output corpus --keep-sequence --token-regex [0-9]+"
+        command = (
+            "mallet import-file --input input.txt --output corpus --keep-sequence "
+            "--token-regex [0-9]+"
+        )
         subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
         command = (
             f"mallet train-topics --input corpus --num-topics {n_topics} --num-iterations {sweeps} "
-            f"--alpha {ALPHA * n_topics} --beta {ETA} --optimize-interval 0 --num-threads {threads} "
+            f"--alpha {ALPHA * n_topics} --beta {ETA} --optimize-interval 0 --num-threads "
+            f"{threads} "
             f"--random-seed {seed + 1} --show-topics-interval 0 --output-state state.gz"
         )
         # It logs its size when set up, and every tenth sweep; the lines are timed as they come.

@@ -285,7 +285,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_clone__(self) -> Self:
         # A Dask client can't be copied, so clones share it.
         bare = type(self).__new__(type(self))
-        vars(bare).update(vars(self), client=None)
+        bare.__dict__ = vars(self) | {"client": None}
         clone: Self = BaseEstimator.__sklearn_clone__(bare)
         clone.client = self.client
         return clone
@@ -304,7 +304,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             return str(super()._repr_html_())
         formats: Any = {"share": "{:.1%}".format, "words": " ".join}
         with pd.option_context("display.max_colwidth", None):
-            return self.topics().to_html(index=False, formatters=formats, justify="left", border=0)
+            return str(self.topics().to_html(index=False, formatters=formats, justify="left"))
 
 
 def load(path: str | os.PathLike[str], *, tokenizer: Tokenizer | None = None) -> LDA:

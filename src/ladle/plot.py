@@ -171,7 +171,8 @@ def _families(characters: set[str]) -> list[str]:
                 missing -= found
     if missing:
         warnings.warn(
-            f"No installed font has {''.join(sorted(missing)[:5])}, so some labels will show as boxes. "
+            f"No installed font has {''.join(sorted(missing)[:5])}, "
+            "so some labels will show as boxes. "
             "Install one, such as Noto Sans CJK (Debian's package is fonts-noto-cjk).",
             stacklevel=4,
         )

@@ -153,7 +153,10 @@ def test_help_loads_nothing_heavy():
 def test_ctrl_c_and_kill_both_resume_to_the_same_model(table, tmp_path):
     arguments = ["train", str(table), "-k", "3", "--sweeps", "12000", "-o"]
     expected = ladle.LDA(3, max_iter=12_000, tol=0, random_state=0).fit(ladle.Corpus.read(table))
-    code = "import ladle.cli, ladle.sampling.training as t; t.CHECKPOINT_SECONDS = 0.1; ladle.cli.main()"
+    code = (
+        "import ladle.cli, ladle.sampling.training as t; t.CHECKPOINT_SECONDS = 0.1; "
+        "ladle.cli.main()"
+    )
     for stop in signal.SIGINT, signal.SIGKILL:
         shutil.rmtree(out := tmp_path / "out", ignore_errors=True)
         process = subprocess.Popen(

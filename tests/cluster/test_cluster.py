@@ -100,7 +100,10 @@ def test_losing_the_scheduler_or_the_client_leaves_a_checkpoint(
         port = free.getsockname()[1]
     address, model = f"tcp://127.0.0.1:{port}", tmp_path / "out" / "model.ladle"
     private = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"]
-    code = "import ladle.cli, ladle.sampling.training as t; t.CHECKPOINT_SECONDS = 0.05; ladle.cli.main()"
+    code = (
+        "import ladle.cli, ladle.sampling.training as t; t.CHECKPOINT_SECONDS = 0.05; "
+        "ladle.cli.main()"
+    )
     processes = {}
 
     def start(name, *arguments):

@@ -179,7 +179,7 @@ def test_a_stray_cell_in_the_far_corner_is_an_error_and_no_crash(tmp_path):
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["XFD1048576"] = "text"
     book.save(tmp_path / "a.xlsx")
-    with pytest.raises(LadleError, match="too large an area"):
+    with pytest.raises(LadleError, match="limit exceeded"):
         Corpus.read(tmp_path / "a.xlsx")
 
 

@@ -200,7 +200,7 @@ def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
 def find_lanes(_: Any, tile: Any, uniforms: Any, lanes: Any, left: Any) -> Any:
     """`find_lane` for the sixteen vectors of `tile`, each at `uniforms[i]` of its own total.
 
-    The tile is transposed, so that sixteen running sums advance in one addition. Returns the totals.
+    The tile is transposed, so that sixteen running sums advance at once. Returns the totals.
     """
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:

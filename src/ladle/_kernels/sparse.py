@@ -108,12 +108,11 @@ def _draw_from_all(weights: Pointer, stride: int, uniform: float) -> int:
     sums = fill(0)
     for k in range(0, stride, LANES):
         sums = sums + load(weights, k)
-    topic: int
     topic, left = find_lane(sums, uniform * total(sums))
     while topic < stride - LANES and left >= weights[topic]:
         left -= weights[topic]
         topic += LANES
-    return topic
+    return int(topic)
 
 
 @helper
@@ -155,7 +154,7 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
                 sums = sums + share * scale
             document_mass = np.float64(total(sums))
         else:
-            document_mass = 0.0
+            document_mass = np.float64(0)
             for token in range(first, end):
                 k = topics[token]
                 in_document[k] += 1

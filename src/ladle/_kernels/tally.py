@@ -25,7 +25,7 @@ def _note(column: int, count: int, histogram: Integers, large: Integers, n_large
 
 @kernel
 def tally_table(counts: NDArray[Any], histogram: Integers, large: Integers) -> int:
-    """Count how often each column of a flat table holds each value; return the length of `large`."""
+    """Count each value in each column of a flat table. Returns how much of `large` is used."""
     table, n_columns, n_large = pointer(counts), histogram.shape[1], 0
     for start in range(0, len(counts), n_columns):
         for column in range(n_columns):

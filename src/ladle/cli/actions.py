@@ -107,13 +107,14 @@ def infer(
             carried: list[str] | None = None
             late: set[str] = set()
             for corpus in new_input.parts(inputs, reading, model, showing):
-                carried = list(corpus.metadata) if carried is None else carried
-                late.update(set(corpus.metadata) - set(carried))
+                carried = list(corpus.metadata.columns) if carried is None else carried
+                late.update(set(corpus.metadata.columns) - set(carried))
                 for part, mixes in pieces(inference.mixes(corpus, jobs)):
                     yield tables.document_rows(corpus, part, mixes, carried)
             if late:
                 printing.tell(
-                    f"Warning: these columns first appear far into the input, and are left out: {', '.join(sorted(late))}"
+                    "Warning: these columns first appear far into the input, "
+                    f"and are left out: {', '.join(sorted(late))}"
                 )
 
         tables.write_csv(output, rows())

@@ -50,7 +50,8 @@ def parts(
     )
     blank = f", and {findings.blank_rows:,} blank rows" if findings.blank_rows else ""
     printing.tell(
-        f"Read {n_documents:,} documents{column} with {n_known:,} known tokens; skipped {n_unknown:,} unknown ones{blank}.",
+        f"Read {n_documents:,} documents{column} with {n_known:,} known tokens; "
+        f"skipped {n_unknown:,} unknown ones{blank}.",
         showing,
     )
     if warning := unknown_warning(n_known, n_unknown):

@@ -91,8 +91,9 @@ class Fitting:
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer each field of a dataclass parameter as a flag, and hand the command the dataclass."""
-    parameters, groups = [], {}
+    """Typer sees a flag for each field of a dataclass parameter; the command gets it whole."""
+    parameters: list[inspect.Parameter] = []
+    groups = {}
     for parameter in inspect.signature(command).parameters.values():
         if isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation):
             groups[parameter.name] = parameter.annotation

@@ -1,4 +1,4 @@
-"""Workers read and cut their own files. The words then lie on the client's disk, not in its memory."""
+"""Workers read and cut their own files. The client keeps the words on disk."""
 
 import tempfile
 from collections import deque

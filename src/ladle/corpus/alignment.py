@@ -31,7 +31,7 @@ def sort_out(data: Any) -> tuple[str, Any]:
     """Whether `data` is a "corpus", "texts", "tokens" or "counts", and the data, still unread."""
     if isinstance(data, Corpus):
         return "corpus", data
-    if isinstance(data, str | bytes | Mapping):
+    if isinstance(data, str | bytes | Mapping) and not scipy.sparse.issparse(data):
         return "texts", data  # refused there, with the reason
     is_table = scipy.sparse.issparse(data) or isinstance(data, pd.DataFrame)
     is_numeric = isinstance(data, np.ndarray) and data.dtype.kind not in "OUT"
@@ -99,7 +99,11 @@ class Aligner:
         if kind == "texts":
             return self.from_intake(take_in(building.documents_of(data), self.text_steps.cutter()))
         corpus = as_corpus(data)
-        rows = {"ids": corpus.ids, "metadata": corpus.metadata, "excerpts": corpus._excerpts}
+        rows: dict[str, Any] = {
+            "ids": corpus.ids,
+            "metadata": corpus.metadata,
+            "excerpts": corpus._excerpts,
+        }
         if corpus._cut is not None and self._cuts_alike(corpus._steps):
             return self._from_cut(corpus._cut, rows)
         if corpus.vocabulary.equals(self.vocabulary):
@@ -118,8 +122,10 @@ class Aligner:
             )
         else:
             raise LadleError(
-                f"X has {len(words)} features, but LDA is expecting {len(self.vocabulary)} features as "
-                "input. A count matrix needs the columns that the model was fitted on, or their names."
+                f"X has {len(words)} features, "
+                f"but LDA is expecting {len(self.vocabulary)} features as "
+                "input. A count matrix needs the columns that the model was fitted on, "
+                "or their names."
             )
         return self._renumbered(words, corpus._batches, [self.grow] * len(words), rows)
 
@@ -186,7 +192,8 @@ def unknown_warning(n_known: int, n_unknown: int) -> str | None:
     if n_unknown <= n_known:
         return None
     return (
-        f"Most words are unknown to the model ({n_unknown:,} of {n_known + n_unknown:,}), so these mixes "
+        f"Most words are unknown to the model ({n_unknown:,} of {n_known + n_unknown:,}), "
+        "so these mixes "
         "say little. Are the texts in the language and on the subject that it was trained on?"
     )
 

@@ -241,12 +241,15 @@ def renumbered(
 
 def from_tokens(documents: Iterable[Any], ids: Any = None, metadata: Any = None) -> Corpus:
     _require_many(documents, "lists of words")
-    numbering, lengths, excerpts = Numbering(), [0], []
+    numbering, lengths = Numbering(), [0]
+    excerpts: list[str] = []
 
     def tokens() -> Iterator[str]:
         for document in documents:
             is_list = isinstance(document, Iterable) and not isinstance(document, str)
-            listed = list(document) if is_list else [] if is_missing(document) else [None]
+            listed: list[Any] = (
+                list(document) if is_list else [] if is_missing(document) else [None]
+            )
             if not all(isinstance(word, str) for word in listed):
                 raise LadleError(
                     f"Document {len(excerpts)} is not a list of strings. "
@@ -274,7 +277,8 @@ def from_matrix(
         raise LadleError(f"There are no documents: the matrix has the shape {counts.shape}.")
     if not counts.shape[1]:
         raise LadleError(
-            f"There are no words: 0 feature(s) (shape={counts.shape}) while a minimum of 1 is required."
+            "There are no words: "
+            f"0 feature(s) (shape={counts.shape}) while a minimum of 1 is required."
         )
     words = counts.shape[1] if vocabulary is None else _column_names(vocabulary, counts.shape[1])
     return Corpus(*tokens_of(counts), words, ids, metadata)

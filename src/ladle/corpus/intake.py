@@ -56,7 +56,7 @@ class Intake:
         """As given, or else row numbers from `first`."""
         rows = first - 1 + np.cumsum(np.array(self.passages, np.int64) <= 1)
         if not any(self.passages) and all(given is None for given in self.ids):
-            return pd.Index(rows)
+            return pd.Index(rows, dtype=np.int64)
         parts = zip(self.ids, rows.tolist(), self.passages, strict=True)
         ids = [
             f"{row if given is None else given}{f'#{n}' if n else ''}" for given, row, n in parts
@@ -138,5 +138,7 @@ def commonest(words: Sequence[str], counts: Any, n: int = 20) -> list[str]:
     floor = max(1, np.sort(counts)[-n:][0]) if len(counts) else 1
     return [
         word
-        for _, word in sorted((-counts[w], words[w]) for w in np.flatnonzero(counts >= floor))[:n]
+        for _, word in sorted(
+            (-counts[w], words[w]) for w in np.flatnonzero(counts >= floor).tolist()
+        )[:n]
     ]

@@ -16,7 +16,7 @@ class NotNumbersError(LadleError, TypeError):
 
 
 def checked_counts(matrix: Any) -> Any:
-    """The matrix as a CSR array, with sorted columns. The phrases in capitals are scikit-learn's."""
+    """The matrix as a CSR array. Some messages hold phrases that scikit-learn's checks expect."""
     if isinstance(matrix, pd.DataFrame):
         matrix = _numbers_of(matrix)
     if not scipy.sparse.issparse(matrix):
@@ -56,7 +56,7 @@ def checked_counts(matrix: Any) -> Any:
 
 def _numbers_of(frame: pd.DataFrame) -> Any:
     if len(frame.columns) and all(isinstance(kind, pd.SparseDtype) for kind in frame.dtypes):
-        return frame.sparse.to_coo()  # type: ignore[attr-defined]
+        return frame.sparse.to_coo()
     try:
         return frame.to_numpy(np.float64, na_value=np.nan)
     except (TypeError, ValueError):

@@ -29,7 +29,7 @@ _STEADIER = 0.05
 
 @dataclass(frozen=True)
 class Choice:
-    """`table` has a row for each K; `tied` lists values that the evidence can't tell from `best`."""
+    """`table` has a row for each K; `tied` lists those that do as well as `best`."""
 
     table: pd.DataFrame
     best: int
@@ -102,7 +102,8 @@ def _split(corpus: Corpus, random: np.random.Generator) -> tuple[Corpus, Corpus]
     usable = np.flatnonzero(lengths)
     if len(usable) < _FEWEST_DOCUMENTS:
         raise LadleError(
-            f"Choosing needs at least {_FEWEST_DOCUMENTS} documents with words. Long ones can be split."
+            f"Choosing needs at least {_FEWEST_DOCUMENTS} documents with words. "
+            "Long ones can be split."
         )
     is_held = np.zeros(len(corpus), bool)
     is_held[random.choice(usable, round(_HELD_OUT * len(usable)), replace=False)] = True
@@ -145,8 +146,10 @@ def _recommend(table: pd.DataFrame, lowest: Floats, n_seeds: int) -> Choice:
         )
     elif chosen != leader:
         reason = (
-            f"{counts[leader]} topics predict held-out words only {1 - mean[leader] / mean[chosen]:.1%} better than "
-            f"{best}, whose topics recur more from seed to seed ({stability[chosen]:.2f} against {stability[leader]:.2f})."
+            f"{counts[leader]} topics predict held-out words only "
+            f"{1 - mean[leader] / mean[chosen]:.1%} better than "
+            f"{best}, whose topics recur more from seed to seed ({stability[chosen]:.2f} "
+            f"against {stability[leader]:.2f})."
         )
     else:
         reason = f"{best} topics predict held-out words best."

@@ -52,7 +52,7 @@ def _c_v(npmi: Floats) -> Floats:
 
 
 def _together(top: Integers, corpus: Corpus, window: int) -> Floats:
-    """Topics x words x words: the share of windows that hold both. A short document is one window."""
+    """Topics x words x words: the share of windows that hold both. A short text is one."""
     n_topics, n_words = top.shape
     wanted, places = np.unique(top, return_inverse=True)
     local = np.full(len(corpus.vocabulary), -1)

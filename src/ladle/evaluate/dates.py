@@ -28,7 +28,7 @@ class AmbiguousDatesError(LadleError):
 def as_dates(column: "pd.Series[Any]", dayfirst: bool | None = None) -> "pd.Series[Any] | None":
     """The column as days, NaT where a value is no date; or None if it isn't a column of dates."""
     if isinstance(column.dtype, pd.DatetimeTZDtype):
-        return column.dt.tz_localize(None)
+        return pd.Series(column.dt.tz_localize(None))
     if column.dtype.kind == "M":
         return column
     if column.dtype.kind in "fb":
@@ -67,7 +67,8 @@ def _is_day_first(values: list[str], name: object) -> bool:
     day_leads, month_leads = (any(int(match[part]) > 12 for match in found) for part in (1, 2))
     if found and day_leads == month_leads:
         raise AmbiguousDatesError(
-            f"The dates in {name!r} are ambiguous: {found[0][0]} could have the day or the month first. "
+            f"The dates in {name!r} are ambiguous: "
+            f"{found[0][0]} could have the day or the month first. "
             "Write them as 2024-03-31, or give prevalence dayfirst=True or False."
         )
     return day_leads

@@ -14,7 +14,7 @@ _BATCH_CELLS = 1 << 22  # tokens x topics
 
 
 def held_out_score(model: Model, corpus: Corpus, n_jobs: int | None) -> float:
-    """Log likelihood a token: half of each document's words give its mix, and the rest are scored."""
+    """Log likelihood a token: half of a document gives its mix, and the rest is scored."""
     inference, word_topic = Inference(model), np.ascontiguousarray(model.topic_word().T)
 
     def score(batch: Batch) -> tuple[float, int]:

@@ -93,7 +93,7 @@ def shares_by(model: Model, groups: Groups) -> Shares:
     for rows, counts in pieces(model.require_documents("prevalence").sums):
         mixes = model.mixes(counts, model.n_states)
         places = groups.codes[rows], np.arange(len(mixes))
-        members = scipy.sparse.csr_array((np.ones(len(mixes)), places), (n_groups, len(mixes)))
+        members: Any = scipy.sparse.csr_array((np.ones(len(mixes)), places), (n_groups, len(mixes)))
         sums += members @ mixes
         squares += members @ mixes**2
     documents = np.bincount(groups.codes, minlength=n_groups)
@@ -110,13 +110,14 @@ def groups_for(
     corpus = model.require_documents("prevalence").corpus
     if isinstance(by, str):
         return group(
-            corpus.metadata[find_column(by, list(corpus.metadata), "The metadata")],
+            corpus.metadata[find_column(by, list(corpus.metadata.columns), "The metadata")],
             period,
             dayfirst,
         )
     if np.ndim(by) != 1 or len(by) != len(corpus):
         raise LadleError(
-            f"by must name a metadata column, or hold a value for each of the {len(corpus):,} documents."
+            "by must name a metadata column, "
+            f"or hold a value for each of the {len(corpus):,} documents."
         )
     return group(pd.Series(by, name=getattr(by, "name", None) or "group"), period, dayfirst)
 

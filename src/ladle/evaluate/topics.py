@@ -60,7 +60,8 @@ def top_rows(model: Model, n: int, topics: slice = slice(None)) -> NDArray[np.in
     documents = model.require_documents("listing them")
     has_words = np.diff(documents.corpus.offsets) > 0
     n_topics = len(model.alpha[topics])
-    rows, shares = np.empty((n_topics, 0), np.int64), np.empty((n_topics, 0))
+    rows: NDArray[Any] = np.empty((n_topics, 0), np.int64)
+    shares: NDArray[Any] = np.empty((n_topics, 0))
     for part, sums in pieces(documents.sums):
         more = part.start + np.flatnonzero(has_words[part])
         rows = np.hstack([rows, np.broadcast_to(more, (n_topics, len(more)))])

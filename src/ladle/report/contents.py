@@ -108,7 +108,8 @@ def _groupings(model: Model, metadata: pd.DataFrame) -> tuple[list[dict[str, Any
             groups.positions is None and n_groups > 1 and is_category
         ):
             usable.append(groups)
-    found, cells = [], 0
+    found: list[dict[str, Any]] = []
+    cells = 0
     for groups in sorted(usable, key=lambda groups: groups.positions is None):
         cells += len(groups.labels) * model.n_topics
         if found and (len(found) == _MOST_COLUMNS or cells > _MOST_PREVALENCE_CELLS):

@@ -23,8 +23,10 @@ function rankedWords(k, relevance, count) {
   return topics[k].words.toSorted((a, b) => score(b) - score(a)).slice(0, count);
 }
 const frequent = (k) => rankedWords(k, 1, 7).map(([word]) => word);
-const distinctive = (k) =>
-  rankedWords(k, 0.3, 15).map(([word]) => word).filter((word) => !frequent(k).includes(word)).slice(0, 5);
+// A small topic's list runs on into words that it only has from the prior.
+const ownWords = (k, relevance) =>
+  rankedWords(k, relevance, 15).filter(([, inTopic, inCorpus]) => inTopic > inCorpus / 2).map(([word]) => word);
+const distinctive = (k) => ownWords(k, 0.3).filter((word) => !frequent(k).includes(word)).slice(0, 5);
 
 function rename(k, name) {
   typedNames[k] = name.trim();
@@ -72,7 +74,7 @@ const termsOf = (id) => $(id).value.toLowerCase().split(/\s+/).filter(Boolean);
 function searchTopics() {
   const terms = termsOf("topic-search");
   rows.forEach((row, k) => {
-    const words = [...rankedWords(k, 1, 15).map(([word]) => word), ...distinctive(k)];
+    const words = [...ownWords(k, 1), ...distinctive(k)];
     const text = `${nameOf(k)} ${words.join(" ")}`.toLowerCase();
     row.hidden = !terms.every((term) => text.includes(term) || term === String(k));
   });
@@ -109,7 +111,7 @@ function showTopic() {
   showWords();
   $("nearest")?.replaceChildren(...topic.nearest.map(([k, alike]) =>
     html("li", {}, linkTo(k), html("span", { class: "note" }, ` similarity ${alike.toFixed(2)}`))));
-  const words = [...rankedWords(chosen, 1, 15), ...rankedWords(chosen, 0.5, 15)].map(([word]) => word).filter(Boolean);
+  const words = [...ownWords(chosen, 1), ...ownWords(chosen, 0.5)].filter(Boolean);
   $("top-documents")?.replaceChildren(...documents.top[chosen].map(([row, share]) => {
     const [id, excerpt] = documents.rows[row];
     return html("article", {}, html("p", { class: "note" }, `${id} · ${percent(share, 0)} this topic`),

@@ -79,7 +79,8 @@ def methods(model: Model, summary: Mapping[str, Any]) -> str:
         ]
         language = f"{NAMES[steps.language]} texts" if steps.language in NAMES else "Texts"
         sentences.append(
-            f"{language} were {', '.join(done)}. We removed {len(steps.stop_words):,} listed stop words "
+            f"{language} were {', '.join(done)}. "
+            f"We removed {len(steps.stop_words):,} listed stop words "
             f"and words shorter than {steps.min_length} characters."
         )
     if "min_df" in summary and "max_df" in summary:
@@ -102,10 +103,12 @@ def methods(model: Model, summary: Mapping[str, Any]) -> str:
         [
             *sentences,
             f"The corpus had {overview(model, summary)}",
-            f"We fitted latent Dirichlet allocation with {model.n_topics} topics by collapsed Gibbs sampling in "
+            f"We fitted latent Dirichlet allocation with {model.n_topics} topics by "
+            "collapsed Gibbs sampling in "
             f"Ladle {ladle.__version__}, for {model.run.sweep:,} sweeps (seed {settings.seed}, "
             f"partitions {settings.partitions}).",
-            f"The document-topic prior was {how[settings.learn_alpha]} (alpha {alpha}), and the topic-word prior "
+            f"The document-topic prior was {how[settings.learn_alpha]} (alpha {alpha}), "
+            "and the topic-word prior "
             f"was {how[settings.learn_eta]} (eta {eta}). Estimates {states}.",
         ]
     )

@@ -178,7 +178,7 @@ class SparseLayout(Layout):
         return self._split(words, offsets)[0]
 
     def _room(self, frequencies: Offsets) -> Offsets:
-        return -(-np.minimum(frequencies, self.plan.n_topics) // HALF) * HALF
+        return np.asarray(-(-np.minimum(frequencies, self.plan.n_topics) // HALF) * HALF)
 
     def block(self, index: int) -> sparse.Block:
         room = self._room(self.plan.frequencies[self.plan.block_words[index]])

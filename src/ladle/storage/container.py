@@ -1,4 +1,4 @@
-"""A zip file of arrays and JSON, each member under a checksum. docs/model-file.md has the format."""
+"""A zip file of arrays and JSON, each under a checksum. See docs/model-file.md."""
 
 import hashlib
 import io

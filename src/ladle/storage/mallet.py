@@ -6,6 +6,7 @@ import tempfile
 from array import array
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +38,7 @@ def read_state(path: Path, seed: int, encoding: str | None = None) -> Start:
         alpha, eta = _priors(lines, path)
         corpus, topics = _tokens(lines, path, len(alpha))
     # Unequal alphas mean that MALLET was learning its priors, so Ladle goes on doing so.
-    given = (None, None) if len(set(alpha)) > 1 else (alpha, eta)
+    given: tuple[Any, Any] = (None, None) if len(set(alpha)) > 1 else (alpha, eta)
     settings = check_settings(len(alpha), *given, MAX_ITER, N_AVERAGED, TOL, "auto", seed)
     start = fresh(corpus, len(alpha), alpha, eta, settings)
     return Start(
@@ -82,7 +83,8 @@ def _tokens(
             words.append(int(index))
         except (ValueError, OverflowError) as error:
             raise LadleError(
-                f"{path}, line {number}: expected doc, source, pos, typeindex, type and topic ({error})."
+                f"{path}, line {number}: expected doc, source, pos, typeindex, "
+                f"type and topic ({error})."
             ) from None
         topics.append(int(topic))
         lengths[-1] += 1
@@ -98,7 +100,7 @@ def _tokens(
 
 
 def write_state(model: Model, state: Path, texts: Path) -> list[str]:
-    """Write the state and the input that it belongs to; return the commands that use them."""
+    """Write the state and its input; return the commands that use them."""
     documents = model.require_documents("a MALLET state")
     if np.ndim(model.eta):
         raise LadleError("MALLET has one eta for all words, and this model has one for each.")
@@ -110,9 +112,8 @@ def write_state(model: Model, state: Path, texts: Path) -> list[str]:
         gzip.GzipFile("", "wb", 3, file, 0) as packed,
     ):
         alphas = " ".join(map(repr, model.alpha.tolist()))
-        packed.write(
-            f"#doc source pos typeindex type topic\n#alpha : {alphas} \n#beta : {model.eta!r}\n".encode()
-        )
+        header = f"#doc source pos typeindex type topic\n#alpha : {alphas} \n#beta : {model.eta!r}"
+        packed.write(f"{header}\n".encode())
         for row, tokens in enumerate(map(slice, corpus.offsets[:-1], corpus.offsets[1:])):
             words = [spellings[word] for word in corpus.words[tokens].tolist()]
             name = "_".join(str(corpus.ids[row]).replace(",", " ").split()) or row
@@ -124,7 +125,8 @@ def write_state(model: Model, state: Path, texts: Path) -> list[str]:
             packed.write("".join(lines).encode(errors="replace"))
     corpus_file = shlex.quote(str(texts.with_suffix(".mallet")))
     return [
-        f"mallet import-file --input {shlex.quote(str(texts))} --output {corpus_file} --keep-sequence "
+        f"mallet import-file --input {shlex.quote(str(texts))} --output {corpus_file} "
+        "--keep-sequence "
         r"--preserve-case --token-regex '\S+' --line-regex '^(\S*)\t(\S*)\t(.*)$'",
         f"mallet train-topics --input {corpus_file} --input-state {shlex.quote(str(state))} "
         f"--num-topics {model.n_topics} --alpha {float(model.alpha.sum())!r} --beta {model.eta!r}",

@@ -123,7 +123,8 @@ def _check_version(manifest: dict[str, Any], path: object) -> None:
         raise LadleError(f"{path} is not a Ladle model.")
     if (version := conform(manifest["version"], int, "the version")) > VERSION:
         raise LadleError(
-            f"{path} has format version {version}, from a newer Ladle; this one reads up to {VERSION}. "
+            f"{path} has format version {version}, from a newer Ladle; "
+            f"this one reads up to {VERSION}. "
             "Upgrade Ladle."
         )
     _require(version >= 1, "the version")

@@ -24,7 +24,7 @@ def renamed(model: Model, names: Mapping[int, str]) -> Model:
 
 
 def read_names(path: Path) -> dict[int, str]:
-    """From a table with the columns `topic` and `name`, such as topics.csv or the report's download."""
+    """From a table with `topic` and `name`, such as topics.csv or the report's download."""
     if not path.is_file():
         raise LadleError(f"There is no file of names {path}.")
     lines = list(TextFile(path))

@@ -61,9 +61,8 @@ def write_csv(path: str | os.PathLike[str], parts: Iterable[Columns]) -> None:
 
 def write_topics(path: str | os.PathLike[str], topics: pd.DataFrame) -> None:
     words = [" ".join("_".join(word.split()) for word in words) for words in topics["words"]]
-    write_csv(
-        path, [dict(topics.items()) | {"share": topics["share"].round(_DECIMALS), "words": words}]
-    )  # type: ignore[list-item]
+    columns: Columns = {name: topics[name] for name in ("topic", "name")}
+    write_csv(path, [columns | {"share": topics["share"].round(_DECIMALS), "words": words}])
 
 
 def _topic_columns(table: Floats) -> Columns:
@@ -95,7 +94,9 @@ def write_documents(path: str | os.PathLike[str], model: Model) -> None:
     documents = model.require_documents("a table of documents")
     corpus = documents.corpus
     parts = (
-        document_rows(corpus, rows, model.mixes(sums, model.n_states), list(corpus.metadata))
+        document_rows(
+            corpus, rows, model.mixes(sums, model.n_states), list(corpus.metadata.columns)
+        )
         for rows, sums in pieces(documents.sums)
     )
     write_csv(path, parts)

@@ -97,7 +97,8 @@ def _choose_text(sample: list[Record], columns: list[str], name: str) -> str:
     if len(rivals) > 1 and plain(best) != "text":
         raise LadleError(
             f"In {name}, more than one column could be the text: {', '.join(rivals)}. "
-            f"Choose with --text {_quoted(best)}, or join them with --text {_quoted(','.join(rivals))}."
+            f"Choose with --text {_quoted(best)}, "
+            f"or join them with --text {_quoted(','.join(rivals))}."
         )
     return best
 

@@ -49,7 +49,8 @@ def _check_claim(name: str, n_documents: int, n_words: int, n_entries: int) -> N
     if n_documents > min(most, MAX_DOCUMENTS) or n_words > min(10 * most, MAX_WORDS):
         raise LadleError(
             f"{name} claims {n_documents:,} documents and {n_words:,} words for {n_entries:,} "
-            f"entries. The limit for so few is {most:,} documents and {min(10 * most, MAX_WORDS):,} words."
+            f"entries. The limit for so few is {most:,} documents and "
+            f"{min(10 * most, MAX_WORDS):,} words."
         )
 
 
@@ -85,7 +86,7 @@ def read_ldac(file: File, options: ReadOptions, findings: Findings) -> Counts:
 
 def read_uci(file: File, options: ReadOptions, findings: Findings) -> Counts:
     lines = _fields(file.text(options, findings), findings)
-    sizes = []
+    sizes: list[int] = []
     for what, limit in ("documents", MAX_DOCUMENTS), ("words", MAX_WORDS), ("entries", 10**12):
         line, fields = next(lines, (len(sizes) + 1, []))
         sizes.append(_whole(" ".join(fields), file.name, line, f"the number of {what}", 0, limit))
@@ -132,7 +133,7 @@ def read_matrix_market(file: File, options: ReadOptions, findings: Findings) -> 
 def read_npz(file: File, options: ReadOptions, findings: Findings) -> Counts:
     check_unpacked_size(file.path, file.name)
     try:
-        matrix = scipy.sparse.load_npz(file.path)
+        matrix: Any = scipy.sparse.load_npz(file.path)
         n_documents, n_words = matrix.shape
     except (ValueError, KeyError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
         raise LadleError(

@@ -58,35 +58,32 @@ def _dialect(lines: list[str], separators: str) -> Dialect:
 
 def _table_width(lines: list[str], dialect: Dialect, options: ReadOptions) -> int:
     """The number of columns; 1 if the separators are only the punctuation of running text."""
-    separator = dialect["delimiter"]
     rows = list(filter(filled, islice(csv.reader(lines, **dialect), 500)))
     if not rows or max(map(len, rows)) == 1:
         return 1
     header = next((row for row in rows[:30] if any(is_name(c, options) for c in row)), None)
     if header is not None and all(count_words(cell) < 40 for cell in header):
-        above = rows[: rows.index(header)]
-        if all(filled(row) < max(2, filled(header)) for row in above):
-            return max(len(header), *map(len, rows[:1]))
+        titles = rows[: rows.index(header)]
+        if all(filled(row) < max(2, filled(header)) for row in titles):
+            return max(len(header), len(rows[0]))
     width = statistics.mode(map(len, rows))
+    has_lone_header = len(rows[0]) == 1
     rows = rows[next(n for n, row in enumerate(rows) if len(row) == width or len(row) > 1) :]
     is_regular = sum(len(row) == width for row in rows) >= 0.9 * len(rows) - (len(rows) > 5)
-    text = "".join(lines[:200])
-    before_space = len(re.findall(rf"\S{re.escape(separator)} ", text))
-    in_cells = sum(
-        cell.count(f"{separator} ") for row in csv.reader(lines[:200], **dialect) for cell in row
-    )
-    is_punctuation = (
-        separator in ",;"
-        and before_space - in_cells >= text.count(separator) - text.count(f"{separator} ") + 1
-    )
-    has_names = len(rows[0]) > 1 and all(
-        len(cell) < 30 and count_words(cell) <= 3 for cell in rows[0]
-    )
-    if is_punctuation and not (is_regular and width > 2):
+    has_names = len(rows[0]) > 1 and all(len(c) < 30 and count_words(c) <= 3 for c in rows[0])
+    if _is_punctuation(lines[:200], dialect) and (has_lone_header or not has_names or width < 3):
         return 1
     if is_regular:
         return width
     return len(rows[0]) if has_names and len(rows[0]) <= width else 1
+
+
+def _is_punctuation(lines: list[str], dialect: Dialect) -> bool:
+    """In prose a space follows a comma, and in a table it rarely does."""
+    exact: Dialect = dialect | {"skipinitialspace": False}
+    rows = csv.reader(lines, **exact)
+    spaced = [cell.startswith(" ") for row in rows for cell in row[1:] if cell]
+    return dialect["delimiter"] in ",;" and 2 * sum(spaced) > len(spaced)
 
 
 def _parses(lines: Iterable[str], dialect: Dialect) -> bool:
@@ -97,7 +94,7 @@ def _parses(lines: Iterable[str], dialect: Dialect) -> bool:
 
 
 def _one_column(text: TextFile, skip: int, dialect: Dialect) -> Iterator[Row]:
-    quoted = dialect | {"delimiter": _NO_SEPARATOR, "skipinitialspace": False}
+    quoted: Dialect = dialect | {"delimiter": _NO_SEPARATOR, "skipinitialspace": False}
     if _parses(islice(text, skip, None), quoted):
         return ([_NO_SEPARATOR.join(row)] for row in csv.reader(islice(text, skip, None), **quoted))
     return ([line.removesuffix("\n")] for line in islice(text, skip, None))

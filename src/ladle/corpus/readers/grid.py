@@ -12,12 +12,14 @@ from ladle.corpus.readers.common import Documents, Findings, ReadOptions
 Row = list[str]
 _SAMPLE = 200
 _MOST_TITLES = 30
-_USUAL_NAMES = frozenset(
-    "id text texts body content contents document documents doc review reviews comment comments "  # noqa: SIM905
-    "abstract abstracts title headline message tweet tweets post sentence description summary "
-    "response responses answer feedback speech article label category date year texte texto testo "
-    "tekst inhalt kommentar текст 文本 内容 正文 评论 摘要 标题 內容 內文 評論 標題 本文 テキスト".split()
-)
+_NAMES = """
+    id text texts body content contents document documents doc review reviews comment comments
+    abstract abstracts title headline message tweet tweets post sentence description summary
+    response responses answer feedback speech article label category date year
+    texte texto testo tekst inhalt kommentar текст
+    文本 内容 正文 评论 摘要 标题 內容 內文 評論 標題 本文 テキスト
+"""
+_USUAL_NAMES = frozenset(_NAMES.split())
 
 
 def filled(row: Sequence[str]) -> int:

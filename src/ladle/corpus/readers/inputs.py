@@ -127,7 +127,7 @@ def _kind(inside: str) -> str | None:
 def _sorted_out(
     files: dict[str, Path], name: str, options: ReadOptions, findings: Findings
 ) -> list[Entry]:
-    """A folder holds documents or tables, whichever fill more of it: a README is not a table's row."""
+    """Documents or tables, whichever fill more of the folder: a README is no table's row."""
     format = None if options.format is None else named_format(options.format)
     kinds = {inside: _kind(inside) for inside in files}
     sizes = {

@@ -87,11 +87,13 @@ def _items(value: Any, name: str, options: ReadOptions) -> list[Any]:
     """The documents of a whole JSON file, in any of the shapes that tools write."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
-    if isinstance(names := value.get("columns"), list) and isinstance(
-        rows := value.get("data"), list
+    names, rows = value.get("columns"), value.get("data")
+    if (
+        isinstance(names, list)
+        and isinstance(rows, list)
+        and all(isinstance(row, list) and len(row) == len(names) for row in rows)
     ):
-        if all(isinstance(row, list) and len(row) == len(names) for row in rows):
-            return [dict(zip(map(cell_text, names), row, strict=True)) for row in rows]
+        return [dict(zip(map(cell_text, names), row, strict=True)) for row in rows]
     tables = [k for k, v in value.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
     if len(tables) > 1:
         raise LadleError(

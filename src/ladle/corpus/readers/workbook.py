@@ -1,17 +1,18 @@
 """Excel and OpenDocument workbooks."""
 
-import json
-import subprocess
-import sys
-from pathlib import Path
-
 from ladle.corpus.readers import grid
 from ladle.corpus.readers.archives import check_unpacked_size
 from ladle.corpus.readers.columns import plain, wordiness
-from ladle.corpus.readers.common import Documents, File, Findings, ReadOptions, UnreadableError
+from ladle.corpus.readers.common import (
+    Documents,
+    File,
+    Findings,
+    ReadOptions,
+    UnreadableError,
+    cell_text,
+)
 from ladle.corpus.readers.grid import Row
 from ladle.errors import LadleError
-from ladle.memory import available_bytes
 
 _CLEAR_LEAD = 5
 
@@ -25,20 +26,22 @@ def read(file: File, options: ReadOptions, findings: Findings) -> Documents:
 
 
 def _sheets(file: File) -> dict[str, list[Row]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
     check_unpacked_size(file.path, file.name)
-    # In a process of its own: one cell in a far corner makes the parser abort for lack of memory.
-    script = Path(__file__).with_name("workbook_process.py")
-    command = [sys.executable, "-P", str(script), str(file.path), str(available_bytes() // 2)]
-    done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, check=False)
-    if done.returncode:
-        cause = (
-            done.stdout[:200].decode(errors="replace").strip() or "its cells span too large an area"
-        )
+    try:
+        with file.path.open("rb") as opened:  # by content: the suffix may be wrong or gone
+            book = CalamineWorkbook.from_filelike(opened)
+        cells = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+    except BaseException as error:
+        # A panic in the parser arrives as a class that can't be imported.
+        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
+            raise
         raise UnreadableError(
-            f"{file.name} can't be read as a workbook: {cause}. "
+            f"{file.name} can't be read as a workbook: {error}. "
             "Save the table alone, as CSV or in a new workbook without a password."
-        )
-    sheets: dict[str, list[Row]] = json.loads(done.stdout)
+        ) from None
+    sheets = {name: [list(map(cell_text, row)) for row in rows] for name, rows in cells.items()}
     return sheets or {"": []}
 
 

@@ -53,7 +53,8 @@ def select_words(words: Sequence[str], batches: Iterable[Batch], options: TextOp
     keep = (spread >= least) & (spread <= most)
     if not keep.any():
         raise LadleError(
-            f"No word is left after min_df={options.min_df}: none is in {least:,} documents. Lower it."
+            f"No word is left after min_df={options.min_df}: "
+            f"none is in {least:,} documents. Lower it."
             if spread.max() < least
             else f"No word is left after max_df={options.max_df}: every word that min_df keeps "
             f"is in more than {most:,} documents. Raise max_df, or lower min_df."
