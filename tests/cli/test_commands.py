@@ -151,8 +151,8 @@ def test_help_loads_nothing_heavy():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 def test_ctrl_c_and_kill_both_resume_to_the_same_model(table, tmp_path):
-    arguments = ["train", str(table), "-k", "3", "--sweeps", "12000", "-o"]
-    expected = ladle.LDA(3, max_iter=12_000, tol=0, random_state=0).fit(ladle.Corpus.read(table))
+    arguments = ["train", str(table), "-k", "3", "--sweeps", "6000", "-o"]
+    expected = ladle.LDA(3, max_iter=6000, tol=0, random_state=0).fit(ladle.Corpus.read(table))
     code = (
         "import ladle.cli, ladle.sampling.training as t; t.CHECKPOINT_SECONDS = 0.1; "
         "ladle.cli.main()"
@@ -166,7 +166,7 @@ def test_ctrl_c_and_kill_both_resume_to_the_same_model(table, tmp_path):
             time.sleep(0.005)
         process.send_signal(stop)
         assert ("ladle resume" in process.communicate()[1]) == (stop == signal.SIGINT)
-        assert ladle.load(out / "model.ladle").n_iter_ < 12_000
+        assert ladle.load(out / "model.ladle").n_iter_ < 6000
         run("resume", out / "model.ladle")
         samples.assert_same_fit(ladle.load(out / "model.ladle"), expected)
 

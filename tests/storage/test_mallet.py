@@ -35,8 +35,9 @@ def test_a_bad_line_is_named(tmp_path, line):
 @pytest.mark.skipif(
     not shutil.which("mallet"), reason="MALLET is not on the PATH (conda-forge has it)"
 )
-def test_both_ways_against_the_real_program(tmp_path):
-    corpus = ladle.Corpus.from_texts([*texts(20), "", "互联网 café", *texts(20, seed=1)])
+@pytest.mark.parametrize("odd", ["lunar garlic", ""], ids=["full", "an empty document"])
+def test_both_ways_against_the_real_program(tmp_path, odd):
+    corpus = ladle.Corpus.from_texts([*texts(20), odd, "互联网 café", *texts(20, seed=1)])
     lda = ladle.LDA(4, doc_topic_prior=0.2, topic_word_prior=0.05, max_iter=50, random_state=0).fit(
         corpus
     )
@@ -56,5 +57,6 @@ def test_both_ways_against_the_real_program(tmp_path):
     run("import", "later.gz", "-o", "back", cwd=tmp_path)
     back = ladle.load(tmp_path / "back" / "model.ladle")
     theirs = float(re.findall(r"LL/token: (\S+)", log)[-1])
-    assert back.trace_.iloc[-1] / len(corpus.words) == pytest.approx(theirs, abs=1e-3)
+    if odd:  # MALLET's likelihood gives an empty document two tokens
+        assert back.trace_.iloc[-1] / len(corpus.words) == pytest.approx(theirs, abs=1e-4)
     assert back.resume(20).doc_topic_.shape == (42, 4)

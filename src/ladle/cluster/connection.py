@@ -1,6 +1,7 @@
 """Reaching a cluster, and making sure that its workers can do the job."""
 
 import logging
+import signal
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -25,15 +26,20 @@ def connect(address: str, n_jobs: int) -> Iterator[Any]:
     with ExitStack() as stack:
         target: Any = address
         if address == "local":
-            target = LocalCluster(
-                n_workers=count_threads(n_jobs),
-                threads_per_worker=1,
-                memory_limit=0,
-                host=_LOOPBACK,
-                dashboard_address=f"{_LOOPBACK}:0",
-                worker_dashboard_address=f"{_LOOPBACK}:0",
-                silence_logs=logging.CRITICAL,
-            )
+            # Workers inherit this, so Ctrl-C leaves them alive to hand over their shards.
+            handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            try:
+                target = LocalCluster(
+                    n_workers=count_threads(n_jobs),
+                    threads_per_worker=1,
+                    memory_limit=0,
+                    host=_LOOPBACK,
+                    dashboard_address=f"{_LOOPBACK}:0",
+                    worker_dashboard_address=f"{_LOOPBACK}:0",
+                    silence_logs=logging.CRITICAL,
+                )
+            finally:
+                signal.signal(signal.SIGINT, handler)
             stack.callback(_close, target)
         try:
             client = Client(target, timeout=CONNECT_SECONDS)

@@ -25,6 +25,7 @@ _HELD_OUT = 0.2
 _FEWEST_DOCUMENTS = 10
 _NEGLIGIBLE, _MODEST = 0.01, 0.05  # gains in perplexity
 _STEADIER = 0.05
+_IN_USE = 0.2  # of an even share; with learned priors, topics that aren't needed wither
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,8 @@ def choose(
     """Fit each number of topics with several seeds, on four fifths of the documents.
 
     The table has held-out perplexity, NPMI coherence and stability (the mean cosine between topics
-    matched across seeds), each with its standard deviation. Other options are those of `LDA`.
+    matched across seeds), each with its standard deviation; and how many topics hold a real share
+    of the text. Other options are those of `LDA`.
     """
     if not isinstance(n_topics, Iterable):
         raise LadleError("n_topics must be a list of the numbers to compare, such as [10, 20, 40].")
@@ -76,7 +78,7 @@ def choose(
     rows, lowest = [], []
     for k in candidates:
         scores: dict[str, list[float]] = {"perplexity": [], "coherence": []}
-        topics = []
+        topics, in_use = [], []
         for number, seed in enumerate(random.integers(2**32, size=n_seeds).tolist(), 1):
             if verbose:
                 print(f"Fitting {k} topics, seed {number} of {n_seeds}", file=sys.stderr)
@@ -86,12 +88,13 @@ def choose(
             scores["perplexity"].append(np.exp(-held_out_score(model, test, n_jobs)))
             scores["coherence"].append(float(np.mean(coherence_of(model)["npmi"])))
             topics.append(model.topic_word())
+            in_use.append(np.count_nonzero(model.shares() >= _IN_USE / k))
         scores["stability"] = [_agreement(*pair) for pair in itertools.combinations(topics, 2)]
         row: dict[str, float] = {"n_topics": k}
         for name, values in scores.items():
             row[name] = float(np.mean(values)) if values else np.nan
             row[f"{name}_std"] = float(np.std(values, ddof=len(values) > 1)) if values else np.nan
-        rows.append(row)
+        rows.append(row | {"topics_in_use": float(np.median(in_use))})
         lowest.append(min(scores["perplexity"]))
     return _recommend(pd.DataFrame(rows), np.array(lowest), n_seeds)
 
@@ -136,13 +139,20 @@ def _recommend(table: pd.DataFrame, lowest: Floats, n_seeds: int) -> Choice:
     is_steadier = (lowest <= (1 + _MODEST) * mean[leader]) & (
         stability >= stability[leader] + _STEADIER
     )
-    chosen = int(np.argmax(is_tied | is_steadier))
+    in_use = table["topics_in_use"][leader]
+    is_enough = (counts >= 0.9 * in_use) & (in_use <= 0.75 * counts[leader])
+    chosen = int(np.argmax(is_tied | is_steadier | is_enough))
     best = int(counts[chosen])
     tied = [int(k) for k in counts[is_tied] if k != best] if is_tied[chosen] else []
     if tied:
         reason = (
             f"Perplexity doesn't separate {best} topics from {' or '.join(map(str, tied))}. "
             f"{best} is the fewest, so the simplest to read."
+        )
+    elif chosen != leader and is_enough[chosen]:
+        reason = (
+            f"Fits of {counts[leader]} topics predict best, but use only {in_use:.0f} of them, "
+            f"so {best} are enough."
         )
     elif chosen != leader:
         reason = (

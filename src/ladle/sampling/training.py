@@ -3,6 +3,7 @@
 import numbers
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -141,7 +142,8 @@ class Training:
                 try:
                     self._sample(engine, watch, checkpoint)
                 except KeyboardInterrupt:
-                    self._snapshot()
+                    with suppress(EngineLostError, LadleError):  # the last checkpoint stands
+                        self._snapshot()
                     raise
                 with uninterrupted():
                     return self._snapshot()
