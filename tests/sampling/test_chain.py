@@ -45,6 +45,12 @@ def test_one_answer_however_it_is_run(sampler):
     assert (halfway.assignments != expected).any()
 
 
+def test_one_answer_with_the_wide_types_of_a_huge_corpus(monkeypatch):
+    narrow = chain("dense").sweep(10)
+    monkeypatch.setattr("ladle.sampling.layouts.DenseLayout._fits_narrow_types", lambda _: False)
+    np.testing.assert_array_equal(chain("dense").sweep(10).assignments, narrow.assignments)
+
+
 def test_one_answer_without_vector_instructions_or_a_cache(tmp_path):
     code = """
 import hashlib, ladle

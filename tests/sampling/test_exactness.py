@@ -51,7 +51,7 @@ def test_a_kernel_without_its_acceptance_test_fails_and_is_not_served_from_the_c
     shutil.copytree(Path(ladle.__file__).parent, tmp_path / "ladle")
     draws = tmp_path / "ladle" / "_kernels" / "draws.py"
     # Every coin becomes 0. The file that changes is one that the kernel only imports.
-    draws.write_text(draws.read_text().replace("np.uint64(0xFFFFFF)", "np.uint64(0)"))
+    draws.write_text(draws.read_text().replace("bits & 0xFFFFFF", "bits & 0"))
     paths = os.pathsep.join(map(str, [tmp_path, Path(__file__).parent, Path(__file__).parents[1]]))
     code = "from test_exactness import *; print(chain_distance('dense', 0.4, 0.15))"
     printed = subprocess.check_output(

@@ -10,9 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ladle._kernels.compiler import helper, inlined, kernel
-from ladle._kernels.draws import fine_uniform, high_uniform, low_uniform, random_bits
-from ladle._kernels.lanes import LANES, Vector, fill, load, store
-from ladle._kernels.memory import Pointer, pointer, prefetch, shift, stack
+from ladle._kernels.draws import consecutive, fine_uniform, random_bits, uniform_pairs
+from ladle._kernels.lanes import (
+    LANES,
+    Vector,
+    convert,
+    fill,
+    first_true,
+    gather,
+    lane_numbers,
+    load,
+    read,
+    store,
+    where,
+)
+from ladle._kernels.memory import Pointer, fence, pointer, prefetch, shift, stack
 from ladle._kernels.tiles import TILE, draw_topics
 from ladle._kernels.turns import Job, Workspace, claim, finish, open_cell
 
@@ -68,93 +80,151 @@ def _draw_exactly(
     return work.n_topics - 1
 
 
+@inlined
+def _weigh(
+    words: Pointer,
+    documents: Pointer,
+    rows: Pointer,
+    eta: Pointer,
+    alpha: Pointer,
+    inverse: Pointer,
+    running: Pointer,
+    stride: int,
+) -> None:
+    """Fill the tiles, and fetch the next group's rows meanwhile."""
+    word_at, document_at = rows, shift(rows, LANES)
+    next_word, next_document = shift(rows, 2 * LANES), shift(rows, 3 * LANES)
+    # Two vectors at a time, which halves the work of finding rows; an odd one goes first.
+    if stride % (2 * LANES):
+        prior, scale = load(alpha, 0), load(inverse, 0)
+        for t in range(LANES):
+            prefetch(words, next_word[t])
+            prefetch(documents, next_document[t])
+            word, document = shift(words, word_at[t]), shift(documents, document_at[t])
+            store(running, t * LANES, _weights(word, document, 0, fill(eta[t]), prior) * scale)
+    for k in range(stride % (2 * LANES), stride, 2 * LANES):
+        prior, scale = load(alpha, k), load(inverse, k)
+        next_prior, next_scale = load(alpha, k + LANES), load(inverse, k + LANES)
+        for t in range(LANES):
+            prefetch(shift(words, k), next_word[t])
+            prefetch(shift(words, k + LANES), next_word[t])
+            prefetch(shift(documents, k + LANES), next_document[t])
+            word = shift(shift(words, k), word_at[t])
+            document = shift(shift(documents, k), document_at[t])
+            sums, smoothing = shift(running, (k + t) * LANES), fill(eta[t])
+            lower = _weights(word, document, 0, smoothing, prior) * scale
+            upper = _weights(word, document, LANES, smoothing, next_prior) * next_scale
+            lower = load(sums, -TILE) + lower
+            store(sums, 0, lower)
+            store(sums, TILE, lower + upper)
+
+
+@inlined
+def _find_rows(tokens: Vector, bits: int, stride: int, rows: Pointer) -> None:
+    store(rows, 0, (tokens & ((1 << bits) - 1)) * stride)
+    store(rows, LANES, (tokens >> bits) * stride)
+
+
+@inlined
+def _add(
+    words: Pointer,
+    documents: Pointer,
+    change: Pointer,
+    places: Pointer,
+    chosen: Pointer,
+    size: int,
+    amount: int,
+) -> None:
+    for t in range(size):
+        words[places[t]] += np.int8(amount)
+        documents[places[LANES + t]] += np.int8(amount)
+        change[chosen[t]] += amount
+
+
 @helper
 def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspace) -> None:
     n_topics, stride = work.n_topics, len(work.alpha)
     tokens, topics = pointer(shard.tokens), pointer(shard.topics)
     words, documents = pointer(block.counts), pointer(shard.counts)
     word_eta, alpha, change = pointer(block.eta), pointer(work.alpha), pointer(work.change)
-    bits = shard.row_bits[0]
+    bits, index = shard.row_bits[0], shard.tokens.dtype
     row_mask = (1 << bits) - 1
     at_start = pointer(work.floats)
     floor, inverse = shift(at_start, stride), shift(at_start, 2 * stride)
     running = shift(at_start, 3 * stride + TILE)  # after a tile of zeros
-    # Slots past a small group's end work on row 0, and their draws go unused.
-    word_at, document_at = stack(LANES, np.int64), stack(LANES, np.int64)
-    next_word, next_document = stack(LANES, np.int64), stack(LANES, np.int64)
-    uniforms, coins = stack(LANES, np.float32), stack(LANES, np.float32)
-    eta, left, drawn = stack(LANES, np.float32), stack(LANES, np.float32), stack(LANES, np.int32)
+    rows = stack(96, index)  # where each lane's word and document start, then the next group's
+    places = shift(rows, 4 * LANES)  # and where its two counts are
+    eta, coin, chosen = stack(LANES, np.float32), stack(LANES, np.float32), stack(LANES, np.uint32)
     for k in range(stride):
         at_start[k] = work.totals[k]
+    eta_varies = False
+    for row in range(len(block.eta)):
+        eta_varies |= word_eta[row] != word_eta[0]
+    store(eta, 0, fill(word_eta[0] if len(block.eta) else 0))
 
     first = shard.cell_tokens[cell]
+    _find_rows(read(tokens, first), bits, stride, shift(rows, 2 * LANES))
     for group in range(shard.cell_groups[cell], shard.cell_groups[cell + 1]):
         size = np.int64(shard.group_sizes[group])
-        for t in range(LANES):
-            packed = np.int64(tokens[first + t]) * (t < size)
-            word_at[t], document_at[t] = (packed & row_mask) * stride, (packed >> bits) * stride
-            following = np.int64(tokens[first + size + t])
-            next_word[t], next_document[t] = (
-                (following & row_mask) * stride,
-                (following >> bits) * stride,
-            )
-            noise = random_bits(key, first + t)
-            uniforms[t], coins[t] = high_uniform(noise), low_uniform(noise)
-        for t in range(size):
-            topic = np.int64(topics[first + t])
-            eta[t] = word_eta[tokens[first + t] & row_mask]
-            words[word_at[t] + topic] -= np.uint8(1)
-            documents[document_at[t] + topic] -= np.uint8(1)
-            change[topic] -= 1
+        word_at, document_at = read(rows, 2 * LANES), read(rows, 3 * LANES)
+        _find_rows(read(tokens, first + size), bits, stride, shift(rows, 2 * LANES))
+        # Lanes past a small group's end work on row 0, and their draws go unused.
+        in_use = lane_numbers(np.uint32) < size
+        store(rows, 0, where(in_use, word_at, word_at & 0))
+        store(rows, LANES, where(in_use, document_at, word_at & 0))
+        if eta_varies:
+            for t in range(size):
+                eta[t] = word_eta[tokens[first + t] & row_mask]
+        old = convert(read(topics, first), index)
+        store(places, 0, word_at + old)
+        store(places, LANES, document_at + old)
+        fence(rows)
+        if size == LANES:  # a constant, so that the loop is unrolled
+            _add(words, documents, change, places, shift(topics, first), LANES, -1)
+        else:
+            _add(words, documents, change, places, shift(topics, first), size, -1)
 
+        uniforms, coins = uniform_pairs(consecutive(key, first))
         for k in range(0, stride, LANES):
-            lowest = load(at_start, k) + load(change, k) + fill(work.eta_sum)
+            lowest = load(at_start, k) + load(change, k) + work.eta_sum
             store(floor, k, lowest)
             store(inverse, k, fill(1) / lowest)
-        # Two vectors at a time, which halves the work of finding rows; an odd one goes first.
-        if stride % (2 * LANES):
-            prior, scale = load(alpha, 0), load(inverse, 0)
-            for t in range(LANES):
-                prefetch(words, next_word[t])
-                prefetch(documents, next_document[t])
-                word, document = shift(words, word_at[t]), shift(documents, document_at[t])
-                store(running, t * LANES, _weights(word, document, 0, fill(eta[t]), prior) * scale)
-        for k in range(stride % (2 * LANES), stride, 2 * LANES):
-            prior, scale = load(alpha, k), load(inverse, k)
-            next_prior, next_scale = load(alpha, k + LANES), load(inverse, k + LANES)
-            for t in range(LANES):
-                prefetch(shift(words, k), next_word[t])
-                prefetch(shift(words, k + LANES), next_word[t])
-                prefetch(shift(documents, k + LANES), next_document[t])
-                word, document = (
-                    shift(shift(words, k), word_at[t]),
-                    shift(shift(documents, k), document_at[t]),
-                )
-                sums, smoothing = shift(running, (k + t) * LANES), fill(eta[t])
-                lower = _weights(word, document, 0, smoothing, prior) * scale
-                upper = _weights(word, document, LANES, smoothing, next_prior) * next_scale
-                lower = load(sums, -TILE) + lower
-                store(sums, 0, lower)
-                store(sums, TILE, lower + upper)
-        draw_topics(running, stride // LANES, uniforms, drawn, left)
+        _weigh(words, documents, rows, eta, alpha, inverse, running, stride)
+        new, _ = draw_topics(running, stride // LANES, uniforms, chosen)
+        store(chosen, 0, new)
+        store(places, 0, word_at + convert(new, index))
+        store(places, LANES, document_at + convert(new, index))
+        fence(chosen)
 
-        for t in range(size):
-            topic = np.int64(drawn[t])
-            word, document = shift(words, word_at[t]), shift(documents, document_at[t])
-            # The true total is at most LANES - 1 above the floor, so this nearly always accepts.
-            if coins[t] * (floor[topic] + np.float32(LANES)) >= floor[topic] or topic >= n_topics:
-                for later in range(first + t + 1, first + size):
-                    change[topics[later]] += 1
-                true_total = work.totals[topic] + change[topic] + work.eta_sum
-                if coins[t] * true_total >= floor[topic] or topic >= n_topics:
-                    again = fine_uniform(random_bits(~key, first + t))
-                    topic = _draw_exactly(word, document, eta[t], work, again)
-                for later in range(first + t + 1, first + size):
-                    change[topics[later]] -= 1
-            topics[first + t] = topic
-            word[topic] += np.uint8(1)
-            document[topic] += np.uint8(1)
-            change[topic] += 1
+        # The true total is at most LANES - 1 above the floor, so this nearly always accepts.
+        lowest = gather(floor, chosen, 0)
+        if (
+            size == LANES
+            and first_true((coins * (lowest + LANES) >= lowest) | (new >= n_topics)) == LANES
+        ):
+            store(topics, first, convert(new, np.uint16))
+            _add(words, documents, change, places, chosen, LANES, 1)
+        else:
+            store(coin, 0, coins)
+            for t in range(size):
+                topic = np.int64(chosen[t])
+                word, document = shift(words, rows[t]), shift(documents, rows[LANES + t])
+                if (
+                    coin[t] * (floor[topic] + np.float32(LANES)) >= floor[topic]
+                    or topic >= n_topics
+                ):
+                    for later in range(first + t + 1, first + size):
+                        change[topics[later]] += 1
+                    true_total = work.totals[topic] + change[topic] + work.eta_sum
+                    if coin[t] * true_total >= floor[topic] or topic >= n_topics:
+                        again = fine_uniform(random_bits(~key, first + t))
+                        topic = _draw_exactly(word, document, eta[t], work, again)
+                    for later in range(first + t + 1, first + size):
+                        change[topics[later]] -= 1
+                topics[first + t] = topic
+                word[topic] += np.uint8(1)
+                document[topic] += np.uint8(1)
+                change[topic] += 1
         first += size
 
 

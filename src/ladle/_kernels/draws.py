@@ -1,30 +1,47 @@
 """Random numbers as a function of a key and a position, so a chain has no generator to save."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ladle._kernels.compiler import inlined, kernel
+from ladle._kernels.lanes import Vector, convert, lane_numbers
+
+_STEP = np.uint64(0x9E3779B97F4A7C15)
 
 
 @inlined
-def random_bits(key: int, position: int) -> np.uint64:
-    """Output number `position` of the SplitMix64 stream that starts at `key`."""
-    bits = np.uint64(key) + np.uint64(position) * np.uint64(0x9E3779B97F4A7C15)
+def _mixed(bits: Any) -> Any:
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))
 
 
 @inlined
-def high_uniform(bits: np.uint64) -> np.float32:
-    """In [0, 1), from the top 24 bits."""
-    return np.float32(np.int32(bits >> np.uint64(40))) * np.float32(2.0**-24)
+def random_bits(key: int, position: int) -> np.uint64:
+    """Output number `position` of the SplitMix64 stream that starts at `key`."""
+    return np.uint64(_mixed(np.uint64(key) + np.uint64(position) * _STEP))
 
 
 @inlined
-def low_uniform(bits: np.uint64) -> np.float32:
-    """In [0, 1), from the bottom 24 bits, and so independent of `high_uniform`."""
-    return np.float32(np.int32(bits & np.uint64(0xFFFFFF))) * np.float32(2.0**-24)
+def uniform_pairs(starts: Vector) -> tuple[Vector, Vector]:
+    """Two independent numbers in [0, 1) for each lane, from either end of its random bits."""
+    bits = _mixed(starts)
+    high, low = convert(bits >> 40, np.float32), convert(bits & 0xFFFFFF, np.float32)
+    return high * 2.0**-24, low * 2.0**-24
+
+
+@inlined
+def consecutive(key: int, first: int) -> Vector:
+    """For `uniform_pairs`: sixteen positions of one stream."""
+    return lane_numbers(np.uint64) * _STEP + (np.uint64(key) + np.uint64(first) * _STEP)
+
+
+@inlined
+def scattered(positions: Vector) -> Vector:
+    """For `uniform_pairs`: any sixteen positions of the stream that starts at 0."""
+    return positions * _STEP
 
 
 @inlined

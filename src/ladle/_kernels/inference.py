@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ladle._kernels.compiler import kernel
-from ladle._kernels.draws import high_uniform, random_bits
-from ladle._kernels.lanes import LANES, fill, load, store
+from ladle._kernels.draws import random_bits, scattered, uniform_pairs
+from ladle._kernels.lanes import LANES, fill, load, read, store
 from ladle._kernels.memory import pointer, prefetch, shift, stack
 from ladle._kernels.tiles import draw_topics
 
@@ -36,12 +36,7 @@ def expected_counts(
     sums, running = shift(counts, LANES * stride), shift(counts, 2 * LANES * stride)
     document, token, end = stack(LANES, np.int64), stack(LANES, np.int64), stack(LANES, np.int64)
     sweep, stream, burn_in = stack(LANES, np.int64), stack(LANES, np.int64), stack(LANES, np.int64)
-    uniforms, left, masses = (
-        stack(LANES, np.float32),
-        stack(LANES, np.float32),
-        stack(LANES, np.float32),
-    )
-    lanes = stack(LANES, np.int32)
+    masses, drawn = stack(LANES, np.float32), stack(LANES, np.uint32)
     unread = 0
     while True:
         busy = 0
@@ -71,9 +66,8 @@ def expected_counts(
                     counts[row + topic_of[token[t]]] -= np.float32(1)
         if not busy:
             return
-        for t in range(LANES):
-            stream[t] += 1
-            uniforms[t] = high_uniform(random_bits(0, stream[t]))
+        store(stream, 0, read(stream, 0) + 1)
+        uniforms, _ = uniform_pairs(scattered(read(stream, 0)))
 
         for t in range(LANES):
             if end[t]:
@@ -84,7 +78,9 @@ def expected_counts(
                     prefetch(ahead, k)
                     mass = mass + load(word, k) * (load(mix, k) + load(prior, k))
                     store(running, (k + t) * LANES, mass)
-        store(masses, 0, draw_topics(running, stride // LANES, uniforms, lanes, left))
+        new, totals = draw_topics(running, stride // LANES, uniforms, drawn)
+        store(drawn, 0, new)
+        store(masses, 0, totals)
 
         for t in range(LANES):
             if end[t]:
@@ -94,7 +90,7 @@ def expected_counts(
                     for k in range(0, stride, LANES):
                         weight = load(word, k) * (load(mix, k) + load(prior, k))
                         store(mean, k, load(mean, k) + weight * scale)
-                topic = min(lanes[t], n_topics - 1)
+                topic = min(np.int64(drawn[t]), n_topics - 1)
                 topic_of[token[t]] = topic
                 mix[topic] += np.float32(1)
                 token[t] += 1

@@ -58,13 +58,14 @@ def prefetch(_: Any, start: Any, index: Any) -> Any:
 
 
 @intrinsic
-def opaque(_: Any, number: Any) -> Any:
-    """The same number, hidden from LLVM, which would bring in gathers or unpredictable branches."""
+def fence(_: Any, start: Any) -> Any:
+    """Make LLVM read these values afresh. Taking a stored vector apart lane by lane is slower."""
 
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        return builder.asm(ir.FunctionType(I64, [I64]), "", "=r,0", args, side_effect=False)
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [args[0].type])
+        builder.asm(kind, "", "r,~{memory}", args, side_effect=True)
 
-    return types.int64(types.int64), emit
+    return types.void(start), emit
 
 
 @intrinsic

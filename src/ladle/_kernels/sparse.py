@@ -12,20 +12,9 @@ from numpy.typing import NDArray
 
 from ladle._kernels.compiler import helper, inlined, kernel
 from ladle._kernels.draws import fine_uniform, random_bits
-from ladle._kernels.lanes import (
-    HALF,
-    LANES,
-    fill,
-    fill_half,
-    find_lane,
-    gather_half,
-    load,
-    load_half,
-    position_half,
-    store,
-    total,
-)
+from ladle._kernels.lanes import HALF, LANES, fill, fill_half, gather_half, load, load_half, store
 from ladle._kernels.memory import Pointer, pointer, prefetch, shift
+from ladle._kernels.search import find_lane, position_half, total
 from ladle._kernels.turns import Job, Workspace, claim, finish, open_cell
 
 _LONG = 10  # a document is long if it has more than K / this tokens

@@ -4,28 +4,31 @@ Topic k lies in lane k % 16 of vector k // 16. Tile v holds, for each token in t
 summed lane by lane over vectors 0 to v. A draw picks a lane from the last tile, then a vector.
 """
 
+import numpy as np
+
 from ladle._kernels.compiler import inlined
-from ladle._kernels.lanes import LANES, Vector, find_lanes
-from ladle._kernels.memory import Pointer, opaque, shift
+from ladle._kernels.lanes import LANES, Vector, gather, lane_numbers, store, where
+from ladle._kernels.memory import Pointer, fence, shift
+from ladle._kernels.search import find_lanes
 
 TILE = LANES * LANES
 
 
 @inlined
 def draw_topics(
-    tiles: Pointer, n_tiles: int, uniforms: Pointer, topics: Pointer, left: Pointer
-) -> Vector:
-    """Fill `topics`, and return each token's total weight. `left` is scratch for 16 floats.
+    tiles: Pointer, n_tiles: int, uniforms: Vector, scratch: Pointer
+) -> tuple[Vector, Vector]:
+    """Each token's topic and total weight. `scratch` is room for 16 uint32.
 
     By rounding, a topic can very rarely lie in the padding past K.
     """
-    totals = find_lanes(shift(tiles, (n_tiles - 1) * TILE), uniforms, topics, left)
+    lanes, left, totals = find_lanes(shift(tiles, (n_tiles - 1) * TILE), uniforms)
+    places = lanes + lane_numbers(np.uint32) * LANES
     while n_tiles > 1:
         half = n_tiles // 2
-        for t in range(LANES):
-            topic = opaque(topics[t])
-            below = shift(tiles, (half - 1) * TILE + t * LANES)
-            passed = below[(topic & -LANES) * (LANES - 1) + topic] <= left[t]
-            topics[t] = topic + half * LANES * opaque(passed)
+        store(scratch, 0, places)
+        fence(scratch)
+        below = gather(shift(tiles, (half - 1) * TILE), scratch, 0)
+        places = where(left >= below, places + half * TILE, places)
         n_tiles -= half
-    return totals
+    return lanes + (places >> 8) * LANES, totals

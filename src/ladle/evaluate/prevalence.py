@@ -65,7 +65,7 @@ def group(
     labels = found.tolist()
     if dates is not None or is_years(column):
         positions = [
-            float(x) if isinstance(x, int) else x.year + (x.asfreq("D", "S").dayofyear - 1) / 366
+            float(x) if isinstance(x, int) else x.year + (x.asfreq("D", "S").day_of_year - 1) / 366
             for x in labels
         ]
         labels = [label if isinstance(label, int) else str(label) for label in labels]

@@ -82,7 +82,7 @@ def top_documents(model: Model, topic: int, n: int) -> pd.DataFrame:
     table = pd.DataFrame(
         {"id": corpus.ids[rows], "share": shares, "tokens": tokens[rows], "excerpt": excerpts}, rows
     )
-    return table.join(corpus.metadata, rsuffix="_input")
+    return table.join(corpus.metadata.rename(columns={name: f"{name}_input" for name in table}))
 
 
 def similarities(topics: Floats, others: Floats) -> Floats:

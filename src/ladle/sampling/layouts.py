@@ -90,15 +90,20 @@ class DenseLayout(Layout):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self.row_bits = max(len(words) for words in plan.block_words).bit_length()
+        narrow, wide = (np.uint32, np.uint16, np.float32), (np.int64, np.int32, np.int32)
+        types = narrow if self._fits_narrow_types() else wide
+        self.token_type, self.document_type, self.word_type = map(np.dtype, types)
+
+    def _fits_narrow_types(self) -> bool:
+        """Whether they hold every value exactly. Both sets of types give the same draws."""
+        plan = self.plan
         document_bits = int(np.diff(plan.first_documents).max()).bit_length()
-        # Narrow types wherever they hold every value exactly. Both sets give the same draws.
-        narrow = (
+        return bool(
             self.row_bits + document_bits <= 32
+            and plan.stride << max(self.row_bits, document_bits) <= 2**32
             and plan.longest_document < 2**16
             and plan.frequencies.max() < 2**24
         )
-        types = (np.uint32, np.uint16, np.float32) if narrow else (np.int64, np.int32, np.int32)
-        self.token_type, self.document_type, self.word_type = map(np.dtype, types)
 
     def shard(self, words: Words, offsets: Offsets, topics: Topics) -> dense.Shard:
         grouped, documents, sizes, cell_tokens = self._group(words, offsets)
@@ -109,7 +114,7 @@ class DenseLayout(Layout):
             tokens[cell] |= self.plan.row_of[words[grouped[cell]]].astype(self.token_type)
         return dense.Shard(
             tokens,
-            topics[grouped],
+            np.pad(topics[grouped], (0, LANES))[: len(words)],  # a last vector reads past the end
             np.concatenate(sizes),
             cell_tokens,
             np.cumsum([0, *map(len, sizes)]),

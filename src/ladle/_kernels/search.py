@@ -1,0 +1,106 @@
+"""Sums and searches across the lanes of vectors."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from ladle._kernels.lanes import HALF, LANES, VectorType, constant, emit_bits, emit_fill, emit_read
+from ladle._kernels.memory import I32, I64, intrinsic
+
+F32 = ir.FloatType()
+
+
+@intrinsic
+def total(_: Any, vector: Any) -> Any:
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        sums, width = args[0], vector.width
+        while width > 1:
+            width //= 2
+            halves = (constant(range(first, first + width)) for first in (0, width))
+            sums = builder.fadd(*(builder.shuffle_vector(sums, sums, half) for half in halves))
+        return builder.extract_element(sums, I32(0))
+
+    return types.float32(vector), emit
+
+
+@intrinsic
+def find_lane(_: Any, vector: Any, mass: Any) -> Any:
+    """The lane in which the running sum passes `mass`, and the mass left on entering it."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        width = vector.width
+
+        def moved_up(values: Any, by: int) -> Any:
+            order = constant(lane - by if lane >= by else width for lane in range(width))
+            return builder.shuffle_vector(values, constant([0.0] * width, F32), order)
+
+        running = args[0]
+        for power in range(width.bit_length() - 1):
+            running = builder.fadd(running, moved_up(running, 1 << power))
+        beyond = builder.fcmp_ordered(">", running, emit_fill(builder, args[1], width))
+        lane = builder.cttz(
+            builder.or_(emit_bits(builder, beyond), I64(1 << (width - 1))), cgutils.true_bit
+        )
+        left = builder.fsub(args[1], builder.extract_element(moved_up(running, 1), lane))
+        return context.make_tuple(builder, signature.return_type, [lane, left])
+
+    return types.Tuple([types.int64, types.float32])(vector, types.float32), emit
+
+
+@intrinsic
+def position_half(_: Any, indices: Any, start: Any, wanted: Any, otherwise: Any) -> Any:
+    """Where `wanted` stands among the eight uint16 values from `start`, or else `otherwise`."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        values = emit_read(builder, args[0], args[1], ir.VectorType(args[2].type, HALF))
+        found = emit_bits(
+            builder, builder.icmp_unsigned("==", values, emit_fill(builder, args[2], HALF))
+        )
+        position = builder.add(args[1], builder.cttz(found, cgutils.false_bit))
+        return builder.select(builder.icmp_unsigned("!=", found, I64(0)), position, args[3])
+
+    return types.int64(indices, types.int64, types.uint16, types.int64), emit
+
+
+def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
+    """Each round swaps one bit of the row with the same bit of the column."""
+    for step in (8, 4, 2, 1):
+        low = constant(LANES + i - step if i & step else i for i in range(LANES))
+        high = constant(LANES + i if i & step else i + step for i in range(LANES))
+        for row in (row for row in range(LANES) if not row & step):
+            pair = rows[row], rows[row + step]
+            rows[row] = builder.shuffle_vector(*pair, low)
+            rows[row + step] = builder.shuffle_vector(*pair, high)
+    return rows
+
+
+@intrinsic
+def find_lanes(_: Any, tile: Any, uniforms: Any) -> Any:
+    """`find_lane` for the sixteen vectors of `tile`, each at its own share of its total.
+
+    Gives the lanes, the masses left and the totals. The tile is transposed, so that sixteen
+    searches go down their trees of sums at once.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.VectorType(F32, LANES)
+        rows = [emit_read(builder, args[0], I64(row * LANES), kind) for row in range(LANES)]
+        tree = [_transposed(builder, rows)]
+        while len(tree[-1]) > 1:
+            tree.append(list(map(builder.fadd, tree[-1][::2], tree[-1][1::2])))
+        (totals,) = tree.pop()
+        left, lanes = builder.fmul(totals, args[1]), constant([0] * LANES)
+        while tree:
+            lower = tree.pop()[0]
+            passed = builder.fcmp_ordered(">=", left, lower)
+            left = builder.select(passed, builder.fsub(left, lower), left)
+            upper_lanes = builder.or_(lanes, constant([1 << len(tree)] * LANES))
+            lanes = builder.select(passed, upper_lanes, lanes)
+            for depth, sums in enumerate(tree):
+                halves = zip(sums[len(sums) // 2 :], sums, strict=False)
+                tree[depth] = [builder.select(passed, *pair) for pair in halves]
+        return context.make_tuple(builder, signature.return_type, [lanes, left, totals])
+
+    return types.Tuple([VectorType(types.uint32, LANES), uniforms, uniforms])(tile, uniforms), emit
