@@ -1,5 +1,7 @@
 """The `ladle` command. Nothing heavy is imported until a command runs, so that help is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -8,6 +10,9 @@ from ladle.errors import LadleError
 
 
 def main() -> None:
+    # Imports make many lasting objects, and searching them for cycles slows a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from ladle.cli.commands import app
 
     for stream in (sys.stdout, sys.stderr):
