@@ -55,7 +55,7 @@ function scale(low, high, from, to) {
 }
 
 function ticks(low, high) {
-  const rough = (high - low || 1) / 4;
+  const rough = (high - low || 1) / 6;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const first = Math.ceil(low / step);
@@ -66,15 +66,15 @@ const points = (xs, ys) => xs.map((x, n) => `${x.toFixed(1)},${ys[n].toFixed(1)}
 
 // rows: { name, value, note } with either `second`, a paler bar, or an interval `low` to `high`.
 function barChart(width, title, rows) {
-  const left = Math.min(width * 0.36, 170);
+  const left = Math.min(width * 0.36, "second" in rows[0] ? 170 : 230);
   const top = 26;
   const most = Math.max(...rows.map((row) => Math.max(row.value, row.second ?? 0, Math.min(row.high ?? 0, 2 * row.value))));
-  const x = scale(0, most, 0, width - left - 8 * Math.max(...rows.map((row) => row.note.length)));
+  const x = scale(0, most, 0, width - left - 8 - 8 * Math.max(...rows.map((row) => row.note.length)));
   return canvas(width, top + 24 * rows.length, title, label(0, 13, clip(title, width / 6.5)), rows.map((row, n) => {
     const y = top + 24 * n;
     const high = Math.min(row.high, most);
     return svg("g", { class: "row" }, svg("title", {}, `${row.name}: ${row.note}`),
-      label(left - 8, y + 14, clip(row.name, Math.floor(left / 7.5)), "end", "name"),
+      label(left - 8, y + 14, clip(row.name, Math.floor((left - 8) / 8)), "end", "name"),
       svg("rect", { x: left, y: y + 2, width: x(row.value), height: "second" in row ? 11 : 16, class: "main" }),
       "second" in row
         ? svg("rect", { x: left, y: y + 14, width: x(row.second), height: 5, class: "pale" })
@@ -114,7 +114,8 @@ function sparkline(xs, ys) {
 }
 
 // Circles start where the topics lie, and are nudged apart until they no longer hide each other.
-function placeBubbles(width, height, places, shares) {
+function placeBubbles(width, height, places, shares, withNames) {
+  const [gap, margin] = withNames ? [30, 60] : [6, 0];
   const bubbles = places.map(([x, y], n) => ({
     x: width * (0.12 + 0.76 * x) + (n % 7) / 10,
     y: height * (0.12 + 0.76 * y) + (n % 5) / 10,
@@ -125,11 +126,12 @@ function placeBubbles(width, height, places, shares) {
       for (const b of bubbles.slice(n + 1)) {
         const [dx, dy] = [b.x - a.x, b.y - a.y];
         const distance = Math.sqrt(dx * dx + dy * dy) || 1;
-        const push = Math.max(0, Math.max(a.r, 9) + Math.max(b.r, 9) + 6 - distance) / distance / 2;
+        const push = Math.max(0, Math.max(a.r, 9) + Math.max(b.r, 9) + gap - distance) / distance / 2;
         a.x -= dx * push; a.y -= dy * push; b.x += dx * push; b.y += dy * push;
       }
-      a.x = Math.min(Math.max(a.x, a.r + 10), width - a.r - 10);
-      a.y = Math.min(Math.max(a.y, a.r + 10), height - a.r - 18);
+      const side = Math.max(a.r + 10, margin);
+      a.x = Math.min(Math.max(a.x, side), width - side);
+      a.y = Math.min(Math.max(a.y, a.r + 10), height - a.r - 22);
     });
   }
   return bubbles;

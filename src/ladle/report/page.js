@@ -117,6 +117,7 @@ function showTopic() {
     return html("article", {}, html("p", { class: "note" }, `${id} · ${percent(share, 0)} this topic`),
       html("p", { dir: "auto" }, marked(excerpt, words)));
   }));
+  $("top-documents")?.scrollTo(0, 0);
   document.querySelectorAll("#map-chart a").forEach((link, k) => link.classList.toggle("chosen", k === chosen));
   if (groupings.length) showPrevalence();
 }
@@ -124,13 +125,13 @@ function showTopic() {
 function showMap() {
   const width = widthOf("map-chart");
   const height = Math.max(topics.length < 6 ? 300 : 560, (topics.length * 1500) / width);
-  const bubbles = placeBubbles(width, height, data.map, topics.map((topic) => topic.share));
   const withNames = (width * height) / topics.length > 14000;
+  const bubbles = placeBubbles(width, height, data.map, topics.map((topic) => topic.share), withNames);
   showChart($("map-chart"), "map", canvas(width, height, "Map of the topics", bubbles.map(({ x, y, r }, k) =>
     svg("a", { href: `#topic-${k}` }, svg("title", {}, `${titleOf(k)}: ${percent(topics[k].share)}`),
       svg("circle", { cx: x, cy: y, r, class: "bubble" }),
       label(x, y + 4, String(k), "middle", "number"),
-      withNames ? label(x, y + (r > 34 ? 19 : Math.max(r, 8) + 13), clip(nameOf(k), 18), "middle") : []))));
+      withNames ? label(x, y + Math.max(r, 8) + 14, clip(nameOf(k), 18), "middle") : []))));
 }
 
 function showPrevalence() {
@@ -172,7 +173,7 @@ function showDocuments() {
     html("p", { class: "note" }, `${id} · ${tokens} tokens`),
     html("p", { dir: "auto" }, marked(excerpt, termsOf("document-search"))),
     html("div", { class: "mix" }, !tokens ? "It has no words that the model uses." : pairsOf(mix).map(([k, share]) =>
-      html("span", {}, html("b", {}, `${percent(share)} `), linkTo(k), html("span", { class: "bar", style: `width:${10 * share}rem` })))))));
+      html("span", {}, linkTo(k), html("b", {}, ` ${percent(share)}`), html("span", { class: "bar", style: `width:${10 * share}rem` })))))));
 }
 
 function showNames() {
