@@ -43,6 +43,7 @@ def top_words(
     for topic, axes in panels:
         axes.barh(range(top.shape[1]), topic_word[topic, top[topic]], color=_BLUE)
         axes.set_yticks(range(top.shape[1]), model.vocabulary[top[topic]])
+        axes.locator_params("x", nbins=3)
         axes.invert_yaxis()
     figure.supxlabel("Probability in the topic", size="medium")
     return _finished(figure)
