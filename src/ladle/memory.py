@@ -13,7 +13,11 @@ from numpy.typing import DTypeLike, NDArray
 
 from ladle.errors import LadleError
 
-_PIECE_BYTES = 1 << 23
+_PIECE_BYTES = 1 << 21
+
+
+class _Spool(mmap.mmap):
+    """Ladle's own, read-only. A user's map may hold changes that unloading it would lose."""
 
 
 def available_bytes() -> int:
@@ -38,7 +42,7 @@ def spooled(parts: Iterable[NDArray[Any]], dtype: DTypeLike) -> NDArray[Any]:
         for part in parts:
             file.write(np.ascontiguousarray(part, dtype).data)
         file.flush()
-        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if file.tell() else b""
+        data = _Spool(file.fileno(), 0, access=mmap.ACCESS_READ) if file.tell() else b""
     return np.frombuffer(data, dtype)
 
 
@@ -47,7 +51,7 @@ def unload(array: NDArray[Any]) -> None:
     owner: Any = array
     while isinstance(owner, np.ndarray | memoryview):
         owner = owner.base if isinstance(owner, np.ndarray) else owner.obj
-    if isinstance(owner, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+    if isinstance(owner, _Spool) and hasattr(mmap, "MADV_DONTNEED"):
         owner.madvise(mmap.MADV_DONTNEED)
 
 

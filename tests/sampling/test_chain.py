@@ -135,3 +135,12 @@ def test_a_job_too_large_for_memory_is_refused_with_its_estimate(monkeypatch):
     monkeypatch.setattr("ladle.memory.available_bytes", lambda: 10**8)
     with pytest.raises(ladle.LadleError, match=r"needs about 0\.\d GB"):
         ladle.LDA(50_000).fit(CORPUS)
+
+
+def test_changes_to_a_users_memory_map_survive(tmp_path):
+    corpus = ladle.Corpus.from_matrix(np.full((3, 4), 2))
+    np.save(tmp_path / "topics.npy", np.zeros(24, np.uint16))
+    topics = np.load(tmp_path / "topics.npy", mmap_mode="c")
+    topics[:] = 1
+    chain = ladle.Chain(corpus, 2, assignments=topics)
+    assert topics.tolist() == chain.assignments.tolist() == [1] * 24

@@ -1,5 +1,6 @@
 """Checks a count matrix, and spells it out as tokens."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from ladle.errors import LadleError
-from ladle.memory import require_memory
+from ladle.memory import pieces, require_memory
 
 
 class NotNumbersError(LadleError, TypeError):
@@ -37,11 +38,17 @@ def checked_counts(matrix: Any) -> Any:
         raise LadleError("Complex data not supported: counts are whole numbers.")
     try:
         if hasattr(matrix, "check_format"):
-            matrix.copy().check_format(full_check=True)  # SciPy's own loops trust the indices
+            # SciPy's own loops trust the indices. The check rebinds the arrays of what it is given.
+            copy(matrix).check_format(full_check=True)
         counts = scipy.sparse.csr_array(matrix)
     except ValueError as error:
         raise LadleError(f"The sparse matrix is damaged: {error}.") from None
-    values = counts.data
+    for _, values in pieces(counts.data):
+        _check_values(values)
+    return counts if counts.has_sorted_indices else counts.sorted_indices()
+
+
+def _check_values(values: NDArray[Any]) -> None:
     if not np.isfinite(values).all():
         raise LadleError("The counts hold NaN or inf. Give 0 for a word that a document lacks.")
     if (values < 0).any():
@@ -51,7 +58,6 @@ def checked_counts(matrix: Any) -> Any:
             "The matrix holds fractions, and LDA needs whole counts. TF-IDF is not counts: "
             "use CountVectorizer, or give Ladle the texts."
         )
-    return counts if counts.has_sorted_indices else counts.sorted_indices()
 
 
 def _numbers_of(frame: pd.DataFrame) -> Any:

@@ -1,7 +1,9 @@
 """Builds and reads the arrays that each kernel samples. Nothing else knows their layout."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -106,45 +108,45 @@ class DenseLayout(Layout):
         )
 
     def shard(self, words: Words, offsets: Offsets, topics: Topics) -> dense.Shard:
-        grouped, documents, sizes, cell_tokens = self._group(words, offsets)
         tokens = np.zeros(len(words) + 2 * LANES, self.token_type)
-        tokens[: len(words)] = documents
-        tokens <<= self.row_bits
-        for cell in map(slice, cell_tokens[:-1], cell_tokens[1:]):
-            tokens[cell] |= self.plan.row_of[words[grouped[cell]]].astype(self.token_type)
+        grouped_topics = np.zeros(len(words) + LANES, np.uint16)  # a last vector reads past the end
+        sizes, cell_tokens = [], [0]
+        for places, documents, group_sizes in self._cells(words, offsets):
+            cell = slice(cell_tokens[-1], cell_tokens[-1] + len(places))
+            tokens[cell] = documents << self.row_bits | self.plan.row_of[words[places]]
+            grouped_topics[cell] = topics[places]
+            sizes.append(group_sizes)
+            cell_tokens.append(cell.stop)
         return dense.Shard(
             tokens,
-            np.pad(topics[grouped], (0, LANES))[: len(words)],  # a last vector reads past the end
+            grouped_topics[: len(words)],
             np.concatenate(sizes),
-            cell_tokens,
+            np.array(cell_tokens, np.int64),
             np.cumsum([0, *map(len, sizes)]),
             np.array([self.row_bits]),
             aligned((len(offsets) - 1) * self.plan.stride, self.document_type),
         )
 
     def order(self, words: Words, offsets: Offsets) -> Words:
-        return self._group(words, offsets)[0]
+        return np.concatenate([places for places, _, _ in self._cells(words, offsets)])
 
-    def _group(
+    def _cells(
         self, words: Words, offsets: Offsets
-    ) -> tuple[Words, Words, list[NDArray[np.uint8]], Offsets]:
+    ) -> Iterator[tuple[Words, Offsets, NDArray[np.uint8]]]:
+        """For each block: its tokens' places and documents, group by group, and the group sizes."""
         order, cuts = self._split(words, offsets)
         # Long documents go first: left to the end, their tokens would have no company in a group.
         lengths = np.maximum(np.diff(offsets), len(words) // (16 * LANES))
-        visits = np.argsort(-lengths, kind="stable")
-        grouped, documents = np.empty_like(order), np.empty_like(order)
-        cell_tokens = cuts.sum(axis=1) - cuts[0].sum()
+        visits = np.argsort(-lengths, kind="stable").astype(np.int64, copy=False)
         last_group = np.full(len(self.plan.block_of), -1, np.int32)
-        sizes = []
-        for block, cell in enumerate(map(slice, cell_tokens[:-1], cell_tokens[1:])):
-            found = np.empty(len(grouped[cell]), np.uint8)
-            starts, ends = cuts[block][visits], cuts[block + 1][visits]
+        for starts, ends in pairwise(cuts):
+            n_tokens = int((ends - starts).sum())
+            places, visited = np.empty((2, n_tokens), np.int32)
+            sizes = np.empty(n_tokens, np.uint8)
             n_groups = ordering.form_groups(
-                order, starts, ends, words, last_group, grouped[cell], documents[cell], found
+                order, starts[visits], ends[visits], words, last_group, places, visited, sizes
             )
-            documents[cell] = visits[documents[cell]]
-            sizes.append(found[:n_groups].copy())
-        return grouped, documents, sizes, cell_tokens
+            yield places, visits[visited], sizes[:n_groups].copy()
 
     def block(self, index: int) -> dense.Block:
         n_rows = len(self.plan.block_words[index])
