@@ -19,6 +19,7 @@ from peers import adapter
 import ladle
 from ladle.cluster import engine_for
 from ladle.cluster.connection import connect
+from ladle.cluster.packing import pack
 
 
 def seconds(action: Callable[[], Any], repeats: int = 1) -> float:
@@ -154,25 +155,32 @@ def threads(data: Path) -> Any:
     return {"2 measured": measured, **predicted, "serial ms": 1000 * serial}
 
 
-def cluster(data: Path) -> Any:
+def cluster(data: Path, k: int = 100) -> Any:
     """Milliseconds a turn on imdb at K = 100: two threads, and two single-thread workers."""
     corpus = ladle.Corpus.from_matrix(load_counts(data, "imdb"))
+    found = {}
     with connect("local", 2) as client:
         client.wait_for_workers(2)
-        chains = [
-            ladle.Chain(corpus, 100, _engine=engine_for(c, 2)).sweep(3) for c in (None, client)
-        ]
-        times = np.median(
-            [[seconds(partial(chain.sweep, 3)) for chain in chains] for _ in range(5)], axis=0
-        )
-    turns = 1000 * times / 3 / chains[0].partitions
-    block = len(corpus.vocabulary) / chains[0].partitions * (112 + 1) * 4 / 1e6
-    return {
-        "threads": turns[0],
-        "workers": turns[1],
-        "share of speed": turns[0] / turns[1],
-        "MB a block": block,
-    }
+        chains = [ladle.Chain(corpus, k, _engine=engine_for(c, 2)) for c in (None, client)]
+        # Blocks shrink on the wire as the counts grow sparse.
+        for n_sweeps in (3, 100):
+            for chain in chains:
+                chain.sweep(n_sweeps - chain.n_sweeps)
+            times = [[seconds(partial(chain.sweep, 3)) for chain in chains] for _ in range(9)]
+            turns = 1000 * np.median(times, axis=0) / 3 / chains[0].partitions
+            blocks = chains[0]._engine.site.blocks.values()
+            found[f"after {n_sweeps} sweeps"] = {
+                "threads": turns[0],
+                "workers": turns[1],
+                "share of speed": turns[0] / turns[1],
+                "MB a block": np.mean([len(pack(block)) for block in blocks]) / 1e6,
+            }
+    return pd.DataFrame(found)
+
+
+def cluster_1000(data: Path) -> Any:
+    """The same at K = 1000."""
+    return cluster(data, 1000)
 
 
 def starting(data: Path) -> Any:
@@ -190,10 +198,8 @@ def starting(data: Path) -> Any:
 
 
 def main() -> None:
-    tasks = {
-        task.__name__: task
-        for task in (reading, labels, transform, adding, samplers, threads, cluster, starting)
-    }
+    every = reading, labels, transform, adding, samplers, threads, cluster, cluster_1000, starting
+    tasks = {task.__name__: task for task in every}
     given = parser(__doc__, tasks=",".join(tasks)).parse_args()
     for task in map(tasks.__getitem__, given.tasks):
         found = task(given.data)

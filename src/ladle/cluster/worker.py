@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ladle.cluster.packing import pack, unpack
 from ladle.memory import require_memory
 from ladle.sampling.engine import EngineLostError
-from ladle.sampling.layouts import aligned, layout_for
+from ladle.sampling.layouts import layout_for
 from ladle.sampling.plan import Plan
 from ladle.sampling.site import Site
 
@@ -66,17 +67,17 @@ class SiteActor:
         change, block = (site.totals - before).tobytes(), site.blocks[leaving]
         try:
             sent = [
-                peer.deliver(stamp, change, None if place else list(block))
+                peer.deliver(stamp, change, None if place else pack(block))
                 for place, peer in enumerate(self._peers)
             ]
             messages = self._collect(stamp, sent)
         except Exception as error:
             self._stopped = True
             raise EngineLostError(f"a worker stopped answering ({error!r})") from None
-        for theirs, arrays in messages:
+        for theirs, packed in messages:
             site.totals += np.frombuffer(theirs, np.int64)
-            if arrays is not None:
-                site.swap_block(leaving, arriving, type(block)(*map(_own_copy, arrays)))
+            if packed is not None:
+                site.swap_block(leaving, arriving, unpack(packed, block))
 
     def _collect(self, stamp: int, sent: list[Any]) -> list[tuple[Any, Any]]:
         def is_ready() -> bool:
@@ -98,9 +99,9 @@ class SiteActor:
             raise EngineLostError("the run was stopped")
         return self._inbox.pop(stamp)
 
-    async def deliver(self, stamp: int, change: bytes, arrays: Any) -> None:
+    async def deliver(self, stamp: int, change: bytes, packed: bytes | None) -> None:
         with self._arrived:
-            self._inbox[stamp].append((change, arrays))
+            self._inbox[stamp].append((change, packed))
             self._arrived.notify()
 
     async def ping(self) -> None:
@@ -111,10 +112,3 @@ class SiteActor:
         with self._arrived:
             self._stopped = True
             self._arrived.notify()
-
-
-def _own_copy(array: NDArray[Any]) -> NDArray[Any]:
-    """Arrays off the wire are read-only, and not aligned for vector loads."""
-    copy = aligned(len(array), array.dtype)
-    copy[:] = array
-    return copy

@@ -21,10 +21,15 @@ Offsets = NDArray[np.int64]
 Topics = NDArray[np.uint16]
 
 
-def aligned(length: int, dtype: DTypeLike) -> NDArray[Any]:
-    """Zeros that start on a cache line and share none with another array."""
+def aligned(length: int, dtype: DTypeLike, spent: NDArray[Any] | None = None) -> NDArray[Any]:
+    """Zeros that start on a cache line and share none with another array.
+
+    Given a `spent` array from here that has the room, its memory instead, not cleared.
+    """
     size = length * np.dtype(dtype).itemsize
-    raw = np.zeros(size + 128, np.uint8)
+    raw = None if spent is None else spent.base
+    if raw is None or len(raw) < size + 128:
+        raw = np.zeros(size + 128, np.uint8)
     skip = -raw.ctypes.data % 64
     return raw[skip : skip + size].view(dtype)
 

@@ -1,0 +1,23 @@
+import numpy as np
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from ladle._kernels.dense import Block
+from ladle.cluster.packing import pack, unpack
+from ladle.sampling.layouts import aligned
+
+GAPS = st.sampled_from([0, 1, 254, 255, 256, 257, 511, 512])
+COUNTS = st.sampled_from([0, 1, 254, 255, 256, 2**24 - 1])
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.int32])
+@given(st.lists(st.tuples(GAPS, COUNTS), max_size=8), st.sampled_from([0, 5000]))
+@example([], 0)
+def test_a_block_arrives_whole(dtype, runs, spent_length):
+    counts = np.array([n for gap, count in runs for n in [0] * gap + [count]], dtype)
+    block = Block(counts, np.float32([0.5, 0.25, 2]))
+    spent = Block(aligned(spent_length, dtype), np.zeros(7, np.float32))
+    spent.counts[:] = 9
+    for theirs, ours in zip(unpack(pack(block), spent), block, strict=True):
+        np.testing.assert_array_equal(theirs, ours, strict=True)
