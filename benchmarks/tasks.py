@@ -183,6 +183,16 @@ def cluster_1000(data: Path) -> Any:
     return cluster(data, 1000)
 
 
+def partitions(data: Path) -> Any:
+    """Nanoseconds a token on one thread, on imdb at K = 1000 after 50 sweeps, by partitions."""
+    corpus = ladle.Corpus.from_matrix(load_counts(data, "imdb"))
+    start, found = ladle.Chain(corpus, 1000).sweep(50).assignments, {}
+    for n in (16, 64, 256):
+        chain = ladle.Chain(corpus, 1000, partitions=n, n_jobs=1, assignments=start)
+        found[n] = seconds(chain.sweep, 3) / len(start) * 1e9
+    return found
+
+
 def starting(data: Path) -> Any:
     """Seconds for whole commands, with compiled kernels cached."""
     with tempfile.TemporaryDirectory() as folder:
@@ -198,8 +208,9 @@ def starting(data: Path) -> Any:
 
 
 def main() -> None:
-    every = reading, labels, transform, adding, samplers, threads, cluster, cluster_1000, starting
-    tasks = {task.__name__: task for task in every}
+    around = reading, labels, transform, adding, starting
+    sweeping = samplers, threads, partitions, cluster, cluster_1000
+    tasks = {task.__name__: task for task in around + sweeping}
     given = parser(__doc__, tasks=",".join(tasks)).parse_args()
     for task in map(tasks.__getitem__, given.tasks):
         found = task(given.data)
