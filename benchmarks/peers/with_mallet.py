@@ -7,10 +7,30 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from peers import ALPHA, ETA, Sampled, read_state, word_lists
+import numpy as np
+
+from peers import ALPHA, ETA, Fitted, Sampled, read_state, word_lists
+
+DEFAULT_ALPHA_SUM, DEFAULT_BETA = 5.0, 0.01  # MALLET learns neither unless asked
 
 
-def sample(counts: Any, n_topics: int, threads: int, sweeps: int, seed: int) -> Sampled:
+def fit(counts: Any, n_topics: int, threads: int, seed: int, sweeps: int | None = None) -> Fitted:
+    alpha = DEFAULT_ALPHA_SUM / n_topics
+    state = sample(counts, n_topics, threads, sweeps or 1000, seed, alpha, DEFAULT_BETA)
+    table = np.full((n_topics, counts.shape[1]), DEFAULT_BETA)
+    np.add.at(table, (state.topics, state.words), 1)
+    return Fitted(state.setup_seconds + state.sweep_seconds, table, np.full(n_topics, alpha))
+
+
+def sample(
+    counts: Any,
+    n_topics: int,
+    threads: int,
+    sweeps: int,
+    seed: int,
+    alpha: float = ALPHA,
+    eta: float = ETA,
+) -> Sampled:
     with tempfile.TemporaryDirectory() as folder:
         lines = (
             f"{n} x {' '.join(words)}\n" for n, words in enumerate(word_lists(counts)) if words
@@ -24,9 +44,9 @@ def sample(counts: Any, n_topics: int, threads: int, sweeps: int, seed: int) -> 
         subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
         command = (
             f"mallet train-topics --input corpus --num-topics {n_topics} --num-iterations {sweeps} "
-            f"--alpha {ALPHA * n_topics} --beta {ETA} --optimize-interval 0 --num-threads "
-            f"{threads} "
-            f"--random-seed {seed + 1} --show-topics-interval 0 --output-state state.gz"
+            f"--alpha {alpha * n_topics} --beta {eta} --optimize-interval 0 "
+            f"--num-threads {threads} --random-seed {seed + 1} "
+            "--show-topics-interval 0 --output-state state.gz"
         )
         # It logs its size when set up, and every tenth sweep; the lines are timed as they come.
         ready = done = start
