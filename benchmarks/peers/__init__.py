@@ -53,7 +53,7 @@ def read_state(path: Any) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
     import pandas as pd
 
     table = pd.read_csv(
-        path, sep=" ", header=None, skiprows=3, usecols=[0, 3, 5], compression="gzip"
+        path, sep=" ", header=None, skiprows=3, usecols=[0, 4, 5], compression="gzip"
     )
     documents, words, topics = table.to_numpy().T
     return documents, words, topics
