@@ -20,6 +20,9 @@ import ladle
 from ladle.cluster import engine_for
 from ladle.cluster.connection import connect
 from ladle.cluster.packing import pack
+from ladle.priors import Alpha, Eta
+from ladle.sampling.plan import make_plan
+from ladle.sampling.sharded import ShardedChain
 
 
 def seconds(action: Callable[[], Any], repeats: int = 1) -> float:
@@ -125,13 +128,13 @@ def threads(data: Path) -> Any:
     corpus = ladle.Corpus.from_matrix(load_counts(data, "imdb"))
     one, two = (ladle.Chain(corpus, 100, n_jobs=n).sweep(3) for n in (1, 2))
     measured = np.median([seconds(one.sweep) / seconds(two.sweep) for _ in range(7)])
-    site, n = one._engine.site, one.partitions
-    job, work = site._make_job(range(n)), site._workspaces[0]
+    group, n = one._chain._engine.group, one.partitions
+    job, work = group._make_job(range(n)), group._workspaces[0]
 
     def run(cells: Any) -> float:
         alone = job._replace(cells=cells, per_turn=1, keys=np.array([1]))
         return seconds(
-            lambda: site.layout.run_job(alone._replace(counters=np.zeros(24, np.int64)), work)
+            lambda: group.layout.run_job(alone._replace(counters=np.zeros(24, np.int64)), work)
         )
 
     cells = np.median(
@@ -155,20 +158,31 @@ def threads(data: Path) -> Any:
     return {"2 measured": measured, **predicted, "serial ms": 1000 * serial}
 
 
+def sweep(chain: ShardedChain, n_sweeps: int) -> None:
+    end = chain.n_sweeps + n_sweeps
+    while chain.n_sweeps < end:
+        chain.advance(end)
+
+
 def cluster(data: Path, k: int = 100) -> Any:
     """Milliseconds a turn on imdb at K = 100: two threads, and two single-thread workers."""
     corpus = ladle.Corpus.from_matrix(load_counts(data, "imdb"))
     found = {}
     with connect("local", 2) as client:
         client.wait_for_workers(2)
-        chains = [ladle.Chain(corpus, k, _engine=engine_for(c, 2)) for c in (None, client)]
+        given = (
+            make_plan(corpus, k),
+            Alpha.checked(0.1, k),
+            Eta.checked(0.01, len(corpus.vocabulary)),
+        )
+        chains = [ShardedChain(corpus, *given, 0, engine_for(c, 2)) for c in (None, client)]
         # Blocks shrink on the wire as the counts grow sparse.
         for n_sweeps in (3, 100):
             for chain in chains:
-                chain.sweep(n_sweeps - chain.n_sweeps)
-            times = [[seconds(partial(chain.sweep, 3)) for chain in chains] for _ in range(9)]
-            turns = 1000 * np.median(times, axis=0) / 3 / chains[0].partitions
-            blocks = chains[0]._engine.site.blocks.values()
+                sweep(chain, n_sweeps - chain.n_sweeps)
+            times = [[seconds(partial(sweep, chain, 3)) for chain in chains] for _ in range(9)]
+            turns = 1000 * np.median(times, axis=0) / 3 / chains[0].plan.partitions
+            blocks = chains[0]._engine.group.blocks.values()
             found[f"after {n_sweeps} sweeps"] = {
                 "threads": turns[0],
                 "workers": turns[1],

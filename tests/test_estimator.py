@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import samples
+from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -81,3 +82,44 @@ def test_unknown_words_are_counted_and_leave_the_prior(fitted):
 def test_bad_new_input(fitted, data, cause):
     with pytest.raises(ladle.LadleError, match=cause):
         fitted.transform(data)
+
+
+def test_a_table_of_counts_names_the_features(tmp_path):
+    counts = pd.DataFrame([[3, 0, 1], [0, 2, 2]], columns=["orbit", "flour", "derby"], index=[7, 9])
+    lda = ladle.LDA(2, max_iter=5).set_output(transform="pandas")
+    mixes = lda.fit_transform(counts)
+    assert (list(mixes.index), list(mixes)) == ([7, 9], ["topic_0", "topic_1"])
+    lda.save(tmp_path / "model.ladle")
+    for same in lda, ladle.load(tmp_path / "model.ladle"), pickle.loads(pickle.dumps(lda)):
+        assert list(same.feature_names_in_) == list(counts)
+    with pytest.raises(ValueError, match="feature_names_in_"):
+        lda.get_feature_names_out(["a", "b", "c"])
+    assert not hasattr(lda.fit(counts.to_numpy()), "feature_names_in_")
+
+
+@pytest.mark.parametrize("columns", ["body", ["body"], ["orbit", "flour"]], ids=str)
+def test_inside_a_column_transformer(columns):
+    frame = pd.DataFrame({"body": samples.texts(9), "stars": range(9)}, index=range(10, 19))
+    frame = frame.assign(orbit=frame.body.str.count("orbit"), flour=frame.body.str.count("flour"))
+    lda = ladle.LDA(2, max_iter=30, random_state=0)
+    both = ColumnTransformer([("lda", lda, columns), ("kept", "passthrough", ["stars"])])
+    table = both.set_output(transform="pandas").fit_transform(frame)
+    assert (
+        list(table)
+        == list(both.get_feature_names_out())
+        == ["lda__topic_0", "lda__topic_1", "kept__stars"]
+    )
+    assert table.index.equals(frame.index)
+    np.testing.assert_array_equal(table.iloc[:, :2], lda.fit_transform(frame[columns]))
+
+
+def test_export_and_load_mallet(fitted, tmp_path):
+    tables = fitted.export(tmp_path / "tables", to="csv").files
+    np.testing.assert_allclose(pd.read_csv(tables[0], index_col="word").T, fitted.topic_word_)
+    (state, _), commands = fitted.export(tmp_path / "new" / "mallet", to="mallet")
+    assert commands[1].startswith("mallet train-topics")
+    back = ladle.load_mallet(state)
+    np.testing.assert_array_equal(back.assignments_, fitted.assignments_)
+    np.testing.assert_array_equal(back.doc_topic_prior_, fitted.doc_topic_prior_)
+    with pytest.raises(ladle.LadleError, match="csv or mallet"):
+        fitted.export(tmp_path, to="stata")

@@ -7,13 +7,23 @@ from ladle.errors import LadleError
 
 if TYPE_CHECKING:
     from ladle.corpus import Corpus
-    from ladle.estimator import LDA, load
+    from ladle.estimator import LDA, load, load_mallet
     from ladle.evaluate.choice import choose
     from ladle.sampling.chain import Chain
     from ladle.sampling.simulation import simulate
 
 __version__ = "0.1.0"
-__all__ = ["LDA", "Chain", "Corpus", "LadleError", "__version__", "choose", "load", "simulate"]
+__all__ = [
+    "LDA",
+    "Chain",
+    "Corpus",
+    "LadleError",
+    "__version__",
+    "choose",
+    "load",
+    "load_mallet",
+    "simulate",
+]
 
 # Loaded on first use, so that `import ladle` and `ladle --help` stay quick.
 _HOMES = {
@@ -22,6 +32,7 @@ _HOMES = {
     "LDA": "ladle.estimator",
     "choose": "ladle.evaluate.choice",
     "load": "ladle.estimator",
+    "load_mallet": "ladle.estimator",
     "simulate": "ladle.sampling.simulation",
 }
 

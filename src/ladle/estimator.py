@@ -4,7 +4,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Mapping
-from functools import partial
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -14,23 +14,38 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils import check_random_state
 
-from ladle import cluster, report
+from ladle import report
 from ladle.corpus import Corpus
-from ladle.corpus.alignment import Aligned, Aligner, as_corpus, unknown_warning
-from ladle.corpus.text.cutting import Tokenizer
+from ladle.corpus.alignment import (
+    Aligned,
+    Aligner,
+    as_corpus,
+    has_names,
+    names_its_columns,
+    unknown_warning,
+)
 from ladle.errors import LadleError
 from ladle.evaluate import diagnostics, perplexity, prevalence, topics
-from ladle.model import MAX_ITER, N_AVERAGED, TOL, Floats, Model, Run
-from ladle.sampling import schedule, training
+from ladle.ingest.text.cutting import Tokenizer
+from ladle.model import MAX_ITER, N_AVERAGED, TOL, Floats, Model
 from ladle.sampling.inference import Inference
-from ladle.storage import model_file
+from ladle.storage import exports, mallet, model_file, pickles
+from ladle.storage.checkpoints import Checkpoint
 from ladle.storage.names import renamed
+from ladle.training import schedule
+from ladle.training.loop import Training, Watcher
+from ladle.training.phase import Progress
+from ladle.training.starting import Recipe, StartingPoint, continued
 
 Value = TypeVar("Value")
 
 
 class UnfittedError(NotFittedError, LadleError):  # type: ignore[misc]
     pass
+
+
+class RoughFitWarning(ConvergenceWarning):  # type: ignore[misc]
+    """The log joint was still climbing steeply when the run ended."""
 
 
 class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -49,10 +64,16 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         `tol=0` runs all of them.
     n_averaged
         How many states the estimates average. 1 is the last state alone.
+    sampler
+        "dense" suits few topics and "sparse" many. Both draw from the same distribution.
     partitions
         How many threads or workers can sample at once. Part of the result, like the seed.
     n_jobs, client
         Threads, or a Dask client. Neither changes the result.
+    checkpoint
+        A path that the run is saved to as it goes, on Ctrl-C, and at its end.
+    verbose
+        True prints progress. A function is given it instead: `stage`, `done` and `total`.
     """
 
     def __init__(
@@ -64,11 +85,13 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         max_iter: int = MAX_ITER,
         n_averaged: int = N_AVERAGED,
         tol: float = TOL,
+        sampler: str = "auto",
         partitions: int | str = "auto",
         n_jobs: int | None = -1,
         client: Any = None,
         random_state: int | np.random.RandomState | np.random.Generator | None = None,
-        verbose: bool = False,
+        checkpoint: str | os.PathLike[str] | Checkpoint | None = None,
+        verbose: bool | Watcher = False,
     ) -> None:
         self.n_components = n_components
         self.doc_topic_prior = doc_topic_prior
@@ -76,29 +99,29 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.max_iter = max_iter
         self.n_averaged = n_averaged
         self.tol = tol
+        self.sampler = sampler
         self.partitions = partitions
         self.n_jobs = n_jobs
         self.client = client
         self.random_state = random_state
+        self.checkpoint = checkpoint
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """On Ctrl-C the estimator keeps what was done, and `resume()` finishes it."""
-        priors = self.doc_topic_prior, self.topic_word_prior
-        limits = self.max_iter, self.n_averaged, self.tol
-        settings = training.check_settings(
-            self.n_components, *priors, *limits, self.partitions, self._seed()
-        )
-        return self._train(training.fresh(as_corpus(X), self.n_components, *priors, settings))
+        recipe, checkpoint = self._recipe(), self._checkpoint()
+        return self._train(recipe.start(as_corpus(X), names_its_columns(X)), checkpoint)
 
     def fit_transform(self, X: Any, y: Any = None) -> Floats:
         """The same as `fit(X).transform(X)`. The chain's own mixes are in `doc_topic_`."""
-        corpus = as_corpus(X)
-        return self.fit(corpus).transform(corpus)
+        data = X if names_its_columns(X) else as_corpus(X)  # an iterator can be read only once
+        self.fit(data)
+        # Not through `transform`, whose pandas output would lose the index of X.
+        return self._once("inference", Inference).mixes(self._known(data), self.n_jobs)
 
     def resume(self, n_iter: int | None = None, add: Any = None) -> Self:
         """Finish an interrupted run; or run `n_iter` more sweeps, with the documents in `add`."""
-        model = self._fitted()
+        model, checkpoint = self.model_, self._checkpoint()
         model.require_documents("going on")
         added = (
             None
@@ -107,7 +130,23 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         )
         if model.run.finished and n_iter is None and added is None:
             return self
-        return self._train(training.continued(model, n_iter, added, self.n_jobs))
+        return self._train(continued(model, n_iter, added, self.n_jobs), checkpoint)
+
+    def _recipe(self) -> Recipe:
+        return Recipe.checked(
+            self.n_components,
+            self._seed(),
+            doc_topic_prior=self.doc_topic_prior,
+            topic_word_prior=self.topic_word_prior,
+            max_iter=self.max_iter,
+            n_averaged=self.n_averaged,
+            tol=self.tol,
+            sampler=self.sampler,
+            partitions=self.partitions,
+        )
+
+    def _checkpoint(self) -> Checkpoint | None:
+        return None if self.checkpoint is None else Checkpoint.checked(self.checkpoint)
 
     def _seed(self) -> Any:
         if isinstance(self.random_state, np.random.Generator):
@@ -116,38 +155,61 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             return int(check_random_state(self.random_state).randint(2**31 - 1))
         return self.random_state
 
-    def _train(self, start: training.Start) -> Self:
-        run = training.Training(start, partial(cluster.engine_for, self.client, self.n_jobs))
+    def _train(self, start: StartingPoint, checkpoint: Checkpoint | None) -> Self:
+        training = Training(start, self.n_jobs, self.client)
+        watch = self.verbose if callable(self.verbose) else self._print_progress
         try:
-            model = run.run(self._print_progress)
+            model = training.run(watch, None if checkpoint is None else checkpoint.save)
         finally:
-            if run.model is not None:
-                self._adopt(run.model)
+            if training.model is not None:
+                self._adopt(training.model)
         if warning := schedule.climbing_warning(model.run, len(start.corpus.words)):
             warnings.warn(
-                f"{warning} Raise max_iter, or call resume(500).", ConvergenceWarning, stacklevel=3
+                f"{warning} Raise max_iter, or call resume(500).", RoughFitWarning, stacklevel=3
             )
         return self
 
-    def _print_progress(self, run: Run) -> None:
-        if self.verbose and run.trace[-1][0] == run.sweep and (run.finished or run.sweep % 50 == 0):
-            print(
-                f"Sweep {run.sweep} of at most {run.end}: log joint {run.trace[-1][1]:,.0f}",
-                file=sys.stderr,
-            )
+    def _print_progress(self, progress: Progress) -> None:
+        _, done, total, log_joint = progress
+        if self.verbose and log_joint is not None and (done == total or done % 50 == 0):
+            print(f"Sweep {done} of at most {total}: log joint {log_joint:,.0f}", file=sys.stderr)
 
     def _adopt(self, model: Model) -> None:
         self._model = model
         self._derived: dict[str, Any] = {}
         self.n_features_in_ = len(model.vocabulary)
+        if model.settings.named_columns:
+            self.feature_names_in_ = model.vocabulary.to_numpy(copy=True)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
 
-    def _fitted(self) -> Model:
+    @classmethod
+    def from_model(cls, model: Model) -> Self:
+        """A fitted estimator, with the parameters that give this model."""
+        settings = model.settings
+        lda = cls(
+            model.n_topics,
+            doc_topic_prior=model.alpha.as_parameter(),
+            topic_word_prior=model.eta.as_parameter(),
+            max_iter=settings.max_iter,
+            n_averaged=settings.n_averaged,
+            tol=settings.tol,
+            sampler=settings.sampler,
+            partitions=settings.partitions,
+            random_state=settings.seed,
+        )
+        cls._adopt(lda, model)
+        return lda
+
+    @property
+    def model_(self) -> Model:
+        """The fit as plain data, for Ladle's own parts. Its fields may change between releases."""
         if not self.__sklearn_is_fitted__():
             raise UnfittedError("This LDA is not fitted yet. Call fit first.")
         return self._model
 
     def _once(self, name: str, derive: Callable[[Model], Value]) -> Value:
-        model = self._fitted()
+        model = self.model_
         if name not in self._derived:
             self._derived[name] = derive(model)
         derived: Value = self._derived[name]
@@ -172,7 +234,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def score(self, X: Any, y: Any = None) -> float:
         """Held-out log likelihood a token, by document completion. Higher is better."""
-        return perplexity.held_out_score(self._fitted(), self._known(X), self.n_jobs)
+        return perplexity.held_out_score(self.model_, self._known(X), self.n_jobs)
 
     def perplexity(self, X: Any) -> float:
         """exp(-score). Lower is better."""
@@ -180,19 +242,19 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def topics(self, n_words: int = 10, relevance: float = 1.0) -> pd.DataFrame:
         """Columns: topic, name, share, words. Lower `relevance` favours distinctive words."""
-        return topics.topic_table(self._fitted(), n_words, relevance)
+        return topics.topic_table(self.model_, n_words, relevance)
 
     def top_documents(self, topic: int, n: int = 10) -> pd.DataFrame:
         """Columns: id, share, tokens, excerpt and the metadata. The index is the document's row."""
-        return topics.top_documents(self._fitted(), topic, n)
+        return topics.top_documents(self.model_, topic, n)
 
     def rename(self, names: Mapping[int, str]) -> Self:
-        self._model = renamed(self._fitted(), names)
+        self._model = renamed(self.model_, names)
         return self
 
     def diagnostics(self) -> pd.DataFrame:
         """Columns: topic, name, share, npmi, umass, c_v, exclusivity, closest, similarity."""
-        return diagnostics.diagnostics(self._fitted())
+        return diagnostics.diagnostics(self.model_)
 
     def prevalence(
         self, by: Any, *, period: str | None = None, dayfirst: bool | None = None
@@ -202,17 +264,24 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         `by` names a metadata column or holds a value for each document. Dates are grouped by
         `period`: "day", "month", "quarter", "year" or "decade".
         """
-        model = self._fitted()
+        model = self.model_
         return prevalence.prevalence(model, prevalence.groups_for(model, by, period, dayfirst))
 
     def save(self, path: str | os.PathLike[str], *, documents: bool = True) -> None:
         """Without `documents`, the file holds nothing of any document: it can infer, not resume."""
-        model = self._fitted()
+        model = self.model_
         model_file.save(model if documents else diagnostics.without_documents(model), path)
 
     def report(self, path: str | os.PathLike[str], *, documents: bool = True) -> None:
         """Write one HTML file that works offline. It quotes the documents unless told not to."""
-        report.write(self._fitted(), path, documents)
+        report.write(self.model_, path, documents)
+
+    def export(self, path: str | os.PathLike[str], to: str = "csv") -> exports.Exported:
+        """Write full tables ("csv") or a Gibbs state ("mallet") into a folder.
+
+        Returns the `files`, and the `commands` that make MALLET go on from them.
+        """
+        return exports.export(self.model_, Path(path).expanduser(), to)
 
     @property
     def topic_word_(self) -> Floats:
@@ -238,41 +307,45 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     @property
     def corpus_(self) -> Corpus:
         """The documents that the model was trained on."""
-        return self._fitted().require_documents("corpus_").corpus
+        return self.model_.require_documents("corpus_").corpus
 
     @property
     def vocabulary_(self) -> "pd.Index[Any]":
-        return self._fitted().vocabulary
+        return self.model_.vocabulary
 
     @property
     def doc_topic_prior_(self) -> Floats:
-        return self._fitted().alpha.copy()
+        return self.model_.alpha.values.copy()
 
     @property
     def topic_word_prior_(self) -> float | Floats:
-        eta = self._fitted().eta
-        return eta.copy() if isinstance(eta, np.ndarray) else eta
+        return self.model_.eta.plain()
 
     @property
     def n_iter_(self) -> int:
-        return self._fitted().run.sweep
+        return self.model_.run.sweep
 
     @property
     def converged_(self) -> bool:
-        return self._fitted().run.converged
+        return self.model_.run.converged
 
     @property
     def trace_(self) -> "pd.Series[float]":
         """The log joint, indexed by sweep: at the start, every tenth sweep, and at the end."""
-        return pd.Series(dict(self._fitted().run.trace), name="log_joint").rename_axis("sweep")
+        return pd.Series(dict(self.model_.run.trace), name="log_joint").rename_axis("sweep")
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        n_topics = self._fitted().n_topics
-        if input_features is not None and len(input_features) != self.n_features_in_:
-            raise LadleError(
-                f"input_features should have length equal to the {self.n_features_in_} words."
-            )
-        return np.array([f"topic_{topic}" for topic in range(n_topics)], dtype=object)
+        model = self.model_
+        # ColumnTransformer names the one column that holds the texts.
+        is_text = not model.settings.named_columns and has_names(model.vocabulary)
+        if input_features is not None and not (is_text and len(input_features) == 1):
+            if model.settings.named_columns and list(input_features) != list(model.vocabulary):
+                raise LadleError("input_features is not equal to feature_names_in_.")
+            if len(input_features) != self.n_features_in_:
+                raise LadleError(
+                    f"input_features should have length equal to the {self.n_features_in_} words."
+                )
+        return np.array([f"topic_{topic}" for topic in range(model.n_topics)], dtype=object)
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)
@@ -292,7 +365,14 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def __getstate__(self) -> dict[str, Any]:
         state = {**super().__getstate__(), "client": None}
-        return state | {"_derived": {}} if "_derived" in state else state
+        state.pop("_derived", None)
+        return state | {"_model": pickles.pack(self._model)} if "_model" in state else state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # An older pickle lacks the parameters that came after it.
+        super().__setstate__(LDA().get_params() | state)
+        if "_model" in state:
+            self._adopt(pickles.unpack(state["_model"]))
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         if not self.__sklearn_is_fitted__():
@@ -307,20 +387,19 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             return str(self.topics().to_html(index=False, formatters=formats, justify="left"))
 
 
-def load(path: str | os.PathLike[str], *, tokenizer: Tokenizer | None = None) -> LDA:
-    """Open a saved model. If it was trained with your own `tokenizer`, give that again."""
-    model = model_file.load(path, tokenizer)
-    settings = model.settings
-    alpha = model.alpha.copy() if np.ptp(model.alpha) else float(model.alpha[0])
-    lda = LDA(
-        model.n_topics,
-        doc_topic_prior=None if settings.learn_alpha else alpha,
-        topic_word_prior=None if settings.learn_eta else model.eta,
-        max_iter=settings.max_iter,
-        n_averaged=settings.n_averaged,
-        tol=settings.tol,
-        partitions=settings.partitions,
-        random_state=settings.seed,
-    )
-    lda._adopt(model)
-    return lda
+def load(
+    path: str | os.PathLike[str], *, tokenizer: Tokenizer | None = None, on_disk: bool = False
+) -> LDA:
+    """Open a saved model. If it was trained with your own `tokenizer`, give that again.
+
+    With `on_disk`, the arrays that grow with the documents stay in a temporary file.
+    """
+    return LDA.from_model(model_file.load(path, tokenizer, on_disk))
+
+
+def load_mallet(
+    path: str | os.PathLike[str], *, random_state: int = 0, encoding: str | None = None
+) -> LDA:
+    """A model at the assignments and priors of a state from MALLET's --output-state."""
+    start = mallet.read_state(Path(path).expanduser(), random_state, encoding)
+    return LDA.from_model(Training(start, n_jobs=-1).run())

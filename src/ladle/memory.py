@@ -16,6 +16,10 @@ from ladle.errors import LadleError
 _PIECE_BYTES = 1 << 21
 
 
+class NoRoomError(LadleError):
+    """A job that was refused because it would not fit in memory."""
+
+
 class _Spool(mmap.mmap):
     """Ladle's own, read-only. A user's map may hold changes that unloading it would lose."""
 
@@ -30,7 +34,7 @@ def available_bytes() -> int:
 
 def require_memory(n_bytes: float, job: str, cure: str) -> None:
     if n_bytes > _PIECE_BYTES and n_bytes > (available := available_bytes()):
-        raise LadleError(
+        raise NoRoomError(
             f"{job} needs about {n_bytes / 1e9:,.1f} GB of memory, "
             f"and {available / 1e9:,.1f} GB is available. {cure}"
         )

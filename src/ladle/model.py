@@ -8,8 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
-from ladle.corpus.text.steps import TextSteps
 from ladle.errors import LadleError, whole_number
+from ladle.ingest.text.steps import TextSteps
+from ladle.priors import Alpha, Eta
 
 Sampler = Literal["dense", "sparse"]
 Floats = NDArray[np.float64]
@@ -21,7 +22,6 @@ MAX_TOPICS = 50_000
 MAX_PARTITIONS = 256
 MAX_SEED = 2**64 - 1
 MAX_SWEEPS = 1_000_000_000
-PRIOR_RANGE = (1e-10, 1e10)  # products of these still fit in single precision
 
 
 class NoDocumentsError(LadleError, AttributeError):
@@ -30,14 +30,13 @@ class NoDocumentsError(LadleError, AttributeError):
 
 @dataclass(frozen=True)
 class Settings:
-    learn_alpha: bool
-    learn_eta: bool
     max_iter: int
     n_averaged: int
     tol: float
     seed: int
     sampler: Sampler | Literal["auto"]  # "auto" only until the chain is built
     partitions: int | Literal["auto"]
+    named_columns: bool = False  # fitted on a DataFrame of counts
 
 
 @dataclass(frozen=True)
@@ -74,14 +73,15 @@ class Model:
     run: Run
     vocabulary: "pd.Index[Any]"
     steps: TextSteps | None
-    alpha: Floats
-    eta: float | Floats
+    alpha: Alpha
+    eta: Eta
     word_sums: NDArray[Any]  # words x topics
     documents: Documents | None
     names: dict[int, str] = field(default_factory=dict)
     # What only the documents can tell, kept when they are left out.
     summary: dict[str, Any] | None = None
     coherence: dict[str, list[float]] | None = None
+    withholds_documents: bool = False  # a checkpoint of a run that is to end without them
 
     @property
     def n_topics(self) -> int:
@@ -97,7 +97,7 @@ class Model:
     def components(self) -> Floats:
         """Topics x words: mean counts plus eta."""
         components: Floats = np.divide(self.word_sums.T, self.n_states, order="C")
-        components += self.eta
+        components += self.eta.plain()
         return components
 
     def topic_word(self) -> Floats:
@@ -108,7 +108,7 @@ class Model:
     def mixes(self, counts: NDArray[Any], n_states: int = 1) -> Floats:
         """Posterior mean mixes of documents, from their topic counts summed over states."""
         mixes: Floats = counts / n_states
-        mixes += self.alpha
+        mixes += self.alpha.values
         mixes /= mixes.sum(axis=1, keepdims=True)
         return mixes
 

@@ -37,7 +37,7 @@ def top_words(
     relevance: float = 1.0,
 ) -> Figure:
     """Word bars for each topic; by default, for the 20 largest."""
-    model = lda._fitted()
+    model = lda.model_
     top, topic_word = ranked_words(model, n_words, relevance), model.topic_word()
     figure, panels = _topic_panels(model, topics, 0.7 + 0.2 * top.shape[1])
     for topic, axes in panels:
@@ -58,7 +58,7 @@ def prevalence(
     dayfirst: bool | None = None,
 ) -> Figure:
     """Each topic's mean share with its 95% interval: a line over time, or else bars."""
-    model = lda._fitted()
+    model = lda.model_
     groups = over_groups.groups_for(model, by, period, dayfirst)
     times, places = groups.positions, range(len(groups.labels))
     if times is None and len(places) > _MOST_GROUPS:
@@ -94,7 +94,7 @@ def _label_times(axes: Any, times: Sequence[float], labels: Sequence[Any]) -> No
 
 def trace(lda: "LDA") -> Figure:
     """The log joint by sweep, with the averaged stretch shaded."""
-    run = lda._fitted().run
+    run = lda.model_.run
     figure = Figure((6, 3.2), layout="constrained")
     axes = figure.subplots()
     axes.plot(*zip(*run.trace, strict=True), color=_BLUE)

@@ -154,8 +154,7 @@ def test_ctrl_c_and_kill_both_resume_to_the_same_model(table, tmp_path):
     arguments = ["train", str(table), "-k", "3", "--sweeps", "6000", "-o"]
     expected = ladle.LDA(3, max_iter=6000, tol=0, random_state=0).fit(ladle.Corpus.read(table))
     code = (
-        "import ladle.cli, ladle.sampling.training as t; t.CHECKPOINT_SECONDS = 0.1; "
-        "ladle.cli.main()"
+        "import ladle.cli, ladle.training.loop as t; t.CHECKPOINT_SECONDS = 0.1; ladle.cli.main()"
     )
     for stop in signal.SIGINT, signal.SIGKILL:
         shutil.rmtree(out := tmp_path / "out", ignore_errors=True)
@@ -178,3 +177,20 @@ def test_the_demo_runs_twice(here):
             {"gold", "silver", "currency", "treasury"} & set(words.split())
             for words in pd.read_csv(f"{folder}/topics.csv").words
         )
+
+
+def test_a_renamed_checkpoint_still_withholds_the_documents(here, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            "ladle.training.averaging.Averaging.step",
+            lambda *_: signal.default_int_handler(2, None),
+        )
+        assert (
+            "checkpoint.ladle"
+            in here("train texts.csv -k 3 -o out --no-documents --sampler sparse", 130).err
+        )
+    (tmp_path / "out" / "checkpoint.ladle").rename("out/mine.ladle")
+    here("resume out/mine.ladle")
+    lda = ladle.load("out/mine.ladle")
+    assert (lda.sampler, hasattr(lda, "doc_topic_")) == ("sparse", False)
+    assert "and then" not in (tmp_path / "out" / "report.html").read_text("utf-8")

@@ -16,8 +16,9 @@ from sklearn.base import clone
 
 import ladle
 from ladle.cluster import connection, reading
-from ladle.corpus.readers.common import ReadOptions
-from ladle.sampling import training
+from ladle.ingest.readers.common import ReadOptions
+from ladle.sampling.sharded import ShardedChain
+from ladle.training import loop
 
 CORPUS = ladle.simulate(300, 400, 6, length=np.arange(300) % 70).corpus
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -77,7 +78,7 @@ def test_a_killed_worker_costs_only_time(client, monkeypatch):
     expected, victims, advance = (
         estimator().fit(CORPUS),
         list(client.run(os.getpid).values())[:1],
-        ladle.Chain._advance,
+        ShardedChain.advance,
     )
 
     def killing(chain, end):
@@ -85,8 +86,8 @@ def test_a_killed_worker_costs_only_time(client, monkeypatch):
             os.kill(victims.pop(), signal.SIGKILL)
         advance(chain, end)
 
-    monkeypatch.setattr(ladle.Chain, "_advance", killing)
-    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(ShardedChain, "advance", killing)
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     samples.assert_same_fit(estimator(client=client).fit(CORPUS), expected)
     assert not victims
 
@@ -101,8 +102,7 @@ def test_losing_the_scheduler_or_the_client_leaves_a_checkpoint(
     address, model = f"tcp://127.0.0.1:{port}", tmp_path / "out" / "model.ladle"
     private = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"]
     code = (
-        "import ladle.cli, ladle.sampling.training as t; t.CHECKPOINT_SECONDS = 0.05; "
-        "ladle.cli.main()"
+        "import ladle.cli, ladle.training.loop as t; t.CHECKPOINT_SECONDS = 0.05; ladle.cli.main()"
     )
     processes = {}
 

@@ -13,6 +13,8 @@ from scipy.optimize import linear_sum_assignment
 from scipy.stats import ks_2samp
 
 import ladle
+from ladle.sampling.layouts import layout_for
+from ladle.sampling.plan import make_plan
 
 SAMPLERS = ["dense", "sparse"]
 TINY = ladle.Corpus.from_tokens([["a", "a"], ["b", "c"], ["d"], ["c"]])
@@ -48,16 +50,75 @@ def test_enumeration_passes_the_reference_and_fails_a_broken_one(leave_out, is_r
 
 def test_a_kernel_without_its_acceptance_test_fails_and_is_not_served_from_the_cache(tmp_path):
     ladle.Chain(TINY, 2, sampler="dense").sweep()  # the cache now holds the right kernel
-    shutil.copytree(Path(ladle.__file__).parent, tmp_path / "ladle")
-    draws = tmp_path / "ladle" / "_kernels" / "draws.py"
     # Every coin becomes 0. The file that changes is one that the kernel only imports.
-    draws.write_text(draws.read_text().replace("bits & 0xFFFFFF", "bits & 0"))
-    paths = os.pathsep.join(map(str, [tmp_path, Path(__file__).parent, Path(__file__).parents[1]]))
-    code = "from test_exactness import *; print(chain_distance('dense', 0.4, 0.15))"
-    printed = subprocess.check_output(
-        [sys.executable, "-c", code], env=os.environ | {"PYTHONPATH": paths}
+    fault = "draws.py", "bits & 0xFFFFFF", "bits & 0"
+    assert with_fault(tmp_path, *fault, "chain_distance('dense', 0.4, 0.15)") > CLOSE
+
+
+def with_fault(folder, kernel, right, wrong, expression):
+    """The value of an expression in this module, on a copy of Ladle with one kernel changed."""
+    shutil.copytree(Path(ladle.__file__).parent, folder / "ladle")
+    source = folder / "ladle" / "_kernels" / kernel
+    assert source.read_text().count(right) == 1
+    source.write_text(source.read_text().replace(right, wrong))
+    paths = os.pathsep.join(map(str, [folder, Path(__file__).parent, Path(__file__).parents[1]]))
+    code = f"from test_exactness import *; print({expression})"
+    environment = os.environ | {"PYTHONPATH": paths}
+    return float(subprocess.check_output([sys.executable, "-c", code], env=environment))
+
+
+def replay_error(n_topics):
+    """Replays a sweep token by token, and sets each draw beside its exact conditional.
+
+    Topics hold thousands of tokens, so nearly all groups are full and accepted whole. The result
+    is the largest z-score of: each topic's draws, draws that stay, and how likely the draws were.
+    """
+    alpha, eta = np.linspace(0.2, 1, n_topics), np.linspace(0.05, 0.5, 600)
+    corpus, _, _, before = ladle.simulate(
+        500 * n_topics, 600, n_topics, length=8, alpha=alpha, eta=eta
     )
-    assert float(printed) > CLOSE
+    chain = ladle.Chain(corpus, n_topics, alpha, eta, 1, "dense", 1, assignments=before).sweep()
+    after, documents = chain.assignments, reference.documents_of(corpus)
+    assert chain.log_joint() == pytest.approx(
+        reference.log_joint(corpus, after, n_topics, alpha, eta), abs=1e-4
+    )
+    order = layout_for(make_plan(corpus, n_topics, "dense", 1)).order(corpus.words, corpus.offsets)
+    by_document, by_word = reference.counts(corpus, before, n_topics)
+    totals, chances = by_word.sum(axis=1) + eta.sum(), np.empty((len(order), n_topics))
+    for token in order:
+        in_document, of_word = by_document[documents[token]], by_word[:, corpus.words[token]]
+        for counts in in_document, of_word, totals:
+            counts[before[token]] -= 1
+        chances[token] = (of_word + eta[corpus.words[token]]) / totals * (in_document + alpha)
+        for counts in in_document, of_word, totals:
+            counts[after[token]] += 1
+    chances /= chances.sum(axis=1, keepdims=True)
+    each = np.eye(n_topics)
+
+    def z_score(values):
+        values = np.broadcast_to(values, chances.shape)
+        means = (chances * values).sum(axis=1)
+        variance = ((chances * values**2).sum(axis=1) - means**2).sum()
+        return abs((values[np.arange(len(after)), after] - means).sum()) / variance**0.5
+
+    return max(map(z_score, [*each, each[before], np.log(chances)]))
+
+
+@pytest.mark.parametrize("n_topics", [5, 37])
+def test_full_groups_draw_from_the_conditional(n_topics):
+    assert replay_error(n_topics) < 4
+
+
+def test_the_replay_fails_a_fault_in_the_branch_for_full_groups(tmp_path):
+    right = "            store(topics, first, convert(new, np.uint16))\n"
+    # One lane keeps its topic. Counts stay right and the posterior is left as it is.
+    wrong = (
+        "            kept = topics[first + 5]\n"
+        f"{right}"
+        "            topics[first + 5] = chosen[5] = kept\n"
+        "            places[5], places[LANES + 5] = rows[5] + kept, rows[LANES + 5] + kept\n"
+    )
+    assert with_fault(tmp_path, "dense.py", right, wrong, "replay_error(5)") > 5
 
 
 def geweke_p_value(move, n_topics, n_draws):

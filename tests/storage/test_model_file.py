@@ -1,9 +1,10 @@
+import datetime
 import hashlib
 import io
 import json
 import os
+import pickle
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -53,6 +54,11 @@ def test_metadata_keeps_its_types(tmp_path):
             "zoned": days.tz_localize("Asia/Tokyo"),
             "kind": pd.Categorical(["a", None]),
             "gap": pd.array([1, None]),
+            "typed": pd.Series(["007", None], dtype=object),
+            "dates": [datetime.date(2020, 1, 2), None],
+            "mixed": [1, ["two", 3.5]],
+            "month": days.to_period("M"),
+            "half": pd.Series(["a pair \ud83d", ""], dtype=object),
         }
     )
     ladle.LDA(2, max_iter=1).fit(ladle.Corpus.from_matrix(np.eye(2), metadata=frame)).save(
@@ -100,7 +106,7 @@ def test_truncated_altered_foreign_and_newer_files(saved):
         (lambda: saved.write_bytes(whole[:-40]), "cut short"),
         (lambda: saved.write_text("id,text"), "not a Ladle model"),
         (lambda: rewrite(saved, altered, resign=False), "checksum"),
-        (lambda: rewrite(saved, contents, version=2), "newer Ladle"),
+        (lambda: rewrite(saved, contents, version=3), "newer Ladle"),
     ]:
         damage()
         with pytest.raises(ladle.LadleError, match=cause):
@@ -119,6 +125,9 @@ def test_flipped_bytes_are_refused_or_harmless(fitted, saved):
 
 
 def corrupted(name, data, random):
+    if name.endswith(".arrow"):
+        place = random.integers(len(data))
+        return data[:place] + bytes([data[place] ^ 0x55]) + data[place + 1 :]
     if name.endswith(".npy"):
         array = np.load(io.BytesIO(data))
         array.flat[random.integers(array.size)] = np.array(
@@ -154,15 +163,21 @@ def test_corruptions_with_valid_checksums_are_refused_or_usable(saved, tmp_path)
     assert refused > 120
 
 
-def test_a_version_1_file_opens_whole():
-    lda = ladle.load(Path(__file__).parents[1] / "data" / "version-1.ladle")
-    space = lda.topics().set_index("name").topic["Space"]
-    assert set(lda.topics().words[space]) == set(samples.THEMES["space"].split())
-    assert lda.transform(["the comet's orbit"]).argmax() == space
-    assert set(lda.top_documents(space).theme) == {"space"}
-    assert (list(lda.corpus_.ids[:2]), len(lda.assignments_), lda.n_iter_) == (
-        ["000", "001"],
-        2160,
-        120,
-    )
-    assert lda.resume(5).n_iter_ == 125
+def test_newer_text_steps_are_refused(saved):
+    contents = members(saved)
+    described = json.loads(contents["model.json"])
+    described["text_steps"]["version"] += 1
+    rewrite(saved, contents | {"model.json": json.dumps(described).encode()})
+    with pytest.raises(ladle.LadleError, match="rules of a newer Ladle"):
+        ladle.load(saved)
+
+
+def test_a_pickle_names_no_class_of_ladle_but_the_estimator(fitted):
+    class Recorder(pickle.Unpickler):
+        def find_class(self, module, name):
+            named.add(f"{module}.{name}")
+            return super().find_class(module, name)
+
+    named = set()
+    samples.assert_same_fit(Recorder(io.BytesIO(pickle.dumps(fitted))).load(), fitted)
+    assert {name for name in named if "ladle" in name} == {"ladle.estimator.LDA"}

@@ -24,7 +24,7 @@ from ladle._kernels.lanes import (
     store,
     where,
 )
-from ladle._kernels.memory import Pointer, fence, pointer, prefetch, shift, stack
+from ladle._kernels.memory import Pointer, force_reload, pointer, prefetch, shift, stack
 from ladle._kernels.tiles import TILE, draw_topics
 from ladle._kernels.turns import Job, Workspace, claim, finish, open_cell
 
@@ -149,7 +149,7 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
     word_eta, alpha, change = pointer(block.eta), pointer(work.alpha), pointer(work.change)
     bits, index = shard.row_bits[0], shard.tokens.dtype
     row_mask = (1 << bits) - 1
-    at_start = pointer(work.floats)
+    at_start = pointer(work.weights)
     floor, inverse = shift(at_start, stride), shift(at_start, 2 * stride)
     running = shift(at_start, 3 * stride + TILE)  # after a tile of zeros
     rows = stack(96, index)  # where each lane's word and document start, then the next group's
@@ -178,7 +178,7 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
         old = convert(read(topics, first), index)
         store(places, 0, word_at + old)
         store(places, LANES, document_at + old)
-        fence(rows)
+        force_reload(rows)
         if size == LANES:  # a constant, so that the loop is unrolled
             _add(words, documents, change, places, shift(topics, first), LANES, -1)
         else:
@@ -194,7 +194,7 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
         store(chosen, 0, new)
         store(places, 0, word_at + convert(new, index))
         store(places, LANES, document_at + convert(new, index))
-        fence(chosen)
+        force_reload(chosen)
 
         # The true total is at most LANES - 1 above the floor, so this nearly always accepts.
         lowest = gather(floor, chosen, 0)

@@ -58,7 +58,7 @@ def prefetch(_: Any, start: Any, index: Any) -> Any:
 
 
 @intrinsic
-def fence(_: Any, start: Any) -> Any:
+def force_reload(_: Any, start: Any) -> Any:
     """Make LLVM read these values afresh. Taking a stored vector apart lane by lane is slower."""
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> None:
@@ -87,7 +87,7 @@ def arrays_at(_: Any, example: Any, places: Any) -> Any:
             populate_array(
                 array, builder.inttoptr(address, array.data.type), [length], [size], size, None
             )
-            arrays.append(array._getvalue())
+            arrays.append(array._getvalue())  # noqa: SLF001 - Numba has no public way
         return context.make_tuple(builder, example, arrays)
 
     return example(example, places), emit

@@ -111,8 +111,8 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
     starts, lengths, word_eta = pointer(block.starts), pointer(block.lengths), pointer(block.eta)
     row_topics, row_counts = pointer(block.topics), pointer(block.counts)
     alpha, totals, change = pointer(work.alpha), pointer(work.totals), pointer(work.change)
-    in_document = pointer(work.integers)
-    inverse = pointer(work.floats)
+    in_document = pointer(work.topic_counts)
+    inverse = pointer(work.weights)
     running, factor = shift(inverse, stride), shift(inverse, 2 * stride)  # factor is c, above
     n_documents, last_token = shard.n_documents[0], len(shard.rows) - 1
     ends = shift(cuts, len(shard.cuts) - n_documents)
@@ -238,6 +238,6 @@ def run_job(job: Job, work: Workspace) -> bool:
             return bool(ticket == -1)
         shard, cell, block, key = open_cell(job, ticket)
         if cell == job.cells[ticket % len(job.cells), 2]:  # the sweep's first turn
-            _sort_rows(block, work.n_topics, pointer(work.integers))
+            _sort_rows(block, work.n_topics, pointer(work.topic_counts))
         _sample_cell(shard, cell, block, key, work)
         finish(job, work)

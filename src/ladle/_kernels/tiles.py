@@ -8,7 +8,7 @@ import numpy as np
 
 from ladle._kernels.compiler import inlined
 from ladle._kernels.lanes import LANES, Vector, gather, lane_numbers, store, where
-from ladle._kernels.memory import Pointer, fence, shift
+from ladle._kernels.memory import Pointer, force_reload, shift
 from ladle._kernels.search import find_lanes
 
 TILE = LANES * LANES
@@ -27,7 +27,7 @@ def draw_topics(
     while n_tiles > 1:
         half = n_tiles // 2
         store(scratch, 0, places)
-        fence(scratch)
+        force_reload(scratch)
         below = gather(shift(tiles, (half - 1) * TILE), scratch, 0)
         places = where(left >= below, places + half * TILE, places)
         n_tiles -= half

@@ -39,8 +39,8 @@ class Workspace(NamedTuple):
     eta_sum: float
     totals: NDArray[np.int64]  # shared: the topic totals as the turn opened
     change: NDArray[np.int32]  # what this cell has added to them
-    floats: NDArray[np.float32]
-    integers: NDArray[np.int32]  # all zero between cells
+    weights: NDArray[np.float32]
+    topic_counts: NDArray[np.int32]  # all zero between cells
 
 
 @inlined

@@ -2,29 +2,28 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ladle import report as page
 from ladle.cli import demo as demo_data
 from ladle.cli import folder, new_input, printing, values
-from ladle.cli.options import Fitting, Reading, Showing, Words
+from ladle.cli.options import Display, Fitting, Reading, Words
 from ladle.cluster import reading as cluster_reading
 from ladle.cluster.connection import connect
-from ladle.corpus import Corpus, building
-from ladle.errors import LadleError
-from ladle.evaluate.diagnostics import diagnostics
-from ladle.evaluate.perplexity import held_out_score
-from ladle.evaluate.topics import topic_table
+from ladle.corpus import Corpus
+from ladle.estimator import LDA, load, load_mallet
+from ladle.evaluate import choice
+from ladle.ingest import building
 from ladle.memory import pieces
-from ladle.model import N_AVERAGED
-from ladle.sampling import training
-from ladle.sampling.inference import Inference
 from ladle.sampling.threads import count_threads
-from ladle.storage import mallet, model_file, tables
-from ladle.storage.names import read_names, renamed
+from ladle.storage import exports, tables
+from ladle.storage.atomic import claimed
+from ladle.storage.checkpoints import Checkpoint
+from ladle.storage.names import read_names
+from ladle.training.starting import Recipe
 
 
 def _client(address: str | None, jobs: int) -> AbstractContextManager[Any]:
@@ -34,7 +33,9 @@ def _client(address: str | None, jobs: int) -> AbstractContextManager[Any]:
 
 def _read(inputs: Sequence[str], reading: Reading, words: Words, client: Any = None) -> Corpus:
     arguments = inputs, values.read_options(reading), reading.split, values.text_options(words)
-    return building.read(*arguments) if client is None else cluster_reading.read(client, *arguments)
+    if client is None:
+        return Corpus.of(building.read(*arguments))
+    return cluster_reading.read(client, *arguments)
 
 
 def _train(
@@ -45,19 +46,17 @@ def _train(
     cluster: str | None,
     no_documents: bool,
     force: bool,
-    showing: Showing,
+    display: Display,
 ) -> None:
     given = values.fit_options(fitting)
-    priors = given["doc_topic_prior"], given["topic_word_prior"]
-    settings = training.check_settings(
-        k, *priors, given["max_iter"], N_AVERAGED, given["tol"], given["partitions"], fitting.seed
-    )
-    with folder.claimed(output, folder.EVERYTHING, force), _client(cluster, fitting.jobs) as client:
+    Recipe.checked(k, fitting.seed, **given)  # before the input is read
+    with claimed(output, folder.EVERYTHING, force), _client(cluster, fitting.jobs) as client:
         corpus = read(client)
-        corpus._cut = None  # no other model will want these texts
-        printing.tell_reading(corpus.summary(), showing)
-        start = training.fresh(corpus, k, *priors, settings)
-        folder.train_into(output / folder.MODEL, start, client, fitting.jobs, no_documents, showing)
+        corpus.cut = None  # no other model will want these texts
+        printing.tell_reading(corpus.summary(), display)
+        lda = LDA(k, **given, n_jobs=fitting.jobs, client=client, random_state=fitting.seed)
+        checkpoint = folder.checkpoint_for(output / folder.MODEL, no_documents)
+        folder.train_into(output / folder.MODEL, checkpoint, lda, partial(lda.fit, corpus), display)
 
 
 def train(inputs: Sequence[str], reading: Reading, words: Words, *rest: Any) -> None:
@@ -69,9 +68,9 @@ def demo(k: int | None, output: Path | None, *rest: Any) -> None:
     _train(lambda _: demo_data.speeches(), k, output or demo_data.fresh_folder(), *rest)
 
 
-def inspect(inputs: Sequence[str], reading: Reading, words: Words, showing: Showing) -> None:
+def inspect(inputs: Sequence[str], reading: Reading, words: Words, display: Display) -> None:
     summary = _read(inputs, reading, words).summary()
-    (printing.print_json if showing.json else printing.print_reading)(summary)
+    (printing.print_json if display.json else printing.print_reading)(summary)
 
 
 def topics(
@@ -80,14 +79,14 @@ def topics(
     names: Path | None,
     n_words: int,
     relevance: float,
-    showing: Showing,
+    display: Display,
 ) -> None:
     given = (read_names(names) if names else {}) | values.renamings(rename)
-    model = renamed(model_file.load(path), given)
-    table = topic_table(model, n_words, relevance)
+    lda = load(path).rename(given)
+    table = lda.topics(n_words, relevance)
     if given:
-        folder.refresh_names(path, model)
-    printing.print_topics(table, showing, bool(model.names))
+        folder.refresh_names(path, lda)
+    printing.print_topics(table, display, bool(lda.model_.names))
 
 
 def infer(
@@ -97,19 +96,18 @@ def infer(
     reading: Reading,
     jobs: int,
     force: bool,
-    showing: Showing,
+    display: Display,
 ) -> None:
-    with folder.claimed(output.parent, [output.name], force):
-        model = model_file.load(path, spool=True)
-        inference = Inference(model)
+    with claimed(output.parent, [output.name], force):
+        lda = load(path, on_disk=True).set_params(n_jobs=jobs)
 
         def rows() -> Iterator[tables.Columns]:
             carried: list[str] | None = None
             late: set[str] = set()
-            for corpus in new_input.parts(inputs, reading, model, showing):
+            for corpus in new_input.parts(inputs, reading, lda.model_, display):
                 carried = list(corpus.metadata.columns) if carried is None else carried
                 late.update(set(corpus.metadata.columns) - set(carried))
-                for part, mixes in pieces(inference.mixes(corpus, jobs)):
+                for part, mixes in pieces(lda.transform(corpus)):
                     yield tables.document_rows(corpus, part, mixes, carried)
             if late:
                 printing.tell(
@@ -118,19 +116,19 @@ def infer(
                 )
 
         tables.write_csv(output, rows())
-    printing.tell(f"Wrote {output}", showing)
+    printing.tell(f"Wrote {output}", display)
 
 
 def evaluate(
-    path: Path, inputs: Sequence[str], reading: Reading, jobs: int, showing: Showing
+    path: Path, inputs: Sequence[str], reading: Reading, jobs: int, display: Display
 ) -> None:
-    model = model_file.load(path)
+    lda = load(path).set_params(n_jobs=jobs)
     held_out = {}
     if inputs:
-        score = held_out_score(model, new_input.read(inputs, reading, model, showing), jobs)
+        score = lda.score(new_input.read(inputs, reading, lda.model_, display))
         held_out = {"perplexity": float(np.exp(-score)), "score": score}
-    table = diagnostics(model)
-    if showing.json:
+    table = lda.diagnostics()
+    if display.json:
         printing.print_json({"diagnostics": printing.records(table), **held_out})
         return
     printing.print_table(table)
@@ -145,17 +143,21 @@ def choose(
     reading: Reading,
     words: Words,
     fitting: Fitting,
-    showing: Showing,
+    display: Display,
 ) -> None:
-    from ladle.evaluate import choice
-
     candidates, given = values.numbers(k, "-k"), values.fit_options(fitting)
     corpus = _read(inputs, reading, words)
-    printing.tell_reading(corpus.summary(), showing)
+    printing.tell_reading(corpus.summary(), display)
     found = choice.choose(
-        corpus, candidates, n_seeds=seeds, n_jobs=fitting.jobs, verbose=not showing.quiet, **given
+        corpus,
+        candidates,
+        n_seeds=seeds,
+        n_jobs=fitting.jobs,
+        random_state=fitting.seed,
+        verbose=not display.quiet,
+        **given,
     )
-    if showing.json:
+    if display.json:
         printing.print_json(vars(found) | {"table": printing.records(found.table)})
     else:
         printing.print_table(found.table)
@@ -170,52 +172,38 @@ def resume(
     jobs: int,
     cluster: str | None,
     no_documents: bool,
-    showing: Showing,
+    display: Display,
 ) -> None:
-    model = model_file.load(path, spool=cluster is not None)
+    lda = load(path, on_disk=cluster is not None)
+    model = lda.model_
     model.require_documents("going on")
-    if model.run.finished and sweeps is None and not add:
-        printing.tell("This run has finished. To sample more, give --sweeps.", showing)
-    with (
-        folder.claimed(path.parent, folder.EVERYTHING, force=True),
-        _client(cluster, jobs) as client,
-    ):
-        added = new_input.read(add, reading, model, showing, grow=True) if add else None
-        folder.train_into(
-            path,
-            training.continued(model, sweeps, added, jobs),
-            client,
-            jobs,
-            no_documents,
-            showing,
-        )
-
-
-def report(path: Path, output: Path, no_documents: bool, force: bool, showing: Showing) -> None:
-    with folder.claimed(output.parent, [output.name], force):
-        page.write(model_file.load(path), output, not no_documents)
-    printing.tell(f"Wrote {output}", showing)
-
-
-def export(path: Path, to: str, output: Path, force: bool, showing: Showing) -> None:
-    if to.lower() not in ("csv", "mallet"):
-        raise LadleError(f"--to takes csv or mallet, not {to!r}.")
-    model = model_file.load(path)
-    if to.lower() == "csv":
-        names = ["topic_word.csv", "doc_topic.csv"][: 1 if model.documents is None else 2]
-        with folder.claimed(output, names, force):
-            for name, write in zip(
-                names, (tables.write_topic_word, tables.write_documents), strict=False
-            ):
-                write(output / name, model)
+    if model.withholds_documents:
+        checkpoint = Checkpoint(path, withholds_documents=True)
+        path = path.with_name(folder.MODEL) if path.name == folder.CHECKPOINT else path
     else:
-        names = ["state.gz", "input.txt"]
-        if output.suffix == ".gz":
-            output, names = output.parent, [output.name, f"{output.stem}.input.txt"]
-        with folder.claimed(output, names, force):
-            for command in mallet.write_state(model, output / names[0], output / names[1]):
-                printing.say(command)
-    printing.tell(f"Wrote {' and '.join(names)} in {output}", showing)
+        checkpoint = folder.checkpoint_for(path, no_documents)
+    if model.run.finished and sweeps is None and not add:
+        printing.tell("This run has finished. To sample more, give --sweeps.", display)
+    with claimed(path.parent, folder.EVERYTHING, force=True), _client(cluster, jobs) as client:
+        added = new_input.read(add, reading, model, display, grow=True) if add else None
+        lda.set_params(n_jobs=jobs, client=client)
+        folder.train_into(path, checkpoint, lda, partial(lda.resume, sweeps, added), display)
+
+
+def report(path: Path, output: Path, no_documents: bool, force: bool, display: Display) -> None:
+    with claimed(output.parent, [output.name], force):
+        load(path).report(output, documents=not no_documents)
+    printing.tell(f"Wrote {output}", display)
+
+
+def export(path: Path, to: str, output: Path, force: bool, display: Display) -> None:
+    lda = load(path)
+    files = exports.files_for(lda.model_, output, to)
+    place, names = files[0].parent, [file.name for file in files]
+    with claimed(place, names, force):
+        for command in lda.export(output, to).commands:
+            printing.say(command)
+    printing.tell(f"Wrote {' and '.join(names)} in {place}", display)
 
 
 def import_state(
@@ -225,14 +213,9 @@ def import_state(
     encoding: str | None,
     no_documents: bool,
     force: bool,
-    showing: Showing,
+    display: Display,
 ) -> None:
-    with folder.claimed(output, folder.EVERYTHING, force):
-        folder.train_into(
-            output / folder.MODEL,
-            mallet.read_state(state, seed, encoding),
-            None,
-            -1,
-            no_documents,
-            showing,
-        )
+    with claimed(output, folder.EVERYTHING, force):
+        lda = load_mallet(state, random_state=seed, encoding=encoding)
+        lda.save(output / folder.MODEL, documents=not no_documents)
+        folder.fill(output / folder.MODEL, lda, no_documents, display)

@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option, Typer
 import ladle
 from ladle.cli.options import (
     Cluster,
+    Display,
     Fitting,
     Force,
     Inputs,
@@ -18,7 +19,6 @@ from ladle.cli.options import (
     Output,
     Reading,
     Seed,
-    Showing,
     Words,
     with_groups,
 )
@@ -62,20 +62,20 @@ def demo(
     cluster: Cluster = None,
     no_documents: NoDocuments = False,
     force: Force = False,
-    showing: Showing,
+    display: Display,
 ) -> None:
     """Train on State of the Union speeches."""
     from ladle.cli import actions
 
-    actions.demo(k, output, fitting, cluster, no_documents, force, showing)
+    actions.demo(k, output, fitting, cluster, no_documents, force, display)
 
 
 @command
-def inspect(inputs: Inputs, reading: Reading, words: Words, showing: Showing) -> None:
+def inspect(inputs: Inputs, reading: Reading, words: Words, display: Display) -> None:
     """Show how the input is read, without training."""
     from ladle.cli import actions
 
-    actions.inspect(inputs, reading, words, showing)
+    actions.inspect(inputs, reading, words, display)
 
 
 @command
@@ -90,12 +90,12 @@ def train(
     cluster: Cluster = None,
     no_documents: NoDocuments = False,
     force: Force = False,
-    showing: Showing,
+    display: Display,
 ) -> None:
     """Find topics; write tables, a report and the model."""
     from ladle.cli import actions
 
-    actions.train(inputs, reading, words, k, output, fitting, cluster, no_documents, force, showing)
+    actions.train(inputs, reading, words, k, output, fitting, cluster, no_documents, force, display)
 
 
 @command
@@ -110,12 +110,12 @@ def topics(
     relevance: Annotated[
         float, Option(help="From 0 (distinctive words) to 1 (frequent ones).")
     ] = 1.0,
-    showing: Showing,
+    display: Display,
 ) -> None:
     """Print a model's topics, or name them."""
     from ladle.cli import actions
 
-    actions.topics(model, rename or [], names, words, relevance, showing)
+    actions.topics(model, rename or [], names, words, relevance, display)
 
 
 @command
@@ -127,12 +127,12 @@ def infer(
     reading: Reading,
     jobs: Jobs = -1,
     force: Force = False,
-    showing: Showing,
+    display: Display,
 ) -> None:
     """Write the topic mixes of new documents."""
     from ladle.cli import actions
 
-    actions.infer(model, inputs, output, reading, jobs, force, showing)
+    actions.infer(model, inputs, output, reading, jobs, force, display)
 
 
 @command
@@ -144,12 +144,12 @@ def evaluate(
     *,
     reading: Reading,
     jobs: Jobs = -1,
-    showing: Showing,
+    display: Display,
 ) -> None:
     """Print diagnostics, and perplexity on new documents."""
     from ladle.cli import actions
 
-    actions.evaluate(model, inputs or [], reading, jobs, showing)
+    actions.evaluate(model, inputs or [], reading, jobs, display)
 
 
 @command
@@ -163,12 +163,12 @@ def choose(
     reading: Reading,
     words: Words,
     fitting: Fitting,
-    showing: Showing,
+    display: Display,
 ) -> None:
     """Compare numbers of topics, and recommend one."""
     from ladle.cli import actions
 
-    actions.choose(inputs, k, seeds, reading, words, fitting, showing)
+    actions.choose(inputs, k, seeds, reading, words, fitting, display)
 
 
 @command
@@ -181,12 +181,12 @@ def resume(
     jobs: Jobs = -1,
     cluster: Cluster = None,
     no_documents: NoDocuments = False,
-    showing: Showing,
+    display: Display,
 ) -> None:
     """Go on training, and rewrite the model's folder."""
     from ladle.cli import actions
 
-    actions.resume(model, sweeps, add or [], reading, jobs, cluster, no_documents, showing)
+    actions.resume(model, sweeps, add or [], reading, jobs, cluster, no_documents, display)
 
 
 @command
@@ -196,12 +196,12 @@ def report(
     output: Output,
     no_documents: NoDocuments = False,
     force: Force = False,
-    showing: Showing,
+    display: Display,
 ) -> None:
     """Write a model's report again."""
     from ladle.cli import actions
 
-    actions.report(model, output, no_documents, force, showing)
+    actions.report(model, output, no_documents, force, display)
 
 
 @command
@@ -211,12 +211,12 @@ def export(
     to: Annotated[str, Option(help="csv or mallet.")],
     output: Output,
     force: Force = False,
-    showing: Showing,
+    display: Display,
 ) -> None:
     """Write full tables or a MALLET state into a folder."""
     from ladle.cli import actions
 
-    actions.export(model, to, output, force, showing)
+    actions.export(model, to, output, force, display)
 
 
 @command
@@ -228,9 +228,9 @@ def import_(
     encoding: Annotated[str | None, Option(help="The state's encoding.")] = None,
     no_documents: NoDocuments = False,
     force: Force = False,
-    showing: Showing,
+    display: Display,
 ) -> None:
     """Make a model from a MALLET state."""
     from ladle.cli import actions
 
-    actions.import_state(state, output, seed, encoding, no_documents, force, showing)
+    actions.import_state(state, output, seed, encoding, no_documents, force, display)

@@ -5,10 +5,11 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from ladle.corpus import Corpus, building
-from ladle.corpus.readers.common import Document, Findings
-from ladle.corpus.text.options import text_options
+from ladle.corpus import Corpus
 from ladle.errors import missing_extra
+from ladle.ingest import building
+from ladle.ingest.readers.common import Document, Findings
+from ladle.ingest.text.options import text_options
 
 N_TOPICS = 24
 _PASSAGE_WORDS = 200
@@ -47,4 +48,6 @@ def speeches() -> Corpus:
         for row in table.sort_values("year", kind="stable").itertuples()
     )
     options = text_options({"phrases": True, "extra_stop_words": _ORATORY})
-    return building.from_items(documents, options, _PASSAGE_WORDS, Findings(["speeches"]))
+    return Corpus.of(
+        building.from_items(documents, options, _PASSAGE_WORDS, Findings(["speeches"]))
+    )

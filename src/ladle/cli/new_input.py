@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from ladle.cli import printing, values
-from ladle.cli.options import Reading, Showing
-from ladle.corpus import Corpus, building
+from ladle.cli.options import Display, Reading
+from ladle.corpus import Corpus
 from ladle.corpus.alignment import Aligned, Aligner, unknown_warning
-from ladle.corpus.intake import take_in
-from ladle.corpus.readers.common import Document, Findings
-from ladle.corpus.readers.counts import Counts
 from ladle.errors import LadleError
+from ladle.ingest import building
+from ladle.ingest.intake import take_in
+from ladle.ingest.readers.common import Document, Findings
+from ladle.ingest.readers.counts import Counts
 from ladle.model import Model
 
 _PART_CHARACTERS, _PART_CELLS = 8_000_000, 2_000_000
@@ -20,7 +21,7 @@ def parts(
     inputs: Sequence[str],
     reading: Reading,
     model: Model,
-    showing: Showing,
+    display: Display,
     grow: bool = False,
     whole: bool = False,
 ) -> Iterator[Corpus]:
@@ -52,16 +53,16 @@ def parts(
     printing.tell(
         f"Read {n_documents:,} documents{column} with {n_known:,} known tokens; "
         f"skipped {n_unknown:,} unknown ones{blank}.",
-        showing,
+        display,
     )
     if warning := unknown_warning(n_known, n_unknown):
         printing.tell(f"Warning: {warning}")
 
 
 def read(
-    inputs: Sequence[str], reading: Reading, model: Model, showing: Showing, grow: bool = False
+    inputs: Sequence[str], reading: Reading, model: Model, display: Display, grow: bool = False
 ) -> Corpus:
-    (corpus,) = parts(inputs, reading, model, showing, grow, whole=True)
+    (corpus,) = parts(inputs, reading, model, display, grow, whole=True)
     return corpus
 
 

@@ -24,7 +24,7 @@ Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 
 
 @dataclass(frozen=True)
-class Showing:
+class Display:
     json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False
     quiet: Annotated[bool, Option("--quiet", "-q", help="Show no progress.")] = False
 
@@ -84,6 +84,7 @@ class Fitting:
         str | None, Option(help="Fix the document-topic prior: a number, or one,per,topic.")
     ] = None
     eta: Annotated[float | None, Option(help="Fix the topic-word prior.")] = None
+    sampler: Annotated[str, Option(help="dense suits few topics, and sparse many.")] = "auto"
     partitions: Annotated[
         str, Option(help="How many threads can share the work. Part of the result.")
     ] = "auto"

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -12,12 +12,13 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from ladle.cli.options import Showing
+from ladle.cli.options import Display
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ladle.model import Run
+    from ladle.training.loop import Watcher
+    from ladle.training.phase import Progress as Step
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MOST_LISTED = 20
@@ -31,9 +32,9 @@ def say(message: str) -> None:
     print(safe(message))
 
 
-def tell(message: str, showing: Showing | None = None) -> None:
-    """With `showing`, the message is progress, which --quiet hides."""
-    if showing is None or not showing.quiet:
+def tell(message: str, display: Display | None = None) -> None:
+    """With `display`, the message is progress, which --quiet hides."""
+    if display is None or not display.quiet:
         print(safe(message), file=sys.stderr, flush=True)
 
 
@@ -76,8 +77,8 @@ def print_table(table: "pd.DataFrame") -> None:
     Console(width=None if sys.stdout.isatty() else 400).print(shown)
 
 
-def print_topics(topics: "pd.DataFrame", showing: Showing, named: bool) -> None:
-    if showing.json:
+def print_topics(topics: "pd.DataFrame", display: Display, named: bool) -> None:
+    if display.json:
         print_json(records(topics))
     else:
         print_table(topics if named else topics.drop(columns="name"))
@@ -99,7 +100,7 @@ def tell_left_out(summary: Mapping[str, Any]) -> None:
         tell(line)
 
 
-def tell_reading(summary: Mapping[str, Any], showing: Showing) -> None:
+def tell_reading(summary: Mapping[str, Any], display: Display) -> None:
     how = [
         f"{name.replace('_', ' ')} {summary[name]}"
         for name in ("format", "encoding", "text_column", "language")
@@ -109,8 +110,8 @@ def tell_reading(summary: Mapping[str, Any], showing: Showing) -> None:
     counts = "".join(
         f", {summary[name]:,} {label}" for name, label in odd.items() if summary.get(name)
     )
-    tell(f"Read {summary['documents']:,} documents{counts} ({', '.join(how)}).", showing)
-    tell(f"Kept {summary['tokens']:,} tokens of {summary['vocabulary']:,} words.", showing)
+    tell(f"Read {summary['documents']:,} documents{counts} ({', '.join(how)}).", display)
+    tell(f"Kept {summary['tokens']:,} tokens of {summary['vocabulary']:,} words.", display)
     tell_left_out(summary)
 
 
@@ -141,7 +142,7 @@ def print_reading(summary: Mapping[str, Any]) -> None:
 
 
 @contextmanager
-def progress_bar(showing: Showing) -> Iterator[Callable[["Run"], None]]:
+def progress_bar(display: Display) -> Iterator["Watcher"]:
     """A bar with the time left. In a log, where a bar can't move, a line for each tenth."""
     console = Console(stderr=True)
     columns = (
@@ -152,21 +153,20 @@ def progress_bar(showing: Showing) -> Iterator[Callable[["Run"], None]]:
         "left",
     )
     with Progress(
-        *columns, console=console, transient=True, disable=showing.quiet or not console.is_terminal
+        *columns, console=console, transient=True, disable=display.quiet or not console.is_terminal
     ) as bar:
         task, told = bar.add_task("Starting", total=None), 0
 
-        def watch(run: "Run") -> None:
+        def watch(step: "Step") -> None:
             nonlocal told
-            phase = "Sampling" if run.averaging_from is None else "Averaging"
-            done, total = run.sweep - run.start, run.end - run.start
+            phase, done, total, _ = step
             bar.update(task, description=phase, completed=done, total=total)
             if not console.is_terminal and (tenths := 10 * done // total) > told:
                 told, left = tenths, bar.tasks[0].time_remaining
                 tell(
                     f"{phase}: sweep {done:,} of {total:,}"
                     + (f", {left:.0f} s left" if left else ""),
-                    showing,
+                    display,
                 )
 
         yield watch

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ladle.cli.options import Fitting, Reading, Words
-from ladle.corpus import building
-from ladle.corpus.decoding import read_lines
-from ladle.corpus.readers.common import ReadOptions
 from ladle.errors import LadleError
+from ladle.ingest import building
+from ladle.ingest.decoding import read_lines
+from ladle.ingest.readers.common import ReadOptions
 from ladle.model import MAX_ITER, TOL, Model
 
 
@@ -67,7 +67,7 @@ def read_options(reading: Reading, model: Model | None = None) -> ReadOptions:
     )
     if model is None:
         return options
-    facts = model.documents.corpus._facts if model.documents else model.summary or {}
+    facts = model.documents.corpus.facts if model.documents else model.summary or {}
     return replace(options, usual_text=facts.get("text_columns", ()))
 
 
@@ -82,7 +82,7 @@ def fit_options(fitting: Fitting) -> dict[str, Any]:
         "partitions": "auto"
         if fitting.partitions.lower() == "auto"
         else number(fitting.partitions, "--partitions"),
-        "random_state": fitting.seed,
+        "sampler": fitting.sampler.lower(),
     }
 
 

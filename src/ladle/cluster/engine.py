@@ -4,18 +4,18 @@ import warnings
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from typing import Any
+from typing import Any, Concatenate
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ladle.cluster.connection import live_workers, usable_workers
-from ladle.cluster.worker import SiteActor
+from ladle.cluster.worker import ShardActor
 from ladle.errors import LadleError
 from ladle.memory import spooled
-from ladle.sampling.engine import Engine, EngineLostError
+from ladle.sampling.engine import Engine, EngineLostError, P, Result
 from ladle.sampling.plan import Plan
-from ladle.sampling.site import Source
+from ladle.sampling.shards import ShardGroup, Source
 
 _POLL_SECONDS = 0.5  # how long to wait for an answer before looking for dead workers
 
@@ -27,19 +27,20 @@ class ClusterEngine(Engine):
         self._client = client
         self._workers: list[str] = []
         self._actors: list[Any] = []
+        self._made: list[Any] = []  # each actor's future, whose status says if it lives
 
     def start(self, plan: Plan, source: Callable[[int], Source], spare_bytes: int) -> None:
         threads = usable_workers(self._client)
         self._workers = list(threads)[: plan.partitions]
         cuts = [n * plan.partitions // len(self._workers) for n in range(len(self._workers) + 1)]
         runs = list(map(range, cuts[:-1], cuts[1:]))
-        self._owners = [site for site, run in enumerate(runs) for _ in run]
+        self._owners = [group for group, run in enumerate(runs) for _ in run]
         with warnings.catch_warnings(
             action="ignore", category=UserWarning
         ):  # a large plan is meant
-            made = [
+            self._made = [
                 self._client.submit(
-                    SiteActor,
+                    ShardActor,
                     plan,
                     run,
                     threads[w],
@@ -50,31 +51,49 @@ class ClusterEngine(Engine):
                 )
                 for w, run in zip(self._workers, runs, strict=True)
             ]
-        self._actors = self._wait(made)
+        self._actors = self._wait(self._made)
         # One shard a worker at a time, so that this process never holds many.
         self.totals = np.zeros(plan.stride, np.int64)
         for place in range(max(map(len, runs))):
             shards = [run[place] for run in runs if place < len(run)]
             self.totals += sum(
-                self._wait(self._send("add_shard", shard, source(shard)) for shard in shards)
+                self._wait(
+                    self._holder(shard).call(ShardGroup.add_shard, shard, source(shard))
+                    for shard in shards
+                )
             )
         ring = self._actors
         self._wait(
-            actor.count([ring[site - step] for step in range(1, len(ring))], self.totals)
-            for site, actor in enumerate(ring)
+            actor.count([ring[group - step] for step in range(1, len(ring))], self.totals)
+            for group, actor in enumerate(ring)
         )
 
     def sweep(self, keys: NDArray[np.int64]) -> None:
         self.totals = self._wait(actor.sweep(keys) for actor in self._actors)[0]
 
-    def on_sites(self, method: str, *arguments: Any) -> list[Any]:
-        return self._wait(actor.call(method, *arguments) for actor in self._actors)
+    def _on_groups(
+        self,
+        method: Callable[Concatenate[ShardGroup, P], Result],
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> list[Result]:
+        return self._wait(actor.call(method, *args, **kwargs) for actor in self._actors)
 
-    def on_part(self, method: str, index: int, *arguments: Any) -> Any:
-        return self._wait(self._send(method, index, *arguments) for _ in range(1))[0]
+    def _on_holder(
+        self,
+        method: Callable[Concatenate[ShardGroup, int, P], Result],
+        index: int,
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> Result:
+        holders = [self._holder(index)]
+        answers: list[Result] = self._wait(
+            holder.call(method, index, *args, **kwargs) for holder in holders
+        )
+        return answers[0]
 
-    def _send(self, method: str, index: int, *arguments: Any) -> Any:
-        return self._actors[self._owners[index]].call(method, index, *arguments)
+    def _holder(self, index: int) -> Any:
+        return self._actors[self._owners[index]]
 
     def _wait(self, calls: Iterable[Any]) -> list[Any]:
         """Make the calls and return their results, unless a worker or the scheduler is lost."""
@@ -84,7 +103,8 @@ class ClusterEngine(Engine):
             raise
         except Exception as error:
             self._check_workers()
-            if isinstance(error, OSError | CancelledError) or "Actor was lost" in str(error):
+            is_lost = any(made.status != "finished" for made in self._made[: len(self._actors)])
+            if is_lost or isinstance(error, OSError | CancelledError):
                 raise EngineLostError(f"a worker stopped answering ({error!r})") from None
             raise
 
@@ -113,4 +133,4 @@ class ClusterEngine(Engine):
                 if worker in alive:
                     with suppress(Exception):  # one that died just now needs no stopping
                         actor.stop().result(timeout=_POLL_SECONDS)
-        self._actors = []
+        self._actors, self._made = [], []

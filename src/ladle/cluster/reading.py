@@ -11,14 +11,15 @@ from typing import Any
 import numpy as np
 
 from ladle.cluster.connection import usable_workers
-from ladle.corpus import Corpus, building
-from ladle.corpus.intake import Intake, joined, take_in
-from ladle.corpus.readers.common import Findings, ReadOptions
-from ladle.corpus.readers.counts import Counts
-from ladle.corpus.readers.inputs import Entry, Paths, list_entries, read_entries
-from ladle.corpus.text.cutting import Cutter
-from ladle.corpus.text.options import TextOptions, text_options
+from ladle.corpus import Corpus
 from ladle.errors import LadleError
+from ladle.ingest import building
+from ladle.ingest.intake import Intake, joined, take_in
+from ladle.ingest.readers.common import Findings, ReadOptions
+from ladle.ingest.readers.counts import Counts
+from ladle.ingest.readers.inputs import Entry, Paths, list_entries, read_entries
+from ladle.ingest.text.cutting import Cutter
+from ladle.ingest.text.options import TextOptions, text_options
 from ladle.memory import spooled
 
 _TASK_BYTES = 1 << 25
@@ -33,8 +34,10 @@ def read(
     with tempfile.TemporaryDirectory() as scratch:
         entries = list_entries(paths, options, findings, Path(scratch))
         if len(entries) < 2 or any(entry.path.is_relative_to(scratch) for entry in entries):
-            return building.from_items(
-                read_entries(entries, options, findings), checked, split, findings
+            return Corpus.of(
+                building.from_items(
+                    read_entries(entries, options, findings), checked, split, findings
+                )
             )
     entries = [replace(entry, path=entry.path.absolute()) for entry in entries]
     sizes = np.array([entry.path.stat().st_size for entry in entries])
@@ -53,7 +56,8 @@ def read(
                 yield intake
 
     on_disk = partial(spooled, dtype=np.int32)
-    return building.from_reading(joined(parts(), on_disk), checked, findings, split, on_disk)
+    intake = joined(parts(), on_disk)
+    return Corpus.of(building.from_reading(intake, checked, findings, split, on_disk))
 
 
 def _read_part(

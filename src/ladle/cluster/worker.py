@@ -1,7 +1,8 @@
-"""What runs on a worker: a site that trades word blocks and totals with its peers."""
+"""What runs on a worker: a group of shards that trades word blocks and totals with its peers."""
 
 import threading
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,16 +13,16 @@ from ladle.memory import require_memory
 from ladle.sampling.engine import EngineLostError
 from ladle.sampling.layouts import layout_for
 from ladle.sampling.plan import Plan
-from ladle.sampling.site import Site
+from ladle.sampling.shards import ShardGroup
 
 _PATIENCE_SECONDS = 5.0  # before asking whether a silent peer is still there
 
 
-class SiteActor:
-    """Holds a run of shards. After each turn one block leaves for the site before, in a ring.
+class ShardActor:
+    """Holds a run of shards. After each turn one block leaves for the group before, in a ring.
 
     Dask runs plain methods on a thread, one at a time, and `async` ones on the worker's event
-    loop. So peers can deliver while this site samples.
+    loop. So peers can deliver while this group samples.
     """
 
     def __init__(self, plan: Plan, indices: range, n_threads: int, spare_bytes: int) -> None:
@@ -31,40 +32,41 @@ class SiteActor:
             "A worker's part of this job",
             "Add workers and partitions, or use fewer topics.",
         )
-        self._site, self._indices = Site(plan, indices, n_threads), indices
+        self._group, self._indices = ShardGroup(plan, indices, n_threads), indices
         self._arrived = threading.Condition()
         self._inbox: defaultdict[int, list[tuple[Any, Any]]] = defaultdict(list)
         self._n_turns = 0
         self._stopped = False
 
-    def call(self, method: str, *arguments: Any) -> Any:
-        return getattr(self._site, method)(*arguments)
+    def call(self, method: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        return method(self._group, *args, **kwargs)
 
     def count(self, peers: list[Any], totals: NDArray[np.int64]) -> None:
-        """`peers` are the other sites, going backwards round the ring from this one."""
+        """`peers` are the other groups, going backwards round the ring from this one."""
         self._peers = peers
-        self._site.totals[:] = totals
-        for turn in range(self._site.plan.partitions):
-            self._site.count(turn)
+        self._group.totals[:] = totals
+        for turn in range(self._group.plan.partitions):
+            self._group.count(turn)
             self._trade(turn, totals)
 
     def sweep(self, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         for key in keys:
-            for turn in range(self._site.plan.partitions):
-                before = self._site.totals.copy()
-                self._site.run(range(turn, turn + 1), np.array([key]))
+            for turn in range(self._group.plan.partitions):
+                before = self._group.totals.copy()
+                self._group.run(range(turn, turn + 1), np.array([key]))
                 self._trade(turn, before)
-        return self._site.totals
+        return self._group.totals
 
     def _trade(self, turn: int, before: NDArray[np.int64]) -> None:
         if not self._peers:
             return
-        site, stamp = self._site, self._n_turns
+        group, stamp = self._group, self._n_turns
         self._n_turns += 1
         leaving, arriving = (
-            (end + turn) % site.plan.partitions for end in (self._indices.start, self._indices.stop)
+            (end + turn) % group.plan.partitions
+            for end in (self._indices.start, self._indices.stop)
         )
-        change, block = (site.totals - before).tobytes(), site.blocks[leaving]
+        change, block = (group.totals - before).tobytes(), group.blocks[leaving]
         try:
             sent = [
                 peer.deliver(stamp, change, None if place else pack(block))
@@ -75,9 +77,9 @@ class SiteActor:
             self._stopped = True
             raise EngineLostError(f"a worker stopped answering ({error!r})") from None
         for theirs, packed in messages:
-            site.totals += np.frombuffer(theirs, np.int64)
+            group.totals += np.frombuffer(theirs, np.int64)
             if packed is not None:
-                site.swap_block(leaving, arriving, unpack(packed, block))
+                group.swap_block(leaving, arriving, unpack(packed, block))
 
     def _collect(self, stamp: int, sent: list[Any]) -> list[tuple[Any, Any]]:
         def is_ready() -> bool:
@@ -87,7 +89,7 @@ class SiteActor:
             with self._arrived:
                 if self._arrived.wait_for(is_ready, _PATIENCE_SECONDS):
                     break
-            # Without this, a site whose client died would wait for ever and block its worker.
+            # Without this, a group whose client died would wait for ever and block its worker.
             for answer in sent:
                 if answer.done():
                     answer.result()

@@ -1,4 +1,4 @@
-"""From files and texts to documents of word ids."""
+"""Documents as word ids, and aligning new ones with a vocabulary."""
 
 from ladle.corpus.corpus import Corpus
 

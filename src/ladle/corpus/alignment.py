@@ -11,15 +11,16 @@ import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 
-from ladle.corpus import building
 from ladle.corpus.corpus import Corpus, word_index
-from ladle.corpus.intake import Intake, take_in
-from ladle.corpus.text.cutting import Batch
-from ladle.corpus.text.language import function_words
-from ladle.corpus.text.options import TextOptions
-from ladle.corpus.text.steps import Cut, Shaper, TextSteps
-from ladle.corpus.text.vocabulary import select_words
 from ladle.errors import LadleError
+from ladle.ingest import building
+from ladle.ingest.batches import renumbered
+from ladle.ingest.intake import Intake, take_in
+from ladle.ingest.text.cutting import Batch
+from ladle.ingest.text.language import function_words
+from ladle.ingest.text.options import TextOptions
+from ladle.ingest.text.steps import CleanedTexts, Cut, TextSteps
+from ladle.ingest.text.vocabulary import select_words
 
 
 class Aligned(NamedTuple):
@@ -33,6 +34,8 @@ def sort_out(data: Any) -> tuple[str, Any]:
         return "corpus", data
     if isinstance(data, str | bytes | Mapping) and not scipy.sparse.issparse(data):
         return "texts", data  # refused there, with the reason
+    if isinstance(data, pd.DataFrame) and data.shape[1] == 1 and _holds_text(data.iloc[:, 0]):
+        return "texts", data.iloc[:, 0]  # as ColumnTransformer hands over a list of one column
     is_table = scipy.sparse.issparse(data) or isinstance(data, pd.DataFrame)
     is_numeric = isinstance(data, np.ndarray) and data.dtype.kind not in "OUT"
     if is_table or is_numeric or not isinstance(data, Iterable):
@@ -48,6 +51,21 @@ def sort_out(data: Any) -> tuple[str, Any]:
         if seen[-1] if is_list else not building.is_missing(item):
             return "counts", [*seen, *items]
     return "tokens", seen
+
+
+def _holds_text(column: "pd.Series[Any]") -> bool:
+    values = column.dropna()
+    # Counts that were read as strings are still counts.
+    return pd.api.types.infer_dtype(values) == "string" and not values.str.isdigit().all()
+
+
+def names_its_columns(data: Any) -> bool:
+    """Whether scikit-learn would take the data's words for feature names."""
+    return (
+        isinstance(data, pd.DataFrame)
+        and all(isinstance(name, str) for name in data.columns)
+        and sort_out(data)[0] == "counts"
+    )
 
 
 def as_corpus(data: Any) -> Corpus:
@@ -102,11 +120,12 @@ class Aligner:
         rows: dict[str, Any] = {
             "ids": corpus.ids,
             "metadata": corpus.metadata,
-            "excerpts": corpus._excerpts,
+            "excerpts": corpus.excerpts,
         }
-        if corpus._cut is not None and self._cuts_alike(corpus._steps):
-            return self._from_cut(corpus._cut, rows)
-        if corpus.vocabulary.equals(self.vocabulary):
+        if corpus.cut is not None and self._cuts_alike(corpus.steps):
+            return self._from_cut(corpus.cut, rows)
+        leading = corpus.vocabulary[: len(self.vocabulary)] if self.grow else corpus.vocabulary
+        if leading.equals(self.vocabulary):
             return Aligned(corpus, np.zeros(len(corpus), np.int64))
         words = corpus.vocabulary.tolist()
         if not len(words) or has_names(corpus.vocabulary):
@@ -127,7 +146,7 @@ class Aligner:
                 "input. A count matrix needs the columns that the model was fitted on, "
                 "or their names."
             )
-        return self._renumbered(words, corpus._batches, [self.grow] * len(words), rows)
+        return self._renumbered(words, corpus.batches, [self.grow] * len(words), rows)
 
     def from_intake(self, intake: Intake, first_id: int = 0) -> Aligned:
         rows = {
@@ -136,7 +155,7 @@ class Aligner:
             "excerpts": intake.excerpts,
         }
         aligned = self._from_cut(intake.cut, rows)
-        aligned.corpus._facts["duplicates"] = intake.repeats()[0]
+        aligned.corpus.facts["duplicates"] = intake.repeats()[0]
         return aligned
 
     def _cuts_alike(self, theirs: TextSteps | None) -> bool:
@@ -144,17 +163,18 @@ class Aligner:
         return bool(
             ours
             and theirs
-            and (ours.terms, ours.own_tokenizer) == (theirs.terms, theirs.own_tokenizer)
+            and (ours.terms, ours.own_tokenizer, ours.version)
+            == (theirs.terms, theirs.own_tokenizer, theirs.version)
         )
 
     def _from_cut(self, cut: Cut, rows: dict[str, Any]) -> Aligned:
-        shaper = Shaper(self.text_steps, cut)
-        usable = np.array([word not in self.text_steps.too_common for word in shaper.words])
+        cleaned = CleanedTexts(self.text_steps, cut)
+        usable = np.array([word not in self.text_steps.too_common for word in cleaned.words])
         welcome = np.zeros(len(usable), bool)
-        if self.grow and any(shaper.forms):
-            welcome = usable & select_words(shaper.words, shaper, TextOptions(max_df=1.0)).keep
+        if self.grow and any(cleaned.forms):
+            welcome = usable & select_words(cleaned.words, cleaned, TextOptions(max_df=1.0)).keep
         return self._renumbered(
-            shaper.words, lambda: (b.kept(usable[b.ids]) for b in shaper), welcome, rows
+            cleaned.words, lambda: (b.kept(usable[b.ids]) for b in cleaned), welcome, rows
         )
 
     def _renumbered(
@@ -179,7 +199,7 @@ class Aligner:
                 lengths.append(batch.lengths)
                 yield batch
 
-        ids, offsets = building.renumbered(
+        ids, offsets = renumbered(
             counted(), np.array([columns.get(w, -1) for w in words], np.int32)
         )
         vocabulary = [*self.vocabulary, *new] if new else self.vocabulary
@@ -202,8 +222,8 @@ def extended(old: Corpus, new: Corpus) -> Corpus:
     """Both corpora as one. The vocabulary of `new` must start with that of `old`."""
     numbered = new.ids.equals(pd.RangeIndex(len(new)))
     ids = [*old.ids, *(new.ids + len(old) if numbered else new.ids)]
-    excerpts = [text for corpus in (old, new) for text in corpus._excerpts or [""] * len(corpus)]
-    facts = {name: fact for name, fact in old._facts.items() if name != "duplicates"}
+    excerpts = [text for corpus in (old, new) for text in corpus.excerpts or [""] * len(corpus)]
+    facts = {name: fact for name, fact in old.facts.items() if name != "duplicates"}
     if "rows" in facts:
         facts["rows"] += len(new)
     return Corpus(
@@ -213,6 +233,6 @@ def extended(old: Corpus, new: Corpus) -> Corpus:
         ids,
         pd.concat([old.metadata, new.metadata], ignore_index=True),
         excerpts=excerpts if any(excerpts) else None,
-        steps=old._steps,
+        steps=old.steps,
         facts=facts,
     )

@@ -1,7 +1,7 @@
 """Documents as word ids, with everything that is known about them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from os import PathLike
 from typing import Any
@@ -11,13 +11,13 @@ import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 
-from ladle.corpus.intake import commonest
-from ladle.corpus.text.cutting import Batch
-from ladle.corpus.text.steps import Cut, TextSteps
 from ladle.errors import LadleError
-from ladle.memory import pieces, unload
-
-_BATCH_TOKENS = 1 << 19
+from ladle.ingest import building
+from ladle.ingest.batches import BATCH_TOKENS, batches_of
+from ladle.ingest.intake import commonest
+from ladle.ingest.text.cutting import Batch
+from ladle.ingest.text.steps import Cut, TextSteps
+from ladle.memory import pieces
 
 
 class Corpus:
@@ -37,7 +37,7 @@ class Corpus:
         excerpts: Sequence[str] | None = None,
         steps: TextSteps | None = None,
         cut: Cut | None = None,
-        facts: dict[str, Any] | None = None,
+        facts: Mapping[str, Any] | None = None,
     ) -> None:
         self._words, self._offsets = _frozen(words, np.int32), _frozen(offsets, np.int64)
         self._vocabulary = word_index(vocabulary)
@@ -54,8 +54,12 @@ class Corpus:
         for name, rows in ("ids", self._ids), ("metadata", self._metadata), ("excerpts", excerpts):
             if rows is not None and len(rows) != len(lengths):
                 raise LadleError(f"{name} has {len(rows):,} rows for {len(lengths):,} documents.")
-        # For Ladle's own use. `_cut` lets a model put these texts through its own steps.
-        self._excerpts, self._steps, self._cut, self._facts = excerpts, steps, cut, facts or {}
+        # For Ladle's own use. `cut` lets a model put these texts through its own steps.
+        self.excerpts, self.steps, self.cut, self.facts = excerpts, steps, cut, dict(facts or {})
+
+    @classmethod
+    def of(cls, ingested: building.Ingested) -> "Corpus":
+        return cls(**ingested._asdict())
 
     @classmethod
     def read(
@@ -77,10 +81,8 @@ class Corpus:
         the words of a count file. `split` cuts long documents into passages of about that many
         words. The text options are those of `from_texts`.
         """
-        from ladle.corpus import building
-
         options = building.read_options(text, id, sheet, format, encoding, vocabulary)
-        return building.read(path, options, split, text_options)
+        return Corpus.of(building.read(path, options, split, text_options))
 
     @classmethod
     def from_texts(
@@ -96,9 +98,7 @@ class Corpus:
         Text options: `language`, `stop_words`, `extra_stop_words`, `min_length`, `min_df`,
         `max_df`, `max_features`, `phrases`, `lemmatize` and `tokenizer`.
         """
-        from ladle.corpus import building
-
-        return building.from_texts(texts, ids, metadata, text_options)
+        return Corpus.of(building.from_texts(texts, ids, metadata, text_options))
 
     @classmethod
     def from_tokens(
@@ -109,9 +109,7 @@ class Corpus:
         metadata: Any = None,
     ) -> "Corpus":
         """Take lists of words, kept as given."""
-        from ladle.corpus import building
-
-        return building.from_tokens(documents, ids, metadata)
+        return Corpus.of(building.from_tokens(documents, ids, metadata))
 
     @classmethod
     def from_matrix(
@@ -123,9 +121,7 @@ class Corpus:
         metadata: Any = None,
     ) -> "Corpus":
         """Take documents-by-words counts, dense or sparse. A DataFrame names both."""
-        from ladle.corpus import building
-
-        return building.from_matrix(X, vocabulary, ids, metadata)
+        return Corpus.of(building.from_matrix(X, vocabulary, ids, metadata))
 
     @property
     def words(self) -> NDArray[np.int32]:
@@ -157,7 +153,7 @@ class Corpus:
 
     def to_matrix(self) -> Any:
         """Documents-by-words counts, as a SciPy CSR array."""
-        parts = [batch_matrix(batch, len(self._vocabulary)) for batch in self._batches()]
+        parts = [batch_matrix(batch, len(self._vocabulary)) for batch in self.batches()]
         return scipy.sparse.vstack(parts, format="csr")
 
     def summary(self) -> dict[str, Any]:
@@ -167,10 +163,10 @@ class Corpus:
             "empty": int((np.diff(self._offsets) == 0).sum()),
             "tokens": len(self._words),
             "vocabulary": len(self._vocabulary),
-            "language": self._steps.language if self._steps else None,
-            "top_words": commonest(self._vocabulary.tolist(), self._frequencies()),
+            "language": self.steps.language if self.steps else None,
+            "top_words": commonest(self._vocabulary.tolist(), self.frequencies()),
         }
-        facts = deepcopy(self._facts)
+        facts = deepcopy(self.facts)
         if "duplicates" not in facts:
             facts["duplicates"] = self._count_duplicates()
         return {"format": None, "encoding": None, "text_column": None} | counted | facts
@@ -178,29 +174,28 @@ class Corpus:
     def _count_duplicates(self) -> int:
         seen = Counter(
             hash(document.tobytes())
-            for batch in self._batches()
+            for batch in self.batches()
             for document in np.split(batch.ids, np.cumsum(batch.lengths)[:-1])
             if len(document)
         )
         return seen.total() - len(seen)
 
-    def _frequencies(self) -> NDArray[np.int64]:
+    def frequencies(self) -> NDArray[np.int64]:
+        """Each word's number of tokens."""
         frequencies = np.zeros(len(self._vocabulary), np.int64)
         for _, words in pieces(self._words):
             np.add.at(frequencies, words, 1)
         return frequencies
 
-    def _batches(self, n_tokens: int = _BATCH_TOKENS) -> Iterator[Batch]:
+    def batches(self, n_tokens: int = BATCH_TOKENS) -> Iterator[Batch]:
         """Whole documents, about `n_tokens` at a time; at least one batch."""
-        marks = np.searchsorted(self._offsets, range(n_tokens, len(self._words), n_tokens))
-        cuts = sorted({0, *marks.tolist()} - {len(self)}) or [0]
-        for first, end in zip(cuts, [*cuts[1:], len(self)], strict=True):
-            offsets = self._offsets[first : end + 1]
-            yield Batch(self._words[offsets[0] : offsets[-1]], np.diff(offsets))
-            unload(self._words)
+        return batches_of(self._words, self._offsets, n_tokens)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+        renamed = {"_excerpts", "_steps", "_cut", "_facts"}  # as pickles of version 1 have them
+        vars(self).update(
+            {name[1:] if name in renamed else name: value for name, value in state.items()}
+        )
         self._words, self._offsets = (
             _frozen(self._words, np.int32),
             _frozen(self._offsets, np.int64),

@@ -2,8 +2,9 @@
 
 import itertools
 import sys
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,14 @@ from scipy.optimize import linear_sum_assignment
 
 from ladle.corpus import Corpus
 from ladle.corpus.alignment import as_corpus
-from ladle.corpus.building import renumbered
 from ladle.errors import LadleError, whole_number
 from ladle.evaluate.diagnostics import coherence_of
 from ladle.evaluate.perplexity import held_out_score
 from ladle.evaluate.topics import similarities
-from ladle.model import MAX_ITER, MAX_SEED, MAX_TOPICS, N_AVERAGED, TOL, Floats
-from ladle.sampling.engine import ThreadEngine
-from ladle.sampling.training import Training, check_settings, fresh
+from ladle.ingest.batches import renumbered
+from ladle.model import MAX_ITER, MAX_SEED, MAX_TOPICS, TOL, Floats
+from ladle.training.loop import Training
+from ladle.training.starting import Recipe
 
 _HELD_OUT = 0.2
 _FEWEST_DOCUMENTS = 10
@@ -50,6 +51,7 @@ def choose(
     topic_word_prior: float | None = None,
     max_iter: int = MAX_ITER,
     tol: float = TOL,
+    sampler: str = "auto",
     partitions: int | str = "auto",
     n_jobs: int | None = -1,
     random_state: int | None = 0,
@@ -70,10 +72,18 @@ def choose(
     random = np.random.default_rng(
         None if random_state is None else whole_number(random_state, "The seed", 0, MAX_SEED)
     )
-    priors = doc_topic_prior, topic_word_prior
-    settings = check_settings(candidates[0], *priors, max_iter, N_AVERAGED, tol, partitions, 0)
+    recipe = partial(
+        Recipe.checked,
+        doc_topic_prior=doc_topic_prior,
+        topic_word_prior=topic_word_prior,
+        max_iter=max_iter,
+        tol=tol,
+        sampler=sampler,
+        partitions=partitions,
+    )
+    for k in candidates:
+        recipe(k, 0)
     train, test = _split(as_corpus(X), random)
-    new_engine: Callable[[], ThreadEngine] = lambda: ThreadEngine(n_jobs)  # noqa: E731
 
     rows, lowest = [], []
     for k in candidates:
@@ -82,9 +92,7 @@ def choose(
         for number, seed in enumerate(random.integers(2**32, size=n_seeds).tolist(), 1):
             if verbose:
                 print(f"Fitting {k} topics, seed {number} of {n_seeds}", file=sys.stderr)
-            model = Training(
-                fresh(train, k, *priors, replace(settings, seed=seed)), new_engine
-            ).run()
+            model = Training(recipe(k, seed).start(train), n_jobs).run()
             scores["perplexity"].append(np.exp(-held_out_score(model, test, n_jobs)))
             scores["coherence"].append(float(np.mean(coherence_of(model)["npmi"])))
             topics.append(model.topic_word())
@@ -118,8 +126,8 @@ def _split(corpus: Corpus, random: np.random.Generator) -> tuple[Corpus, Corpus]
         )
         for part in (~is_held, is_held)
     )
-    seen = np.where(train._frequencies() > 0, np.arange(len(corpus.vocabulary)), -1)
-    return train, Corpus(*renumbered(test._batches(), seen), corpus.vocabulary)
+    seen = np.where(train.frequencies() > 0, np.arange(len(corpus.vocabulary)), -1)
+    return train, Corpus(*renumbered(test.batches(), seen), corpus.vocabulary)
 
 
 def _agreement(topics: Floats, others: Floats) -> float:

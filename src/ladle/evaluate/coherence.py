@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
-from ladle.corpus.text.cutting import Batch
+from ladle.ingest.text.cutting import Batch
 from ladle.model import Floats
 
 N_WORDS = 10
@@ -20,7 +20,7 @@ def coherence(top: Integers, corpus: Corpus) -> dict[str, list[float]]:
     in_documents = _together(top, corpus, _WHOLE_DOCUMENT)
     # Counts have no word order for a window to slide over.
     is_bag = all(
-        ((np.diff(b.ids) >= 0) | (np.diff(b.documents()) > 0)).all() for b in corpus._batches()
+        ((np.diff(b.ids) >= 0) | (np.diff(b.documents()) > 0)).all() for b in corpus.batches()
     )
     in_windows = in_documents if is_bag else _together(top, corpus, C_V_WINDOW)
     later, earlier = np.tril_indices(top.shape[1], -1)
@@ -62,7 +62,7 @@ def _together(top: Integers, corpus: Corpus, window: int) -> Floats:
         (n_topics, 1 << n_words)
     )  # windows that hold just this subset of the words
     n_windows = 0
-    for batch in corpus._batches(1 << 20):
+    for batch in corpus.batches(1 << 20):
         edges, n_more = _presence(batch, local, len(wanted), window)
         n_windows += n_more
         for topic, words in enumerate(places.reshape(top.shape)):

@@ -25,7 +25,13 @@ def summary_of(model: Model) -> dict[str, Any]:
 
 def without_documents(model: Model) -> Model:
     summary = {name: fact for name, fact in summary_of(model).items() if name not in _QUOTING_FACTS}
-    return replace(model, documents=None, summary=summary, coherence=coherence_of(model))
+    return replace(
+        model,
+        documents=None,
+        summary=summary,
+        coherence=coherence_of(model),
+        withholds_documents=False,
+    )
 
 
 def diagnostics(model: Model) -> pd.DataFrame:

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
-from ladle.corpus.text.cutting import Batch
 from ladle.errors import LadleError
+from ladle.ingest.text.cutting import Batch
 from ladle.model import Model
 from ladle.sampling.inference import Inference, sorted_words
 from ladle.sampling.threads import count_threads, in_threads
@@ -31,7 +31,7 @@ def held_out_score(model: Model, corpus: Corpus, n_jobs: int | None) -> float:
 
     step = max(1, _BATCH_CELLS // model.n_topics)
     total, n_scored = np.sum(
-        in_threads(score, corpus._batches(1 << 15), count_threads(n_jobs)), axis=0
+        in_threads(score, corpus.batches(1 << 15), count_threads(n_jobs)), axis=0
     )
     if not n_scored:
         raise LadleError(

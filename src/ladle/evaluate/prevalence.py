@@ -8,9 +8,9 @@ import scipy.sparse
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from ladle.corpus.readers.columns import find_column
 from ladle.errors import LadleError
 from ladle.evaluate.dates import as_dates
+from ladle.ingest.readers.columns import find_column
 from ladle.memory import pieces, require_memory
 from ladle.model import Floats, Model
 

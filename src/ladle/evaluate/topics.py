@@ -59,7 +59,7 @@ def top_rows(model: Model, n: int, topics: slice = slice(None)) -> NDArray[np.in
     """Topics x rows. Documents with no words are left out: their mix is only the prior."""
     documents = model.require_documents("listing them")
     has_words = np.diff(documents.corpus.offsets) > 0
-    n_topics = len(model.alpha[topics])
+    n_topics = len(model.alpha.values[topics])
     rows: NDArray[Any] = np.empty((n_topics, 0), np.int64)
     shares: NDArray[Any] = np.empty((n_topics, 0))
     for part, sums in pieces(documents.sums):
@@ -78,7 +78,7 @@ def top_documents(model: Model, topic: int, n: int) -> pd.DataFrame:
     corpus, tokens = documents.corpus, np.diff(documents.corpus.offsets)
     rows = top_rows(model, whole_number(n, "n", 1), slice(topic, topic + 1))[0]
     shares = model.mixes(documents.sums[rows], model.n_states)[:, topic]
-    excerpts = [corpus._excerpts[row] if corpus._excerpts else "" for row in rows]
+    excerpts = [corpus.excerpts[row] if corpus.excerpts else "" for row in rows]
     table = pd.DataFrame(
         {"id": corpus.ids[rows], "share": shares, "tokens": tokens[rows], "excerpt": excerpts}, rows
     )

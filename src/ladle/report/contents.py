@@ -132,7 +132,7 @@ def _documents(model: Model) -> dict[str, Any]:
     """Each topic's top documents, and as many others, evenly spaced, as keep the page small."""
     documents = model.require_documents("a list of them")
     corpus, lengths = documents.corpus, np.diff(documents.corpus.offsets)
-    excerpts = corpus._excerpts or [""] * len(corpus)
+    excerpts = corpus.excerpts or [""] * len(corpus)
     tops = top_rows(model, max(1, min(_N_TOP_DOCUMENTS, 5000 // model.n_topics)))
     step = len(corpus) // 1000 + 1
     sample = zip(excerpts[::step], corpus.ids[::step], strict=True)

@@ -3,12 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 import ladle
-from ladle.corpus.text.language import NAMES
+from ladle.ingest.text.language import NAMES
 from ladle.model import Model
-from ladle.sampling.schedule import climbing_warning
+from ladle.training.schedule import climbing_warning
 
 _NEAR_DUPLICATE, _TINY_SHARE = 0.8, 0.05  # a cosine; a fraction of an even share
 
@@ -87,12 +85,6 @@ def methods(model: Model, summary: Mapping[str, Any]) -> str:
         sentences.append(
             f"We kept words found in {summary['min_df']:,} to {summary['max_df']:,} documents."
         )
-    alpha = (
-        f"{model.alpha[0]:.3g}"
-        if not np.ptp(model.alpha)
-        else f"summing to {model.alpha.sum():.3g}"
-    )
-    eta = f"summing to {np.sum(model.eta):.3g}" if np.ndim(model.eta) else f"{model.eta:.3g}"
     how = {True: "learned by Minka's fixed point", False: "fixed"}
     states = (
         f"average {model.n_states} states of the chain"
@@ -107,8 +99,8 @@ def methods(model: Model, summary: Mapping[str, Any]) -> str:
             "collapsed Gibbs sampling in "
             f"Ladle {ladle.__version__}, for {model.run.sweep:,} sweeps (seed {settings.seed}, "
             f"partitions {settings.partitions}).",
-            f"The document-topic prior was {how[settings.learn_alpha]} (alpha {alpha}), "
+            f"The document-topic prior was {how[model.alpha.is_learned]} (alpha {model.alpha}), "
             "and the topic-word prior "
-            f"was {how[settings.learn_eta]} (eta {eta}). Estimates {states}.",
+            f"was {how[model.eta.is_learned]} (eta {model.eta}). Estimates {states}.",
         ]
     )

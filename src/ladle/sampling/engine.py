@@ -1,18 +1,22 @@
 """What a chain asks of whoever runs its shards, and the engine that uses this machine's threads."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ladle.memory import require_memory
-from ladle.sampling.layouts import layout_for
+from ladle.priors import Alpha, Eta
+from ladle.sampling.layouts import Topics, layout_for
 from ladle.sampling.plan import Plan
-from ladle.sampling.site import Site, Source
-from ladle.sampling.tallies import Histogram
+from ladle.sampling.shards import ShardGroup, Source, Sums
 from ladle.sampling.threads import count_threads
+from ladle.tallies import Histogram
+
+P = ParamSpec("P")
+Result = TypeVar("Result")
 
 
 class EngineLostError(Exception):
@@ -34,12 +38,23 @@ class Engine(ABC):
         """One sweep for each key."""
 
     @abstractmethod
-    def on_sites(self, method: str, *arguments: Any) -> list[Any]:
-        """Call a method of every `Site`."""
+    def _on_groups(
+        self,
+        method: Callable[Concatenate[ShardGroup, P], Result],
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> list[Result]:
+        """Call a method of every group, in the order of their shards."""
 
     @abstractmethod
-    def on_part(self, method: str, index: int, *arguments: Any) -> Any:
-        """Call a method of the `Site` that holds shard and block `index`."""
+    def _on_holder(
+        self,
+        method: Callable[Concatenate[ShardGroup, int, P], Result],
+        index: int,
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> Result:
+        """Call a method of the group that holds shard and block `index`."""
 
     @abstractmethod
     def join(
@@ -50,9 +65,29 @@ class Engine(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def tally(self, by_word: bool) -> Iterator[tuple[Histogram, Histogram]]:
-        for site in self.on_sites("tally", by_word):
-            yield from site
+    def set_priors(self, alpha: Alpha, eta: Eta) -> None:
+        self._on_groups(ShardGroup.set_priors, alpha, eta)
+
+    def tally(self, by_word: bool) -> list[tuple[Histogram, Histogram]]:
+        """The histograms of each shard's and block's counts."""
+        return [pair for group in self._on_groups(ShardGroup.tally, by_word) for pair in group]
+
+    def accumulate(self, dtype: DTypeLike) -> None:
+        """Add the present counts to the sums that are averaged."""
+        self._on_groups(ShardGroup.accumulate, dtype)
+
+    def set_sums(self, index: int, documents: Sums, words: Sums) -> None:
+        self._on_holder(ShardGroup.set_sums, index, documents, words)
+
+    def document_sums(self, shard: int) -> Sums:
+        """Before any state is summed, the counts of the present one."""
+        return self._on_holder(ShardGroup.document_sums, shard)
+
+    def word_sums(self, block: int) -> Sums:
+        return self._on_holder(ShardGroup.word_sums, block)
+
+    def assignments(self, shard: int) -> Topics:
+        return self._on_holder(ShardGroup.assignments, shard)
 
 
 class ThreadEngine(Engine):
@@ -66,20 +101,31 @@ class ThreadEngine(Engine):
             f"Training {plan.n_topics:,} topics on this corpus",
             "Use fewer topics, documents or words, or a cluster.",
         )
-        self.site = site = Site(plan, range(plan.partitions), self.n_threads)
-        self.totals = site.totals
-        self.totals += sum(site.each(lambda index: site.add_shard(index, source(index))))
+        self.group = group = ShardGroup(plan, range(plan.partitions), self.n_threads)
+        self.totals = group.totals
+        self.totals += sum(group.each(lambda index: group.add_shard(index, source(index))))
         for turn in range(plan.partitions):
-            site.count(turn)
+            group.count(turn)
 
     def sweep(self, keys: NDArray[np.int64]) -> None:
-        self.site.run(range(self.site.plan.partitions), keys)
+        self.group.run(range(self.group.plan.partitions), keys)
 
-    def on_sites(self, method: str, *arguments: Any) -> list[Any]:
-        return [getattr(self.site, method)(*arguments)]
+    def _on_groups(
+        self,
+        method: Callable[Concatenate[ShardGroup, P], Result],
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> list[Result]:
+        return [method(self.group, *args, **kwargs)]
 
-    def on_part(self, method: str, index: int, *arguments: Any) -> Any:
-        return getattr(self.site, method)(index, *arguments)
+    def _on_holder(
+        self,
+        method: Callable[Concatenate[ShardGroup, int, P], Result],
+        index: int,
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> Result:
+        return method(self.group, index, *args, **kwargs)
 
     def join(
         self, parts: Iterable[NDArray[Any]], shape: tuple[int, ...], dtype: DTypeLike
@@ -91,4 +137,4 @@ class ThreadEngine(Engine):
         return whole
 
     def close(self) -> None:
-        self.__dict__.pop("site", None)
+        self.__dict__.pop("group", None)

@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ladle._kernels.inference import expected_counts
+from ladle._kernels.lanes import LANES
 from ladle.corpus import Corpus
-from ladle.corpus.text.cutting import Batch
+from ladle.ingest.text.cutting import Batch
 from ladle.memory import pieces, require_memory
 from ladle.model import Floats, Model
-from ladle.sampling.chain import random_key
+from ladle.sampling.keys import random_key
 from ladle.sampling.layouts import aligned
-from ladle.sampling.plan import LANES
 from ladle.sampling.threads import count_threads, in_threads
 
 # Where a sweep is cheap, a document gets more of them: its tokens x vectors x sweeps reach this.
@@ -33,10 +33,10 @@ class Inference:
         n_words, n_topics = model.word_sums.shape
         stride = -(-n_topics // LANES) * LANES
         self._alpha = aligned(stride, np.float32)
-        self._alpha[:n_topics] = model.alpha
+        self._alpha[:n_topics] = model.alpha.values
         self._table = aligned((n_words + n_new_words) * stride, np.float32)
         table = self._table.reshape(-1, stride)[:, :n_topics]
-        eta = np.broadcast_to(model.eta, n_words)
+        eta = model.eta.of(slice(None))
         totals = model.word_sums.sum(axis=0, dtype=np.int64) / model.n_states + eta.sum()
         for rows, sums in pieces(model.word_sums):
             weights = (sums / model.n_states + eta[rows, None]) / totals
@@ -50,7 +50,7 @@ class Inference:
         require_memory(
             16 * len(corpus) * n_topics, "The table of mixes", "Take the documents in parts."
         )
-        found = in_threads(self.batch_mixes, corpus._batches(_BATCH_TOKENS), count_threads(n_jobs))
+        found = in_threads(self.batch_mixes, corpus.batches(_BATCH_TOKENS), count_threads(n_jobs))
         return np.concatenate(found)
 
     def batch_mixes(self, batch: Batch) -> Floats:
@@ -59,7 +59,7 @@ class Inference:
     def assignments(self, corpus: Corpus, n_jobs: int | None) -> NDArray[np.uint16]:
         """A likely topic for each token."""
         found = in_threads(
-            lambda b: self._sample(b)[1], corpus._batches(_BATCH_TOKENS), count_threads(n_jobs)
+            lambda b: self._sample(b)[1], corpus.batches(_BATCH_TOKENS), count_threads(n_jobs)
         )
         return np.concatenate(found)
 

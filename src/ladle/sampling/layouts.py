@@ -1,7 +1,7 @@
 """Builds and reads the arrays that each kernel samples. Nothing else knows their layout."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -14,7 +14,7 @@ from ladle._kernels.compiler import Compiled
 from ladle._kernels.lanes import HALF, LANES
 from ladle.errors import LadleError
 from ladle.sampling.plan import Plan
-from ladle.sampling.tallies import Histogram, gather
+from ladle.tallies import Histogram, Integers, joined
 
 Words = NDArray[np.int32]
 Offsets = NDArray[np.int64]
@@ -77,7 +77,7 @@ class Layout(ABC):
             rows, counts = self.entries(block)
             return Histogram(words[rows], counts, np.ones_like(counts))
         n_tokens = int(self.plan.frequencies[words].sum())
-        found = gather(partial(tally.tally_table, block.counts), HALF, n_tokens)
+        found = _gather(partial(tally.tally_table, block.counts), HALF, n_tokens)
         return found._replace(columns=np.zeros_like(found.columns))
 
     def _split(self, words: Words, offsets: Offsets) -> tuple[Words, Words]:
@@ -159,7 +159,9 @@ class DenseLayout(Layout):
         return dense.Block(counts, np.zeros(n_rows, np.float32))
 
     def tally_shard(self, shard: dense.Shard) -> Histogram:
-        return gather(partial(tally.tally_table, shard.counts), self.plan.stride, len(shard.topics))
+        return _gather(
+            partial(tally.tally_table, shard.counts), self.plan.stride, len(shard.topics)
+        )
 
     def entries(self, block: dense.Block) -> tuple[Offsets, Offsets]:
         places = np.flatnonzero(block.counts)
@@ -201,7 +203,7 @@ class SparseLayout(Layout):
 
     def tally_shard(self, shard: sparse.Shard) -> Histogram:
         kernel = partial(tally.tally_documents, shard, np.zeros(self.plan.n_topics, np.int64))
-        return gather(kernel, self.plan.n_topics, len(shard.topics))
+        return _gather(kernel, self.plan.n_topics, len(shard.topics))
 
     def entries(self, block: sparse.Block) -> tuple[Offsets, Offsets]:
         rows = np.repeat(np.arange(len(block.lengths)), block.lengths)
@@ -221,3 +223,16 @@ class SparseLayout(Layout):
 
 def layout_for(plan: Plan) -> Layout:
     return DenseLayout(plan) if plan.sampler == "dense" else SparseLayout(plan)
+
+
+def _gather(
+    kernel: Callable[[Integers, Integers], int], n_columns: int, n_tokens: int
+) -> Histogram:
+    """Run a tally kernel over a table whose counts add up to at most `n_tokens`."""
+    small = np.zeros((tally.BINS, n_columns), np.int64)
+    large = np.empty((n_tokens // tally.BINS + 1, 2), np.int64)
+    large = large[: kernel(small, large)]
+    small[0] = 0
+    counts, columns = np.nonzero(small)
+    listed = Histogram(large[:, 0], large[:, 1], np.ones(len(large), np.int64))
+    return joined([Histogram(columns, counts, small[counts, columns]), listed])

@@ -5,16 +5,16 @@ Everything here follows from the corpus and K, never from the machine.
 
 import heapq
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ladle._kernels.lanes import LANES
 from ladle.corpus import Corpus
 from ladle.errors import LadleError, whole_number
 from ladle.model import MAX_PARTITIONS, MAX_TOPICS, Sampler
 
-LANES = 16
 MAX_SHARD_TOKENS = 2**31 - 64
 _MOST_AUTO_PARTITIONS = 32
 _LEAST_CELL_TOKENS = 16_384  # below this, waiting between turns costs more than threads gain
@@ -55,6 +55,13 @@ def check_partitions(partitions: object) -> int | Literal["auto"]:
     return whole_number(partitions, "partitions, if not 'auto',", 1, MAX_PARTITIONS)
 
 
+def check_sampler(sampler: Any) -> Sampler | Literal["auto"]:
+    known: tuple[Sampler | Literal["auto"], ...] = ("auto", "dense", "sparse")
+    if not isinstance(sampler, str) or sampler not in known:
+        raise LadleError(f"sampler must be 'auto', 'dense' or 'sparse', not {sampler!r}.")
+    return known[known.index(sampler)]
+
+
 def make_plan(
     corpus: Corpus,
     n_topics: int,
@@ -62,11 +69,10 @@ def make_plan(
     partitions: int | Literal["auto"] = "auto",
 ) -> Plan:
     n_topics = whole_number(n_topics, "The number of topics", 1, MAX_TOPICS)
-    if sampler not in ("auto", "dense", "sparse"):
-        raise LadleError(f"sampler must be 'auto', 'dense' or 'sparse', not {sampler!r}.")
+    sampler = check_sampler(sampler)
     if not len(corpus.words):
         raise LadleError("The documents hold no words, so there is nothing to train on.")
-    frequencies = corpus._frequencies()
+    frequencies = corpus.frequencies()
     partitions = check_partitions(partitions)
     if partitions == "auto":
         partitions = _choose_partitions(len(corpus), frequencies)

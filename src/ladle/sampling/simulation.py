@@ -9,7 +9,7 @@ from ladle.corpus import Corpus
 from ladle.errors import LadleError, whole_number
 from ladle.memory import require_memory
 from ladle.model import MAX_SEED, MAX_TOPICS, Floats
-from ladle.sampling.priors import check_alpha, check_eta
+from ladle.priors import Alpha, Eta
 
 _BATCH_TOKENS = 1 << 20
 
@@ -52,8 +52,8 @@ def simulate(
     random = np.random.default_rng(
         seed if seed is None else whole_number(seed, "The seed", 0, MAX_SEED)
     )
-    topic_word = random.dirichlet(np.full(n_words, check_eta(eta, n_words)), n_topics)
-    doc_topic = random.dirichlet(check_alpha(alpha, n_topics), n_documents)
+    topic_word = random.dirichlet(np.full(n_words, Eta.checked(eta, n_words).plain()), n_topics)
+    doc_topic = random.dirichlet(Alpha.checked(alpha, n_topics).values, n_documents)
 
     offsets = np.concatenate([[0], np.cumsum(lengths)])
     words, topics = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.int32)

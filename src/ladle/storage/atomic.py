@@ -1,8 +1,9 @@
-"""Writes a file whole or not at all."""
+"""Writes a file whole or not at all, and makes sure beforehand that it can be."""
 
 import os
 import secrets
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -39,3 +40,30 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         if draft is not None:
             with suppress(OSError):
                 draft.unlink()
+
+
+@contextmanager
+def claimed(folder: Path, names: Sequence[str], force: bool) -> Iterator[None]:
+    """Make sure, before any long work, that these files can be written. Failure leaves no trace."""
+    for path in (folder / name for name in names):
+        if path.is_dir():
+            raise LadleError(f"{path} is a folder, where a file must go. Name a file.")
+        if path.is_file() and not force:
+            raise LadleError(
+                f"{path} already exists. Choose another place, or overwrite it with --force."
+            )
+    made = [parent for parent in (folder, *folder.parents) if not parent.exists()]
+    try:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError as error:
+            raise LadleError(
+                f"The folder {folder} can't be written: {error.strerror}. Choose another."
+            ) from None
+        yield
+    except BaseException:
+        for parent in made:
+            with suppress(OSError):
+                parent.rmdir()
+        raise

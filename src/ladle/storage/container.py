@@ -1,4 +1,4 @@
-"""A zip file of arrays and JSON, each under a checksum. See docs/model-file.md."""
+"""A zip file of arrays, JSON and tables, each under a checksum. See docs/model-file.md."""
 
 import hashlib
 import io
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ladle.memory import pieces, require_memory, spooled
+from ladle.storage import metadata
 
 MANIFEST = "manifest.json"
 _CHUNK = 1 << 23
@@ -19,7 +20,7 @@ _JSON_GROWTH = 10  # about how many bytes of Python objects a byte of JSON becom
 
 
 def write(file: BinaryIO, manifest: dict[str, Any], members: Mapping[str, Any]) -> None:
-    """Members named *.npy are arrays, written a piece at a time; the rest are JSON."""
+    """Members named *.npy are arrays, *.arrow are DataFrames, and the rest are JSON."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
 
         def add(name: str, chunks: Iterable[Any]) -> str:
@@ -30,11 +31,14 @@ def write(file: BinaryIO, manifest: dict[str, Any], members: Mapping[str, Any]) 
                     member.write(chunk)
             return digest.hexdigest()
 
-        sums = {
-            name: add(name, _array_chunks(value) if name.endswith(".npy") else [_json_bytes(value)])
-            for name, value in members.items()
-        }
+        sums = {name: add(name, _chunks(name, value)) for name, value in members.items()}
         add(MANIFEST, [_json_bytes(manifest | {"sha256": sums})])
+
+
+def _chunks(name: str, value: Any) -> Iterable[Any]:
+    if name.endswith(".npy"):
+        return _array_chunks(value)
+    return [metadata.encode(value) if name.endswith(".arrow") else _json_bytes(value)]
 
 
 def _json_bytes(value: Any) -> bytes:
@@ -68,11 +72,16 @@ class Container:
         if digest.hexdigest() != self.manifest["sha256"][name]:
             raise ValueError(f"{name} doesn't match its checksum")
 
-    def json(self, name: str) -> Any:
-        self._require_room(name, _JSON_GROWTH)
-        data = self._archive.read(name)
-        self._verify(name, hashlib.sha256(data))
-        return json.loads(data)
+    def records(self) -> dict[str, Any]:
+        """Every member but the arrays, by name."""
+        found = {}
+        for name in self.manifest["sha256"]:
+            if not name.endswith(".npy"):
+                self._require_room(name, _JSON_GROWTH)
+                data = self._archive.read(name)
+                self._verify(name, hashlib.sha256(data))
+                found[name] = metadata.decode(data) if name.endswith(".arrow") else json.loads(data)
+        return found
 
     def array(
         self, name: str, dtypes: str, shape: tuple[int, ...], spool: bool = False

@@ -6,23 +6,23 @@ import tempfile
 from array import array
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ladle.corpus import Corpus
-from ladle.corpus.decoding import TextFile
-from ladle.corpus.readers.archives import unpack_gzip
-from ladle.corpus.text.cutting import Numbering
 from ladle.errors import LadleError
-from ladle.model import MAX_ITER, N_AVERAGED, TOL, Model, Run
-from ladle.sampling.training import Start, check_settings, fresh
+from ladle.ingest.decoding import TextFile
+from ladle.ingest.readers.archives import unpack_gzip
+from ladle.ingest.text.cutting import Numbering
+from ladle.model import Model, Run
+from ladle.priors import Alpha, Eta
 from ladle.storage.atomic import replacing
+from ladle.training.starting import Recipe, StartingPoint
 
 _MOST_EMPTY = 1_000_000  # documents in a row; more is taken for a damaged number
 
 
-def read_state(path: Path, seed: int, encoding: str | None = None) -> Start:
+def read_state(path: Path, seed: int, encoding: str | None = None) -> StartingPoint:
     """A finished run of no sweeps, at MALLET's assignments and priors."""
     if not path.is_file():
         raise LadleError(f"There is no file {path}.")
@@ -38,11 +38,14 @@ def read_state(path: Path, seed: int, encoding: str | None = None) -> Start:
         alpha, eta = _priors(lines, path)
         corpus, topics = _tokens(lines, path, len(alpha))
     # Unequal alphas mean that MALLET was learning its priors, so Ladle goes on doing so.
-    given: tuple[Any, Any] = (None, None) if len(set(alpha)) > 1 else (alpha, eta)
-    settings = check_settings(len(alpha), *given, MAX_ITER, N_AVERAGED, TOL, "auto", seed)
-    start = fresh(corpus, len(alpha), alpha, eta, settings)
-    return Start(
-        corpus, settings, Run(0, 0, 0, False), start.alpha, start.eta, np.array(topics, np.uint16)
+    is_learned = len(set(alpha)) > 1
+    return StartingPoint(
+        corpus,
+        Recipe.checked(len(alpha), seed).settings,
+        Run(0, 0, 0, False),
+        Alpha.checked(alpha, len(alpha), is_learned),
+        Eta.checked(eta, len(corpus.vocabulary), is_learned),
+        np.array(topics, np.uint16),
     )
 
 
@@ -102,7 +105,7 @@ def _tokens(
 def write_state(model: Model, state: Path, texts: Path) -> list[str]:
     """Write the state and its input; return the commands that use them."""
     documents = model.require_documents("a MALLET state")
-    if np.ndim(model.eta):
+    if (eta := model.eta.number) is None:
         raise LadleError("MALLET has one eta for all words, and this model has one for each.")
     corpus, spellings = documents.corpus, _spellings(model)
     types = Numbering()  # MALLET numbers words as it first meets them
@@ -111,8 +114,8 @@ def write_state(model: Model, state: Path, texts: Path) -> list[str]:
         replacing(state) as file,
         gzip.GzipFile("", "wb", 3, file, 0) as packed,
     ):
-        alphas = " ".join(map(repr, model.alpha.tolist()))
-        header = f"#doc source pos typeindex type topic\n#alpha : {alphas} \n#beta : {model.eta!r}"
+        alphas = " ".join(map(repr, model.alpha.values.tolist()))
+        header = f"#doc source pos typeindex type topic\n#alpha : {alphas} \n#beta : {eta!r}"
         packed.write(f"{header}\n".encode())
         for row, tokens in enumerate(map(slice, corpus.offsets[:-1], corpus.offsets[1:])):
             words = [spellings[word] for word in corpus.words[tokens].tolist()]
@@ -129,7 +132,7 @@ def write_state(model: Model, state: Path, texts: Path) -> list[str]:
         "--keep-sequence "
         r"--preserve-case --token-regex '\S+' --line-regex '^(\S*)\t(\S*)\t(.*)$'",
         f"mallet train-topics --input {corpus_file} --input-state {shlex.quote(str(state))} "
-        f"--num-topics {model.n_topics} --alpha {float(model.alpha.sum())!r} --beta {model.eta!r}",
+        f"--num-topics {model.n_topics} --alpha {model.alpha.total!r} --beta {eta!r}",
     ]
 
 

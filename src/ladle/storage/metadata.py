@@ -1,35 +1,43 @@
-"""A DataFrame's columns as JSON, with their types."""
+"""A DataFrame as an Arrow file. A column that Arrow can't type holds each cell as JSON."""
 
 import datetime
+import json
 import math
-import re
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow
 
-_PLAIN = re.compile(r"bool|boolean|(?:[uU]?[iI]nt|[fF]loat)(?:8|16|32|64)|object|str|string")
-_TIME = re.compile(r"(?:datetime|timedelta)64\[[mun]?s\]")
+_MARK = b"ladle"  # in the schema's metadata: each column's name, and how it is kept
+_TYPED, _OBJECTS, _AS_JSON = "typed", "objects", "json"
+_TYPED_OBJECTS = ("string", "bytes", "date", "time")
 
 
-def encode(column: "pd.Series[Any]") -> dict[str, Any]:
-    dtype = column.dtype
-    if isinstance(dtype, pd.CategoricalDtype):
-        categories = encode(pd.Series(dtype.categories))
-        return {
-            "type": "category",
-            "values": column.cat.codes.tolist(),
-            "categories": categories,
-            "ordered": bool(dtype.ordered),
-        }
-    if isinstance(dtype, pd.DatetimeTZDtype):
-        return encode(column.dt.tz_convert(None)) | {
-            "zone": str(dtype.tz).removeprefix("dateutil/")
-        }
-    if _TIME.fullmatch(str(dtype)):
-        return {"type": str(dtype), "values": column.to_numpy().view(np.int64).tolist()}
-    kind = str(dtype) if _PLAIN.fullmatch(str(dtype)) else "object"
-    return {"type": kind, "values": [_plain(value) for value in column.tolist()]}
+def encode(frame: pd.DataFrame) -> Any:
+    """Fields are numbered, since a column's name need not be text that Arrow takes."""
+    columns, marks = {}, {}
+    for place, name in enumerate(frame):
+        columns[str(place)], marks[str(place)] = _storable(frame[name])
+    table = pyarrow.Table.from_pandas(pd.DataFrame(columns), preserve_index=False)
+    described = json.dumps(dict(zip(frame, marks.values(), strict=True)))
+    table = table.replace_schema_metadata({**table.schema.metadata, _MARK: described})
+    sink = pyarrow.BufferOutputStream()
+    with pyarrow.ipc.new_file(sink, table.schema) as writer:
+        writer.write_table(table)
+    return sink.getvalue()
+
+
+def _storable(column: "pd.Series[Any]") -> tuple["pd.Series[Any]", str]:
+    is_object = column.dtype == object
+    if not is_object or pd.api.types.infer_dtype(column) in _TYPED_OBJECTS:
+        with suppress(pyarrow.ArrowException, TypeError, ValueError):
+            pyarrow.Table.from_pandas(column.to_frame("trial")).to_pandas()
+            return column, _OBJECTS if is_object else _TYPED
+    return pd.Series(
+        [json.dumps(_plain(value)) for value in column.tolist()], dtype=object
+    ), _AS_JSON
 
 
 def _plain(value: Any) -> Any:
@@ -47,23 +55,20 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, str | int | float) else str(value)
 
 
-def decode(stored: dict[str, Any]) -> "pd.Series[Any]":
-    kind, values = stored["type"], stored["values"]
-    if not isinstance(values, list):
-        raise ValueError("a column of the metadata is not a list")
-    if kind == "category":
-        dtype = pd.CategoricalDtype(pd.Index(decode(stored["categories"])), bool(stored["ordered"]))
-        return pd.Series(pd.Categorical.from_codes(values, dtype=dtype))
-    if _TIME.fullmatch(kind):
-        times = pd.Series(np.array(values, np.int64).view(kind))
-        if "zone" not in stored:
-            return times
-        # Only a zone's name or offset: pandas would also take a path to a file.
-        zone = stored["zone"] if re.fullmatch(r"[A-Z][\w/+:-]*", stored["zone"]) else "UTC"
-        return pd.Series(times.dt.tz_localize("UTC").dt.tz_convert(zone))
-    if not _PLAIN.fullmatch(kind):
-        raise ValueError("a column of the metadata has an unknown type")
-    if kind.lower().startswith("float"):
-        values = [math.nan if value is None else float(value) for value in values]
-    column: pd.Series[Any] = pd.Series(values, dtype=kind)
-    return column
+def decode(data: bytes) -> pd.DataFrame:
+    try:
+        table = pyarrow.ipc.open_file(data).read_all()
+        table.validate(full=True)  # Arrow's own loops trust the offsets
+        if table.num_rows > 8 * len(data):
+            raise ValueError("the metadata claims more rows than it holds")
+        frame, columns = table.to_pandas(), {}
+    except pyarrow.ArrowException as error:
+        raise ValueError(f"the metadata can't be read ({error})") from None
+    for place, (name, kind) in enumerate(json.loads(table.schema.metadata[_MARK]).items()):
+        if kind == _TYPED:
+            columns[name] = frame[str(place)]
+        else:
+            cells = table[place].to_pylist()
+            cells = list(map(json.loads, cells)) if kind == _AS_JSON else cells
+            columns[name] = pd.Series(cells, dtype=object)
+    return pd.DataFrame(columns)

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ladle.corpus.decoding import TextFile
-from ladle.corpus.readers.common import well_formed
 from ladle.errors import LadleError
+from ladle.ingest.decoding import TextFile
+from ladle.ingest.readers.common import well_formed
+from ladle.ingest.readers.delimited import dialect_of
 from ladle.model import Model
 from ladle.storage.tables import as_text
 
@@ -29,18 +30,19 @@ def read_names(path: Path) -> dict[int, str]:
         raise LadleError(f"There is no file of names {path}.")
     lines = list(TextFile(path))
     for start, line in enumerate(lines[:30]):
-        for separator in ",;\t|":
+        if "topic" in line.lower() and "name" in line.lower():
+            # From the header alone: a name may hold any separator, or start with an apostrophe.
+            separator = dialect_of([line])["delimiter"] or ","
+            rows = csv.reader(
+                lines[start:], delimiter=separator, skipinitialspace=True, strict=True
+            )
             header = [cell.strip("\"' \n").lower() for cell in line.split(separator)]
             if "topic" in header and "name" in header:
-                rows = csv.reader(
-                    lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True
-                )
                 try:
-                    return _names(rows, header, path, start + 1)
+                    next(rows)
+                    return _names(rows, header, path, start)
                 except csv.Error as error:
-                    raise LadleError(
-                        f"{path}, line {start + 1 + rows.line_num}: {error}."
-                    ) from None
+                    raise LadleError(f"{path}, line {start + rows.line_num}: {error}.") from None
     raise LadleError(f"{path} must be a CSV file with the columns topic and name.")
 
 

@@ -14,7 +14,7 @@ import pyarrow
 import pyarrow.csv
 
 from ladle.corpus import Corpus
-from ladle.corpus.readers.common import well_formed
+from ladle.ingest.readers.common import well_formed
 from ladle.memory import pieces
 from ladle.model import Floats, Model
 from ladle.storage.atomic import replacing
@@ -74,7 +74,7 @@ def document_rows(corpus: Corpus, rows: slice, mixes: Floats, carried: Sequence[
     tokens = np.diff(corpus.offsets[rows.start : rows.stop + 1])
     columns = {
         "id": corpus.ids[rows],
-        "excerpt": corpus._excerpts[rows] if corpus._excerpts else [""] * len(mixes),
+        "excerpt": corpus.excerpts[rows] if corpus.excerpts else [""] * len(mixes),
         "tokens": tokens,
         "top_topic": pd.arrays.IntegerArray(mixes.argmax(axis=1), tokens == 0),
         **_topic_columns(mixes.round(_DECIMALS)),

@@ -1,0 +1,1 @@
+"""From files and texts to word ids, as plain data. Nothing here knows a Corpus."""

@@ -1,0 +1,317 @@
+"""Makes the parts of a corpus from files, texts, lists of words or counts."""
+
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, compress, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ladle.errors import LadleError, whole_number
+from ladle.ingest.batches import Join, batches_of, renumbered
+from ladle.ingest.intake import EXCERPT_LENGTH, Intake, commonest, excerpt, take_in
+from ladle.ingest.matrix import checked_counts, tokens_of
+from ladle.ingest.readers.common import Document, Findings, ReadOptions, well_formed
+from ladle.ingest.readers.counts import Counts
+from ladle.ingest.readers.inputs import Paths, list_entries, read_entries
+from ladle.ingest.text import options as text
+from ladle.ingest.text.cutting import Cutter, Numbering
+from ladle.ingest.text.language import UNKNOWN
+from ladle.ingest.text.options import TextOptions
+from ladle.ingest.text.steps import CleanedTexts, Cut, TextSteps, learn_steps
+from ladle.ingest.text.vocabulary import select_words
+
+_NEED_TEXT = ("language", "min_length", "phrases", "lemmatize", "tokenizer")
+
+
+class Ingested(NamedTuple):
+    """What a corpus is made from. A number for `vocabulary` is that many unnamed words."""
+
+    words: NDArray[np.int32]
+    offsets: NDArray[np.int64]
+    vocabulary: Sequence[str] | int
+    ids: Any = None
+    metadata: Any = None
+    excerpts: Sequence[str] | None = None
+    steps: TextSteps | None = None
+    cut: Cut | None = None
+    facts: Mapping[str, Any] = {}
+
+
+def read_options(
+    text: Any, id: Any, sheet: Any, format: Any, encoding: Any, vocabulary: Any
+) -> ReadOptions:
+    columns = [] if text is None else list(text) if isinstance(text, list | tuple) else [text]
+    id_column = None if id is None else str(id)
+    return ReadOptions(list(map(str, columns)), id_column, sheet, format, encoding, vocabulary)
+
+
+def check_split(split: int | None) -> int | None:
+    return None if split is None else whole_number(split, "split", 1)
+
+
+def open_input(
+    paths: Paths, options: ReadOptions, findings: Findings
+) -> Iterator[Document | Counts]:
+    with tempfile.TemporaryDirectory() as scratch:
+        yield from read_entries(
+            list_entries(paths, options, findings, Path(scratch)), options, findings
+        )
+
+
+def counts_or_documents(items: Iterator[Document | Counts]) -> Counts | Iterator[Document]:
+    mixed = LadleError(
+        "A count file must be read alone: other files may number their words otherwise."
+    )
+    first = list(islice(items, 1))
+    if first and isinstance(first[0], Counts):
+        if next(items, None) is not None:
+            raise mixed
+        return first[0]
+
+    def documents() -> Iterator[Document]:
+        for item in chain(first, items):
+            if isinstance(item, Counts):
+                raise mixed
+            yield item
+
+    return documents()
+
+
+def read(
+    paths: Paths, options: ReadOptions, split: int | None, given: Mapping[str, Any]
+) -> Ingested:
+    checked, findings = text.text_options(given), Findings()
+    return from_items(open_input(paths, options, findings), checked, check_split(split), findings)
+
+
+def from_items(
+    items: Iterator[Document | Counts], options: TextOptions, split: int | None, findings: Findings
+) -> Ingested:
+    content = counts_or_documents(items)
+    if not isinstance(content, Counts):
+        intake = take_in(content, Cutter(options.terms, options.tokenizer), split)
+        return from_reading(intake, options, findings, split)
+    for name in _NEED_TEXT:
+        if getattr(options, name) != getattr(TextOptions, name):
+            raise LadleError(f"A count file has no text, so {name} can't apply to it.")
+    if split:
+        raise LadleError("A count file has no text, so split can't apply to it.")
+    made = _filtered(from_matrix(content.matrix, content.vocabulary), options)
+    return made._replace(facts=_reading_facts(findings, len(made.offsets) - 1))
+
+
+def from_reading(
+    intake: Intake,
+    options: TextOptions,
+    findings: Findings,
+    split: int | None,
+    join: Join | None = None,
+) -> Ingested:
+    if not intake.ids:
+        skipped = "; ".join(f"{s['file']}: {s['reason']}" for s in findings.skipped[:3])
+        raise LadleError("The input has no documents." + (f" Skipped {skipped}" if skipped else ""))
+    made = _from_intake(intake, options, intake.final_ids(), intake.metadata(), join)
+    n_rows = sum(passage <= 1 for passage in intake.passages)
+    if n_repeated := int(made.ids.duplicated().sum()):
+        findings.notes.append(
+            f"{n_repeated:,} documents have the id of an earlier one; all are kept"
+        )
+    findings.notes += made.facts["notes"]
+    return made._replace(facts={**made.facts, **_reading_facts(findings, n_rows), "split": split})
+
+
+def _reading_facts(findings: Findings, n_rows: int) -> dict[str, Any]:
+    def listed(values: list[str]) -> str | None:
+        return ", ".join(dict.fromkeys(values)) or None
+
+    return {
+        "format": listed(findings.formats),
+        "encoding": listed(findings.encodings),
+        "text_column": listed(findings.text_columns),
+        "text_columns": list(dict.fromkeys(findings.text_columns)),
+        "rows": n_rows + findings.blank_rows,
+        "blank_rows": findings.blank_rows,
+        "skipped": findings.skipped,
+        "notes": findings.notes,
+    }
+
+
+def is_missing(value: Any) -> bool:
+    return (
+        value is None
+        or value is pd.NA
+        or value is pd.NaT
+        or (isinstance(value, float) and np.isnan(value))
+    )
+
+
+def _require_many(documents: Any, what: str) -> None:
+    if isinstance(documents, str | bytes):
+        raise LadleError(
+            f"Expected a list of {what}, but got a single string. Put it in a list, as [text]; "
+            "or, if it names a file, use Corpus.read."
+        )
+    if isinstance(documents, pd.DataFrame | Mapping) or not isinstance(documents, Iterable):
+        kind = type(documents).__name__
+        raise LadleError(f"Expected a list of {what}, or one column of them, but got a {kind}.")
+
+
+def documents_of(texts: Iterable[Any]) -> Iterator[Document]:
+    _require_many(texts, "texts")
+    for number, given in enumerate(texts):
+        if not isinstance(given, str) and not is_missing(given):
+            raise LadleError(f"Text {number} is of type {type(given).__name__}, not a string.")
+        yield Document(well_formed(given) if isinstance(given, str) else "")
+
+
+def from_texts(texts: Iterable[Any], ids: Any, metadata: Any, given: Mapping[str, Any]) -> Ingested:
+    options = text.text_options(given)
+    intake = take_in(documents_of(texts), Cutter(options.terms, options.tokenizer))
+    if not intake.ids:
+        raise LadleError("There are no documents.")
+    return _from_intake(intake, options, ids, metadata)
+
+
+def _from_intake(
+    intake: Intake, options: TextOptions, ids: Any, metadata: Any, join: Join | None = None
+) -> Ingested:
+    counts = intake.cut.counts()
+    if not counts:
+        raise LadleError("The documents hold no words, only blanks, numbers, links or punctuation.")
+    steps = learn_steps(intake.cut, counts, options)
+    cleaned = CleanedTexts(steps, intake.cut)
+    if not any(cleaned.forms):
+        raise LadleError(
+            f"No word is left after stop_words and min_length={steps.min_length}. "
+            "Turn stop_words off, or lower min_length."
+        )
+    selection = select_words(cleaned.words, cleaned, options)
+    steps = replace(steps, too_common=frozenset(compress(cleaned.words, selection.too_common)))
+    kept = sorted(np.flatnonzero(selection.keep).tolist(), key=cleaned.words.__getitem__)
+    renumber = np.full(len(cleaned.words), -1, np.int32)
+    renumber[kept] = np.arange(len(kept))
+    words, offsets = renumbered(cleaned, renumber, join)
+
+    stopped = {
+        w: counts[w]
+        for w, form in zip(intake.cut.words, cleaned.forms, strict=True)
+        if w and not form
+    }
+    lost = np.where(selection.keep, 0, selection.counts)
+    removed = [*stopped, *cleaned.words], np.concatenate([list(stopped.values()), lost])
+    duplicates, placeholders = intake.repeats()
+    facts: dict[str, Any] = {
+        "duplicates": duplicates,
+        "placeholders": placeholders,
+        "removed_words": commonest(*removed),
+        "removed_tokens": {"stop_words": sum(stopped.values()), "frequency": int(lost.sum())},
+        "min_df": selection.min_df,
+        "max_df": selection.max_df,
+        "notes": [],
+    }
+    if steps.language == UNKNOWN and options.stop_words is None:
+        facts["notes"].append("the language is not one that Ladle recognises; give --language")
+    vocabulary = [cleaned.words[word] for word in kept]
+    first = int(np.argmax(np.diff(offsets) > 0))
+    sample = words[offsets[first] : offsets[first + 1]][:40]
+    facts["sample"] = {
+        "before": intake.excerpts[first],
+        "after": [vocabulary[word] for word in sample],
+    }
+    return Ingested(
+        words,
+        offsets,
+        vocabulary,
+        ids,
+        metadata,
+        excerpts=intake.excerpts,
+        steps=steps,
+        cut=intake.cut,
+        facts=facts,
+    )
+
+
+def from_tokens(documents: Iterable[Any], ids: Any = None, metadata: Any = None) -> Ingested:
+    _require_many(documents, "lists of words")
+    numbering, lengths = Numbering(), [0]
+    excerpts: list[str] = []
+
+    def tokens() -> Iterator[str]:
+        for document in documents:
+            is_list = isinstance(document, Iterable) and not isinstance(document, str)
+            listed: list[Any] = (
+                list(document) if is_list else [] if is_missing(document) else [None]
+            )
+            if not all(isinstance(word, str) for word in listed):
+                raise LadleError(
+                    f"Document {len(excerpts)} is not a list of strings. "
+                    "Use from_texts for whole texts, and from_matrix for counts."
+                )
+            lengths.append(len(listed))
+            excerpts.append(well_formed(excerpt(" ".join(listed[:EXCERPT_LENGTH]))))
+            yield from listed
+
+    words = numbering.of(tokens())
+    if not excerpts:
+        raise LadleError("There are no documents.")
+    vocabulary = list(map(str, numbering))
+    return Ingested(words, np.cumsum(lengths), vocabulary, ids, metadata, excerpts=excerpts)
+
+
+def from_matrix(
+    matrix: Any, vocabulary: Any = None, ids: Any = None, metadata: Any = None
+) -> Ingested:
+    counts = checked_counts(matrix)
+    if isinstance(matrix, pd.DataFrame):
+        ids = matrix.index if ids is None else ids
+        vocabulary = matrix.columns if vocabulary is None else vocabulary
+    if not counts.shape[0]:
+        raise LadleError(f"There are no documents: the matrix has the shape {counts.shape}.")
+    if not counts.shape[1]:
+        raise LadleError(
+            "There are no words: "
+            f"0 feature(s) (shape={counts.shape}) while a minimum of 1 is required."
+        )
+    words = counts.shape[1] if vocabulary is None else _column_names(vocabulary, counts.shape[1])
+    return Ingested(*tokens_of(counts), words, ids, metadata)
+
+
+def _column_names(vocabulary: Any, n_columns: int) -> Sequence[str]:
+    if isinstance(vocabulary, Mapping):  # word to column, as CountVectorizer's, or the reverse
+        by_column = vocabulary if 0 in vocabulary else {c: word for word, c in vocabulary.items()}
+        if set(by_column) != set(range(len(by_column))):
+            raise LadleError(
+                "A vocabulary given as a dict must number its words from 0, with no gaps."
+            )
+        vocabulary = [by_column[column] for column in range(len(by_column))]
+    _require_many(vocabulary, "words")
+    words = [str(word) for word in vocabulary]
+    if len(words) != n_columns:
+        raise LadleError(
+            f"The vocabulary has {len(words):,} words, but the counts have {n_columns:,} columns."
+        )
+    return words
+
+
+def _filtered(counts: Ingested, options: TextOptions) -> Ingested:
+    """A count file's columns stay as they are, except for the cuts that the user asks for."""
+    stop_words = (options.stop_words or frozenset()) | options.extra_stop_words
+    cuts = options.min_df, options.max_df, options.max_features
+    if not stop_words and cuts == (None, None, None):
+        return counts
+    named = counts.vocabulary
+    words = list(map(str, range(named)) if isinstance(named, int) else named)
+    allowed = np.array([word not in stop_words for word in words])
+    asked = TextOptions(
+        min_df=options.min_df or 1, max_df=options.max_df or 1.0, max_features=options.max_features
+    )
+    batches = (batch.kept(allowed[batch.ids]) for batch in batches_of(counts.words, counts.offsets))
+    keep = select_words(words, batches, asked).keep
+    renumber = np.where(keep, np.cumsum(keep) - 1, -1)
+    kept = renumbered(batches_of(counts.words, counts.offsets), renumber)
+    return Ingested(*kept, list(compress(words, keep)))

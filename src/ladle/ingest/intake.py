@@ -1,0 +1,143 @@
+"""Takes in documents once, a batch at a time, and keeps only numbers and short excerpts."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ladle.ingest.batches import Join
+from ladle.ingest.readers.common import Document
+from ladle.ingest.text.cutting import GAP, Batch, Cutter, Numbering
+from ladle.ingest.text.passages import passages
+from ladle.ingest.text.steps import Cut
+
+EXCERPT_LENGTH = 300
+_BATCH_CHARACTERS = 2_000_000
+_PLACEHOLDER_LENGTH = 60
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{1,15})?", re.ASCII)
+
+
+def excerpt(text: str) -> str:
+    start = " ".join(text[: 4 * EXCERPT_LENGTH].split())
+    return start if len(start) <= EXCERPT_LENGTH else start[: EXCERPT_LENGTH - 1] + "\u2026"
+
+
+@dataclass
+class Intake:
+    """A row for each document or passage, beside its words."""
+
+    cut: Cut
+    ids: list[str | None] = field(default_factory=list)
+    passages: list[int] = field(default_factory=list)  # from 1; 0 for a whole document
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    excerpts: list[str] = field(default_factory=list)
+    digests: list[bytes] = field(default_factory=list)  # empty for a blank text
+
+    def add(self, document: Document, passage: int) -> None:
+        for name in document.fields:
+            if name not in self.columns:
+                self.columns[name] = [""] * len(self.ids)
+        for name, values in self.columns.items():
+            values.append(document.fields.get(name, ""))
+        self.ids.append(document.id)
+        self.passages.append(passage)
+        self.excerpts.append(excerpt(document.text))
+        text = document.text.strip().encode()
+        self.digests.append(text and hashlib.sha1(text, usedforsecurity=False).digest()[:12])
+
+    def final_ids(self, first: int = 0) -> "pd.Index[Any]":
+        """As given, or else row numbers from `first`."""
+        rows = first - 1 + np.cumsum(np.array(self.passages, np.int64) <= 1)
+        if not any(self.passages) and all(given is None for given in self.ids):
+            return pd.Index(rows, dtype=np.int64)
+        parts = zip(self.ids, rows.tolist(), self.passages, strict=True)
+        ids = [
+            f"{row if given is None else given}{f'#{n}' if n else ''}" for given, row, n in parts
+        ]
+        return pd.Index(ids, dtype=object)
+
+    def metadata(self) -> pd.DataFrame:
+        typed = {name: _typed(values) for name, values in self.columns.items()}
+        return pd.DataFrame(typed, index=pd.RangeIndex(len(self.ids)))
+
+    def repeats(self) -> tuple[int, dict[str, int]]:
+        """How many texts repeat an earlier one, and the short ones that repeat most."""
+        seen = Counter(filter(None, self.digests))
+        short = Counter(text for text in self.excerpts if 0 < len(text) <= _PLACEHOLDER_LENGTH)
+        return seen.total() - len(seen), {text: n for text, n in short.most_common(5) if n > 1}
+
+
+def _typed(values: list[str]) -> Any:
+    """Numbers where that changes no value's spelling, so 007 and 1.10 stay text."""
+    distinct = set(values) - {""}
+    if distinct and all(map(_NUMBER.fullmatch, distinct)):
+        if not any("." in value or value == "-0" for value in distinct):
+            whole = [int(value) if value else None for value in values]
+            return pd.array(whole, "Int64") if "" in values else np.array(whole)
+        if all(
+            value in (repr(float(value)), repr(float(value)).removesuffix(".0"))
+            for value in distinct
+        ):
+            return np.array([float(value or "nan") for value in values])
+    return pd.Series(values, dtype=object)
+
+
+def take_in(documents: Iterable[Document], cutter: Cutter, split: int | None = None) -> Intake:
+    intake = Intake(Cut([], []))
+
+    def batches() -> Iterator[list[str]]:
+        texts, size = [], 0
+        for document in documents:
+            parts = [document.text] if split is None else passages(document.text, split)
+            for number, part in enumerate(parts, len(parts) > 1):
+                intake.add(document._replace(text=part), number)
+                texts.append(part)
+                if (size := size + len(part) + 50) > _BATCH_CHARACTERS:
+                    yield texts
+                    texts, size = [], 0
+        yield texts
+
+    intake.cut.batches.extend(map(cutter, batches()))
+    intake.cut.words.extend(cutter.words)
+    return intake
+
+
+def joined(parts: Iterable[Intake], join: Join) -> Intake:
+    """One intake from those of consecutive files. `join` decides where all the ids lie."""
+    whole, words = Intake(Cut([], [])), Numbering({None: GAP})
+    lengths = []
+
+    def renumbered() -> Iterator[NDArray[np.int32]]:
+        for part in parts:
+            for name in whole.columns | part.columns:
+                values = whole.columns.setdefault(name, [""] * len(whole.ids))
+                values += part.columns.get(name, [""] * len(part.ids))
+            for name in ("ids", "passages", "excerpts", "digests"):
+                getattr(whole, name).extend(getattr(part, name))
+            renumber = words.of(part.cut.words)
+            for batch in part.cut:
+                lengths.append(batch.lengths)
+                yield renumber[batch.ids]
+
+    ids = join(renumbered())
+    ends = np.cumsum([batch.sum() for batch in lengths])
+    whole.cut.batches.extend(map(Batch, np.split(ids, ends[:-1]), lengths))
+    whole.cut.words.extend(words)
+    return whole
+
+
+def commonest(words: Sequence[str], counts: Any, n: int = 20) -> list[str]:
+    """Ties go by the alphabet, so that the order of reading doesn't show."""
+    floor = max(1, np.sort(counts)[-n:][0]) if len(counts) else 1
+    return [
+        word
+        for _, word in sorted(
+            (-counts[w], words[w]) for w in np.flatnonzero(counts >= floor).tolist()
+        )[:n]
+    ]

@@ -1,0 +1,75 @@
+"""Unpacks gzip and zip files into a scratch folder, within a limit."""
+
+import gzip
+import shutil
+import zipfile
+import zlib
+from pathlib import Path
+
+from ladle.errors import LadleError
+from ladle.ingest.decoding import detect_encoding
+from ladle.ingest.readers.common import UnreadableError
+
+# Text packs to a third or a tenth of its size.
+_ALWAYS_ALLOWED, _MOST_GROWTH = 1 << 28, 100
+MAX_MEMBERS = 2_000_000
+_UTF8_NAME = 0x800
+
+
+def _limit(path: Path) -> int:
+    return max(_ALWAYS_ALLOWED, _MOST_GROWTH * path.stat().st_size)
+
+
+def _too_large(path: Path, name: str) -> LadleError:
+    return LadleError(
+        f"{name} unpacks to more than {_limit(path) / 1e6:,.0f} MB, the limit for an archive "
+        "of its size. If you trust it, unpack it yourself and give Ladle what is inside."
+    )
+
+
+def check_unpacked_size(path: Path, name: str) -> None:
+    """For any file that may be a zip archive inside, as workbooks and Word files are."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        return  # its own reader will say what is wrong
+    if sum(member.file_size for member in members) > _limit(path) or len(members) > MAX_MEMBERS:
+        raise _too_large(path, name)
+
+
+def unpack_gzip(path: Path, name: str, target: Path) -> None:
+    limit = _limit(path)
+    try:
+        with gzip.open(path) as packed, target.open("wb") as unpacked:
+            while chunk := packed.read(1 << 22):
+                if unpacked.tell() + len(chunk) > limit:
+                    raise _too_large(path, name)
+                unpacked.write(chunk)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise UnreadableError(name, f"is a damaged or incomplete gzip file: {error}") from None
+
+
+def unpack_zip(path: Path, name: str, folder: Path) -> dict[str, Path]:
+    """Each member's name and where it now lies. Names never become paths, so none can escape."""
+    check_unpacked_size(path, name)
+    found = {}
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = [member for member in archive.infolist() if not member.is_dir()]
+            # Windows writes names in the system's encoding, and doesn't say which.
+            unmarked = [m.filename.encode("cp437") for m in members if not m.flag_bits & _UTF8_NAME]
+            encoding = detect_encoding(b"\n".join(unmarked)) or "cp437"
+            for number, member in enumerate(members):
+                inner = member.filename
+                if not member.flag_bits & _UTF8_NAME:
+                    inner = inner.encode("cp437").decode(encoding, "replace")
+                inner = inner.replace("\\", "/")
+                if inner in found:
+                    raise LadleError(f"{name} holds two files named {inner}. Unpack it yourself.")
+                found[inner] = folder / str(number)
+                with archive.open(member) as packed, found[inner].open("wb") as unpacked:
+                    shutil.copyfileobj(packed, unpacked)
+    except (zipfile.BadZipFile, EOFError, zlib.error, RuntimeError, UnicodeError) as error:
+        raise UnreadableError(name, f"is a damaged or protected zip file: {error}") from None
+    return found

@@ -1,0 +1,111 @@
+"""The formats, and telling which one a file is in."""
+
+import re
+from collections.abc import Callable
+from itertools import islice
+
+from ladle.errors import LadleError
+from ladle.ingest.decoding import TextFile
+from ladle.ingest.readers import counts, delimited, lines, prose, records, workbook
+from ladle.ingest.readers.common import Documents, File, Findings, ReadOptions, UnreadableError
+from ladle.ingest.readers.counts import Counts
+from ladle.ingest.readers.grid import is_name
+
+TEXT_READERS: dict[str, Callable[[File, ReadOptions, Findings], Documents]] = {
+    "csv": delimited.read,
+    "excel": workbook.read,
+    "json": records.read_json,
+    "jsonl": records.read_json,
+    "parquet": records.read_parquet,
+    "lines": lines.read_plain,
+    "document": prose.read,
+    "gibbslda": lines.read_gibbslda,
+    "mallet": lines.read_mallet,
+}
+COUNT_READERS: dict[str, Callable[[File, ReadOptions, Findings], Counts]] = {
+    "ldac": counts.read_ldac,
+    "uci": counts.read_uci,
+    "mm": counts.read_matrix_market,
+    "npz": counts.read_npz,
+}
+TABLES = ("csv", "excel", "json", "jsonl", "parquet")
+_OTHER_NAMES = {
+    "csv": "tsv tab",
+    "excel": "xlsx xlsm xlsb xls ods",
+    "jsonl": "ndjson jsonlines",
+    "parquet": "pq",
+    "ldac": "lda-c blei",
+    "mm": "mtx matrix-market",
+    "gibbslda": "gibbslda++",
+}
+BY_SUFFIX = {
+    f".{name}": format
+    for format in (*TEXT_READERS, *COUNT_READERS)
+    for name in (format, *_OTHER_NAMES.get(format, "").split())
+} | dict.fromkeys(prose.SUFFIXES, "document")
+
+
+def named_format(name: str) -> str:
+    spelled = f".{str(name).lower().lstrip('.')}"
+    if (found := "lines" if spelled in (".txt", ".text") else BY_SUFFIX.get(spelled)) is None:
+        raise LadleError(
+            f"There is no format {name!r}. Use one of: {', '.join(TEXT_READERS | COUNT_READERS)}."
+        )
+    return found
+
+
+def format_of(file: File, options: ReadOptions) -> str:
+    if options.format is not None:
+        return named_format(options.format)
+    with file.path.open("rb") as opened:
+        start = opened.read(512)
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) and file.suffix not in (
+        ".docx",
+        ".npz",
+    ):
+        return "excel"
+    if start.startswith(b"PAR1"):
+        return "parquet"
+    if (
+        start.startswith((b"BZh9", b"\xfd7zXZ", b"7z\xbc", b"Rar!", b"\x28\xb5\x2f\xfd"))
+        or start[257:262] == b"ustar"
+    ):
+        raise UnreadableError(file.name, "is an archive other than zip or gzip. Unpack it first.")
+    found = BY_SUFFIX.get(file.suffix)
+    if found is None or file.suffix == ".xls":  # web sites often call a text table .xls
+        return _from_content(file, options)
+    return found
+
+
+def _from_content(file: File, options: ReadOptions) -> str:
+    text = file.text(options, Findings())
+    head = [line.strip(" \n") for line in islice((line for line in text if line.strip()), 50)]
+    first = head[0].strip() if head else ""
+    if first.lower().startswith("%%matrixmarket"):
+        return "mm"
+    if first.startswith("#doc source pos"):
+        raise LadleError(f"{file.name} is a MALLET state. Bring it in with: ladle import")
+    if re.match(r'\{\s*("|$)|\[\s*(\{|"|$)', first):
+        return "jsonl" if len(head) > 1 and first.endswith("}") else "json"
+    if re.fullmatch(r"\d+(\s+\d+:\S+)+", next((line for line in head if line != "0"), "").strip()):
+        return "ldac"
+    if first.isascii() and first.isdigit() and len(head) > 1:
+        if all(line.strip().isdigit() for line in head[:3]):
+            return "uci"
+        if file.suffix == ".dat" or _announces_its_lines(text, first):
+            return "gibbslda"
+    return "csv" if options.text or _looks_tabular(head, options) else "lines"
+
+
+def _announces_its_lines(text: TextFile, first: str) -> bool:
+    return str(sum(1 for line in text if line.strip()) - 1) == first
+
+
+def _looks_tabular(head: list[str], options: ReadOptions) -> bool:
+    if not head:
+        return False
+    names = [name.strip("\"' ") for name in re.split("[,;\t|]", head[0])]
+    has_header = all(len(name) < 40 for name in names) and any(is_name(n, options) for n in names)
+    tabs = {line.strip().count("\t") for line in head}
+    is_aligned = len(head) > 1 and len(tabs) == 1 and tabs != {0}
+    return (has_header and len(names) > 1) or is_aligned or head[0].lower().startswith("sep=")

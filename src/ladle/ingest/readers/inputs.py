@@ -1,0 +1,204 @@
+"""From the paths that a user gives to the files in them, and from each file to its documents."""
+
+import os
+import shutil
+import sys
+import tempfile
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from ladle.errors import LadleError
+from ladle.ingest.readers import prose
+from ladle.ingest.readers.archives import unpack_gzip, unpack_zip
+from ladle.ingest.readers.common import (
+    Document,
+    Documents,
+    File,
+    Findings,
+    ReadOptions,
+    UnreadableError,
+    well_formed,
+)
+from ladle.ingest.readers.counts import Counts
+from ladle.ingest.readers.formats import (
+    BY_SUFFIX,
+    COUNT_READERS,
+    TABLES,
+    TEXT_READERS,
+    format_of,
+    named_format,
+)
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+STANDARD_INPUT = "-"
+_SYSTEM_NAMES = ("thumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "icon\r")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file to read. `inside` is its path within a folder or an archive."""
+
+    path: Path
+    name: str
+    inside: str | None = None
+    is_document: bool = False
+    is_one_of_many: bool = False
+
+
+def list_entries(
+    paths: Paths, options: ReadOptions, findings: Findings, scratch: Path
+) -> list[Entry]:
+    """Archives and standard input are unpacked into `scratch`, which must outlive the entries."""
+    listed = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    if not all(isinstance(path, str | os.PathLike) for path in listed):
+        raise LadleError("Corpus.read takes a path or a list of paths. For texts, use from_texts.")
+    entries = [e for path in listed for e in _entries(os.fspath(path), options, findings, scratch)]
+    if len(entries) == 1:
+        return entries
+    return [Entry(e.path, e.name, e.inside, e.is_document, is_one_of_many=True) for e in entries]
+
+
+def _entries(given: str, options: ReadOptions, findings: Findings, scratch: Path) -> list[Entry]:
+    path, name = Path(os.path.expanduser(given)), well_formed(given)
+    if given != STANDARD_INPUT and not os.path.exists(path):
+        raise LadleError(f"There is no file or folder {name[:300]}.")
+    if given != STANDARD_INPUT and path.is_dir():
+        return _sorted_out(dict(_walk(path, findings)), name, options, findings)
+    if given == STANDARD_INPUT or not path.is_file():  # a pipe can be read only once
+        source = sys.stdin.buffer if given == STANDARD_INPUT else path.open("rb")
+        path = Path(tempfile.mkdtemp(dir=scratch), "input")
+        name = "standard input" if given == STANDARD_INPUT else name
+        with path.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+    if not name.lower().endswith(".zip"):
+        return [Entry(path, name)]
+    members = unpack_zip(path, name, Path(tempfile.mkdtemp(dir=scratch)))
+    members = {
+        inner: place
+        for inner, place in members.items()
+        if not any(map(_is_hidden, inner.split("/")))
+    }
+    if len(members) == 1:
+        return [Entry(place, inner) for inner, place in members.items()]
+    return _sorted_out(members, name, options, findings)
+
+
+def _is_hidden(name: str) -> bool:
+    return (
+        name.startswith((".", "~$")) and name not in (".", "..")
+    ) or name.lower() in _SYSTEM_NAMES
+
+
+def _walk(folder: Path, findings: Findings) -> Iterator[tuple[str, Path]]:
+    seen = {folder.resolve()}
+
+    def refused(error: OSError) -> None:
+        findings.skip(well_formed(str(error.filename)), error.strerror or "can't be listed")
+
+    for parent, folders, names in os.walk(folder, onerror=refused, followlinks=True):
+        for name in sorted(folders):
+            folders.remove(name)
+            if _is_hidden(name):
+                continue
+            if (real := Path(parent, name).resolve()) in seen:
+                findings.skip(
+                    well_formed(str(Path(parent, name))), "a link to a folder already read"
+                )
+            else:
+                seen.add(real)
+                folders.append(name)
+        for path in (Path(parent, name) for name in names if not _is_hidden(name)):
+            inside = well_formed(path.relative_to(folder).as_posix())
+            if path.is_file() and os.access(path, os.R_OK):
+                yield inside, path
+            else:
+                findings.skip(inside, "not a file that can be opened")
+
+
+def _kind(inside: str) -> str | None:
+    suffix = PurePosixPath(inside.lower().removesuffix(".gz")).suffix
+    if suffix in ("", ".txt", ".text", *prose.SUFFIXES) or not any(map(str.isalpha, suffix)):
+        return "document"
+    return "table" if BY_SUFFIX.get(suffix) in TABLES else None
+
+
+def _sorted_out(
+    files: dict[str, Path], name: str, options: ReadOptions, findings: Findings
+) -> list[Entry]:
+    """Documents or tables, whichever fill more of the folder: a README is no table's row."""
+    format = None if options.format is None else named_format(options.format)
+    kinds = {inside: _kind(inside) for inside in files}
+    sizes = {
+        kind: sum(files[inside].stat().st_size for inside in files if kinds[inside] == kind)
+        for kind in ("document", "table")
+    }
+    wanted = (
+        max(sizes, key=sizes.__getitem__)
+        if format is None
+        else "table"
+        if format in TABLES
+        else "document"
+    )
+    are_documents = wanted == "document" and format in (None, "document")
+    entries = []
+    # By code point and in one Unicode form, which is the same on every system.
+    for inside in sorted(files, key=lambda inside: unicodedata.normalize("NFC", inside)):
+        if kinds[inside] == wanted or (format and not sizes[wanted]):
+            known = unicodedata.normalize("NFC", inside)
+            entries.append(
+                Entry(files[inside], f"{name.rstrip('/')}/{known}", known, are_documents)
+            )
+        elif kinds[inside]:
+            findings.skip(inside, f"a {kinds[inside]} among {wanted}s; see --format")
+        else:
+            findings.skip(inside, "not a type of file that Ladle reads from a folder")
+    return entries
+
+
+def _unpacked(entry: Entry, scratch: Path) -> File:
+    with entry.path.open("rb") as opened:
+        is_gzip = opened.read(2) == b"\x1f\x8b"
+    name = entry.name[:-3] if entry.name.lower().endswith(".gz") else entry.name
+    if is_gzip:
+        unpack_gzip(entry.path, entry.name, scratch / "unpacked")
+    return File(scratch / "unpacked" if is_gzip else entry.path, name, entry.path)
+
+
+def read_entries(
+    entries: Sequence[Entry], options: ReadOptions, findings: Findings
+) -> Iterator[Document | Counts]:
+    with tempfile.TemporaryDirectory() as scratch:
+        for entry in entries:
+            try:
+                yield from _read(entry, _unpacked(entry, Path(scratch)), options, findings)
+            except UnreadableError as error:
+                # A table is many documents, and some of them may have been read already.
+                if not (entry.is_document and entry.inside):
+                    raise
+                findings.skip(entry.inside, f"it {error.problem}")
+            except OSError as error:
+                raise LadleError(
+                    f"{entry.name} can't be read: {error.strerror or error}."
+                ) from None
+
+
+def _read(
+    entry: Entry, file: File, options: ReadOptions, findings: Findings
+) -> Iterator[Document | Counts]:
+    format = "folder" if entry.is_document else format_of(file, options)
+    findings.formats.append(format)
+    if format not in TABLES and (options.text or options.id):
+        raise LadleError(
+            f"{entry.name} is read as {format!r}, which has no columns for --text or --id to name."
+        )
+    if format == "folder":
+        folder = (entry.inside or "").rpartition("/")[0]
+        yield Document(prose.text_of(file, options, findings), entry.inside, {"folder": folder})
+    elif format in COUNT_READERS:
+        yield COUNT_READERS[format](file, options, findings)
+    else:
+        documents: Documents = TEXT_READERS[format](file, options, findings)
+        source = {"file": entry.inside or entry.name} if entry.is_one_of_many else {}
+        yield from (d._replace(fields=source | d.fields) if source else d for d in documents)

@@ -1,0 +1,65 @@
+"""Chooses which words to keep, by how many documents hold them."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladle.errors import LadleError
+from ladle.ingest.text.cutting import Batch
+from ladle.ingest.text.options import TextOptions
+
+Integers = NDArray[np.int64]
+_FEW_DOCUMENTS = 50  # below this, no word is cut for its frequency unless asked
+_MOST_LOST = 0.3  # a default cut that would take more of the tokens than this is eased
+
+
+class Selection(NamedTuple):
+    keep: NDArray[np.bool_]
+    too_common: NDArray[np.bool_]
+    counts: Integers
+    min_df: int
+    max_df: int
+
+
+def select_words(words: Sequence[str], batches: Iterable[Batch], options: TextOptions) -> Selection:
+    counts, spread = np.zeros((2, len(words)), np.int64)
+    n_documents = 0
+    for batch in batches:
+        np.add.at(counts, batch.ids, 1)
+        pairs = np.sort(batch.documents() << 32 | batch.ids)
+        np.add.at(spread, pairs[np.diff(pairs, prepend=-1) > 0] & 0xFFFFFFFF, 1)
+        n_documents += len(batch.lengths)
+
+    def documents(limit: float) -> float:
+        return limit if isinstance(limit, int) else limit * n_documents
+
+    def is_gentle(lost: NDArray[np.bool_]) -> bool:
+        return n_documents >= _FEW_DOCUMENTS and counts[lost].sum() <= _MOST_LOST * counts.sum()
+
+    if options.min_df is None:
+        tried = range(2 if n_documents < 2000 else 3 if n_documents < 10_000 else 5, 1, -1)
+        least = next((n for n in tried if is_gentle(spread < n)), 1)
+    else:
+        least = max(1, int(np.ceil(documents(options.min_df))))
+    if options.max_df is None:
+        shares = (int(share * n_documents) for share in (0.6, 0.8, 0.95))
+        most = next((n for n in shares if n >= least and is_gentle(spread > n)), n_documents)
+    else:
+        most = int(documents(options.max_df))
+        least = 1 if options.min_df is None and least > most else least
+
+    keep = (spread >= least) & (spread <= most)
+    if not keep.any():
+        raise LadleError(
+            f"No word is left after min_df={options.min_df}: "
+            f"none is in {least:,} documents. Lower it."
+            if spread.max() < least
+            else f"No word is left after max_df={options.max_df}: every word that min_df keeps "
+            f"is in more than {most:,} documents. Raise max_df, or lower min_df."
+        )
+    if options.max_features is not None:
+        ranked = sorted(np.flatnonzero(keep).tolist(), key=lambda w: (-counts[w], words[w]))
+        keep[ranked[options.max_features :]] = False
+    return Selection(keep, spread > most, counts, least, most)

@@ -1,0 +1,101 @@
+"""A chain on an engine, with the moves that training makes. Its callers check what they give it."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ladle import tallies
+from ladle.corpus import Corpus
+from ladle.memory import unload
+from ladle.priors import Alpha, Eta, log_joint
+from ladle.sampling.engine import Engine
+from ladle.sampling.keys import random_key
+from ladle.sampling.plan import Plan
+from ladle.sampling.shards import Source, Sums
+from ladle.tallies import Tally
+
+_WORK_PER_CALL = 500_000_000  # tokens x topics between looks at Ctrl-C: a fraction of a second
+
+
+class ShardedChain:
+    """Without `assignments` it starts at random. `spare_bytes` must fit in memory beside it."""
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        plan: Plan,
+        alpha: Alpha,
+        eta: Eta,
+        seed: int,
+        engine: Engine,
+        assignments: NDArray[Any] | None = None,
+        n_sweeps: int = 0,
+        spare_bytes: int = 0,
+    ) -> None:
+        self.corpus, self.plan, self.seed, self.n_sweeps = corpus, plan, seed, n_sweeps
+        self._engine = engine
+        self._lengths = tallies.of_values(np.diff(corpus.offsets))
+        self._largest_count = max(plan.longest_document, int(plan.frequencies.max()))
+        engine.start(plan, partial(self._source, assignments), spare_bytes)
+        self.set_priors(alpha, eta)
+
+    def _source(self, assignments: NDArray[Any] | None, shard: int) -> Source:
+        documents, tokens = self.plan.documents(shard), self.plan.tokens(shard)
+        offsets = self.corpus.offsets[documents.start : documents.stop + 1] - tokens.start
+        unload(self.corpus.words)
+        if assignments is None:
+            return Source(self.corpus.words[tokens], offsets, random_key(self.seed, "start"))
+        unload(assignments)
+        return Source(self.corpus.words[tokens], offsets, assignments[tokens].astype(np.uint16))
+
+    def set_priors(self, alpha: Alpha, eta: Eta) -> None:
+        self.alpha, self.eta = alpha, eta
+        self._engine.set_priors(alpha, eta)
+
+    def learn_priors(self, tally: Tally) -> None:
+        self.set_priors(self.alpha.updated(tally), self.eta.updated(tally))
+
+    def advance(self, end: int) -> None:
+        """Sweep towards sweep number `end`, for a short while at most."""
+        work = (len(self.corpus.words) + 10_000) * (self.plan.n_topics + 50)
+        sweeps = range(self.n_sweeps, min(end, self.n_sweeps + max(1, _WORK_PER_CALL // work)))
+        self._engine.sweep(np.array([random_key(self.seed, sweep) for sweep in sweeps], np.int64))
+        self.n_sweeps += len(sweeps)
+
+    def tally(self) -> Tally:
+        documents, words = zip(*self._engine.tally(self.eta.by_word), strict=True)
+        totals = self._engine.totals[: self.plan.n_topics].copy()
+        return Tally(tallies.merged(documents), tallies.merged(words), totals, self._lengths)
+
+    def log_joint(self, tally: Tally) -> float:
+        return log_joint(tally, self.alpha, self.eta)
+
+    def assignments(self, dtype: DTypeLike = np.uint16) -> NDArray[Any]:
+        parts = map(self._engine.assignments, range(self.plan.partitions))
+        return self._engine.join(parts, self.corpus.words.shape, dtype)
+
+    def _sum_type(self, most_states: int) -> DTypeLike:
+        return np.int32 if self._largest_count * most_states < 2**31 else np.int64
+
+    def accumulate(self, most_states: int) -> None:
+        """Add the present counts to sums that will hold up to `most_states` states."""
+        self._engine.accumulate(self._sum_type(most_states))
+
+    def sums(self, most_states: int) -> tuple[Sums, Sums]:
+        """Document and word counts by topic: summed over the averaged states, or else present."""
+        n_topics, dtype = self.plan.n_topics, self._sum_type(most_states)
+        words = np.empty((len(self.plan.row_of), n_topics), dtype)
+        for index, rows in enumerate(self.plan.block_words):
+            words[rows] = self._engine.word_sums(index)
+        parts = map(self._engine.document_sums, range(self.plan.partitions))
+        return self._engine.join(parts, (len(self.corpus), n_topics), dtype), words
+
+    def set_sums(self, documents: Sums, words: Sums, most_states: int) -> None:
+        for index, rows in enumerate(self.plan.block_words):
+            parts = documents[self.plan.documents(index)], words[rows]
+            self._engine.set_sums(
+                index, *(part.astype(self._sum_type(most_states), copy=False) for part in parts)
+            )
+            unload(documents)

@@ -1,0 +1,61 @@
+"""Brings the records of an older model up to the present version, a version at a time."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+Records = dict[str, Any]  # by member: JSON as parsed and not yet checked, or a DataFrame
+
+_PLAIN = re.compile(r"bool|boolean|(?:[uU]?[iI]nt|[fF]loat)(?:8|16|32|64)|object|str|string")
+_TIME = re.compile(r"(?:datetime|timedelta)64\[[mun]?s\]")
+
+
+def upgrade(records: Records, version: int, file_name: str | None) -> None:
+    for migration in _FROM_EACH_VERSION[version - 1 :]:
+        migration(records, file_name)
+
+
+def _from_version_1(records: Records, file_name: str | None) -> None:
+    model = records["model.json"]
+    # Version 1 marked such a checkpoint by nothing but its name.
+    model["withholds_documents"] = file_name == "checkpoint.ladle"
+    model["settings"]["named_columns"] = False
+    if model["text_steps"] is not None:
+        model["text_steps"]["version"] = 1
+    if "documents.json" in records:
+        stored = records["documents.json"].pop("metadata")
+        columns = {name: _column_of_version_1(column) for name, column in stored.items()}
+        if len(set(map(len, columns.values()))) > 1:
+            raise ValueError("the columns of the metadata differ in length")
+        records.setdefault("metadata.arrow", pd.DataFrame(columns))
+
+
+def _column_of_version_1(stored: dict[str, Any]) -> "pd.Series[Any]":
+    kind, values = stored["type"], stored["values"]
+    if not isinstance(values, list):
+        raise ValueError("a column of the metadata is not a list")
+    if kind == "category":
+        dtype = pd.CategoricalDtype(
+            pd.Index(_column_of_version_1(stored["categories"])), bool(stored["ordered"])
+        )
+        return pd.Series(pd.Categorical.from_codes(values, dtype=dtype))
+    if _TIME.fullmatch(kind):
+        times = pd.Series(np.array(values, np.int64).view(kind))
+        if "zone" not in stored:
+            return times
+        # Only a zone's name or offset: pandas would also take a path to a file.
+        zone = stored["zone"] if re.fullmatch(r"[A-Z][\w/+:-]*", stored["zone"]) else "UTC"
+        return pd.Series(times.dt.tz_localize("UTC").dt.tz_convert(zone))
+    if not _PLAIN.fullmatch(kind):
+        raise ValueError("a column of the metadata has an unknown type")
+    if kind.lower().startswith("float"):
+        values = [math.nan if value is None else float(value) for value in values]
+    column: pd.Series[Any] = pd.Series(values, dtype=kind)
+    return column
+
+
+_FROM_EACH_VERSION: list[Callable[[Records, str | None], None]] = [_from_version_1]

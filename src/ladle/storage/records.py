@@ -1,0 +1,116 @@
+"""The JSON records of a model file, in the present version of the format.
+
+These names and types are the format. To change one, raise VERSION and add a migration.
+"""
+
+from typing import Annotated, Literal, TypedDict
+
+from msgspec import Meta, Struct
+
+from ladle.ingest.text.cutting import LONGEST_WORD
+from ladle.model import MAX_PARTITIONS, MAX_SWEEPS, MAX_TOPICS
+
+FORMAT, VERSION = "ladle-model", 2
+
+Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+Sweeps = Annotated[int, Meta(ge=1, le=MAX_SWEEPS)]
+Finite = Annotated[float, Meta(ge=-1.7e308, le=1.7e308)]
+
+
+class Record(Struct, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Skipped(TypedDict):
+    file: str
+    reason: str
+
+
+class Sample(TypedDict):
+    before: str
+    after: list[str]
+
+
+class Facts(TypedDict, total=False):
+    """What reading found; `Corpus.summary` adds the counts."""
+
+    format: str | None
+    encoding: str | None
+    text_column: str | None
+    text_columns: list[str]
+    language: str | None
+    split: Count | None
+    documents: Count
+    empty: Count
+    tokens: Count
+    vocabulary: Count
+    rows: Count
+    blank_rows: Count
+    duplicates: Count
+    min_df: Count
+    max_df: Count
+    top_words: list[str]
+    removed_words: list[str]
+    removed_tokens: dict[str, Count]
+    placeholders: dict[str, Count]
+    skipped: list[Skipped]
+    notes: list[str]
+    sample: Sample
+
+
+class SettingsRecord(Record):
+    learn_alpha: bool
+    learn_eta: bool
+    max_iter: Sweeps
+    n_averaged: Sweeps
+    tol: Annotated[float, Meta(ge=0, le=1.7e308)]
+    seed: Annotated[int, Meta(ge=0)]
+    sampler: Literal["dense", "sparse"]
+    partitions: Annotated[int, Meta(ge=1, le=MAX_PARTITIONS)]
+    named_columns: bool
+
+
+class RunRecord(Record):
+    sweep: Count
+    start: Count
+    end: Count
+    may_stop_early: bool
+    averaging_from: Count | None
+    spacing: Sweeps
+    n_summed: Count
+    converged: bool
+    trace: tuple[tuple[Count, Finite], ...]
+
+
+class StepsRecord(Record):
+    version: Annotated[int, Meta(ge=1)]
+    language: str
+    stop_words: list[str]
+    min_length: Count
+    lemmatize: bool
+    terms: tuple[Annotated[str, Meta(min_length=1, max_length=LONGEST_WORD)], ...]
+    pairs: tuple[tuple[str, str], ...]
+    too_common: list[str]
+    own_tokenizer: bool
+
+
+class ModelRecord(Record):
+    """model.json"""
+
+    topics: Annotated[int, Meta(ge=1, le=MAX_TOPICS)]
+    names: dict[str, str]
+    eta: Finite | None
+    settings: SettingsRecord
+    run: RunRecord
+    text_steps: StepsRecord | None
+    summary: Facts | None
+    coherence: dict[str, list[Finite]] | None
+    withholds_documents: bool
+
+
+class DocumentsRecord(Record):
+    """documents.json"""
+
+    ids: list[int | str]
+    excerpts: list[str] | None
+    facts: Facts

@@ -1,0 +1,47 @@
+"""A chain's counts boiled down to histograms: all that the priors and the log joint need."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import gammaln
+
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+class Histogram(NamedTuple):
+    """`times[i]` cells of column `columns[i]` of a table hold `counts[i]`. Zeros are left out."""
+
+    columns: Integers
+    counts: Integers
+    times: Integers
+
+    def log_rising(self, prior: float | Floats) -> float:
+        """The sum over cells of log Gamma(count + prior) / Gamma(prior)."""
+        prior = prior[self.columns] if isinstance(prior, np.ndarray) else prior
+        return float(np.sum(self.times * (gammaln(self.counts + prior) - gammaln(prior))))
+
+
+class Tally(NamedTuple):
+    documents: Histogram  # columns are topics
+    words: Histogram  # columns are words if eta is a vector, and otherwise all 0
+    totals: Integers  # by topic
+    lengths: Histogram  # of the documents
+
+
+def of_values(values: Integers) -> Histogram:
+    counts, times = np.unique(values[values > 0], return_counts=True)
+    return Histogram(np.zeros_like(counts), counts, times)
+
+
+def joined(parts: Sequence[Histogram]) -> Histogram:
+    return Histogram(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+
+
+def merged(parts: Sequence[Histogram]) -> Histogram:
+    """One sorted entry per column and count, so sums over it don't depend on how it was split."""
+    columns, counts, times = joined(parts)
+    keys, places = np.unique(columns << 32 | counts, return_inverse=True)
+    return Histogram(keys >> 32, keys & 0xFFFFFFFF, np.bincount(places, times).astype(np.int64))

@@ -1,0 +1,124 @@
+"""The one training loop. It runs the phases, keeps checkpoints, and outlives a lost engine."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+from ladle import cluster
+from ladle.errors import LadleError
+from ladle.model import Documents, Model
+from ladle.sampling.engine import Engine, EngineLostError
+from ladle.sampling.plan import make_plan
+from ladle.sampling.sharded import ShardedChain
+from ladle.sampling.threads import uninterrupted
+from ladle.training.averaging import Averaging
+from ladle.training.burn_in import BurnIn
+from ladle.training.phase import Phase, Progress
+from ladle.training.starting import StartingPoint, continued
+
+PHASES: tuple[type[Phase], ...] = (BurnIn, Averaging)
+CHECKPOINT_SECONDS = 30.0
+_MOST_LOSSES = 5  # of an engine, with no checkpoint between them
+
+Watcher = Callable[[Progress], None]
+
+
+class Training:
+    """Takes a starting point to its end. Whatever stops it, `model` is the last state kept."""
+
+    def __init__(self, start: StartingPoint, n_jobs: int | None, client: Any = None) -> None:
+        self.model: Model | None = None
+        self._start, self._n_jobs, self._client = start, n_jobs, client
+
+    def run(
+        self, watch: Watcher = lambda _: None, checkpoint: Callable[[Model], None] | None = None
+    ) -> Model:
+        """On Ctrl-C, `model` and the checkpoint are brought up to date before it is raised."""
+        self._losses = 0
+        while True:
+            engine = cluster.engine_for(self._client, self._n_jobs)
+            try:
+                self._open(engine)
+                try:
+                    self._sample(engine, watch, checkpoint)
+                except KeyboardInterrupt:
+                    with suppress(EngineLostError, LadleError):  # the last checkpoint stands
+                        self._snapshot()
+                    if checkpoint and self.model is not None:
+                        checkpoint(self.model)
+                    raise
+                with uninterrupted():
+                    model = self._snapshot()
+                    if checkpoint:
+                        checkpoint(model)
+                return model
+            except EngineLostError as error:
+                self._losses += 1
+                if self._losses >= _MOST_LOSSES:
+                    raise LadleError(
+                        f"The cluster failed {self._losses} times in a row: {error}"
+                    ) from None
+                self._start = self._start if self.model is None else continued(self.model)
+            finally:
+                engine.close()
+
+    def _open(self, engine: Engine) -> None:
+        start = self._start
+        corpus, settings, self._run = start.corpus, start.settings, start.run
+        cells = (len(corpus) + len(corpus.vocabulary)) * len(start.alpha)
+        self._chain = chain = ShardedChain(
+            corpus,
+            make_plan(corpus, len(start.alpha), settings.sampler, settings.partitions),
+            start.alpha,
+            start.eta,
+            settings.seed,
+            engine,
+            start.assignments,
+            start.run.sweep,
+            # The sums, a snapshot of them and of the assignments, and the estimates in doubles.
+            spare_bytes=16 * cells + 4 * len(corpus.words),
+        )
+        if start.sums is not None:
+            chain.set_sums(*start.sums, settings.n_averaged)
+        if not start.run.trace:
+            self._run = replace(
+                self._run, trace=((start.run.sweep, chain.log_joint(chain.tally())),)
+            )
+
+    def _sample(
+        self, engine: Engine, watch: Watcher, checkpoint: Callable[[Model], None] | None
+    ) -> None:
+        phases = [kind(self._chain, self._start.settings, self._n_jobs) for kind in PHASES]
+        due = time.monotonic() + CHECKPOINT_SECONDS
+        while not self._run.finished:
+            phase = next(phase for phase in phases if phase.is_due(self._run))
+            with uninterrupted():
+                self._run = phase.step(self._run)
+            watch(phase.progress(self._run))
+            if (checkpoint or engine.can_be_lost) and (began := time.monotonic()) > due:
+                model = self._snapshot()
+                self._losses = 0
+                if checkpoint:
+                    checkpoint(model)
+                # On a huge corpus, checkpoints thin out to a tenth of the time.
+                due = time.monotonic() + max(CHECKPOINT_SECONDS, 10 * (time.monotonic() - began))
+
+    def _snapshot(self) -> Model:
+        chain, corpus, settings = self._chain, copy(self._start.corpus), self._start.settings
+        corpus.cut = None
+        document_sums, word_sums = chain.sums(settings.n_averaged)
+        self.model = Model(
+            replace(settings, sampler=chain.plan.sampler, partitions=chain.plan.partitions),
+            self._run,
+            corpus.vocabulary,
+            corpus.steps,
+            chain.alpha,
+            chain.eta,
+            word_sums,
+            Documents(corpus, chain.assignments(), document_sums),
+            self._start.names,
+        )
+        return self.model

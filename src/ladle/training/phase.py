@@ -1,0 +1,41 @@
+"""What the training loop asks of a phase."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from ladle.model import Run, Settings
+from ladle.sampling.sharded import ShardedChain
+
+
+class Progress(NamedTuple):
+    """`done` of at most `total` sweeps. `log_joint` is there when it has just been computed."""
+
+    stage: str
+    done: int
+    total: int
+    log_joint: float | None = None
+
+
+class Phase(ABC):
+    """Drives the chain for a part of a run.
+
+    After any step, the chain and the run must be all that is needed to reach the same end.
+    """
+
+    stage: str
+
+    def __init__(self, chain: ShardedChain, settings: Settings, n_jobs: int | None) -> None:
+        self.chain, self.settings, self.n_jobs = chain, settings, n_jobs
+
+    @abstractmethod
+    def is_due(self, run: Run) -> bool:
+        """Whether it has work left. Of the phases that have, the first one runs."""
+
+    @abstractmethod
+    def step(self, run: Run) -> Run:
+        """Work for a short while. Ctrl-C waits until this returns."""
+
+    def progress(self, run: Run) -> Progress:
+        sweep, log_joint = run.trace[-1]
+        latest = log_joint if sweep == run.sweep else None
+        return Progress(self.stage, run.sweep - run.start, run.end - run.start, latest)

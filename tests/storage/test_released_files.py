@@ -1,0 +1,93 @@
+"""Files and pickles that a released Ladle wrote open whole, answer as they did, and go on."""
+
+import json
+import pickle
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import samples
+
+import ladle
+
+FOLDER = Path(__file__).parents[1] / "data" / "version-1"
+ANSWERS = json.loads((FOLDER / "answers.json").read_text("utf-8"))
+MODELS = [name for name in ANSWERS if name != "others.pickle"]
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+
+def opened(name):
+    path = FOLDER / name
+    return pickle.loads(path.read_bytes()) if path.suffix == ".pickle" else ladle.load(path)
+
+
+@pytest.mark.parametrize("saved_again", [False, True])
+@pytest.mark.parametrize("name", MODELS)
+def test_it_answers_as_it_did(name, saved_again, tmp_path):
+    lda, then = opened(name), ANSWERS[name]
+    if saved_again:
+        lda.save(tmp_path / "again.ladle")
+        lda = ladle.load(tmp_path / "again.ladle")
+    cut = lda._aligned(then["texts"]).corpus
+    exact = {
+        "cut": [list(cut.vocabulary[part]) for part in np.split(cut.words, cut.offsets[1:-1])],
+        "unknown": lda.count_unknown(then["texts"]).tolist(),
+        "names": list(lda.topics().name[:3]),
+        "vocabulary": list(lda.vocabulary_),
+        "alpha": lda.doc_topic_prior_[:3].tolist(),
+        "eta": np.asarray(lda.topic_word_prior_).tolist(),
+        "n_iter": lda.n_iter_,
+        "trace": lda.trace_.tolist(),
+        "sampler": lda.model_.settings.sampler,
+    }
+    assert hasattr(lda, "doc_topic_") == ("doc_topic" in then)
+    if "doc_topic" in then:
+        np.testing.assert_allclose(lda.doc_topic_[:, :3], then["doc_topic"])
+        exact |= {
+            "assignments": lda.assignments_.tolist(),
+            "top_documents": lda.top_documents(1).to_csv(lineterminator="\n"),
+            "types": lda.corpus_.metadata.dtypes.astype(str).tolist(),
+            "summary": lda.corpus_.summary(),
+        }
+    assert exact == {key: then[key] for key in exact}
+    np.testing.assert_allclose(lda.topic_word_[:3], then["topic_word"])
+    np.testing.assert_allclose(lda.diagnostics().npmi[:3], then["npmi"])
+    # Mixes are sampled, and a seed holds only within a release.
+    np.testing.assert_allclose(lda.transform(then["texts"])[:, :3], then["mixes"], atol=0.05)
+    lda.report(tmp_path / "report.html")
+
+
+@pytest.mark.parametrize("name", [name for name in MODELS if "without" not in name])
+def test_it_goes_on(name):
+    lda, texts = opened(name), ANSWERS[name]["texts"]
+    assert lda.model_.run.finished == (not name.startswith("in-"))
+    assert lda.resume().n_iter_ == 60
+    n_documents = len(lda.corpus_)
+    assert lda.resume(5, add=texts).n_iter_ == 65
+    assert len(lda.doc_topic_) == n_documents + len(texts)
+
+
+def test_other_pickled_objects():
+    corpus, chain, simulation, choice, unfitted = opened("others.pickle")
+    assert chain.log_joint() == pytest.approx(ANSWERS["others.pickle"]["log_joint"])
+    assert choice.best == ANSWERS["others.pickle"]["best"]
+    assert "perplexity" in str(choice)
+    assert len(simulation.corpus.words) == 12
+    assert unfitted.fit(corpus).top_documents(0).excerpt.str.startswith("The ").all()
+    assert opened("finished.ladle").transform(corpus).shape == (30, 3)
+
+
+def test_a_checkpoint_that_only_its_name_marked_still_withholds_the_documents(tmp_path):
+    shutil.copy(FOLDER / "in-burn-in.ladle", tmp_path / "checkpoint.ladle")
+    samples.run("resume", tmp_path / "checkpoint.ladle")
+    assert not hasattr(ladle.load(tmp_path / "model.ladle"), "doc_topic_")
+    assert not (tmp_path / "checkpoint.ladle").exists()
+
+
+def test_a_model_read_from_a_table():
+    lda = opened("plain.ladle")
+    space = lda.topics().set_index("name").topic["Space"]
+    assert set(lda.topics().words[space]) == set(samples.THEMES["space"].split())
+    assert set(lda.top_documents(space).theme) == {"space"}
+    assert list(lda.corpus_.ids[:2]) == ["000", "001"]
