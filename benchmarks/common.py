@@ -16,7 +16,7 @@ def parser(description: str | None, **lists: str) -> argparse.ArgumentParser:
     """`lists` are options that take comma-separated values, with their defaults."""
 
     def values(text: str) -> list[Any]:
-        return [int(part) if part.isdigit() else part for part in text.split(",")]
+        return [int(part) if part.isdigit() else part for part in text.split(",") if part]
 
     made = argparse.ArgumentParser(
         description=description, formatter_class=argparse.ArgumentDefaultsHelpFormatter

@@ -23,7 +23,7 @@ def megabytes(field: str) -> float:
 
 def warm_baseline() -> float:
     """Load the kernels, forget the peak so far, and return what is in use."""
-    ladle.LDA(K, max_iter=300).fit(np.eye(3))
+    ladle.LDA(K, max_iter=300, n_starts=0).fit(np.eye(3))
     Path("/proc/self/clear_refs").write_text("5")
     return megabytes("VmRSS")
 

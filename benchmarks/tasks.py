@@ -58,7 +58,10 @@ def labels(data: Path) -> Any:
     for name in ("sogou", "20ng"):
         corpus = ladle.Corpus.read(data / "text" / f"{name}.jsonl.gz")
         truth = corpus.metadata["label"]
-        fits = (ladle.LDA(truth.nunique(), random_state=seed).fit(corpus) for seed in range(3))
+        fits = (
+            ladle.LDA(truth.nunique(), n_starts=0, random_state=seed).fit(corpus)
+            for seed in range(3)
+        )
         found[name] = np.mean([nmi(truth, lda.doc_topic_.argmax(axis=1)) for lda in fits])
     return found
 
@@ -89,8 +92,8 @@ def adding(data: Path) -> Any:
     split = held_out(data, "20ng")
     cut = split.train.shape[0] * 9 // 10
     grown, whole = (
-        ladle.LDA(50, random_state=0).fit(split.train[:cut]),
-        ladle.LDA(50, random_state=0),
+        ladle.LDA(50, n_starts=0, random_state=0).fit(split.train[:cut]),
+        ladle.LDA(50, n_starts=0, random_state=0),
     )
     times = (
         seconds(lambda: grown.resume(add=split.train[cut:])),

@@ -28,6 +28,8 @@ class Fitted(NamedTuple):
     alpha: NDArray[Any]
     # From counts to a function that gives their mixes, so that conversion is not timed.
     prepare: Callable[[Any], Callable[[], NDArray[Any]]] | None = None
+    top_topics: Any = None  # of the training documents that have words
+    support: Any = None
 
 
 def adapter(tool: str) -> Any:

@@ -4,6 +4,7 @@ from typing import Any
 import numpy as np
 
 import ladle
+from ladle.evaluate.recurrence import support
 from peers import ALPHA, ETA, Fitted, Sampled
 
 
@@ -19,12 +20,21 @@ def sample(counts: Any, n_topics: int, threads: int, sweeps: int, seed: int) -> 
     return Sampled(ready - start, seconds, documents, corpus.words, chain.assignments)
 
 
-def fit(counts: Any, n_topics: int, threads: int, seed: int, sweeps: int | None = None) -> Fitted:
-    ladle.LDA(n_topics, max_iter=200).fit(counts[:50]).transform(counts[:5])  # loads the kernels
-    exactly: dict[str, Any] = {} if sweeps is None else {"max_iter": sweeps, "tol": 0}
+def fit(
+    counts: Any, n_topics: int, threads: int, seed: int, sweeps: int | None = None, **options: Any
+) -> Fitted:
+    """A given number of sweeps is run from a random start."""
+    warm_up = ladle.LDA(n_topics, max_iter=200, n_starts=1)  # loads the kernels
+    warm_up.fit(counts[:50]).transform(counts[:5])
+    options |= {} if sweeps is None else {"max_iter": sweeps, "tol": 0, "n_starts": 0}
     start = perf_counter()
-    lda = ladle.LDA(n_topics, n_jobs=threads, random_state=seed, **exactly).fit(counts)
+    lda = ladle.LDA(n_topics, n_jobs=threads, random_state=seed, **options).fit(counts)
     seconds = perf_counter() - start
     return Fitted(
-        seconds, lda.topic_word_, lda.doc_topic_prior_, lambda new: lambda: lda.transform(new)
+        seconds,
+        lda.topic_word_,
+        lda.doc_topic_prior_,
+        lambda new: lambda: lda.transform(new),
+        lda.doc_topic_.argmax(axis=1)[np.diff(counts.indptr) > 0],
+        support(lda.model_),
     )

@@ -19,7 +19,10 @@ def fit(counts: Any, n_topics: int, threads: int, seed: int, sweeps: int | None 
     state = sample(counts, n_topics, threads, sweeps or 1000, seed, alpha, DEFAULT_BETA)
     table = np.full((n_topics, counts.shape[1]), DEFAULT_BETA)
     np.add.at(table, (state.topics, state.words), 1)
-    return Fitted(state.setup_seconds + state.sweep_seconds, table, np.full(n_topics, alpha))
+    mixes = np.zeros((state.documents.max() + 1, n_topics))
+    np.add.at(mixes, (state.documents, state.topics), 1)
+    seconds = state.setup_seconds + state.sweep_seconds
+    return Fitted(seconds, table, np.full(n_topics, alpha), top_topics=mixes.argmax(axis=1))
 
 
 def sample(

@@ -47,4 +47,5 @@ def fit(counts: Any, n_topics: int, threads: int, seed: int, sweeps: int | None 
         by_column(table, model.used_vocabs, counts.shape[1]),
         np.array(model.alpha),
         prepare,
+        np.array([document.get_topic_dist().argmax() for document in model.docs]),
     )

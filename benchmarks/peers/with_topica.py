@@ -45,4 +45,20 @@ def fit(counts: Any, n_topics: int, threads: int, seed: int, sweeps: int | None 
         return lambda: np.asarray(model.transform(listed))
 
     table = by_column(model.topic_word, model.vocabulary, counts.shape[1])
-    return Fitted(seconds, table, np.asarray(model.alpha), prepare)
+    return Fitted(
+        seconds, table, np.asarray(model.alpha), prepare, np.argmax(model.doc_topic, axis=1)
+    )
+
+
+def ensemble(counts: Any, n_topics: int, threads: int, seed: int, n_runs: int = 3) -> Fitted:
+    """The consensus of default fits. It has no alpha, so the runs' mean stands in."""
+    documents = list(filter(None, word_lists(counts)))
+    start = perf_counter()
+    runs = [topica.LDA(n_topics, seed=100 * seed + n, num_threads=threads) for n in range(n_runs)]
+    for model in runs:
+        model.fit(documents, iters=1000, progress=False)
+    consensus = topica.ensemble(runs)
+    seconds = perf_counter() - start
+    table = by_column(consensus.topic_word, runs[0].vocabulary, counts.shape[1])
+    alpha = np.full(len(table), np.mean([model.alpha for model in runs]))
+    return Fitted(seconds, table, alpha, top_topics=np.argmax(consensus.doc_topic, axis=1))

@@ -7,7 +7,7 @@ from ladle.errors import LadleError
 
 if TYPE_CHECKING:
     from ladle.corpus import Corpus
-    from ladle.estimator import LDA, load, load_mallet
+    from ladle.estimator import LDA, compare, load, load_mallet
     from ladle.evaluate.choice import choose
     from ladle.sampling.chain import Chain
     from ladle.sampling.simulation import simulate
@@ -20,6 +20,7 @@ __all__ = [
     "LadleError",
     "__version__",
     "choose",
+    "compare",
     "load",
     "load_mallet",
     "simulate",
@@ -31,6 +32,7 @@ _HOMES = {
     "Corpus": "ladle.corpus",
     "LDA": "ladle.estimator",
     "choose": "ladle.evaluate.choice",
+    "compare": "ladle.estimator",
     "load": "ladle.estimator",
     "load_mallet": "ladle.estimator",
     "simulate": "ladle.sampling.simulation",

@@ -1,7 +1,6 @@
 """LDA as a scikit-learn transformer. It ties the parts together and computes nothing itself."""
 
 import os
-import sys
 import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -25,7 +24,7 @@ from ladle.corpus.alignment import (
     unknown_warning,
 )
 from ladle.errors import LadleError
-from ladle.evaluate import diagnostics, perplexity, prevalence, topics
+from ladle.evaluate import diagnostics, matching, perplexity, prevalence, recurrence, topics
 from ladle.ingest.text.cutting import Tokenizer
 from ladle.model import MAX_ITER, N_AVERAGED, TOL, Floats, Model
 from ladle.sampling.inference import Inference
@@ -33,8 +32,8 @@ from ladle.storage import exports, mallet, model_file, pickles
 from ladle.storage.checkpoints import Checkpoint
 from ladle.storage.names import renamed
 from ladle.training import schedule
-from ladle.training.loop import Training, Watcher
-from ladle.training.phase import Progress
+from ladle.training.loop import Training
+from ladle.training.progress import Watcher, printer
 from ladle.training.starting import Recipe, StartingPoint, continued
 
 Value = TypeVar("Value")
@@ -58,12 +57,16 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     n_components
         The number of topics.
     doc_topic_prior, topic_word_prior
-        Alpha and eta. A number or a vector stays fixed; None is learned.
+        Alpha and eta. A number or a vector stays fixed; None is learned. That learns one eta for
+        all words, and "per_word" one for each.
     max_iter, tol
         The most sweeps, and the gain in log joint a token a sweep below which burn-in ends.
         `tol=0` runs all of them.
     n_averaged
         How many states the estimates average. 1 is the last state alone.
+    n_starts
+        Short chains that are crossed to find a good start, so that topics recur under other
+        seeds. 0 starts at random. Their sweeps are outside `max_iter`, `n_iter_` and the trace.
     sampler
         "dense" suits few topics and "sparse" many. Both draw from the same distribution.
     partitions
@@ -81,10 +84,11 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         n_components: int = 10,
         *,
         doc_topic_prior: ArrayLike | None = None,
-        topic_word_prior: ArrayLike | None = None,
+        topic_word_prior: ArrayLike | str | None = None,
         max_iter: int = MAX_ITER,
         n_averaged: int = N_AVERAGED,
         tol: float = TOL,
+        n_starts: int | str = "auto",
         sampler: str = "auto",
         partitions: int | str = "auto",
         n_jobs: int | None = -1,
@@ -99,6 +103,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.max_iter = max_iter
         self.n_averaged = n_averaged
         self.tol = tol
+        self.n_starts = n_starts
         self.sampler = sampler
         self.partitions = partitions
         self.n_jobs = n_jobs
@@ -141,6 +146,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             max_iter=self.max_iter,
             n_averaged=self.n_averaged,
             tol=self.tol,
+            n_starts=self.n_starts,
             sampler=self.sampler,
             partitions=self.partitions,
         )
@@ -157,9 +163,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _train(self, start: StartingPoint, checkpoint: Checkpoint | None) -> Self:
         training = Training(start, self.n_jobs, self.client)
-        watch = self.verbose if callable(self.verbose) else self._print_progress
         try:
-            model = training.run(watch, None if checkpoint is None else checkpoint.save)
+            model = training.run(self._watcher(), None if checkpoint is None else checkpoint.save)
         finally:
             if training.model is not None:
                 self._adopt(training.model)
@@ -169,10 +174,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             )
         return self
 
-    def _print_progress(self, progress: Progress) -> None:
-        _, done, total, log_joint = progress
-        if self.verbose and log_joint is not None and (done == total or done % 50 == 0):
-            print(f"Sweep {done} of at most {total}: log joint {log_joint:,.0f}", file=sys.stderr)
+    def _watcher(self) -> Watcher:
+        return self.verbose if callable(self.verbose) else printer(self.verbose)
 
     def _adopt(self, model: Model) -> None:
         self._model = model
@@ -194,6 +197,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             max_iter=settings.max_iter,
             n_averaged=settings.n_averaged,
             tol=settings.tol,
+            n_starts=settings.n_starts,
             sampler=settings.sampler,
             partitions=settings.partitions,
             random_state=settings.seed,
@@ -253,8 +257,19 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def diagnostics(self) -> pd.DataFrame:
-        """Columns: topic, name, share, npmi, umass, c_v, exclusivity, closest, similarity."""
+        """Columns: topic, name, share, npmi, umass, c_v, exclusivity, closest, similarity, support.
+
+        `support` is the share of the search's starts that found the topic.
+        """
         return diagnostics.diagnostics(self.model_)
+
+    def stability(self, n_seeds: int = 3) -> pd.DataFrame:
+        """Fit again in full with other seeds. Columns: topic, name, recurs, overlap.
+
+        `overlap` is the mean share of a topic's ten top words that are in its match's ten, and
+        `recurs` is the share of the refits in which at least seven are.
+        """
+        return recurrence.stability(self.model_, n_seeds, self.n_jobs, self.client, self._watcher())
 
     def prevalence(
         self, by: Any, *, period: str | None = None, dayfirst: bool | None = None
@@ -395,6 +410,22 @@ def load(
     With `on_disk`, the arrays that grow with the documents stay in a temporary file.
     """
     return LDA.from_model(model_file.load(path, tokenizer, on_disk))
+
+
+def compare(a: LDA | str | os.PathLike[str], b: LDA | str | os.PathLike[str]) -> pd.DataFrame:
+    """Match a's topics one to one with b's. Each is a fitted model, or the path of one.
+
+    Columns: topic, name, match, similarity, overlap, match_name. Where b has too few topics, some
+    have no match; where it has too many, `attrs["unmatched"]` lists those left over. A match with
+    an `overlap` under 0.7 is the nearest that was free, and may be another theme.
+    """
+    for given in a, b:
+        if not isinstance(given, LDA | str | os.PathLike):
+            raise LadleError(
+                f"compare takes fitted models or their paths, not {type(given).__name__}."
+            )
+    ours, theirs = (m if isinstance(m, LDA) else load(m, on_disk=True) for m in (a, b))
+    return matching.comparison(ours.model_, theirs.model_)
 
 
 def load_mallet(

@@ -5,7 +5,7 @@ import mmap
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import psutil
@@ -45,8 +45,13 @@ def spooled(parts: Iterable[NDArray[Any]], dtype: DTypeLike) -> NDArray[Any]:
     with tempfile.TemporaryFile() as file:
         for part in parts:
             file.write(np.ascontiguousarray(part, dtype).data)
-        file.flush()
-        data = _Spool(file.fileno(), 0, access=mmap.ACCESS_READ) if file.tell() else b""
+        return mapped(file, dtype)
+
+
+def mapped(file: IO[bytes], dtype: DTypeLike) -> NDArray[Any]:
+    """What has been written to a temporary file, as `spooled` gives it. It outlives the file."""
+    file.flush()
+    data = _Spool(file.fileno(), 0, access=mmap.ACCESS_READ) if file.tell() else b""
     return np.frombuffer(data, dtype)
 
 

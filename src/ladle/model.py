@@ -20,6 +20,8 @@ MAX_ITER, N_AVERAGED, TOL = 1000, 50, 5e-5
 
 MAX_TOPICS = 50_000
 MAX_PARTITIONS = 256
+MAX_STARTS = 256
+N_START_WORDS = 20  # kept of each topic of each start
 MAX_SEED = 2**64 - 1
 MAX_SWEEPS = 1_000_000_000
 
@@ -36,6 +38,7 @@ class Settings:
     seed: int
     sampler: Sampler | Literal["auto"]  # "auto" only until the chain is built
     partitions: int | Literal["auto"]
+    n_starts: int | Literal["auto"] = 0  # as asked for
     named_columns: bool = False  # fitted on a DataFrame of counts
 
 
@@ -52,6 +55,8 @@ class Run:
     n_summed: int = 0
     converged: bool = False
     trace: tuple[tuple[int, float], ...] = ()  # sweep and log joint
+    starts_due: int = 0  # of a search that has yet to end
+    start_words: tuple[tuple[tuple[int, ...], ...], ...] = ()  # by start and topic, commonest first
 
     @property
     def finished(self) -> bool:

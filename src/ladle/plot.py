@@ -27,6 +27,13 @@ if TYPE_CHECKING:
 __all__ = ["choice", "prevalence", "top_words", "trace"]
 _BLUE = "#0072b2"
 _MOST_PANELS, _COLUMNS, _MOST_GROUPS = 20, 4, 60
+_MEASURES = {
+    "perplexity": "Held-out perplexity",
+    "coherence": "Coherence, NPMI",
+    "c_v": "Coherence, C_v",
+    "exclusivity": "Exclusivity",
+    "recurrence": "Topics that recur",
+}
 
 
 def top_words(
@@ -107,16 +114,17 @@ def trace(lda: "LDA") -> Figure:
 
 def choice(evidence: "Choice") -> Figure:
     """What `ladle.choose` found, with the spread over seeds and its recommendation marked."""
-    figure = Figure((9, 3), layout="constrained")
-    titles = {"perplexity": "lower", "coherence": "higher", "stability": "higher"}
     table = evidence.table
-    for axes, (name, better) in zip(figure.subplots(1, 3), titles.items(), strict=True):
-        axes.errorbar(
-            table["n_topics"], table[name], table[f"{name}_std"], fmt="o-", color=_BLUE, capsize=3
-        )
+    shown = [name for name in _MEASURES if name in table and table[name].notna().any()]
+    figure = Figure((2.7 * len(shown), 2.9), layout="constrained")
+    for axes, name in zip(figure.subplots(1, len(shown)), shown, strict=True):
+        spread = table[f"{name}_std"].fillna(0)
+        axes.errorbar(table["n_topics"], table[name], spread, fmt="o-", color=_BLUE, capsize=3)
         axes.axvline(evidence.best, color="0.5", linestyle=":")
-        axes.set(
-            title=f"{name.title()} ({better} is better)", xlabel="Topics", xticks=table["n_topics"]
+        axes.set(xlabel="Topics", xticks=table["n_topics"])
+        axes.set_title(
+            f"{_MEASURES[name]}\n({'lower' if name == 'perplexity' else 'higher'} is better)",
+            size="medium",
         )
     return _finished(figure)
 

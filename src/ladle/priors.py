@@ -11,6 +11,7 @@ from ladle.errors import LadleError
 from ladle.tallies import Floats, Histogram, Integers, Tally, of_values
 
 FIRST_ALPHA, FIRST_ETA = 0.1, 0.01  # where learning starts
+PER_WORD = "per_word"
 PRIOR_RANGE = (1e-10, 1e10)  # products of these still fit in single precision
 # A learned prior stays in here, so a topic that has lost its tokens can win some back.
 _LEARNED_RANGE = (1e-4, 1e2)
@@ -81,11 +82,21 @@ class Eta(ABC):
 
     @staticmethod
     def from_parameter(given: Any, n_words: int) -> "Eta":
-        """As `LDA` takes it: None is learned."""
+        """As `LDA` takes it: None learns one number, and "per_word" one for each word."""
+        if isinstance(given, str) and given.lower().replace("-", "_") == PER_WORD:
+            return WordEta(np.full(n_words, FIRST_ETA), is_learned=True)
         return Eta.checked(FIRST_ETA if given is None else given, n_words, given is None)
 
-    def as_parameter(self) -> float | Floats | None:
-        return None if self.is_learned else self.plain()
+    def as_parameter(self) -> float | Floats | str | None:
+        if not self.is_learned:
+            return self.plain()
+        return PER_WORD if self.by_word else None
+
+    def restarted(self, value: float) -> "Eta":
+        """If it is learned, with `value` for every word to go on learning from."""
+        if not self.is_learned:
+            return self
+        return Eta.checked(np.full_like(self.plain(), value), len(self.of(slice(None))), True)
 
     @abstractmethod
     def plain(self) -> float | Floats:
@@ -202,7 +213,8 @@ def _checked(prior: Any, name: str, length: int, unit: str) -> Floats:
     try:
         values = np.array(prior, dtype=np.float64)
     except (TypeError, ValueError):
-        raise LadleError(f"{name} must be a number or one number per {unit}.") from None
+        other = f", or {PER_WORD!r} to learn those" * (unit == "word")
+        raise LadleError(f"{name} must be a number or one number per {unit}{other}.") from None
     if values.shape not in ((), (length,)):
         raise LadleError(
             f"{name} has the wrong length: it must be a number or {length:,} numbers, "

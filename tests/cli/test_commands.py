@@ -78,6 +78,8 @@ def test_users_text_stays_text(here, tmp_path):
         ("train texts.csv -k 3 -o out --alpha 1,2", "wrong length"),
         ("train texts.csv -k 3 -o out --min-df 500", "min_df"),
         ("train texts.csv -k 3 -o texts.csv/out", "can't be written"),
+        ("train texts.csv -k 3 -o out --starts -1", "number of starts"),
+        ("train texts.csv -k 3 -o out --eta each", "a number or per-word"),
         ("topics texts.csv", "not a Ladle model"),
         ("import texts.csv -o out", "not a MALLET state"),
     ],
@@ -194,3 +196,25 @@ def test_a_renamed_checkpoint_still_withholds_the_documents(here, tmp_path, monk
     lda = ladle.load("out/mine.ladle")
     assert (lda.sampler, hasattr(lda, "doc_topic_")) == ("sparse", False)
     assert "and then" not in (tmp_path / "out" / "report.html").read_text("utf-8")
+
+
+def test_what_to_trust(here, tmp_path):
+    assert "Searching: sweep" in here("train texts.csv -k 3 -o out --starts 4 --eta per-word").err
+    lda = ladle.load("out/model.ladle")
+    assert (lda.n_starts, lda.topic_word_prior) == (4, "per_word")
+    assert "4 short chains of 6 topics" in (tmp_path / "out" / "report.html").read_text("utf-8")
+    printed = here("evaluate out/model.ladle --seeds 1").out
+    assert "found in 4 of 4 starts" in printed
+    assert "100% of the topics recur" in printed
+    here("train texts.csv -k 2 -o two --starts 0")
+    assert (
+        json.loads(here("evaluate two/model.ladle --json").out)["diagnostics"][0]["support"] is None
+    )
+    found = json.loads(here("compare out/model.ladle two/model.ladle --json").out)
+    (left_over,) = (row["topic"] for row in found["matches"] if row["match"] is None)
+    assert left_over in found["only_in_a"]
+    assert "no such counterpart" in here("compare two/model.ladle out/model.ladle").out
+    here("choose texts.csv -k 2,3 --seeds 2 --sweeps 40 -o evidence")
+    assert list(pd.read_csv("evidence/choice.csv").n_topics) == [2, 3]
+    assert (tmp_path / "evidence" / "choice.png").read_bytes().startswith(b"\x89PNG")
+    assert "--force" in here("choose texts.csv -o evidence", 2).err

@@ -47,6 +47,11 @@ def test_workers_give_what_threads_give(client, monkeypatch, n_workers, n_topics
     samples.assert_same_fit(moved.resume(12), local.set_params(client=client).resume(12))
 
 
+def test_a_search_and_an_eta_for_each_word_give_what_threads_give(client):
+    options = {"n_starts": 2, "topic_word_prior": "per_word"}
+    samples.assert_same_fit(*(estimator(client=c, **options).fit(CORPUS) for c in (client, None)))
+
+
 def test_nothing_listens_beyond_loopback(client):
     processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
     listening = {c.laddr.ip for p in processes for c in p.net_connections() if c.status == "LISTEN"}

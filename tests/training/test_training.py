@@ -125,3 +125,18 @@ def test_a_checkpoint_is_kept_up_to_date_and_checked_first(monkeypatch, tmp_path
     for bad, cause in (tmp_path, "is a folder"), (path / "x", "can't be written"), (3, "path"):
         with pytest.raises(ladle.LadleError, match=cause):
             ladle.LDA(checkpoint=bad).fit("not even read")
+
+
+def test_an_eta_is_learned_for_each_word(tmp_path):
+    eta = np.repeat([0.02, 1.0], 100)
+    corpus = ladle.simulate(1500, 200, 12, length=80, eta=eta).corpus
+    lda = ladle.LDA(12, topic_word_prior="per_word", random_state=0).fit(corpus)
+    np.testing.assert_allclose(
+        lda.topic_word_prior_.reshape(2, -1).mean(axis=1), [0.02, 1], atol=0.01, rtol=0.2
+    )
+    lda.save(tmp_path / "model.ladle")
+    loaded = ladle.load(tmp_path / "model.ladle")
+    assert loaded.topic_word_prior == "per_word"
+    samples.assert_same_fit(loaded.resume(30), lda.resume(30))
+    with pytest.raises(ladle.LadleError, match="per_word"):
+        ladle.LDA(topic_word_prior="each").fit("not even read")

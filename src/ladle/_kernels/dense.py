@@ -56,6 +56,15 @@ def count_cell(shard: Shard, cell: int, block: Block, stride: int) -> None:
         block.counts[(packed & ((1 << bits) - 1)) * stride + topic] += 1
 
 
+@kernel
+def renumber(
+    topics: NDArray[np.uint16], into: NDArray[np.uint16], totals: NDArray[np.int64]
+) -> None:
+    for token in range(len(topics)):
+        topics[token] = into[topics[token]]
+        totals[topics[token]] += 1
+
+
 @inlined
 def _weights(word: Pointer, document: Pointer, k: int, eta: Vector, alpha: Vector) -> Vector:
     return (load(word, k) + eta) * (load(document, k) + alpha)

@@ -8,22 +8,27 @@ from typing import Any
 
 import numpy as np
 
+import ladle
 from ladle.cli import demo as demo_data
 from ladle.cli import folder, new_input, printing, values
 from ladle.cli.options import Display, Fitting, Reading, Words
 from ladle.cluster import reading as cluster_reading
 from ladle.cluster.connection import connect
 from ladle.corpus import Corpus
+from ladle.errors import missing_extra
 from ladle.estimator import LDA, load, load_mallet
-from ladle.evaluate import choice
+from ladle.evaluate import choice, recurrence
+from ladle.evaluate.matching import RECURS_FROM
 from ladle.ingest import building
 from ladle.memory import pieces
 from ladle.sampling.threads import count_threads
 from ladle.storage import exports, tables
-from ladle.storage.atomic import claimed
+from ladle.storage.atomic import claimed, replacing
 from ladle.storage.checkpoints import Checkpoint
 from ladle.storage.names import read_names
 from ladle.training.starting import Recipe
+
+_CHOICE_FILES = ("choice.csv", "choice.png")
 
 
 def _client(address: str | None, jobs: int) -> AbstractContextManager[Any]:
@@ -120,48 +125,105 @@ def infer(
 
 
 def evaluate(
-    path: Path, inputs: Sequence[str], reading: Reading, jobs: int, display: Display
+    path: Path,
+    inputs: Sequence[str],
+    seeds: int | None,
+    reading: Reading,
+    jobs: int,
+    display: Display,
 ) -> None:
     lda = load(path).set_params(n_jobs=jobs)
+    if seeds is not None:
+        recurrence.check_refitting(lda.model_, seeds)
     held_out = {}
     if inputs:
         score = lda.score(new_input.read(inputs, reading, lda.model_, display))
         held_out = {"perplexity": float(np.exp(-score)), "score": score}
-    table = lda.diagnostics()
+    table, refits = lda.diagnostics(), {}
+    if seeds is not None:
+        with printing.progress_bar(display) as watch:
+            stability = lda.set_params(verbose=watch).stability(seeds)
+        table = table.join(stability[["recurs", "overlap"]])
+        refits = {"stability": printing.records(stability)}
     if display.json:
-        printing.print_json({"diagnostics": printing.records(table), **held_out})
+        printing.print_json({"diagnostics": printing.records(table), **held_out, **refits})
         return
-    printing.print_table(table)
+    said = [recurrence.support_in_words(share, lda.model_) for share in table["support"]]
+    printing.print_table(table.assign(support=said) if any(said) else table.drop(columns="support"))
+    if refits:
+        printing.say(
+            f"{table['recurs'].mean():.0%} of the topics recur under another seed, with at least "
+            f"7 of their 10 top words (refits: {seeds})."
+        )
     if held_out:
         printing.say(f"Perplexity: {held_out['perplexity']:.1f}")
+
+
+def compare(first: Path, second: Path, display: Display) -> None:
+    ours, theirs = (load(path, on_disk=True) for path in (first, second))
+    table = ladle.compare(ours, theirs)
+    recurs = table["overlap"] >= RECURS_FROM
+    their_topics = theirs.topics()
+    alone = {
+        "only_in_a": table[~recurs],
+        "only_in_b": their_topics[~their_topics["topic"].isin(table["match"][recurs])],
+    }
+    if display.json:
+        numbers = {side: rows["topic"].tolist() for side, rows in alone.items()}
+        printing.print_json({"matches": printing.records(table), **numbers})
+        return
+    printing.print_table(table)
+    printing.say(
+        f"{recurs.sum()} of {len(table)} topics share at least 7 of their 10 top words "
+        "with their match."
+    )
+    for path, rows in zip((first, second), alone.values(), strict=True):
+        if len(rows):
+            listed = "; ".join(
+                f"{topic} ({name})" for topic, name in zip(rows["topic"], rows["name"], strict=True)
+            )
+            printing.say(f"With no such counterpart, in {path}: {listed}")
 
 
 def choose(
     inputs: Sequence[str],
     k: str,
     seeds: int,
+    output: Path | None,
     reading: Reading,
     words: Words,
     fitting: Fitting,
+    force: bool,
     display: Display,
 ) -> None:
     candidates, given = values.numbers(k, "-k"), values.fit_options(fitting)
-    corpus = _read(inputs, reading, words)
-    printing.tell_reading(corpus.summary(), display)
-    found = choice.choose(
-        corpus,
-        candidates,
-        n_seeds=seeds,
-        n_jobs=fitting.jobs,
-        random_state=fitting.seed,
-        verbose=not display.quiet,
-        **given,
-    )
-    if display.json:
-        printing.print_json(vars(found) | {"table": printing.records(found.table)})
-    else:
-        printing.print_table(found.table)
-        printing.say(f"Recommended: {found.best}. {found.reason}")
+    for candidate in candidates:
+        Recipe.checked(candidate, fitting.seed, **given)  # before the input is read
+    with nullcontext() if output is None else claimed(output, _CHOICE_FILES, force):
+        corpus = _read(inputs, reading, words)
+        printing.tell_reading(corpus.summary(), display)
+        given |= {"n_jobs": fitting.jobs, "random_state": fitting.seed}
+        found = choice.choose(corpus, candidates, n_seeds=seeds, verbose=not display.quiet, **given)
+        if display.json:
+            printing.print_json(vars(found) | {"table": printing.records(found.table)})
+        else:
+            printing.print_table(found.brief())
+            printing.say(f"Recommended: {found.best}. {found.reason}")
+        if output is not None:
+            _write_choice(found, output, display)
+
+
+def _write_choice(found: choice.Choice, output: Path, display: Display) -> None:
+    table, figure = (output / name for name in _CHOICE_FILES)
+    tables.write_csv(table, [{str(name): column for name, column in found.table.items()}])
+    try:
+        from ladle import plot
+    except ImportError:
+        printing.tell(f"Wrote {table}. {missing_extra('The figure', 'plot')}")
+        return
+    with replacing(figure) as file:
+        plot.choice(found).savefig(file, format="png", dpi=200)
+    printing.tell(f"Wrote {table} and {figure}", display)
 
 
 def resume(

@@ -142,6 +142,9 @@ def evaluate(
         list[str] | None, Argument(metavar="[INPUT]...", help="Held-out documents.")
     ] = None,
     *,
+    seeds: Annotated[
+        int | None, Option(help="Fit again with this many other seeds, to see which topics recur.")
+    ] = None,
     reading: Reading,
     jobs: Jobs = -1,
     display: Display,
@@ -149,7 +152,19 @@ def evaluate(
     """Print diagnostics, and perplexity on new documents."""
     from ladle.cli import actions
 
-    actions.evaluate(model, inputs or [], reading, jobs, display)
+    actions.evaluate(model, inputs or [], seeds, reading, jobs, display)
+
+
+@command
+def compare(
+    first: Annotated[Path, Argument(metavar="A", help="A model.ladle file.")],
+    second: Annotated[Path, Argument(metavar="B", help="Another.")],
+    display: Display,
+) -> None:
+    """Match two models' topics, and list those with no counterpart."""
+    from ladle.cli import actions
+
+    actions.compare(first, second, display)
 
 
 @command
@@ -160,15 +175,19 @@ def choose(
         str, Option("--topics", "-k", help="The numbers of topics to compare.")
     ] = "10,20,40",
     seeds: Annotated[int, Option(help="How many fits of each.")] = 3,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A folder for the table and the figure.")
+    ] = None,
     reading: Reading,
     words: Words,
     fitting: Fitting,
+    force: Force = False,
     display: Display,
 ) -> None:
     """Compare numbers of topics, and recommend one."""
     from ladle.cli import actions
 
-    actions.choose(inputs, k, seeds, reading, words, fitting, display)
+    actions.choose(inputs, k, seeds, output, reading, words, fitting, force, display)
 
 
 @command

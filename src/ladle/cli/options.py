@@ -83,7 +83,12 @@ class Fitting:
     alpha: Annotated[
         str | None, Option(help="Fix the document-topic prior: a number, or one,per,topic.")
     ] = None
-    eta: Annotated[float | None, Option(help="Fix the topic-word prior.")] = None
+    eta: Annotated[
+        str | None, Option(help="Fix the topic-word prior; or per-word, to learn one for each.")
+    ] = None
+    starts: Annotated[
+        str, Option(help="Short chains that the search for topics crosses; 0 starts at random.")
+    ] = "auto"
     sampler: Annotated[str, Option(help="dense suits few topics, and sparse many.")] = "auto"
     partitions: Annotated[
         str, Option(help="How many threads can share the work. Part of the result.")

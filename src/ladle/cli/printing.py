@@ -17,8 +17,8 @@ from ladle.cli.options import Display
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ladle.training.loop import Watcher
-    from ladle.training.phase import Progress as Step
+    from ladle.training.progress import Progress as Step
+    from ladle.training.progress import Watcher
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MOST_LISTED = 20
@@ -55,6 +55,8 @@ def records(table: "pd.DataFrame") -> list[Any]:
 
 def print_table(table: "pd.DataFrame") -> None:
     def cell(name: object, value: Any) -> Text:
+        if value is None or value != value:  # missing
+            return Text("")
         if isinstance(value, float):
             value = (
                 f"{value:.1%}"
@@ -155,11 +157,15 @@ def progress_bar(display: Display) -> Iterator["Watcher"]:
     with Progress(
         *columns, console=console, transient=True, disable=display.quiet or not console.is_terminal
     ) as bar:
-        task, told = bar.add_task("Starting", total=None), 0
+        task, told, last = bar.add_task("Starting", total=None), 0, 0
 
         def watch(step: "Step") -> None:
-            nonlocal told
+            nonlocal told, last
             phase, done, total, _ = step
+            if done < last:  # a stage that counts its own sweeps has ended
+                bar.reset(task)
+                told = 0
+            last = done
             bar.update(task, description=phase, completed=done, total=total)
             if not console.is_terminal and (tenths := 10 * done // total) > told:
                 told, left = tenths, bar.tasks[0].time_remaining

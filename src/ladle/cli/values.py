@@ -26,6 +26,15 @@ def numbers(text: str, flag: str) -> list[Any]:
     return [number(part, flag) for part in text.replace(",", " ").split()]
 
 
+def _number_or(word: str, text: str, flag: str) -> int | float | str:
+    if text.strip().lower().replace("_", "-") == word:
+        return word
+    try:
+        return number(text, flag)
+    except LadleError:
+        raise LadleError(f"{flag} takes a number or {word}, not {text!r}.") from None
+
+
 def _listed(given: str) -> list[str]:
     if os.path.isfile(given):
         return [line for line in read_lines(Path(given)) if not line.startswith("#")]
@@ -76,12 +85,13 @@ def fit_options(fitting: Fitting) -> dict[str, Any]:
     alpha = None if fitting.alpha is None else numbers(fitting.alpha, "--alpha")
     return {
         "doc_topic_prior": alpha[0] if alpha and len(alpha) == 1 else alpha,
-        "topic_word_prior": fitting.eta,
+        "topic_word_prior": None
+        if fitting.eta is None
+        else _number_or("per-word", fitting.eta, "--eta"),
         "max_iter": MAX_ITER if fitting.sweeps is None else fitting.sweeps,
         "tol": TOL if fitting.sweeps is None else 0,
-        "partitions": "auto"
-        if fitting.partitions.lower() == "auto"
-        else number(fitting.partitions, "--partitions"),
+        "n_starts": _number_or("auto", fitting.starts, "--starts"),
+        "partitions": _number_or("auto", fitting.partitions, "--partitions"),
         "sampler": fitting.sampler.lower(),
     }
 

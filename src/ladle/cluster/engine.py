@@ -29,6 +29,10 @@ class ClusterEngine(Engine):
         self._actors: list[Any] = []
         self._made: list[Any] = []  # each actor's future, whose status says if it lives
 
+    @property
+    def totals(self) -> NDArray[np.int64]:
+        return self._totals
+
     def start(self, plan: Plan, source: Callable[[int], Source], spare_bytes: int) -> None:
         threads = usable_workers(self._client)
         self._workers = list(threads)[: plan.partitions]
@@ -53,10 +57,10 @@ class ClusterEngine(Engine):
             ]
         self._actors = self._wait(self._made)
         # One shard a worker at a time, so that this process never holds many.
-        self.totals = np.zeros(plan.stride, np.int64)
+        self._totals = np.zeros(plan.stride, np.int64)
         for place in range(max(map(len, runs))):
             shards = [run[place] for run in runs if place < len(run)]
-            self.totals += sum(
+            self._totals += sum(
                 self._wait(
                     self._holder(shard).call(ShardGroup.add_shard, shard, source(shard))
                     for shard in shards
@@ -64,12 +68,12 @@ class ClusterEngine(Engine):
             )
         ring = self._actors
         self._wait(
-            actor.count([ring[group - step] for step in range(1, len(ring))], self.totals)
+            actor.count([ring[group - step] for step in range(1, len(ring))], self._totals)
             for group, actor in enumerate(ring)
         )
 
     def sweep(self, keys: NDArray[np.int64]) -> None:
-        self.totals = self._wait(actor.sweep(keys) for actor in self._actors)[0]
+        self._totals = self._wait(actor.sweep(keys) for actor in self._actors)[0]
 
     def _on_groups(
         self,

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ladle.evaluate.coherence import N_WORDS, coherence
+from ladle.evaluate.recurrence import support
 from ladle.evaluate.topics import names, similarities, top_words
 from ladle.model import Model
 
@@ -49,5 +50,6 @@ def diagnostics(model: Model) -> pd.DataFrame:
             "exclusivity": exclusivity.mean(axis=1),
             "closest": alike.argmax(axis=1) if model.n_topics > 1 else -1,
             "similarity": alike.max(axis=1).clip(0),
+            "support": support(model),
         }
     )

@@ -29,6 +29,7 @@ def contents(model: Model, documents: bool) -> dict[str, Any]:
             "name": row["name"],
             "share": row["share"],
             "coherence": row["npmi"],
+            "support": None if np.isnan(row["support"]) else row["support"],
             "words": _words(model, topic_word[topic], frequencies),
             "nearest": [
                 [other, round(alike[topic, other], 4)]
@@ -46,6 +47,7 @@ def contents(model: Model, documents: bool) -> dict[str, Any]:
         ],
         "overview": prose.overview(model, summary),
         "topics": topics,
+        "starts": len(model.run.start_words) if table["support"].notna().any() else 0,
         "map": _map(alike) if 1 < model.n_topics <= _MOST_MAPPED else None,
         "groupings": [],
         "documents": None,

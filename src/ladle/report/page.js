@@ -15,6 +15,7 @@ try {
 }
 
 const nameOf = (k) => typedNames[k] || topics[k].name;
+const foundIn = (topic) => `${Math.round(topic.support * data.starts)} of ${data.starts} starts`;
 const titleOf = (k) => `${k} · ${nameOf(k)}`;
 const linkTo = (k) => html("a", { href: `#topic-${k}` }, titleOf(k));
 
@@ -54,6 +55,7 @@ const rows = topics.map((topic, k) => {
     html("td", { class: "words" }, frequent(k).join(", ")),
     html("td", { class: "words", "data-label": "Distinctive:" }, distinctive(k).join(", ")),
     html("td", { class: "number", "data-label": "Coherence" }, flag, topic.coherence.toFixed(2)),
+    data.starts ? html("td", { class: "number", "data-label": "Found in" }, foundIn(topic)) : [],
     timeline ? html("td", {}, sparkline(timeline.positions, timeline.mean[k].slice(0, timeline.positions.length))) : []);
 });
 
@@ -106,7 +108,7 @@ function showTopic() {
   $("topic-name").value = nameOf(chosen);
   $("topic-link").href = `#topic-${chosen}`;
   $("topic-title").textContent = titleOf(chosen);
-  $("topic-facts").replaceChildren(`${percent(topic.share)} of all tokens; coherence ${topic.coherence.toFixed(2)}. `,
+  $("topic-facts").replaceChildren(`${percent(topic.share)} of all tokens; coherence ${topic.coherence.toFixed(2)}${data.starts ? `; found in ${foundIn(topic)}` : ""}. `,
     html("span", { class: "warning" }, topic.flags.join(" ")));
   showWords();
   $("nearest")?.replaceChildren(...topic.nearest.map(([k, alike]) =>
@@ -214,8 +216,8 @@ function choose(event) {
 const saveTable = (id, name, makeRows) => $(id)?.addEventListener("click", () => downloadTable(name, makeRows()));
 saveTable("save-names", "names.csv", () => [["topic", "name"], ...topics.map((_, k) => [k, nameOf(k)])]);
 saveTable("save-topics", "topic-table.csv", () => [
-  ["topic", "name", "share", "frequent", "distinctive", "coherence"],
-  ...topics.map((topic, k) => [k, nameOf(k), topic.share, frequent(k).join(" "), distinctive(k).join(" "), topic.coherence]),
+  ["topic", "name", "share", "frequent", "distinctive", "coherence", "support"],
+  ...topics.map((topic, k) => [k, nameOf(k), topic.share, frequent(k).join(" "), distinctive(k).join(" "), topic.coherence, topic.support ?? ""]),
 ]);
 saveTable("save-prevalence", "prevalence.csv", () => {
   const by = groupings[$("grouping").value];

@@ -53,6 +53,11 @@ def reading(summary: Mapping[str, Any]) -> list[tuple[str, str]]:
 
 def verdict(model: Model, summary: Mapping[str, Any]) -> str:
     run = model.run
+    if run.starts_due:
+        return (
+            "Training was interrupted in the search, so these topics are random. "
+            "Finish it with: ladle resume"
+        )
     if not run.finished:
         return f"Training was interrupted after {run.sweep:,} sweeps. Finish it with: ladle resume"
     if run.converged:
@@ -85,6 +90,7 @@ def methods(model: Model, summary: Mapping[str, Any]) -> str:
         sentences.append(
             f"We kept words found in {summary['min_df']:,} to {summary['max_df']:,} documents."
         )
+    eta = "an eta for each word," if model.eta.by_word else "eta"
     how = {True: "learned by Minka's fixed point", False: "fixed"}
     states = (
         f"average {model.n_states} states of the chain"
@@ -99,8 +105,21 @@ def methods(model: Model, summary: Mapping[str, Any]) -> str:
             "collapsed Gibbs sampling in "
             f"Ladle {ladle.__version__}, for {model.run.sweep:,} sweeps (seed {settings.seed}, "
             f"partitions {settings.partitions}).",
+            *_search(model),
             f"The document-topic prior was {how[model.alpha.is_learned]} (alpha {model.alpha}), "
             "and the topic-word prior "
-            f"was {how[model.eta.is_learned]} (eta {model.eta}). Estimates {states}.",
+            f"was {how[model.eta.is_learned]} ({eta} {model.eta}). Estimates {states}.",
         ]
     )
+
+
+def _search(model: Model) -> list[str]:
+    if not (n_starts := len(model.run.start_words)):
+        return []
+    chains = "one short chain" if n_starts == 1 else f"{n_starts} short chains"
+    crossing = ", and they were crossed in pairs and merged down again until one was left"
+    return [
+        f"The chain's start came from a search: {chains} of {2 * model.n_topics} topics "
+        f"{'was' if n_starts == 1 else 'were'} merged down to {model.n_topics} by the gain in the "
+        f"log joint{crossing * (n_starts > 1)}."
+    ]

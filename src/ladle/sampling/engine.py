@@ -26,8 +26,12 @@ class EngineLostError(Exception):
 class Engine(ABC):
     """Runs one chain. Engines differ in where a turn is sampled, never in its result."""
 
-    totals: NDArray[np.int64]
     can_be_lost = False
+
+    @property
+    @abstractmethod
+    def totals(self) -> NDArray[np.int64]:
+        """Each topic's tokens, padded to whole vectors."""
 
     @abstractmethod
     def start(self, plan: Plan, source: Callable[[int], Source], spare_bytes: int) -> None:
@@ -63,7 +67,8 @@ class Engine(ABC):
         """One array from each shard's part of it."""
 
     @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Let go of the shards. The engine can then be started again."""
 
     def set_priors(self, alpha: Alpha, eta: Eta) -> None:
         self._on_groups(ShardGroup.set_priors, alpha, eta)
@@ -94,6 +99,10 @@ class ThreadEngine(Engine):
     def __init__(self, n_jobs: int | None) -> None:
         self.n_threads = count_threads(n_jobs)
 
+    @property
+    def totals(self) -> NDArray[np.int64]:
+        return self.group.totals
+
     def start(self, plan: Plan, source: Callable[[int], Source], spare_bytes: int) -> None:
         in_flight = min(self.n_threads, plan.partitions) * int(np.diff(plan.first_tokens).max())
         require_memory(
@@ -102,8 +111,7 @@ class ThreadEngine(Engine):
             "Use fewer topics, documents or words, or a cluster.",
         )
         self.group = group = ShardGroup(plan, range(plan.partitions), self.n_threads)
-        self.totals = group.totals
-        self.totals += sum(group.each(lambda index: group.add_shard(index, source(index))))
+        group.totals += sum(group.each(lambda index: group.add_shard(index, source(index))))
         for turn in range(plan.partitions):
             group.count(turn)
 

@@ -58,10 +58,11 @@ class Inference:
 
     def assignments(self, corpus: Corpus, n_jobs: int | None) -> NDArray[np.uint16]:
         """A likely topic for each token."""
-        found = in_threads(
-            lambda b: self._sample(b)[1], corpus.batches(_BATCH_TOKENS), count_threads(n_jobs)
-        )
-        return np.concatenate(found)
+        batches = corpus.batches(_BATCH_TOKENS)
+        return np.concatenate(in_threads(self.batch_assignments, batches, count_threads(n_jobs)))
+
+    def batch_assignments(self, batch: Batch) -> NDArray[np.uint16]:
+        return self._sample(batch)[1]
 
     def _sample(self, batch: Batch) -> tuple[Floats, NDArray[np.uint16]]:
         stride, words = len(self._alpha), np.array(batch.ids, np.int32)

@@ -132,6 +132,13 @@ class DenseLayout(Layout):
             aligned((len(offsets) - 1) * self.plan.stride, self.document_type),
         )
 
+    def renumbered(
+        self, shard: dense.Shard, into: Topics, n_documents: int, totals: Integers
+    ) -> dense.Shard:
+        """The shard with topic k as `into[k]`, and not yet counted except in `totals`."""
+        dense.renumber(shard.topics, into, totals)
+        return shard._replace(counts=aligned(n_documents * self.plan.stride, self.document_type))
+
     def order(self, words: Words, offsets: Offsets) -> Words:
         return np.concatenate([places for places, _, _ in self._cells(words, offsets)])
 

@@ -35,10 +35,15 @@ class ShardedChain:
         spare_bytes: int = 0,
     ) -> None:
         self.corpus, self.plan, self.seed, self.n_sweeps = corpus, plan, seed, n_sweeps
-        self._engine = engine
+        self._engine, self._spare_bytes = engine, spare_bytes
         self._lengths = tallies.of_values(np.diff(corpus.offsets))
         self._largest_count = max(plan.longest_document, int(plan.frequencies.max()))
-        engine.start(plan, partial(self._source, assignments), spare_bytes)
+        self.restart(assignments, alpha, eta)
+
+    def restart(self, assignments: NDArray[Any] | None, alpha: Alpha, eta: Eta) -> None:
+        """Put the chain in another state. Any sums are dropped."""
+        self._engine.close()
+        self._engine.start(self.plan, partial(self._source, assignments), self._spare_bytes)
         self.set_priors(alpha, eta)
 
     def _source(self, assignments: NDArray[Any] | None, shard: int) -> Source:

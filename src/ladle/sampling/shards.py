@@ -12,7 +12,7 @@ from ladle._kernels.draws import starting_topics
 from ladle._kernels.lanes import LANES
 from ladle._kernels.turns import N_COUNTERS, Job, Workspace
 from ladle.priors import Alpha, Eta
-from ladle.sampling.layouts import Offsets, Topics, Words, aligned, layout_for
+from ladle.sampling.layouts import DenseLayout, Offsets, Topics, Words, aligned, layout_for
 from ladle.sampling.plan import Plan
 from ladle.sampling.threads import in_threads
 from ladle.tallies import Histogram
@@ -32,14 +32,19 @@ class ShardGroup:
     """Between sweeps it holds block p for each of its shards p. On one machine it holds all."""
 
     def __init__(self, plan: Plan, indices: Sequence[int], n_threads: int) -> None:
-        self.plan, self.indices = plan, list(indices)
-        self.layout = layout_for(plan)
+        self.indices, self.layout = list(indices), layout_for(plan)
         self.n_threads = min(n_threads, len(indices))
         self.shards: dict[int, Any] = {}
-        self.blocks = {index: self.layout.block(index) for index in indices}
+        self._text: dict[int, tuple[Words, Offsets]] = {}
+        self._helpers = ThreadPoolExecutor(max(1, self.n_threads - 1), "ladle")
+        self._clear(plan)
+
+    def _clear(self, plan: Plan) -> None:
+        """Make anew all that depends on the number of topics, except the shards."""
+        self.plan = self.layout.plan = plan
+        self.blocks = {index: self.layout.block(index) for index in self.indices}
         self._sums: dict[int, tuple[Sums, Sums]] = {}  # by document and by word
         self.totals = np.zeros(plan.stride, np.int64)
-        self._text: dict[int, tuple[Words, Offsets]] = {}
         self._alpha = aligned(plan.stride, np.float32)
         self._workspaces = [
             Workspace(
@@ -53,8 +58,18 @@ class ShardGroup:
             )
             for _ in range(self.n_threads)
         ]
-        self._helpers = ThreadPoolExecutor(max(1, self.n_threads - 1), "ladle")
         self._job: tuple[range, Job] | None = None
+
+    def renumber(self, plan: Plan, into: Topics) -> None:
+        """Go over to a plan of fewer topics, and count again. For dense shards, all held here."""
+        assert isinstance(self.layout, DenseLayout) and len(self.indices) == plan.partitions
+        self._clear(plan)
+        for index, shard in self.shards.items():
+            self.shards[index] = self.layout.renumbered(
+                shard, into, len(self._text[index][1]) - 1, self.totals
+            )
+        for turn in range(plan.partitions):
+            self.count(turn)
 
     def each(self, function: Callable[[int], Any]) -> list[Any]:
         return in_threads(function, self.indices, self.n_threads)

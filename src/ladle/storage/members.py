@@ -108,6 +108,9 @@ def _check(model: Model) -> None:
     _require(is_on_schedule(model.run, model.settings), "the record of the run")
     _require(model.word_sums.min() >= 0 and 0 < model.word_sums.max() < 2**62, "the word counts")
     _require(all(0 <= topic < model.n_topics for topic in model.names), "the topics' names")
+    for start in model.run.start_words:
+        largest = max((max(words, default=0) for words in start), default=0)
+        _require(len(start) == model.n_topics and largest < len(model.vocabulary), "the starts")
     counted = {"documents", "empty", "tokens", "vocabulary", "duplicates"}
     _require(model.summary is None or counted <= model.summary.keys(), "the summary")
     if model.coherence is not None:
@@ -163,6 +166,7 @@ def _settings_record(model: Model) -> SettingsRecord:
         seed=settings.seed,
         sampler=settings.sampler,
         partitions=settings.partitions,
+        n_starts=settings.n_starts,
         named_columns=settings.named_columns,
     )
 
@@ -175,6 +179,7 @@ def _settings(record: SettingsRecord) -> Settings:
         seed=record.seed,
         sampler=record.sampler,
         partitions=record.partitions,
+        n_starts=record.n_starts,
         named_columns=record.named_columns,
     )
 
@@ -190,6 +195,8 @@ def _run_record(run: Run) -> RunRecord:
         n_summed=run.n_summed,
         converged=run.converged,
         trace=run.trace,
+        starts_due=run.starts_due,
+        start_words=run.start_words,
     )
 
 
@@ -204,6 +211,8 @@ def _run(record: RunRecord) -> Run:
         n_summed=record.n_summed,
         converged=record.converged,
         trace=record.trace,
+        starts_due=record.starts_due,
+        start_words=record.start_words,
     )
 
 

@@ -23,7 +23,8 @@ def _from_version_1(records: Records, file_name: str | None) -> None:
     model = records["model.json"]
     # Version 1 marked such a checkpoint by nothing but its name.
     model["withholds_documents"] = file_name == "checkpoint.ladle"
-    model["settings"]["named_columns"] = False
+    model["settings"] |= {"n_starts": 0, "named_columns": False}
+    model["run"] |= {"starts_due": 0, "start_words": []}
     if model["text_steps"] is not None:
         model["text_steps"]["version"] = 1
     if "documents.json" in records:

@@ -8,12 +8,13 @@ from typing import Annotated, Literal, TypedDict
 from msgspec import Meta, Struct
 
 from ladle.ingest.text.cutting import LONGEST_WORD
-from ladle.model import MAX_PARTITIONS, MAX_SWEEPS, MAX_TOPICS
+from ladle.model import MAX_PARTITIONS, MAX_STARTS, MAX_SWEEPS, MAX_TOPICS
 
 FORMAT, VERSION = "ladle-model", 2
 
 Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Sweeps = Annotated[int, Meta(ge=1, le=MAX_SWEEPS)]
+Starts = Annotated[int, Meta(ge=0, le=MAX_STARTS)]
 Finite = Annotated[float, Meta(ge=-1.7e308, le=1.7e308)]
 
 
@@ -67,6 +68,7 @@ class SettingsRecord(Record):
     seed: Annotated[int, Meta(ge=0)]
     sampler: Literal["dense", "sparse"]
     partitions: Annotated[int, Meta(ge=1, le=MAX_PARTITIONS)]
+    n_starts: Starts | Literal["auto"]
     named_columns: bool
 
 
@@ -80,6 +82,8 @@ class RunRecord(Record):
     n_summed: Count
     converged: bool
     trace: tuple[tuple[Count, Finite], ...]
+    starts_due: Starts
+    start_words: Annotated[tuple[tuple[tuple[Count, ...], ...], ...], Meta(max_length=MAX_STARTS)]
 
 
 class StepsRecord(Record):

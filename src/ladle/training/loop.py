@@ -16,14 +16,14 @@ from ladle.sampling.sharded import ShardedChain
 from ladle.sampling.threads import uninterrupted
 from ladle.training.averaging import Averaging
 from ladle.training.burn_in import BurnIn
-from ladle.training.phase import Phase, Progress
+from ladle.training.phase import Phase
+from ladle.training.progress import Watcher
+from ladle.training.search import Search
 from ladle.training.starting import StartingPoint, continued
 
-PHASES: tuple[type[Phase], ...] = (BurnIn, Averaging)
+PHASES: tuple[type[Phase], ...] = (Search, BurnIn, Averaging)
 CHECKPOINT_SECONDS = 30.0
 _MOST_LOSSES = 5  # of an engine, with no checkpoint between them
-
-Watcher = Callable[[Progress], None]
 
 
 class Training:

@@ -1,19 +1,10 @@
 """What the training loop asks of a phase."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
 
 from ladle.model import Run, Settings
 from ladle.sampling.sharded import ShardedChain
-
-
-class Progress(NamedTuple):
-    """`done` of at most `total` sweeps. `log_joint` is there when it has just been computed."""
-
-    stage: str
-    done: int
-    total: int
-    log_joint: float | None = None
+from ladle.training.progress import Progress
 
 
 class Phase(ABC):

@@ -8,7 +8,7 @@ from ladle.model import MAX_SWEEPS, Run, Settings
 
 CHECK_EVERY = 10  # sweeps between points of the trace, and between updates of the priors
 _MOST_SPACING = 6  # neighbouring states are much alike, so spaced ones average better
-_LEAST_BURN_IN = 200
+_LEAST_BURN_IN, _LEAST_AFTER_SEARCH = 200, 100
 _COMPARED = 5  # points of the trace, against as many before them
 _STEEP = 2e-3  # log joint a token a sweep
 
@@ -51,7 +51,7 @@ def after_burn_in_step(run: Run, settings: Settings, n_tokens: int) -> Run:
 
 def _has_levelled(run: Run, least_gain: float) -> bool:
     if (
-        run.sweep - run.start < _LEAST_BURN_IN
+        run.sweep - run.start < (_LEAST_AFTER_SEARCH if run.start_words else _LEAST_BURN_IN)
         or run.sweep % CHECK_EVERY
         or len(run.trace) < 2 * _COMPARED
     ):
@@ -81,6 +81,7 @@ def is_on_schedule(run: Run, settings: Settings) -> bool:
         run.start <= run.sweep <= run.end <= run.start + MAX_SWEEPS
         and run.spacing >= 1
         and run.trace
+        and not (run.starts_due and (run.sweep > run.start or run.n_summed))
     ):
         return False
     if run.averaging_from is None:

@@ -2,7 +2,7 @@
 
 import numbers
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from ladle.errors import LadleError, whole_number
 from ladle.model import (
     MAX_ITER,
     MAX_SEED,
+    MAX_STARTS,
     MAX_SWEEPS,
     MAX_TOPICS,
     N_AVERAGED,
@@ -24,6 +25,7 @@ from ladle.model import (
 from ladle.priors import Alpha, Eta
 from ladle.sampling.inference import Inference
 from ladle.sampling.plan import check_partitions, check_sampler
+from ladle.training.search import count_starts
 
 SWEEPS_AFTER_ADDING = 100
 
@@ -61,6 +63,7 @@ class Recipe:
         max_iter: Any = MAX_ITER,
         n_averaged: Any = N_AVERAGED,
         tol: Any = TOL,
+        n_starts: Any = "auto",
         sampler: Any = "auto",
         partitions: Any = "auto",
     ) -> "Recipe":
@@ -75,6 +78,7 @@ class Recipe:
             n_averaged=whole_number(n_averaged, "n_averaged", 1, MAX_SWEEPS),
             tol=float(tol),
             seed=whole_number(seed, "The seed", 0, MAX_SEED),
+            n_starts=_checked_starts(n_starts),
             sampler=check_sampler(sampler),
             partitions=check_partitions(partitions),
         )
@@ -84,10 +88,22 @@ class Recipe:
         return StartingPoint(
             corpus,
             replace(self.settings, named_columns=named_columns),
-            Run(0, 0, self.settings.max_iter, may_stop_early=self.settings.tol > 0),
+            Run(
+                0,
+                0,
+                self.settings.max_iter,
+                may_stop_early=self.settings.tol > 0,
+                starts_due=count_starts(self.settings, self.alpha),
+            ),
             self.alpha,
             Eta.from_parameter(self.eta, len(corpus.vocabulary)),
         )
+
+
+def _checked_starts(n_starts: object) -> int | Literal["auto"]:
+    if isinstance(n_starts, str) and n_starts == "auto":
+        return "auto"
+    return whole_number(n_starts, "The number of starts (n_starts), if not 'auto',", 0, MAX_STARTS)
 
 
 def continued(
@@ -116,7 +132,16 @@ def continued(
     now = model.run.sweep
     if n_sweeps is None and not model.run.finished:
         length = max(length, model.run.end - now)
-    start = replace(start, run=Run(now, now, now + length, False, trace=model.run.trace), sums=None)
+    run = Run(
+        now,
+        now,
+        now + length,
+        False,
+        trace=model.run.trace,
+        starts_due=model.run.starts_due,
+        start_words=model.run.start_words,
+    )
+    start = replace(start, run=run, sums=None)
     if added is None:
         return start
     n_new_words = len(added.vocabulary) - len(model.vocabulary)

@@ -1,0 +1,127 @@
+"""Whether each tool's topics come back under another seed, with their quality and time.
+
+Topics of two fits are matched one to one by the sum of root probabilities. A topic recurs if 7 of
+its 10 top words are in its match's. `documents` is the share with the same top topic.
+"""
+
+import itertools
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from common import held_out, in_fresh_process, parser, show
+from peers import Fitted, adapter
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import normalized_mutual_info_score, roc_auc_score
+
+import ladle
+
+TOOLS = {
+    "ladle": ("ladle", "fit", {}),
+    "ladle-random": ("ladle", "fit", {"n_starts": 0}),
+    "topica-ensemble": ("topica", "ensemble", {}),
+}
+
+
+def fit(data: Path, cell: str, tool: str, threads: int, seed: int) -> tuple[Fitted, dict[str, Any]]:
+    """A cell is a corpus and K, as in 20ng:50. A corpus with no counts is read from its text."""
+    corpus, n_topics = cell.split(":")
+    name, function, options = TOOLS.get(tool, (tool, "fit", {}))
+    run = getattr(adapter(name), function)
+    if (data / "counts" / f"{corpus}.npz").exists():
+        split = held_out(data, corpus)
+        fitted = run(split.train, int(n_topics), threads, seed, **options)
+        scores = split.score(fitted.topic_word, fitted.alpha)
+    else:
+        read = ladle.Corpus.read(data / "text" / f"{corpus}.jsonl.gz")
+        has_words = np.diff(read.offsets) > 0
+        counts = read.to_matrix()[has_words]
+        fitted = run(counts, int(n_topics), threads, seed, **options)
+        labels = read.metadata["label"][has_words]
+        scores = {"nmi": normalized_mutual_info_score(labels, fitted.top_topics)}
+    return fitted._replace(prepare=None), scores
+
+
+def matched(ours: Any, theirs: Any) -> tuple[Any, Any]:
+    """Each topic's match, and their similarity."""
+    roots = [np.sqrt(table / table.sum(axis=1, keepdims=True)) for table in (ours, theirs)]
+    alike = roots[0] @ roots[1].T
+    rows, match = linear_sum_assignment(alike, maximize=True)
+    return match, alike[rows, match]
+
+
+def agreement(a: Fitted, b: Fitted) -> tuple[Any, float]:
+    """Which of a's topics recur in b, and the share of documents with the same top topic."""
+    match, _ = matched(a.topic_word, b.topic_word)
+    tops = (np.argsort(-table, axis=1)[:, :10] for table in (a.topic_word, b.topic_word[match]))
+    recurs = np.array([len(set(x) & set(y)) >= 7 for x, y in zip(*tops, strict=True)])
+    return recurs, np.mean(match[a.top_topics] == b.top_topics)
+
+
+def real(given: Any) -> None:
+    rows, supported = [], []
+    for cell in given.cells:
+        fits: dict[str, list[tuple[Fitted, dict[str, Any]]]] = {tool: [] for tool in given.tools}
+        for seed, tool in itertools.product(given.seeds, given.tools):  # tools take turns
+            fits[tool].append(in_fresh_process(fit, given.data, cell, tool, given.threads, seed))
+        for tool, found in fits.items():
+            pairs = [agreement(a, b) for (a, _), (b, _) in itertools.combinations(found, 2)]
+            row = {
+                "cell": cell,
+                "tool": tool,
+                "recur": np.mean([recurs for recurs, _ in pairs]),
+                "documents": np.mean([same for _, same in pairs]),
+                "seconds": np.mean([fitted.seconds for fitted, _ in found]),
+                **pd.DataFrame([scores for _, scores in found]).mean(),
+            }
+            print(json.dumps(row), file=sys.stderr, flush=True)
+            rows.append(row)
+        for (a, _), (b, _) in itertools.permutations(fits.get("ladle", ()), 2):
+            supported += zip(a.support, agreement(a, b)[0], strict=True)
+    table = pd.DataFrame(rows)
+    show("By corpus", table.set_index(["cell", "tool"]), 3)
+    show("Means", table.groupby("tool")[["recur", "documents", "seconds"]].mean(), 3)
+    topics = pd.DataFrame(supported, columns=["support", "recurs"]).dropna()
+    if topics["recurs"].nunique() == 2:
+        bands = pd.cut(topics["support"], [0, 0.25, 0.5, 0.75, 1], include_lowest=True)
+        show("Recurrence by support", topics.groupby(bands)["recurs"].agg(["mean", "size"]))
+        print(f"Area under the ROC curve: {roc_auc_score(topics['recurs'], topics['support']):.2f}")
+
+
+def planted(given: Any) -> None:
+    """The share of planted topics found, with a similarity over 0.8. Alphas fall as rank^-0.9."""
+    found: dict[tuple[int, str], dict[int, float]] = {}
+    for n_topics, seed in itertools.product(given.planted, given.seeds):
+        alpha = np.arange(1, n_topics + 1) ** -0.9
+        alpha *= 0.1 * n_topics / alpha.sum()
+        truth = ladle.simulate(4000, 3000, n_topics, length=100, alpha=alpha, eta=0.02, seed=seed)
+        for tool in given.tools:
+            name, function, options = TOOLS.get(tool, (tool, "fit", {}))
+            run = getattr(adapter(name), function)
+            fitted = run(truth.corpus.to_matrix(), n_topics, given.threads, seed, **options)
+            _, alike = matched(truth.topic_word, fitted.topic_word)
+            found.setdefault((n_topics, tool), {})[seed] = np.mean(alike > 0.8)
+    if found:
+        show("Planted topics found, by seed", pd.DataFrame(found).T)
+
+
+def main() -> None:
+    options = parser(
+        __doc__,
+        cells="sogou:10,20ng:20,20ng:50,nips:50,tweets:50",
+        planted="30,45,60",
+        seeds="1,2,3",
+        tools="ladle,ladle-random",
+    )
+    options.add_argument("--threads", type=int, default=2, help="for each fit")
+    given = options.parse_args()
+    if given.cells:
+        real(given)
+    planted(given)
+
+
+if __name__ == "__main__":
+    main()

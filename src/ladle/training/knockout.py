@@ -1,0 +1,193 @@
+"""Short chains find topics, and meet in pairs until one set is left. docs/sampler.md says why."""
+
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladle.corpus import Corpus
+from ladle.model import Floats
+from ladle.priors import FIRST_ALPHA, Alpha, SharedEta
+from ladle.sampling.keys import random_key
+from ladle.sampling.layouts import Topics
+from ladle.sampling.merging import MergingChain
+from ladle.sampling.threads import in_threads
+from ladle.tallies import Tally
+
+_FIRST_SWEEPS, _POOLED_SWEEPS, _SWEEPS_BETWEEN = 50, 20, 10
+_MERGED_AT_ONCE = 0.15  # of the topics
+# Once the twins have merged, a spare small topic seldom has one partner, so it is dropped instead.
+_DROPPED_FROM, _SMALL_SHARE = 1.3, 0.02  # times K; of the tokens
+_MOST_PARTS = 8
+_LEAST_PART_TOKENS, _LEAST_PART_DOCUMENTS = 500, 2  # for each topic
+
+
+@dataclass(frozen=True)
+class Contender:
+    """The topics of one chain, as assignments of the documents that it saw."""
+
+    documents: NDArray[np.bool_]
+    assignments: Topics
+    alpha: Alpha
+    eta: SharedEta
+
+
+# Yields the sweeps that it has just run, and returns its result.
+Match = Generator[int, None, Contender]
+
+
+class Knockout:
+    def __init__(
+        self, corpus: Corpus, n_topics: int, eta: SharedEta, seed: int, n_threads: int
+    ) -> None:
+        self._corpus, self._n_topics, self._eta, self._seed = corpus, n_topics, eta, seed
+        self._n_threads = n_threads
+        self._lengths = np.diff(corpus.offsets)
+        self._sizes = [2 * n_topics]  # of a chain, as it is merged down
+        while (size := self._sizes[-1]) > n_topics:
+            self._sizes.append(max(n_topics, size - max(1, int(_MERGED_AT_ONCE * size))))
+
+    def count_sweeps(self, n_starts: int) -> int:
+        merging = _SWEEPS_BETWEEN * (len(self._sizes) - 1)
+        return n_starts * (_FIRST_SWEEPS + merging) + (n_starts - 1) * (_POOLED_SWEEPS + merging)
+
+    def starts(self, n_starts: int) -> Generator[int, None, list[Contender]]:
+        """Where there are enough documents, each start sees its own part of them."""
+        most = min(
+            n_starts,
+            _MOST_PARTS,
+            len(self._corpus.words) // (_LEAST_PART_TOKENS * self._n_topics),
+            len(self._corpus) // (_LEAST_PART_DOCUMENTS * self._n_topics),
+        )
+        n_parts = 1 << max(0, most.bit_length() - 1)
+        part_of = self._random("parts").permutation(len(self._corpus)) % n_parts
+        matches = [partial(self._start, n, part_of == n % n_parts) for n in range(n_starts)]
+        return (yield from self._side_by_side(matches))
+
+    def winner(self, contenders: list[Contender]) -> Match:
+        while len(contenders) > 1:
+            matches = [
+                partial(self._cross, (len(contenders), n), contenders[n], contenders[n + 1])
+                for n in range(0, len(contenders) - 1, 2)
+            ]
+            bye = contenders[2 * len(matches) :]
+            contenders = bye + (yield from self._side_by_side(matches))
+        return contenders[0]
+
+    def word_counts(self, contender: Contender) -> NDArray[np.int64]:
+        """Topics x words."""
+        words, n_words = self._part(contender.documents).words, len(self._corpus.vocabulary)
+        cells = contender.assignments.astype(np.int64) * n_words + words
+        return np.bincount(cells, minlength=self._n_topics * n_words).reshape(-1, n_words)
+
+    def _side_by_side(
+        self, matches: Sequence[Callable[[int], Match]]
+    ) -> Generator[int, None, list[Contender]]:
+        """Matches share nothing, so it changes no result how many run at once."""
+        results: list[Contender] = []
+        for first in range(0, len(matches), self._n_threads):
+            some = matches[first : first + self._n_threads]
+            running = [match(self._n_threads // len(some)) for match in some]
+            while True:
+                steps = in_threads(_next_step, running, len(running))
+                if ended := [step for step in steps if isinstance(step, Contender)]:
+                    break  # all of a round's matches have the same steps
+                yield sum(step for step in steps if isinstance(step, int))
+            results += ended
+        return results
+
+    def _random(self, purpose: object) -> np.random.Generator:
+        return np.random.default_rng(self._key(purpose))
+
+    def _key(self, purpose: object) -> int:
+        return random_key(self._seed, f"search {purpose}") % 2**64
+
+    def _tokens(self, documents: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        return np.repeat(documents, self._lengths)
+
+    def _part(self, documents: NDArray[np.bool_]) -> Corpus:
+        offsets = np.concatenate([[0], np.cumsum(self._lengths[documents])])
+        return Corpus(self._corpus.words[self._tokens(documents)], offsets, self._corpus.vocabulary)
+
+    def _start(self, number: int, documents: NDArray[np.bool_], n_threads: int) -> Match:
+        alpha = Alpha.checked(FIRST_ALPHA, self._sizes[0], is_learned=True)
+        chain = MergingChain(self._part(documents), alpha, self._eta, self._key(number), n_threads)
+        return (yield from self._merge_down(chain, documents, _FIRST_SWEEPS))
+
+    def _cross(self, name: object, first: Contender, second: Contender, n_threads: int) -> Match:
+        """Each document keeps one parent's topics, which makes twice as many topics."""
+        documents = first.documents | second.documents
+        coins = self._random(("coins", name)).random(len(documents)) < 0.5
+        from_second = second.documents & (coins | ~first.documents)
+        pooled = np.empty(len(self._corpus.words), np.uint16)
+        pooled[self._tokens(first.documents)] = first.assignments
+        taken = self._tokens(from_second)
+        pooled[taken] = second.assignments[taken[self._tokens(second.documents)]] + self._n_topics
+        alpha = Alpha(
+            np.concatenate([first.alpha.values, second.alpha.values]) / 2, is_learned=True
+        )
+        chain = MergingChain(
+            self._part(documents),
+            alpha,
+            first.eta,
+            self._key(name),
+            n_threads,
+            pooled[self._tokens(documents)],
+        )
+        return (yield from self._merge_down(chain, documents, _POOLED_SWEEPS))
+
+    def _merge_down(self, chain: MergingChain, documents: NDArray[np.bool_], n_first: int) -> Match:
+        tally = yield from _sweep(chain, n_first)
+        for size, next_size in pairwise(self._sizes):
+            is_late = size <= _DROPPED_FROM * self._n_topics
+            kept = _most_needed(*chain.drop_losses(), size - next_size) if is_late else None
+            if kept is not None and tally.totals[~kept].mean() < _SMALL_SHARE * tally.totals.sum():
+                chain.drop(kept)
+            else:
+                chain.merge(_best_merges(chain.merge_gains(tally), size - next_size))
+            tally = yield from _sweep(chain, _SWEEPS_BETWEEN)
+        assert isinstance(chain.eta, SharedEta)
+        return Contender(documents, chain.assignments(), chain.alpha, chain.eta)
+
+
+def _next_step(match: Match) -> int | Contender:
+    try:
+        return next(match)
+    except StopIteration as end:
+        result: Contender = end.value
+        return result
+
+
+def _sweep(chain: MergingChain, n_sweeps: int) -> Generator[int, None, Tally]:
+    for done in range(0, n_sweeps, 10):
+        n_now = min(10, n_sweeps - done)
+        end = chain.n_sweeps + n_now
+        while chain.n_sweeps < end:
+            chain.advance(end)
+        chain.learn_priors(tally := chain.tally())
+        yield n_now
+    return tally
+
+
+def _best_merges(gains: Floats, n_merges: int) -> NDArray[np.int64]:
+    """Each topic's new number, after the best pairs that share no topic have merged."""
+    into = np.arange(len(gains))
+    gains = np.where(into[:, None] < into, gains, -np.inf)
+    for _ in range(n_merges):
+        pair = list(divmod(int(gains.argmax()), len(gains)))
+        into[pair[1]] = pair[0]
+        gains[pair], gains[:, pair] = -np.inf, -np.inf
+    return np.unique(into, return_inverse=True)[1]
+
+
+def _most_needed(losses: Floats, heirs: Floats, n_dropped: int) -> NDArray[np.bool_]:
+    """Which topics to keep. Two that stand in for each other are both cheap, but one must stay."""
+    kept, is_heir = np.ones(len(losses), bool), np.zeros(len(losses), bool)
+    for topic in np.argsort(losses, kind="stable"):
+        if not is_heir[topic] and len(kept) - kept.sum() < n_dropped:
+            kept[topic] = False
+            is_heir[np.where(kept, heirs[topic], -1).argmax()] = True
+    return kept

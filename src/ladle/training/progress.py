@@ -1,0 +1,36 @@
+"""How far a run has come."""
+
+import sys
+from collections.abc import Callable
+from typing import NamedTuple
+
+SEARCHING = "Searching"
+
+
+class Progress(NamedTuple):
+    """`done` of at most `total` sweeps. `log_joint` is there when it has just been computed."""
+
+    stage: str
+    done: int
+    total: int
+    log_joint: float | None = None
+
+
+Watcher = Callable[[Progress], None]
+
+
+def printer(verbose: bool) -> Watcher:
+    """A line for each quarter of the search, and for every fiftieth sweep after it."""
+    quarters = 0
+
+    def watch(progress: Progress) -> None:
+        nonlocal quarters
+        stage, done, total, log_joint = progress
+        quarters *= stage == SEARCHING
+        if stage == SEARCHING and 4 * done // total > quarters:
+            quarters = 4 * done // total
+            print(f"{stage}: sweep {done} of {total}", file=sys.stderr)
+        elif log_joint is not None and (done == total or done % 50 == 0):
+            print(f"Sweep {done} of at most {total}: log joint {log_joint:,.0f}", file=sys.stderr)
+
+    return watch if verbose else lambda _: None

@@ -1,0 +1,101 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import samples
+
+import ladle
+from ladle.evaluate.recommending import recommend
+
+pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
+
+
+def fit(texts, n_topics=3, **options):
+    return ladle.LDA(n_topics, **{"random_state": 0} | options).fit(texts)
+
+
+def test_support_counts_the_starts_that_hold_the_topic(tmp_path):
+    lda = fit(samples.texts(), n_starts=4)
+    assert list(lda.diagnostics().support) == [1, 1, 1]
+    lda.save(tmp_path / "model.ladle", documents=False)
+    assert list(ladle.load(tmp_path / "model.ladle").diagnostics().support) == [1, 1, 1]
+    own = [tuple(lda.vocabulary_.get_indexer(words)) for words in lda.topics().words]
+    starts = (own, own[::-1], [own[0], own[0], own[1]], [own[0], own[1][:3], ()])
+    model = replace(lda.model_, run=replace(lda.model_.run, start_words=starts))
+    assert list(ladle.LDA.from_model(model).diagnostics().support) == [1, 0.75, 0.5]
+    assert fit(samples.texts(), n_starts=1).diagnostics().support.isna().all()
+
+
+def test_real_topics_recur_and_those_of_noise_do_not(tmp_path):
+    lda = fit(samples.texts()).rename({0: "Mine"})
+    before, table = lda.assignments_.copy(), lda.stability(2)
+    assert list(table) == ["topic", "name", "recurs", "overlap"]
+    assert (table.name[0], list(table.recurs), list(table.overlap)) == ("Mine", [1] * 3, [1] * 3)
+    np.testing.assert_array_equal(lda.assignments_, before)
+    noise = np.random.default_rng(0).poisson(0.1, (100, 400))
+    priors = {"doc_topic_prior": 0.1, "topic_word_prior": 0.01}
+    assert fit(noise, 6, **priors).stability(2).recurs.mean() < 0.2
+    lda.save(tmp_path / "model.ladle", documents=False)
+    with pytest.raises(ladle.LadleError, match="without its documents"):
+        ladle.load(tmp_path / "model.ladle").stability()
+    with pytest.raises(ladle.LadleError, match="number of seeds"):
+        lda.stability(0)
+
+
+def test_compare_across_vocabularies_and_numbers_of_topics():
+    three = fit(samples.texts())
+    two = fit(
+        [f"{text} aardvark" * (n % 2 + 1) for n, text in enumerate(samples.texts()) if n % 3], 2
+    )
+    table = ladle.compare(three, two)
+    assert list(table)[:5] == ["topic", "name", "match", "similarity", "overlap"]
+    cooking = three.transform(["butter flour"]).argmax()
+    assert list(table.topic[table.match.isna()]) == [cooking]
+    for row in table.dropna().itertuples():
+        ours, theirs = (
+            pd.Series(m.topic_word_[k], m.vocabulary_)
+            for m, k in ((three, row.topic), (two, row.match))
+        )
+        assert row.similarity == pytest.approx(np.sqrt(ours * theirs).sum())
+        shared = set(three.topics().words[row.topic]) & set(two.topics().words[row.match])
+        assert row.overlap == len(shared) / 10 >= 0.9
+    assert ladle.compare(two, three).attrs["unmatched"] == [cooking]
+    for other, cause in (
+        (fit(np.eye(4)), "without a vocabulary"),
+        (fit([["x"]]), "in common"),
+        (3, "models"),
+    ):
+        with pytest.raises(ladle.LadleError, match=cause):
+            ladle.compare(three, other)
+
+
+def test_one_pair_of_seeds_has_no_spread():
+    table = ladle.choose(samples.texts(), [2, 3], n_seeds=2, max_iter=40).table
+    assert table[["stability_std", "recurrence_std"]].isna().all(axis=None)
+    assert table.drop(columns=["stability_std", "recurrence_std"]).notna().all(axis=None)
+
+
+def test_choose_finds_the_number_of_unequal_topics():
+    alpha = np.arange(1, 13) ** -0.9
+    corpus = ladle.simulate(800, 800, 12, length=60, alpha=alpha / 2, eta=0.02).corpus
+    assert ladle.choose(corpus, [6, 12, 24], n_seeds=2).best == 12
+
+
+@pytest.mark.parametrize(
+    ("coherence", "span", "said"),
+    [
+        ([0.1, 0.11, 0.1], (40, 40), "No other measure"),
+        ([0.21, 0.2, 0.1], (20, 40), "NPMI coherence prefers 20. Any number from 20 to 40"),
+    ],
+)
+def test_measures_that_disagree_give_a_range(coherence, span, said):
+    measures = {"perplexity": [900, 800, 700], "coherence": coherence}
+    measures |= dict.fromkeys(["c_v", "exclusivity", "recurrence"], 0.5)
+    spreads = {f"{name}_std": 0.001 for name in measures}
+    table = pd.DataFrame(
+        {"n_topics": [10, 20, 40], "topics_in_use": [10, 20, 40]} | measures | spreads
+    )
+    found = recommend(table, table.perplexity.to_numpy(), 3)
+    assert (found.best, found.range) == (40, span)
+    assert said in found.reason

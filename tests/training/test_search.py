@@ -1,0 +1,184 @@
+import signal
+
+import numpy as np
+import pytest
+import reference
+import samples
+from scipy.optimize import linear_sum_assignment
+
+import ladle
+from ladle.priors import Alpha, SharedEta
+from ladle.sampling.merging import MergingChain
+from ladle.training.sample import draw_sample
+
+# Large enough for each start to see its own part of the documents, and for several partitions.
+CORPUS = ladle.simulate(1500, 300, 5, length=np.arange(1500) % 100, eta=0.05).corpus
+SMALL = ladle.simulate(60, 80, 4, length=30).corpus
+pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
+
+
+def estimator(n_topics=5, **options):
+    return ladle.LDA(n_topics, **{"max_iter": 20, "n_starts": 4, "random_state": 0} | options)
+
+
+def planted(n_topics, seed):
+    alpha = np.arange(1, n_topics + 1) ** -0.9
+    return ladle.simulate(
+        1500, 1500, n_topics, length=80, alpha=2 * alpha / alpha.sum(), eta=0.02, seed=seed
+    )
+
+
+def n_found(truth, lda):
+    alike = np.sqrt(truth.topic_word) @ np.sqrt(lda.topic_word_).T
+    return (alike[linear_sum_assignment(alike, maximize=True)] > 0.8).sum()
+
+
+def test_gains_are_the_change_in_the_log_joint_and_a_merged_chain_counts_right():
+    corpus = ladle.simulate(400, 60, 4, length=[3, 10, 700, 0] * 100, alpha=0.3).corpus
+    alpha = np.linspace(0.05, 0.9, 18)
+    chain = MergingChain(corpus, Alpha(alpha), SharedEta(0.07, 60), 0, 2)
+    chain.advance(5)
+    assert chain.plan.partitions > 1
+    before, tally = chain.assignments(), chain.tally()
+    gains, was = chain.merge_gains(tally), chain.log_joint(tally)
+    for kept, gone in (0, 1), (3, 17), (8, 16):
+        into = np.unique(np.where(np.arange(18) == gone, kept, range(18)), return_inverse=True)[1]
+        merged = reference.log_joint(corpus, into[before], 17, np.bincount(into, alpha), 0.07)
+        assert gains[[kept, gone], [gone, kept]] == pytest.approx(merged - was, abs=0.01)
+    into = np.arange(18) % 7  # fewer vectors a row, too
+    chain.merge(into)
+    np.testing.assert_array_equal(chain.assignments(), into[before])
+    chain.advance(8)
+    expected = reference.log_joint(corpus, chain.assignments(), 7, np.bincount(into, alpha), 0.07)
+    assert chain.log_joint(chain.tally()) == pytest.approx(expected)
+
+
+def test_losses_are_those_of_leaving_each_token_out_and_dropping_moves_only_those_tokens():
+    alpha, eta = np.linspace(0.05, 0.9, 18), 0.07
+    chain = MergingChain(CORPUS, Alpha(alpha), SharedEta(eta, 300), 0, 2)
+    chain.advance(30)
+    assert chain.plan.partitions > 1
+    before, (losses, heirs) = chain.assignments(), chain.drop_losses()
+    (by_document, by_word), own = reference.counts(CORPUS, before, 18), np.eye(18)[before]
+    mixes = by_document[reference.documents_of(CORPUS)] - own + alpha
+    words = (by_word.T[CORPUS.words] - own + eta) / (by_word.sum(axis=1) + 300 * eta)
+
+    def predicted(kept):
+        return np.log((mixes * words)[:, kept].sum(axis=1) / mixes[:, kept].sum(axis=1)).sum()
+
+    expected = [predicted(slice(None)) - predicted(np.arange(18) != k) for k in range(18)]
+    np.testing.assert_allclose(losses, expected, rtol=1e-3, atol=0.1)
+    chances = mixes * words / (mixes * words).sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(heirs, own.T @ chances, rtol=1e-3, atol=0.01)
+
+    chain.drop(kept := np.arange(18) % 5 > 0)
+    after, stays = np.flatnonzero(kept)[chain.assignments()], kept[before]
+    np.testing.assert_array_equal(after[stays], before[stays])
+    assert np.mean(chances[~stays, after[~stays]]) > 2 * chances[~stays][:, kept].mean()
+    expected = reference.log_joint(CORPUS, chain.assignments(), 14, alpha[kept], eta)
+    assert chain.log_joint(chain.tally()) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_it_finds_small_planted_topics_that_a_random_start_misses(seed):
+    truth = planted(25, seed)
+    searched, plain = (
+        ladle.LDA(25, n_starts=n, random_state=seed).fit(truth.corpus) for n in ("auto", 0)
+    )
+    assert n_found(truth, searched) >= 24 > n_found(truth, plain)
+
+
+def test_a_sample_gives_topics_to_the_whole_corpus(monkeypatch):
+    truth = planted(10, 0)
+    monkeypatch.setattr("ladle.training.sample.MOST_TOKENS", 40_000)
+    one, three = (estimator(10, max_iter=1, n_jobs=n).fit(truth.corpus) for n in (1, 3))
+    samples.assert_same_fit(one, three)
+    assert n_found(truth, one) == 10
+
+
+@pytest.mark.parametrize(
+    "lengths", [[0, 5, 40] * 3000, [20_000, 3, 0, 30_000]], ids=["many", "long"]
+)
+def test_the_sample_has_a_bound_and_holds_only_the_documents_own_words(lengths, monkeypatch):
+    monkeypatch.setattr("ladle.training.sample.MOST_TOKENS", 10_000)
+    words = np.repeat(np.arange(len(lengths)), lengths)  # each document has a word of its own
+    corpus = ladle.Corpus(words, np.cumsum([0, *lengths]), len(lengths))
+    sample = draw_sample(corpus, np.random.default_rng(0))
+    assert 9000 < len(sample.corpus.words) <= 10_000 + len(sample.corpus)
+    np.testing.assert_array_equal(sample.corpus.words, reference.documents_of(sample.corpus))
+    assert (np.array(lengths)[sample.words] >= np.diff(sample.corpus.offsets)).all()
+
+
+@pytest.mark.parametrize("n_starts", [1, 3, 8])
+def test_threads_change_nothing_and_progress_adds_up(n_starts):
+    seen = []
+    lda = estimator(n_starts=n_starts, n_jobs=1, verbose=seen.append).fit(CORPUS)
+    for n_jobs in 2, 5:
+        other = estimator(n_starts=n_starts, n_jobs=n_jobs).fit(CORPUS)
+        samples.assert_same_fit(other, lda)
+        assert other.diagnostics().equals(lda.diagnostics())
+    searching = [progress for progress in seen if progress.stage == "Searching"]
+    assert searching[0].done < searching[-1].done == searching[-1].total
+    assert (lda.n_iter_, list(lda.trace_.index)) == (20, [0, 10, 20])
+
+
+@pytest.mark.parametrize("stop", [0, 30, -1])
+def test_a_run_stopped_in_the_search_resumes_to_the_same_model(stop, tmp_path):
+    seen, path = [], tmp_path / "run.ladle"
+    expected = estimator(n_jobs=1, verbose=seen.append).fit(SMALL)
+    last = [progress.stage for progress in seen].index("Sampling") - 1
+    steps = iter(range(len(seen)))
+
+    def watch(_):
+        if next(steps) == (last if stop < 0 else stop):
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        estimator(n_jobs=1, verbose=watch, checkpoint=path).fit(SMALL)
+    stopped = ladle.load(path)
+    assert stopped.n_iter_ == 0
+    assert stopped.diagnostics().support.isna().all() == (stop >= 0)
+    samples.assert_same_fit(stopped.resume(), expected)
+    assert stopped.diagnostics().equals(expected.diagnostics())
+    assert ladle.load(path).resume(5, add=SMALL).diagnostics().support.notna().all()
+
+
+@pytest.mark.parametrize(
+    ("options", "is_searched"),
+    [
+        ({}, True),
+        ({"doc_topic_prior": 0.2, "topic_word_prior": np.linspace(0.01, 0.1, 80)}, True),
+        ({"topic_word_prior": "per_word", "sampler": "sparse"}, True),
+        ({"max_iter": 299}, False),
+        ({"doc_topic_prior": [0.1, 0.2, 0.3, 0.4]}, False),
+        ({"n_components": 201}, False),
+        ({"n_components": 1}, False),
+    ],
+)
+def test_when_auto_searches(options, is_searched):
+    options = {"n_components": 4, "max_iter": 300, "random_state": 0} | options
+    auto, plain = (ladle.LDA(n_starts=n, **options).fit(SMALL) for n in ("auto", 0))
+    assert auto.diagnostics().support.notna().all() == is_searched
+    assert np.array_equal(auto.assignments_, plain.assignments_) != is_searched
+    for name in options.keys() & {"doc_topic_prior", "topic_word_prior"}:
+        if not isinstance(options[name], str):
+            np.testing.assert_array_equal(getattr(auto, f"{name}_"), options[name])
+
+
+def test_the_largest_topic_gets_the_largest_given_alpha():
+    truth = planted(5, 0)
+    lda = estimator(doc_topic_prior=[0.1, 0.15, 0.9, 0.2, 0.3]).fit(truth.corpus)
+    assert (np.sqrt(lda.topic_word_) @ np.sqrt(truth.topic_word[0])).argmax() == 2
+
+
+@pytest.mark.parametrize("n_starts", [-1, 257, 2.5, True, "many", None])
+def test_a_bad_number_of_starts(n_starts):
+    with pytest.raises(ladle.LadleError, match="n_starts"):
+        ladle.LDA(n_starts=n_starts).fit("not even read")
+
+
+def test_the_memory_check_covers_the_search(monkeypatch):
+    monkeypatch.setattr("ladle.memory.available_bytes", lambda: 20_000_000)
+    assert estimator(400, n_starts=0).fit(SMALL).n_iter_ == 20
+    with pytest.raises(ladle.LadleError, match="n_starts=0"):
+        estimator(400).fit(SMALL)
