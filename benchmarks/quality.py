@@ -8,14 +8,14 @@ from typing import Any
 
 import pandas as pd
 from common import held_out, in_fresh_process, parser, show
-from peers import adapter
+from peers import fitter
 
 
 def measure(data: Path, n_topics: int, seed: int, corpus: str, tool: str) -> dict[str, Any]:
     """A tool named as `ladle@200` runs exactly that many sweeps or passes."""
     split = held_out(data, corpus)
     name, _, sweeps = tool.partition("@")
-    fitted = adapter(name).fit(split.train, n_topics, 2, seed, int(sweeps) if sweeps else None)
+    fitted = fitter(name)(split.train, n_topics, 2, seed, int(sweeps) if sweeps else None)
     scores = split.score(fitted.topic_word, fitted.alpha)
     return {"corpus": corpus, "tool": tool, "seconds": fitted.seconds, **scores}
 
@@ -25,7 +25,7 @@ def plot(means: pd.DataFrame, path: Path) -> None:
 
     figure = Figure((7, 4), layout="constrained")
     axes = figure.subplots()
-    for tool, points in means.groupby(lambda name: name.partition("@")[0]):
+    for tool, points in means.groupby(lambda name: name.partition("@")[0].removesuffix("-random")):
         points = points.sort_values("seconds")
         axes.plot(points["seconds"], points["perplexity"], "o-", label=tool)
     axes.set(

@@ -13,33 +13,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from common import held_out, in_fresh_process, parser, show
-from peers import Fitted, adapter
+from peers import Fitted, fitter
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import normalized_mutual_info_score, roc_auc_score
 
 import ladle
 
-TOOLS = {
-    "ladle": ("ladle", "fit", {}),
-    "ladle-random": ("ladle", "fit", {"n_starts": 0}),
-    "topica-ensemble": ("topica", "ensemble", {}),
-}
-
 
 def fit(data: Path, cell: str, tool: str, threads: int, seed: int) -> tuple[Fitted, dict[str, Any]]:
     """A cell is a corpus and K, as in 20ng:50. A corpus with no counts is read from its text."""
     corpus, n_topics = cell.split(":")
-    name, function, options = TOOLS.get(tool, (tool, "fit", {}))
-    run = getattr(adapter(name), function)
+    run = fitter(tool)
     if (data / "counts" / f"{corpus}.npz").exists():
         split = held_out(data, corpus)
-        fitted = run(split.train, int(n_topics), threads, seed, **options)
+        fitted = run(split.train, int(n_topics), threads, seed)
         scores = split.score(fitted.topic_word, fitted.alpha)
     else:
         read = ladle.Corpus.read(data / "text" / f"{corpus}.jsonl.gz")
         has_words = np.diff(read.offsets) > 0
         counts = read.to_matrix()[has_words]
-        fitted = run(counts, int(n_topics), threads, seed, **options)
+        fitted = run(counts, int(n_topics), threads, seed)
         labels = read.metadata["label"][has_words]
         scores = {"nmi": normalized_mutual_info_score(labels, fitted.top_topics)}
     return fitted._replace(prepare=None), scores
@@ -99,9 +92,7 @@ def planted(given: Any) -> None:
         alpha *= 0.1 * n_topics / alpha.sum()
         truth = ladle.simulate(4000, 3000, n_topics, length=100, alpha=alpha, eta=0.02, seed=seed)
         for tool in given.tools:
-            name, function, options = TOOLS.get(tool, (tool, "fit", {}))
-            run = getattr(adapter(name), function)
-            fitted = run(truth.corpus.to_matrix(), n_topics, given.threads, seed, **options)
+            fitted = fitter(tool)(truth.corpus.to_matrix(), n_topics, given.threads, seed)
             _, alike = matched(truth.topic_word, fitted.topic_word)
             found.setdefault((n_topics, tool), {})[seed] = np.mean(alike > 0.8)
     if found:
@@ -113,7 +104,7 @@ def main() -> None:
         __doc__,
         cells="sogou:10,20ng:20,20ng:50,nips:50,tweets:50",
         planted="30,45,60",
-        seeds="1,2,3",
+        seeds="4,5,6",
         tools="ladle,ladle-random",
     )
     options.add_argument("--threads", type=int, default=2, help="for each fit")

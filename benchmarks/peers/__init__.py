@@ -5,6 +5,7 @@ fit(counts, n_topics, threads, seed, sweeps=None) -> Fitted   with the tool's ow
 """
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -34,6 +35,13 @@ class Fitted(NamedTuple):
 
 def adapter(tool: str) -> Any:
     return import_module(f"peers.with_{tool}")
+
+
+def fitter(tool: str) -> Callable[..., Fitted]:
+    """A tool's default fit; `ladle-random` has no search, and `topica-ensemble` joins fits."""
+    if tool == "ladle-random":
+        return partial(adapter("ladle").fit, n_starts=0)
+    return adapter("topica").ensemble if tool == "topica-ensemble" else adapter(tool).fit
 
 
 def word_lists(counts: Any) -> list[list[str]]:
