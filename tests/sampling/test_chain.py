@@ -21,10 +21,10 @@ def chain(sampler, **options):
 
 def assert_counts_agree(chain):
     by_document, by_word = reference.counts(chain.corpus, chain.assignments, chain.n_topics)
-    documents, words = chain._sums(np.int64)
+    documents, words = chain._chain.sums(1)
     np.testing.assert_array_equal(documents, by_document)
     np.testing.assert_array_equal(words.T, by_word)
-    np.testing.assert_array_equal(chain._tally().totals, by_word.sum(axis=1))
+    np.testing.assert_array_equal(chain._chain.tally().totals, by_word.sum(axis=1))
 
 
 @pytest.mark.parametrize("sampler", SAMPLERS)
