@@ -1,8 +1,11 @@
+import sys
+
 import pytest
 import samples
 from hypothesis import settings
 
 import ladle
+from ladle.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -16,3 +19,19 @@ def table(tmp_path):
 @pytest.fixture
 def fitted(table):
     return ladle.LDA(3, max_iter=120, random_state=0).fit(ladle.Corpus.read(table))
+
+
+@pytest.fixture
+def here(tmp_path, table, monkeypatch, capsys):
+    """Runs a command in this process, in a folder that holds texts.csv."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(line, status=0):
+        monkeypatch.setattr(sys, "argv", ["ladle", *line.split()])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        printed = capsys.readouterr()
+        assert stopped.value.code == status, printed.err
+        return printed
+
+    return call

@@ -25,8 +25,8 @@ def log_beta(values):
 def log_joint(corpus, assignments, n_topics, alpha, eta):
     total = 0.0
     for table, prior in zip(counts(corpus, assignments, n_topics), (alpha, eta), strict=True):
-        vector = np.broadcast_to(prior, table.shape[1])
-        total += sum(log_beta(row + vector) - log_beta(vector) for row in table)
+        rows = zip(table, np.broadcast_to(prior, table.shape), strict=True)
+        total += sum(log_beta(row + vector) - log_beta(vector) for row, vector in rows)
     return total
 
 

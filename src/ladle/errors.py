@@ -1,10 +1,20 @@
 """The one error that input can cause, and checks of single values."""
 
 import numbers
+from collections.abc import Sequence
 
 
 class LadleError(ValueError):
     """Input that Ladle can't use. The message names the cause and the cure."""
+
+
+class LadleWarning(UserWarning):
+    """Input that Ladle used, but perhaps not as its user meant."""
+
+
+def some_of(entries: Sequence[str], most: int = 10) -> str:
+    more = f", and {len(entries) - most:,} more" * (len(entries) > most)
+    return ", ".join(entries[:most]) + more
 
 
 def whole_number(value: object, name: str, lowest: int, highest: int | None = None) -> int:

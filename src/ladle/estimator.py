@@ -1,8 +1,10 @@
 """LDA as a scikit-learn transformer. It ties the parts together and computes nothing itself."""
 
 import os
+import sys
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -17,24 +19,27 @@ from ladle import report
 from ladle.corpus import Corpus
 from ladle.corpus.alignment import (
     Aligned,
-    Aligner,
     as_corpus,
     has_names,
     names_its_columns,
     unknown_warning,
 )
-from ladle.errors import LadleError
+from ladle.errors import LadleError, LadleWarning
 from ladle.evaluate import diagnostics, matching, perplexity, prevalence, recurrence, topics
+from ladle.evaluate.naming import placed_names
+from ladle.history import Refinement
 from ladle.ingest.text.cutting import Tokenizer
 from ladle.model import MAX_ITER, N_AVERAGED, TOL, Floats, Model
 from ladle.sampling.inference import Inference
 from ladle.storage import exports, mallet, model_file, pickles
 from ladle.storage.checkpoints import Checkpoint
-from ladle.storage.names import renamed
+from ladle.storage.names import read_names, renamed
 from ladle.training import schedule
+from ladle.training.edits import checked_edits
 from ladle.training.loop import Training
 from ladle.training.progress import Watcher, printer
-from ladle.training.starting import Recipe, StartingPoint, continued
+from ladle.training.refining import refined
+from ladle.training.starting import Recipe, StartingPoint, check_earlier, continued, from_earlier
 
 Value = TypeVar("Value")
 
@@ -64,6 +69,9 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         `tol=0` runs all of them.
     n_averaged
         How many states the estimates average. 1 is the last state alone.
+    keywords, keyword_weight
+        A mapping from a name to words, or a file. These are the first topics, and the rest are
+        free. Each keyword gets `keyword_weight` times its count in the corpus as a prior.
     n_starts
         Short chains that are crossed to find a good start, so that topics recur under other
         seeds. 0 starts at random. Their sweeps are outside `max_iter`, `n_iter_` and the trace.
@@ -88,6 +96,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         max_iter: int = MAX_ITER,
         n_averaged: int = N_AVERAGED,
         tol: float = TOL,
+        keywords: Mapping[str, Iterable[str]] | str | os.PathLike[str] | None = None,
+        keyword_weight: float = 1.0,
         n_starts: int | str = "auto",
         sampler: str = "auto",
         partitions: int | str = "auto",
@@ -103,6 +113,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.max_iter = max_iter
         self.n_averaged = n_averaged
         self.tol = tol
+        self.keywords = keywords
+        self.keyword_weight = keyword_weight
         self.n_starts = n_starts
         self.sampler = sampler
         self.partitions = partitions
@@ -112,15 +124,26 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.checkpoint = checkpoint
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """On Ctrl-C the estimator keeps what was done, and `resume()` finishes it."""
-        recipe, checkpoint = self._recipe(), self._checkpoint()
-        return self._train(recipe.start(as_corpus(X), names_its_columns(X)), checkpoint)
+    def fit(self, X: Any, y: Any = None, *, start: "Fitted | None" = None) -> Self:
+        """On Ctrl-C the estimator keeps what was done, and `resume()` finishes it.
 
-    def fit_transform(self, X: Any, y: Any = None) -> Floats:
+        `start` is a fitted model, or its path, whose topics this fit begins with. They keep their
+        numbers and names, and a warning lists those that changed much.
+        """
+        recipe, checkpoint = self._recipe(), self._checkpoint()
+        if start is None:
+            return self._train(recipe.start(as_corpus(X), names_its_columns(X)), checkpoint)
+        check_earlier(earlier := _model_of(start, "start"), recipe)
+        fresh = recipe.start(as_corpus(X), names_its_columns(X))
+        self._train(from_earlier(fresh, earlier, self.n_jobs), checkpoint)
+        if changed := matching.changed_topics(earlier, self.model_):
+            warnings.warn(changed, LadleWarning, stacklevel=2)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, *, start: "Fitted | None" = None) -> Floats:
         """The same as `fit(X).transform(X)`. The chain's own mixes are in `doc_topic_`."""
         data = X if names_its_columns(X) else as_corpus(X)  # an iterator can be read only once
-        self.fit(data)
+        self.fit(data, start=start)
         # Not through `transform`, whose pandas output would lose the index of X.
         return self._once("inference", Inference).mixes(self._known(data), self.n_jobs)
 
@@ -128,14 +151,39 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Finish an interrupted run; or run `n_iter` more sweeps, with the documents in `add`."""
         model, checkpoint = self.model_, self._checkpoint()
         model.require_documents("going on")
-        added = (
-            None
-            if add is None
-            else Aligner(model.vocabulary, model.steps, grow=True).align(add).corpus
-        )
+        added = None if add is None else model.aligner(grow=True).align(add).corpus
         if model.run.finished and n_iter is None and added is None:
             return self
         return self._train(continued(model, n_iter, added, self.n_jobs), checkpoint)
+
+    def refine(
+        self,
+        merge: Iterable[Iterable[int]] | None = None,
+        split: Iterable[int] | None = None,
+        drop_words: Iterable[str] | os.PathLike[str] | None = None,
+        synonyms: Mapping[str, str] | str | os.PathLike[str] | None = None,
+        *,
+        n_iter: int | None = None,
+        checkpoint: str | os.PathLike[str] | Checkpoint | None = None,
+    ) -> Self:
+        """A new model with these changes, after a short run from this one's last state.
+
+        A merged topic keeps its lowest number, and the last topic moves into the gap. A split's
+        second half comes last. `refinements_` says what moved where. Dropped words and synonyms
+        apply to new text too. This model is unchanged, and so is its checkpoint.
+        """
+        model = self.model_
+        edits = checked_edits(model, topics.names(model), merge, split, drop_words, synonyms)
+        saved = None if checkpoint is None else Checkpoint.checked(checkpoint)
+        start = refined(model, edits, n_iter, self.n_jobs)
+        if self.verbose is True:
+            print(edits, file=sys.stderr)
+        result = Training(start, self.n_jobs, self.client).run(
+            self._watcher(), saved.save if saved else None
+        )
+        running = {"n_jobs": self.n_jobs, "client": self.client, "verbose": self.verbose}
+        new: Self = self.from_model(result).set_params(**running)
+        return new
 
     def _recipe(self) -> Recipe:
         return Recipe.checked(
@@ -149,6 +197,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             n_starts=self.n_starts,
             sampler=self.sampler,
             partitions=self.partitions,
+            keywords=self.keywords,
+            keyword_weight=self.keyword_weight,
         )
 
     def _checkpoint(self) -> Checkpoint | None:
@@ -180,9 +230,9 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _adopt(self, model: Model) -> None:
         self._model = model
         self._derived: dict[str, Any] = {}
-        self.n_features_in_ = len(model.vocabulary)
+        self.n_features_in_ = len(model.columns)
         if model.settings.named_columns:
-            self.feature_names_in_ = model.vocabulary.to_numpy(copy=True)
+            self.feature_names_in_ = model.columns.to_numpy(copy=True)
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
 
@@ -197,6 +247,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             max_iter=settings.max_iter,
             n_averaged=settings.n_averaged,
             tol=settings.tol,
+            keywords=model.codebook() or None,
+            keyword_weight=model.keywords.weight,
             n_starts=settings.n_starts,
             sampler=settings.sampler,
             partitions=settings.partitions,
@@ -220,7 +272,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return derived
 
     def _aligned(self, X: Any) -> Aligned:
-        return self._once("aligner", lambda model: Aligner(model.vocabulary, model.steps)).align(X)
+        return self._once("aligner", Model.aligner).align(X)
 
     def _known(self, X: Any) -> Corpus:
         corpus, unknown = self._aligned(X)
@@ -252,7 +304,10 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Columns: id, share, tokens, excerpt and the metadata. The index is the document's row."""
         return topics.top_documents(self.model_, topic, n)
 
-    def rename(self, names: Mapping[int, str]) -> Self:
+    def rename(self, names: Mapping[int, str] | str | os.PathLike[str]) -> Self:
+        """From a mapping, or a file such as topics.csv, whose topics are known by their words."""
+        if isinstance(names, str | os.PathLike):
+            names = placed_names(self.model_, read_names(Path(names).expanduser()), str(names))
         self._model = renamed(self.model_, names)
         return self
 
@@ -337,6 +392,16 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self.model_.eta.plain()
 
     @property
+    def keywords_(self) -> dict[int, list[str]]:
+        """Each steered topic's keywords, as the vocabulary spells them."""
+        return self.model_.keyword_lists()
+
+    @property
+    def refinements_(self) -> list[Refinement]:
+        """In order, each with `merged`, `split`, `moved`, `dropped_words` and `synonyms`."""
+        return deepcopy(list(self.model_.history.refinements))
+
+    @property
     def n_iter_(self) -> int:
         return self.model_.run.sweep
 
@@ -352,9 +417,9 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         model = self.model_
         # ColumnTransformer names the one column that holds the texts.
-        is_text = not model.settings.named_columns and has_names(model.vocabulary)
+        is_text = not model.settings.named_columns and has_names(model.columns)
         if input_features is not None and not (is_text and len(input_features) == 1):
-            if model.settings.named_columns and list(input_features) != list(model.vocabulary):
+            if model.settings.named_columns and list(input_features) != list(model.columns):
                 raise LadleError("input_features is not equal to feature_names_in_.")
             if len(input_features) != self.n_features_in_:
                 raise LadleError(
@@ -412,20 +477,25 @@ def load(
     return LDA.from_model(model_file.load(path, tokenizer, on_disk))
 
 
-def compare(a: LDA | str | os.PathLike[str], b: LDA | str | os.PathLike[str]) -> pd.DataFrame:
+Fitted = LDA | str | os.PathLike[str]
+
+
+def _model_of(given: Fitted, purpose: str) -> Model:
+    if not isinstance(given, LDA | str | os.PathLike):
+        raise LadleError(
+            f"{purpose} takes fitted models or their paths, not {type(given).__name__}."
+        )
+    return (given if isinstance(given, LDA) else load(given, on_disk=True)).model_
+
+
+def compare(a: Fitted, b: Fitted) -> pd.DataFrame:
     """Match a's topics one to one with b's. Each is a fitted model, or the path of one.
 
     Columns: topic, name, match, similarity, overlap, match_name. Where b has too few topics, some
     have no match; where it has too many, `attrs["unmatched"]` lists those left over. A match with
     an `overlap` under 0.7 is the nearest that was free, and may be another theme.
     """
-    for given in a, b:
-        if not isinstance(given, LDA | str | os.PathLike):
-            raise LadleError(
-                f"compare takes fitted models or their paths, not {type(given).__name__}."
-            )
-    ours, theirs = (m if isinstance(m, LDA) else load(m, on_disk=True) for m in (a, b))
-    return matching.comparison(ours.model_, theirs.model_)
+    return matching.comparison(_model_of(a, "compare"), _model_of(b, "compare"))
 
 
 def load_mallet(

@@ -8,8 +8,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
+from ladle.corpus.alignment import Aligner
+from ladle.corpus.corpus import word_index
 from ladle.errors import LadleError, whole_number
+from ladle.history import NO_HISTORY, History
 from ladle.ingest.text.steps import TextSteps
+from ladle.keywords import NO_KEYWORDS, Keywords, PseudoCounts
 from ladle.priors import Alpha, Eta
 
 Sampler = Literal["dense", "sparse"]
@@ -64,10 +68,24 @@ class Run:
 
 
 @dataclass(frozen=True)
+class Parts:
+    """The chain behind a model with merged topics, in which each keeps its parts.
+
+    As one topic of the chain, two themes soon drift apart: a neighbour takes the smaller.
+    """
+
+    owners: tuple[int, ...]  # the topic that each part counts as; part k of the first K is k's
+    alpha: Alpha
+    keywords: Keywords
+    assignments: NDArray[np.uint16]
+
+
+@dataclass(frozen=True)
 class Documents:
     corpus: Corpus
     assignments: NDArray[np.uint16]
     sums: NDArray[Any]  # documents x topics
+    parts: Parts | None = None
 
 
 @dataclass(frozen=True)
@@ -87,6 +105,8 @@ class Model:
     summary: dict[str, Any] | None = None
     coherence: dict[str, list[float]] | None = None
     withholds_documents: bool = False  # a checkpoint of a run that is to end without them
+    keywords: Keywords = NO_KEYWORDS
+    history: History = NO_HISTORY
 
     @property
     def n_topics(self) -> int:
@@ -100,10 +120,34 @@ class Model:
         return whole_number(topic, "A topic's number", 0, self.n_topics - 1)
 
     def components(self) -> Floats:
-        """Topics x words: mean counts plus eta."""
+        """Topics x words: mean counts plus eta, and plus any keywords' pseudo-counts."""
         components: Floats = np.divide(self.word_sums.T, self.n_states, order="C")
         components += self.eta.plain()
+        words, topics, counts = self.pseudo_counts()
+        components[topics, words] += counts
         return components
+
+    def pseudo_counts(self) -> PseudoCounts:
+        return self.keywords.pseudo_counts(self.frequencies() if self.keywords else np.empty(0))
+
+    def keyword_lists(self) -> dict[int, list[str]]:
+        return {k: self.vocabulary[list(ids)].tolist() for k, ids in self.keywords.by_topic.items()}
+
+    def codebook(self) -> dict[str, list[str]]:
+        """The keywords as `LDA` takes them, which needs a name of its own for each topic."""
+        codebook: dict[str, list[str]] = {}
+        for topic, words in self.keyword_lists().items():
+            name = self.names.get(topic, "")
+            codebook[name if name and name not in codebook else f"{name} {topic}".strip()] = words
+        return codebook
+
+    @property
+    def columns(self) -> "pd.Index[Any]":
+        """The words of a count matrix as the model was first given them, before any refinement."""
+        return self.vocabulary if self.history.columns is None else word_index(self.history.columns)
+
+    def aligner(self, grow: bool = False) -> Aligner:
+        return Aligner(self.vocabulary, self.steps, grow, self.history.replacements(), self.columns)
 
     def topic_word(self) -> Floats:
         components = self.components()

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import digamma
 
 from ladle.errors import LadleError
-from ladle.tallies import Floats, Histogram, Integers, Tally, of_values
+from ladle.tallies import Floats, Histogram, Integers, Tally
 
 FIRST_ALPHA, FIRST_ETA = 0.1, 0.01  # where learning starts
 PER_WORD = "per_word"
@@ -58,6 +58,10 @@ class Alpha:
         """What a model file keeps."""
         return {"alpha.npy": self.values}
 
+    def among(self, owners: Integers) -> Self:
+        """Each topic's value, shared equally by its parts."""
+        return replace(self, values=(self.values / np.bincount(owners))[owners].clip(*PRIOR_RANGE))
+
     def updated(self, tally: Tally) -> Self:
         """Moved towards the values that suit these counts best, if it is learned."""
         alpha, topics = self.values, tally.documents.columns
@@ -91,6 +95,13 @@ class Eta(ABC):
         if not self.is_learned:
             return self.plain()
         return PER_WORD if self.by_word else None
+
+    def with_words(self, into: Integers) -> "Eta":
+        """Word w becomes `into[w]`, or goes if that is -1. Values of words that meet add up."""
+        if self.number is not None:
+            return SharedEta(self.number, int(into.max()) + 1, self.is_learned)
+        values = np.bincount(into[into >= 0], self.of(slice(None))[into >= 0])
+        return WordEta(values.clip(*PRIOR_RANGE), self.is_learned)
 
     def restarted(self, value: float) -> "Eta":
         """If it is learned, with `value` for every word to go on learning from."""
@@ -158,7 +169,7 @@ class SharedEta(Eta):
         return replace(self, n_words=self.n_words + n_new_words)
 
     def updated(self, tally: Tally) -> Self:
-        eta, totals = self.value, of_values(tally.totals)
+        eta, totals = self.value, tally.sizes
         for _ in range(_STEPS if self.is_learned else 0):
             ratio = _slopes(tally.words, eta).sum() / _slopes(totals, eta * self.n_words).sum()
             eta = float(_settled(eta * ratio / self.n_words))
@@ -195,7 +206,7 @@ class WordEta(Eta):
         return replace(self, values=np.pad(self.values, (0, n_new_words), "mean"))
 
     def updated(self, tally: Tally) -> Self:
-        eta, words, totals = self.values, tally.words.columns, of_values(tally.totals)
+        eta, words, totals = self.values, tally.words.columns, tally.sizes
         for _ in range(_STEPS if self.is_learned else 0):
             gains = np.bincount(words, _slopes(tally.words, eta[words]), len(eta))
             eta = _settled(eta * gains / _slopes(totals, float(eta.sum())).sum())
@@ -204,7 +215,7 @@ class WordEta(Eta):
 
 def log_joint(tally: Tally, alpha: Alpha, eta: Eta) -> float:
     """log p(w, z | alpha, eta), constants included."""
-    words = tally.words.log_rising(eta.plain()) - of_values(tally.totals).log_rising(eta.total)
+    words = tally.words.log_rising(eta.plain()) - tally.sizes.log_rising(eta.total)
     return words + tally.documents.log_rising(alpha.values) - tally.lengths.log_rising(alpha.total)
 
 

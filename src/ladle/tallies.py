@@ -12,7 +12,10 @@ Floats = NDArray[np.float64]
 
 
 class Histogram(NamedTuple):
-    """`times[i]` cells of column `columns[i]` of a table hold `counts[i]`. Zeros are left out."""
+    """`times[i]` cells of column `columns[i]` of a table hold `counts[i]`. Zeros are left out.
+
+    `times` is negative for pseudo-counts: they are part of the prior, so their own term comes off.
+    """
 
     columns: Integers
     counts: Integers
@@ -27,13 +30,18 @@ class Histogram(NamedTuple):
 class Tally(NamedTuple):
     documents: Histogram  # columns are topics
     words: Histogram  # columns are words if eta is a vector, and otherwise all 0
-    totals: Integers  # by topic
+    totals: Integers  # by topic, with any pseudo-counts
+    sizes: Histogram  # of the totals
     lengths: Histogram  # of the documents
 
 
 def of_values(values: Integers) -> Histogram:
     counts, times = np.unique(values[values > 0], return_counts=True)
     return Histogram(np.zeros_like(counts), counts, times)
+
+
+def negated(histogram: Histogram) -> Histogram:
+    return histogram._replace(times=-histogram.times)
 
 
 def joined(parts: Sequence[Histogram]) -> Histogram:

@@ -12,23 +12,7 @@ import samples
 from samples import run
 
 import ladle
-from ladle.cli import main, new_input
-
-
-@pytest.fixture
-def here(tmp_path, table, monkeypatch, capsys):
-    """Runs a command in this process, in a folder that holds texts.csv."""
-    monkeypatch.chdir(tmp_path)
-
-    def call(line, status=0):
-        monkeypatch.setattr(sys, "argv", ["ladle", *line.split()])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        printed = capsys.readouterr()
-        assert stopped.value.code == status, printed.err
-        return printed
-
-    return call
+from ladle.cli import new_input
 
 
 def test_train_writes_what_the_library_finds(here, table):

@@ -52,6 +52,15 @@ def test_a_search_and_an_eta_for_each_word_give_what_threads_give(client):
     samples.assert_same_fit(*(estimator(client=c, **options).fit(CORPUS) for c in (client, None)))
 
 
+@pytest.mark.parametrize("sampler", ["dense", "sparse"])
+def test_keywords_and_refining_give_what_threads_give(client, sampler):
+    common = list(map(str, np.argsort(-CORPUS.frequencies())))
+    options = {"keywords": {"a": common[:8], "b": common[6:9]}, "sampler": sampler}
+    fits = [estimator(client=c, **options).fit(CORPUS) for c in (client, None)]
+    samples.assert_same_fit(*fits)
+    samples.assert_same_fit(*(lda.refine([[0, 3]], [1], common[:1]) for lda in fits))
+
+
 def test_nothing_listens_beyond_loopback(client):
     processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
     listening = {c.laddr.ip for p in processes for c in p.net_connections() if c.status == "LISTEN"}

@@ -93,7 +93,15 @@ def test_names_survive_a_reload_and_download(show, fitted):
     page.locator("#topic-table input").nth(1).fill('=电池, "dead"')
     page.reload()
     expect(page.locator("#topic-table input").nth(1)).to_have_value('=电池, "dead"')
-    assert read_names(downloaded(page, page.locator("#save-names")))[1] == '=电池, "dead"'
+    names = read_names(downloaded(page, page.locator("#save-names")))
+    assert names[1] == ('=电池, "dead"', fitted.topics().words[1])
+
+
+def test_keywords_are_marked(show):
+    lda = ladle.LDA(3, keywords={"Sport": ["derby"]}, max_iter=30).fit(samples.texts())
+    page = show(lda)
+    assert page.locator("#topic-table .keyword").all_inner_texts() == ["derby"]
+    assert page.locator("#words text.name").all_text_contents()[0] == "★ derby"
 
 
 def test_text_is_shown_and_never_run(show):

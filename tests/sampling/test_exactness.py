@@ -13,8 +13,12 @@ from scipy.optimize import linear_sum_assignment
 from scipy.stats import ks_2samp
 
 import ladle
+from ladle.keywords import Keywords
+from ladle.priors import Alpha, Eta
+from ladle.sampling.engine import ThreadEngine
 from ladle.sampling.layouts import layout_for
 from ladle.sampling.plan import make_plan
+from ladle.sampling.sharded import ShardedChain
 
 SAMPLERS = ["dense", "sparse"]
 TINY = ladle.Corpus.from_tokens([["a", "a"], ["b", "c"], ["d"], ["c"]])
@@ -37,6 +41,17 @@ def chain_distance(sampler, alpha, eta):
 @pytest.mark.parametrize("sampler", SAMPLERS)
 def test_long_run_matches_the_enumerated_posterior(sampler, priors):
     assert chain_distance(sampler, *PRIORS[priors]) < CLOSE
+
+
+@pytest.mark.parametrize("sampler", SAMPLERS)
+def test_with_keywords_the_long_run_matches_the_posterior_under_their_prior(sampler):
+    plan = make_plan(TINY, 2, sampler, 1, Keywords({0: (0, 2), 1: (2, 3)}, weight=0.5))
+    eta = 0.15 + np.array([[1, 0, 1, 0], [0, 0, 1, 1]])
+    chain = ShardedChain(
+        TINY, plan, Alpha.checked(0.4, 2), Eta.checked(0.15, 4), 1, ThreadEngine(1)
+    )
+    states = [chain.sweep(4) or chain.assignments() for _ in range(N_DRAWS)]
+    assert distance(states, 0.4, eta) < CLOSE < distance(states, 0.4, 0.15)
 
 
 @pytest.mark.parametrize(("leave_out", "is_right"), [(1, True), (0, False)])

@@ -7,7 +7,9 @@ import reference
 import samples
 
 import ladle
+from ladle.model import Run, Settings
 from ladle.sampling.sharded import ShardedChain
+from ladle.training import schedule
 
 ALPHA = np.array([0.8, 0.4, 0.2, 0.1, 0.05])
 TRUTH = ladle.simulate(800, 300, 5, length=60, alpha=ALPHA, eta=0.05, seed=1)
@@ -140,3 +142,10 @@ def test_an_eta_is_learned_for_each_word(tmp_path):
     samples.assert_same_fit(loaded.resume(30), lda.resume(30))
     with pytest.raises(ladle.LadleError, match="per_word"):
         ladle.LDA(topic_word_prior="each").fit("not even read")
+
+
+@pytest.mark.parametrize(("slope", "has_levelled"), [(0, True), (1, False), (-1, False)])
+def test_a_falling_log_joint_has_not_levelled_off(slope, has_levelled):
+    trace = tuple((sweep, slope * sweep) for sweep in range(0, 301, 10))
+    run, settings = Run(300, 0, 1000, True, trace=trace), Settings(1000, 50, 0.5, 0, "dense", 1)
+    assert schedule.after_burn_in_step(run, settings, 1).converged == has_levelled

@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+import warnings
 
 from ladle.errors import LadleError
 
@@ -18,6 +19,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    warnings.showwarning = _warn
     try:
         app(prog_name="ladle")
     except LadleError as error:
@@ -29,6 +31,12 @@ def main() -> None:
             f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
         )
         _fail(f"{where}{error.strerror or error}.")
+
+
+def _warn(message: Warning | str, *_: object, **__: object) -> None:
+    from ladle.cli.printing import tell
+
+    tell(f"Warning: {message}")
 
 
 def _fail(message: str) -> None:

@@ -11,22 +11,21 @@ import numpy as np
 import ladle
 from ladle.cli import demo as demo_data
 from ladle.cli import folder, new_input, printing, values
-from ladle.cli.options import Display, Fitting, Reading, Words
+from ladle.cli.options import Display, Edits, Fitting, Reading, Steering, Words
 from ladle.cluster import reading as cluster_reading
 from ladle.cluster.connection import connect
 from ladle.corpus import Corpus
-from ladle.errors import missing_extra
+from ladle.errors import LadleError, missing_extra
 from ladle.estimator import LDA, load, load_mallet
 from ladle.evaluate import choice, recurrence
-from ladle.evaluate.matching import RECURS_FROM
+from ladle.evaluate.matching import RECURS_FROM, changed_topics
 from ladle.ingest import building
 from ladle.memory import pieces
 from ladle.sampling.threads import count_threads
 from ladle.storage import exports, tables
 from ladle.storage.atomic import claimed, replacing
 from ladle.storage.checkpoints import Checkpoint
-from ladle.storage.names import read_names
-from ladle.training.starting import Recipe
+from ladle.training.starting import Recipe, check_earlier
 
 _CHOICE_FILES = ("choice.csv", "choice.png")
 
@@ -45,7 +44,8 @@ def _read(inputs: Sequence[str], reading: Reading, words: Words, client: Any = N
 
 def _train(
     read: Callable[[Any], Corpus],
-    k: int,
+    k: int | None,
+    steering: Steering,
     output: Path,
     fitting: Fitting,
     cluster: str | None,
@@ -53,15 +53,34 @@ def _train(
     force: bool,
     display: Display,
 ) -> None:
+    earlier = None if steering.earlier is None else load(steering.earlier, on_disk=True)
+    if k is None and earlier is None:
+        raise LadleError("Give the number of topics, as in -k 20.")
+    k = earlier.model_.n_topics if earlier and k is None else k
     given = values.fit_options(fitting)
-    Recipe.checked(k, fitting.seed, **given)  # before the input is read
+    given |= {"keywords": steering.keywords, "keyword_weight": steering.keyword_weight}
+    recipe = Recipe.checked(k, fitting.seed, **given)  # before the input is read
+    if earlier is not None:
+        check_earlier(earlier.model_, recipe)
     with claimed(output, folder.EVERYTHING, force), _client(cluster, fitting.jobs) as client:
         corpus = read(client)
-        corpus.cut = None  # no other model will want these texts
+        if not recipe.codebooks:
+            corpus.cut = None  # nothing else will want these texts
         printing.tell_reading(corpus.summary(), display)
-        lda = LDA(k, **given, n_jobs=fitting.jobs, client=client, random_state=fitting.seed)
+        lda = LDA(
+            len(recipe.alpha),
+            **given,
+            n_jobs=fitting.jobs,
+            client=client,
+            random_state=fitting.seed,
+        )
         checkpoint = folder.checkpoint_for(output / folder.MODEL, no_documents)
-        folder.train_into(output / folder.MODEL, checkpoint, lda, partial(lda.fit, corpus), display)
+        lda.set_params(checkpoint=checkpoint)
+        folder.train_into(
+            output / folder.MODEL, checkpoint, lda, partial(lda.fit, corpus, start=earlier), display
+        )
+    if earlier is not None and not changed_topics(earlier.model_, lda.model_):
+        printing.tell("No topic changed much: each kept 7 or more of its 10 top words.", display)
 
 
 def train(inputs: Sequence[str], reading: Reading, words: Words, *rest: Any) -> None:
@@ -70,7 +89,7 @@ def train(inputs: Sequence[str], reading: Reading, words: Words, *rest: Any) -> 
 
 def demo(k: int | None, output: Path | None, *rest: Any) -> None:
     k = demo_data.N_TOPICS if k is None else k
-    _train(lambda _: demo_data.speeches(), k, output or demo_data.fresh_folder(), *rest)
+    _train(lambda _: demo_data.speeches(), k, Steering(), output or demo_data.fresh_folder(), *rest)
 
 
 def inspect(inputs: Sequence[str], reading: Reading, words: Words, display: Display) -> None:
@@ -86,10 +105,10 @@ def topics(
     relevance: float,
     display: Display,
 ) -> None:
-    given = (read_names(names) if names else {}) | values.renamings(rename)
-    lda = load(path).rename(given)
+    given = values.renamings(rename)
+    lda = load(path).rename(names or {}).rename(given)
     table = lda.topics(n_words, relevance)
-    if given:
+    if given or names:
         folder.refresh_names(path, lda)
     printing.print_topics(table, display, bool(lda.model_.names))
 
@@ -248,8 +267,31 @@ def resume(
         printing.tell("This run has finished. To sample more, give --sweeps.", display)
     with claimed(path.parent, folder.EVERYTHING, force=True), _client(cluster, jobs) as client:
         added = new_input.read(add, reading, model, display, grow=True) if add else None
-        lda.set_params(n_jobs=jobs, client=client)
+        lda.set_params(n_jobs=jobs, client=client, checkpoint=checkpoint)
         folder.train_into(path, checkpoint, lda, partial(lda.resume, sweeps, added), display)
+
+
+def refine(
+    path: Path,
+    edits: Edits,
+    output: Path,
+    sweeps: int | None,
+    jobs: int,
+    cluster: str | None,
+    no_documents: bool,
+    force: bool,
+    display: Display,
+) -> None:
+    given, lda = values.edit_options(edits), load(path, on_disk=cluster is not None)
+    checkpoint = folder.checkpoint_for(output / folder.MODEL, no_documents)
+    if path.parent.resolve() == output.resolve():
+        raise LadleError("The original is never changed, so give -o another folder.")
+    with claimed(output, folder.EVERYTHING, force), _client(cluster, jobs) as client:
+        lda.set_params(n_jobs=jobs, client=client)
+        work = partial(lda.refine, **given, n_iter=sweeps, checkpoint=checkpoint)
+        refined = folder.train_into(output / folder.MODEL, checkpoint, lda, work, display)
+    for sentence in refined.refinements_[-1].sentences():
+        (printing.tell if display.json else printing.say)(sentence)
 
 
 def report(path: Path, output: Path, no_documents: bool, force: bool, display: Display) -> None:

@@ -10,6 +10,7 @@ import ladle
 from ladle.cli.options import (
     Cluster,
     Display,
+    Edits,
     Fitting,
     Force,
     Inputs,
@@ -19,6 +20,7 @@ from ladle.cli.options import (
     Output,
     Reading,
     Seed,
+    Steering,
     Words,
     with_groups,
 )
@@ -82,10 +84,13 @@ def inspect(inputs: Inputs, reading: Reading, words: Words, display: Display) ->
 def train(
     inputs: Inputs,
     *,
-    k: Annotated[int, Option("--topics", "-k", help="The number of topics.")],
+    k: Annotated[
+        int | None, Option("--topics", "-k", help="The number of topics; needed without --from.")
+    ] = None,
     output: Output,
     reading: Reading,
     words: Words,
+    steering: Steering,
     fitting: Fitting,
     cluster: Cluster = None,
     no_documents: NoDocuments = False,
@@ -95,7 +100,9 @@ def train(
     """Find topics; write tables, a report and the model."""
     from ladle.cli import actions
 
-    actions.train(inputs, reading, words, k, output, fitting, cluster, no_documents, force, display)
+    actions.train(
+        inputs, reading, words, k, steering, output, fitting, cluster, no_documents, force, display
+    )
 
 
 @command
@@ -206,6 +213,25 @@ def resume(
     from ladle.cli import actions
 
     actions.resume(model, sweeps, add or [], reading, jobs, cluster, no_documents, display)
+
+
+@command
+def refine(
+    model: ModelPath,
+    *,
+    edits: Edits,
+    output: Output,
+    sweeps: Annotated[int | None, Option(help="Run exactly this many afterwards.")] = None,
+    jobs: Jobs = -1,
+    cluster: Cluster = None,
+    no_documents: NoDocuments = False,
+    force: Force = False,
+    display: Display,
+) -> None:
+    """Merge or split topics, drop words or join synonyms, into a new folder."""
+    from ladle.cli import actions
+
+    actions.refine(model, edits, output, sweeps, jobs, cluster, no_documents, force, display)
 
 
 @command

@@ -25,30 +25,28 @@ def checkpoint_for(path: Path, no_documents: bool) -> Checkpoint:
 
 
 def train_into(
-    path: Path, checkpoint: Checkpoint, lda: LDA, train: Callable[[], object], display: Display
-) -> None:
-    """Call `train`, a method of `lda`; then write the model to `path`, and the rest beside it."""
+    path: Path, checkpoint: Checkpoint, lda: LDA, train: Callable[[], LDA], display: Display
+) -> LDA:
+    """Call `train`, a method of `lda`; then write its model to `path`, and the rest beside it."""
     how_to_go_on = f"Go on with: ladle resume {shlex.quote(str(checkpoint.path))}"
-    before = getattr(lda, "model_", None)
     try:
-        with (
-            printing.progress_bar(display) as watch,
-            warnings.catch_warnings(action="ignore", category=RoughFitWarning),
-        ):
-            lda.set_params(checkpoint=checkpoint, verbose=watch)
-            train()
+        with printing.progress_bar(display) as watch:
+            warnings.filterwarnings("ignore", category=RoughFitWarning)  # said below, with flags
+            lda.set_params(verbose=watch)
+            lda = train()
     except (KeyboardInterrupt, LadleError) as error:
-        if getattr(lda, "model_", None) is before or not checkpoint.path.is_file():
+        if checkpoint.saved_sweep is None:
             raise
         if isinstance(error, LadleError):
             raise LadleError(f"{error} {how_to_go_on}") from None
-        printing.tell(f"Stopped after {lda.n_iter_:,} sweeps, and saved. {how_to_go_on}")
+        printing.tell(f"Stopped after {checkpoint.saved_sweep:,} sweeps, and saved. {how_to_go_on}")
         raise
     if checkpoint.withholds_documents:
         lda.save(path, documents=False)
     fill(path, lda, checkpoint.withholds_documents, display)
     if checkpoint.withholds_documents and checkpoint.path != path:
         checkpoint.path.unlink(missing_ok=True)
+    return lda
 
 
 def fill(path: Path, lda: LDA, no_documents: bool, display: Display) -> None:

@@ -28,7 +28,7 @@ def parts(
     """The input in the model's vocabulary. Afterwards, says what was skipped."""
     findings = Findings()
     n_documents = n_known = n_unknown = 0
-    aligner = Aligner(model.vocabulary, model.steps, grow)
+    aligner = model.aligner(grow)
     content = building.counts_or_documents(
         building.open_input(inputs, values.read_options(reading, model), findings)
     )

@@ -20,6 +20,9 @@ NoDocuments = Annotated[
 ]
 Jobs = Annotated[int, Option(help="Threads; -1 is one per core. It doesn't change the result.")]
 Cluster = Annotated[str | None, Option(help="A Dask scheduler's address, or 'local'.")]
+Synonyms = Annotated[
+    str | None, Option(help="A file of 'word -> stand-in' lines, or a list such as tv=television.")
+]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 
 
@@ -72,6 +75,29 @@ class Words:
         None
     )
     lemmatize: Annotated[bool, Option("--lemmatize", help="Count a word's forms as one.")] = False
+    synonyms: Synonyms = None
+
+
+@dataclass(frozen=True)
+class Steering:
+    keywords: Annotated[
+        Path | None,
+        Option(help="A file of 'name: word, word' lines, or a table: the first topics."),
+    ] = None
+    keyword_weight: Annotated[float, Option(help="How firmly keywords hold their topics.")] = 1.0
+    earlier: Annotated[
+        Path | None, Option("--from", help="A model whose topics, numbers and names to start from.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class Edits:
+    merge: Annotated[list[str] | None, Option(help="Topics to make one, as 3,7.")] = None
+    split: Annotated[list[str] | None, Option(help="A topic to make two.")] = None
+    drop_words: Annotated[list[str] | None, Option(help="A file or a,list of words to remove.")] = (
+        None
+    )
+    synonyms: Synonyms = None
 
 
 @dataclass(frozen=True)

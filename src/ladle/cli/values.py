@@ -7,11 +7,12 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from ladle.cli.options import Fitting, Reading, Words
+from ladle.cli.options import Edits, Fitting, Reading, Words
 from ladle.errors import LadleError
 from ladle.ingest import building
 from ladle.ingest.decoding import read_lines
 from ladle.ingest.readers.common import ReadOptions
+from ladle.ingest.text.synonyms import resolved
 from ladle.model import MAX_ITER, TOL, Model
 
 
@@ -23,7 +24,7 @@ def number(text: str, flag: str) -> int | float:
 
 
 def numbers(text: str, flag: str) -> list[Any]:
-    return [number(part, flag) for part in text.replace(",", " ").split()]
+    return [number(part, flag) for part in text.replace(",", " ").replace("\uff0c", " ").split()]
 
 
 def _number_or(word: str, text: str, flag: str) -> int | float | str:
@@ -43,6 +44,22 @@ def _listed(given: str) -> list[str]:
     return re.split("[,\uff0c]", given)
 
 
+def _synonyms(given: str) -> Path | dict[str, str]:
+    pairs = [entry.split("=") for entry in re.split("[,\uff0c]", given) if entry.strip()]
+    is_list = not os.path.exists(given) and all(len(pair) == 2 for pair in pairs)
+    return resolved((word.strip(), to.strip()) for word, to in pairs) if is_list else Path(given)
+
+
+def edit_options(edits: Edits) -> dict[str, Any]:
+    """Under the names that `refine` uses."""
+    return {
+        "merge": [numbers(group, "--merge") for group in edits.merge or ()],
+        "split": numbers(" ".join(edits.split or ()), "--split"),
+        "drop_words": [word for given in edits.drop_words or () for word in _listed(given)],
+        "synonyms": None if edits.synonyms is None else _synonyms(edits.synonyms),
+    }
+
+
 def text_options(words: Words) -> dict[str, Any]:
     options = {name: value for name, value in asdict(words).items() if value is not None}
     for name in options.keys() & {"min_df", "max_df"}:
@@ -57,6 +74,8 @@ def text_options(words: Words) -> dict[str, Any]:
         options["extra_stop_words"] = [
             word for given in words.extra_stop_words for word in _listed(given)
         ]
+    if words.synonyms is not None:
+        options["synonyms"] = _synonyms(words.synonyms)
     if words.terms is not None:
         if words.phrases:
             raise LadleError("Give --phrases to learn phrases, or --terms for your own; not both.")

@@ -57,7 +57,7 @@ class ClusterEngine(Engine):
             ]
         self._actors = self._wait(self._made)
         # One shard a worker at a time, so that this process never holds many.
-        self._totals = np.zeros(plan.stride, np.int64)
+        self._totals = plan.pseudo.by_topic(plan.stride)
         for place in range(max(map(len, runs))):
             shards = [run[place] for run in runs if place < len(run)]
             self._totals += sum(

@@ -87,13 +87,31 @@ def has_names(vocabulary: "pd.Index[Any]") -> bool:
     )
 
 
+def places_among(ours: "pd.Index[Any]", theirs: "pd.Index[Any]") -> NDArray[np.int64]:
+    """Where each of our words is among theirs, or -1."""
+    if ours.equals(theirs):
+        return np.arange(len(ours))
+    if not (has_names(ours) and has_names(theirs)):
+        raise LadleError(
+            "A model that was fitted on counts without a vocabulary can be matched only with one "
+            "that has the same columns. Give both their words."
+        )
+    columns = {word: column for column, word in enumerate(theirs)}
+    places = np.array([columns.pop(word, -1) for word in ours])
+    if places.max() < 0:
+        raise LadleError("These models have no word in common, so their topics can't be matched.")
+    return places
+
+
 @dataclass(frozen=True)
 class Aligner:
     """With `grow`, new words join the vocabulary at its end; without, they are skipped."""
 
     vocabulary: "pd.Index[Any]"
     steps: TextSteps | None
-    grow: bool = False
+    grow: bool
+    replacements: Mapping[str, str | None]  # of a refined model, which takes what it took before
+    columns: "pd.Index[Any]"  # and so counts that have its first columns
 
     @cached_property
     def _columns(self) -> dict[str, int]:
@@ -105,12 +123,14 @@ class Aligner:
     def text_steps(self) -> TextSteps:
         if self.steps is not None:
             return self.steps
-        if not has_names(self.vocabulary):
+        if not has_names(self.columns):
             raise LadleError(
                 "This model was fitted on counts without a vocabulary, so it can't read words. "
                 "Give it a count matrix with the same columns."
             )
-        return TextSteps("und", function_words("en") - self._columns.keys(), 1, False, ())
+        return TextSteps(
+            "und", function_words("en") - {*self.columns, *self.vocabulary}, 1, False, ()
+        )
 
     def align(self, data: Any) -> Aligned:
         kind, data = sort_out(data)
@@ -125,12 +145,20 @@ class Aligner:
         if corpus.cut is not None and self._cuts_alike(corpus.steps):
             return self._from_cut(corpus.cut, rows)
         leading = corpus.vocabulary[: len(self.vocabulary)] if self.grow else corpus.vocabulary
-        if leading.equals(self.vocabulary):
+        if leading.equals(self.vocabulary) and self.replacements.keys().isdisjoint(
+            corpus.vocabulary[len(leading) :]
+        ):
             return Aligned(corpus, np.zeros(len(corpus), np.int64))
         words = corpus.vocabulary.tolist()
         if not len(words) or has_names(corpus.vocabulary):
-            if words and not has_names(self.vocabulary):
+            if words and not has_names(self.columns):
                 _ = self.text_steps  # raises, with the reason
+        elif (
+            self.replacements
+            and len(words) != len(self.vocabulary)
+            and (len(words) == len(self.columns) or (self.grow and len(words) > len(self.columns)))
+        ):
+            words[: len(self.columns)] = self.columns
         elif len(words) == len(self.vocabulary) or (
             self.grow and len(words) > len(self.vocabulary)
         ):
@@ -142,7 +170,7 @@ class Aligner:
         else:
             raise LadleError(
                 f"X has {len(words)} features, "
-                f"but LDA is expecting {len(self.vocabulary)} features as "
+                f"but LDA is expecting {len(self.columns)} features as "
                 "input. A count matrix needs the columns that the model was fitted on, "
                 "or their names."
             )
@@ -180,11 +208,13 @@ class Aligner:
     def _renumbered(
         self, words: list[str], batches: Any, welcome: Any, rows: dict[str, Any]
     ) -> Aligned:
+        forms = [self.replacements.get(word, word) for word in words]
+        is_counted = np.array([form is not None for form in forms], bool)
         new = sorted(
             {
                 w
-                for w, wanted in zip(words, welcome, strict=True)
-                if wanted and w not in self._columns
+                for w, wanted in zip(forms, welcome, strict=True)
+                if wanted and w is not None and w not in self._columns
             }
         )
         columns = self._columns
@@ -196,11 +226,12 @@ class Aligner:
 
         def counted() -> Iterator[Batch]:
             for batch in batches():
+                batch = batch.kept(is_counted[batch.ids]) if self.replacements else batch
                 lengths.append(batch.lengths)
                 yield batch
 
         ids, offsets = renumbered(
-            counted(), np.array([columns.get(w, -1) for w in words], np.int32)
+            counted(), np.array([-1 if w is None else columns.get(w, -1) for w in forms], np.int32)
         )
         vocabulary = [*self.vocabulary, *new] if new else self.vocabulary
         return Aligned(

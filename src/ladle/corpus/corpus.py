@@ -96,7 +96,7 @@ class Corpus:
         """Cut texts into words. A missing value is an empty document.
 
         Text options: `language`, `stop_words`, `extra_stop_words`, `min_length`, `min_df`,
-        `max_df`, `max_features`, `phrases`, `lemmatize` and `tokenizer`.
+        `max_df`, `max_features`, `phrases`, `lemmatize`, `synonyms` and `tokenizer`.
         """
         return Corpus.of(building.from_texts(texts, ids, metadata, text_options))
 

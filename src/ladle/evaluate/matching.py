@@ -1,15 +1,15 @@
 """Matches the topics of two fits one to one, and says which of them recur."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from ladle.corpus.alignment import has_names
-from ladle.errors import LadleError
-from ladle.evaluate.topics import names, top_words
+from ladle.corpus.alignment import places_among
+from ladle.errors import some_of
+from ladle.evaluate.topics import best, names, top_words
 from ladle.memory import require_memory
 from ladle.model import Floats, Model
 
@@ -37,7 +37,7 @@ def match_topics(ours: Model, theirs: Model) -> Matching:
         "Comparing these models",
         "Use a larger machine.",
     )
-    places = _places(ours.vocabulary, theirs.vocabulary)
+    places = places_among(ours.vocabulary, theirs.vocabulary)
     shared = np.flatnonzero(places >= 0)
     alike = (
         np.sqrt(ours.topic_word()[:, shared]) @ np.sqrt(theirs.topic_word()[:, places[shared]]).T
@@ -48,22 +48,6 @@ def match_topics(ours: Model, theirs: Model) -> Matching:
     our_top, their_top = places[top_words(ours, N_WORDS)[rows]], top_words(theirs, N_WORDS)[columns]
     found.overlap[rows] = (our_top[:, :, None] == their_top[:, None]).any(axis=2).mean(axis=1)
     return found
-
-
-def _places(ours: "pd.Index[Any]", theirs: "pd.Index[Any]") -> NDArray[np.int64]:
-    """Where each of our words is among theirs, or -1."""
-    if ours.equals(theirs):
-        return np.arange(len(ours))
-    if not (has_names(ours) and has_names(theirs)):
-        raise LadleError(
-            "A model that was fitted on counts without a vocabulary can be compared only with one "
-            "that has the same columns. Give both their words."
-        )
-    columns = {word: column for column, word in enumerate(theirs)}
-    places = np.array([columns.pop(word, -1) for word in ours])
-    if places.max() < 0:
-        raise LadleError("These models have no word in common, so their topics can't be matched.")
-    return places
 
 
 def comparison(ours: Model, theirs: Model) -> pd.DataFrame:
@@ -81,3 +65,23 @@ def comparison(ours: Model, theirs: Model) -> pd.DataFrame:
     )
     table.attrs["unmatched"] = np.setdiff1d(range(theirs.n_topics), found.match).tolist()
     return table
+
+
+def changed_topics(earlier: Model, later: Model) -> str | None:
+    """Names the topics that don't recur under their own number, among the words that both have."""
+    places = places_among(earlier.vocabulary, later.vocabulary)
+    shared = np.flatnonzero(places >= 0)
+    pairs = zip(earlier.components()[:, shared], later.components()[:, places[shared]], strict=True)
+    kept = [np.isin(best(was, N_WORDS), best(now, N_WORDS)).mean() for was, now in pairs]
+    is_gone = earlier.topic_word()[:, shared].sum(axis=1) < 0.5
+    changed = [
+        f"{topic} ({name})"
+        for topic, name in enumerate(names(earlier))
+        if kept[topic] < RECURS_FROM or is_gone[topic]
+    ]
+    if not changed:
+        return None
+    return (
+        "These topics changed much, and kept fewer than 7 of their 10 top words: "
+        f"{some_of(changed, 50)}. Check that their names still fit."
+    )

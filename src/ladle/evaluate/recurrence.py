@@ -16,6 +16,7 @@ from ladle.model import N_START_WORDS, Floats, Model
 from ladle.sampling.keys import random_key
 from ladle.training.loop import Training
 from ladle.training.progress import Watcher
+from ladle.training.search import count_starts
 from ladle.training.starting import Recipe
 
 MAX_SEEDS = 1000
@@ -30,14 +31,15 @@ def support(model: Model) -> Floats:
     if len(starts) < 2:
         return np.full(model.n_topics, np.nan)
     top = top_words(model, N_START_WORDS // 2)
-    ours, n_found = _as_rows(top.tolist(), n_words), np.zeros(model.n_topics)
+    ours, n_found = as_rows(top.tolist(), n_words), np.zeros(model.n_topics)
     for start in starts:
-        overlap = (ours @ _as_rows(start, n_words).T).toarray() / top.shape[1]
-        n_found += overlap[linear_sum_assignment(overlap, maximize=True)] >= _FOUND_FROM
+        overlap = (ours @ as_rows(start, n_words).T).toarray() / top.shape[1]
+        topics, matches = linear_sum_assignment(overlap, maximize=True)
+        n_found[topics] += overlap[topics, matches] >= _FOUND_FROM
     return n_found / len(starts)
 
 
-def _as_rows(topics: Any, n_words: int) -> Any:
+def as_rows(topics: Any, n_words: int) -> Any:
     words = np.array([word for topic in topics for word in topic], np.int64)
     offsets = np.cumsum([0, *map(len, topics)])
     return scipy.sparse.csr_array((np.ones(len(words)), words, offsets), (len(topics), n_words))
@@ -67,6 +69,10 @@ def stability(
             topic_word_prior=model.eta.as_parameter(),
         )
         start = replace(recipe, settings=replace(model.settings, seed=seed)).start(corpus)
+        run = replace(
+            start.run, starts_due=count_starts(start.settings, start.alpha, bool(model.keywords))
+        )
+        start = replace(start, keywords=model.keywords, run=run)
         found.append(match_topics(model, Training(start, n_jobs, client).run(watch)))
     return pd.DataFrame(
         {

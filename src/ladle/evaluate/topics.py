@@ -11,7 +11,7 @@ from ladle.errors import LadleError, whole_number
 from ladle.memory import pieces
 from ladle.model import Floats, Model
 
-_NAME_WORDS = 3
+NAME_WORDS = 3
 
 
 def best(scores: NDArray[Any], n: int) -> NDArray[np.int64]:
@@ -39,7 +39,7 @@ def top_words(model: Model, n_words: int, relevance: float = 1.0) -> NDArray[np.
 
 def names(model: Model) -> list[str]:
     """As given by the user, or else a topic's first three words."""
-    words = model.vocabulary.to_numpy()[top_words(model, _NAME_WORDS)]
+    words = model.vocabulary.to_numpy()[top_words(model, NAME_WORDS)]
     return [model.names.get(topic) or ", ".join(first) for topic, first in enumerate(words)]
 
 

@@ -19,13 +19,14 @@ from ladle.ingest.readers.common import Document, Findings, ReadOptions, well_fo
 from ladle.ingest.readers.counts import Counts
 from ladle.ingest.readers.inputs import Paths, list_entries, read_entries
 from ladle.ingest.text import options as text
+from ladle.ingest.text import unmatched
 from ladle.ingest.text.cutting import Cutter, Numbering
 from ladle.ingest.text.language import UNKNOWN
 from ladle.ingest.text.options import TextOptions
 from ladle.ingest.text.steps import CleanedTexts, Cut, TextSteps, learn_steps
 from ladle.ingest.text.vocabulary import select_words
 
-_NEED_TEXT = ("language", "min_length", "phrases", "lemmatize", "tokenizer")
+_NEED_TEXT = ("language", "min_length", "phrases", "lemmatize", "tokenizer", "synonyms")
 
 
 class Ingested(NamedTuple):
@@ -190,6 +191,7 @@ def _from_intake(
             f"No word is left after stop_words and min_length={steps.min_length}. "
             "Turn stop_words off, or lower min_length."
         )
+    unmatched.warn_of_entries(options, steps, counts, cleaned)
     selection = select_words(cleaned.words, cleaned, options)
     steps = replace(steps, too_common=frozenset(compress(cleaned.words, selection.too_common)))
     kept = sorted(np.flatnonzero(selection.keep).tolist(), key=cleaned.words.__getitem__)
@@ -197,10 +199,11 @@ def _from_intake(
     renumber[kept] = np.arange(len(kept))
     words, offsets = renumbered(cleaned, renumber, join)
 
+    counts = counts if cleaned.cut is intake.cut else cleaned.cut.counts()
     stopped = {
         w: counts[w]
-        for w, form in zip(intake.cut.words, cleaned.forms, strict=True)
-        if w and not form
+        for w, form in zip(cleaned.cut.words, cleaned.forms, strict=True)
+        if w and not form and counts[w]
     }
     lost = np.where(selection.keep, 0, selection.counts)
     removed = [*stopped, *cleaned.words], np.concatenate([list(stopped.values()), lost])
@@ -306,6 +309,9 @@ def _filtered(counts: Ingested, options: TextOptions) -> Ingested:
         return counts
     named = counts.vocabulary
     words = list(map(str, range(named)) if isinstance(named, int) else named)
+    unmatched.never_matched(
+        "extra stop words", unmatched.absent(options.extra_stop_words, set(words))
+    )
     allowed = np.array([word not in stop_words for word in words])
     asked = TextOptions(
         min_df=options.min_df or 1, max_df=options.max_df or 1.0, max_features=options.max_features

@@ -24,6 +24,7 @@ def contents(model: Model, documents: bool) -> dict[str, Any]:
     topic_word = model.topic_word()
     alike = similarities(topic_word, topic_word)
     frequencies = model.frequencies() / model.frequencies().sum()
+    keywords = model.keyword_lists()
     topics = [
         {
             "name": row["name"],
@@ -36,7 +37,8 @@ def contents(model: Model, documents: bool) -> dict[str, Any]:
                 for other in best(alike[topic], _N_NEAREST + 1).tolist()
                 if other != topic
             ][:_N_NEAREST],
-            "flags": prose.flags(row, model.n_topics),
+            "keywords": keywords.get(topic, []),
+            "flags": prose.flags(row, model.n_topics, _keyword_share(model, topic)),
         }
         for topic, row in enumerate(table.to_dict("records"))
     ]
@@ -62,6 +64,14 @@ def contents(model: Model, documents: bool) -> dict[str, Any]:
         data["groupings"], data["notes"] = _groupings(model, model.documents.corpus.metadata)
         data["documents"] = _documents(model)
     return data
+
+
+def _keyword_share(model: Model, topic: int) -> float:
+    """Of the topic's tokens. All of none, for a steered topic that has none."""
+    if not (words := list(model.keywords.by_topic.get(topic, ()))):
+        return 0
+    total = model.word_sums[:, topic].sum(dtype=np.float64)
+    return float(model.word_sums[words, topic].sum(dtype=np.float64) / total) if total else 1
 
 
 def _words(model: Model, in_topic: Floats, in_corpus: Floats) -> list[list[Any]]:

@@ -29,6 +29,10 @@ const ownWords = (k, relevance) =>
   rankedWords(k, relevance, 15).filter(([, inTopic, inCorpus]) => inTopic > inCorpus / 2).map(([word]) => word);
 const distinctive = (k) => ownWords(k, 0.3).filter((word) => !frequent(k).includes(word)).slice(0, 5);
 
+const isKeyword = (k, word) => topics[k].keywords.includes(word);
+const listed = (k, words) => words.flatMap((word, n) =>
+  [n ? ", " : "", isKeyword(k, word) ? html("b", { class: "keyword", title: "A keyword" }, word) : word]);
+
 function rename(k, name) {
   typedNames[k] = name.trim();
   try {
@@ -52,8 +56,8 @@ const rows = topics.map((topic, k) => {
     html("td", { class: "number" }, html("a", { href: `#topic-${k}` }, String(k))),
     html("td", {}, name),
     html("td", { class: "share" }, percent(topic.share), html("span", { class: "bar", style: `width:${percent(topic.share / largest)}` })),
-    html("td", { class: "words" }, frequent(k).join(", ")),
-    html("td", { class: "words", "data-label": "Distinctive:" }, distinctive(k).join(", ")),
+    html("td", { class: "words" }, listed(k, frequent(k))),
+    html("td", { class: "words", "data-label": "Distinctive:" }, listed(k, distinctive(k))),
     html("td", { class: "number", "data-label": "Coherence" }, flag, topic.coherence.toFixed(2)),
     data.starts ? html("td", { class: "number", "data-label": "Found in" }, foundIn(topic)) : [],
     timeline ? html("td", {}, sparkline(timeline.positions, timeline.mean[k].slice(0, timeline.positions.length))) : []);
@@ -96,7 +100,8 @@ function showWords() {
   const relevance = Number($("relevance").value);
   const words = rankedWords(chosen, relevance, 15);
   $("relevance-value").value = `(relevance ${relevance.toFixed(2)})`;
-  const bars = words.map(([name, value, second]) => ({ name, value, second, note: percent(value, 2) }));
+  const bars = words.map(([name, value, second]) => (
+    { name: isKeyword(chosen, name) ? `★ ${name}` : name, value, second, note: percent(value, 2) }));
   const chart = barChart(widthOf("words"), "Share of this topic (blue) and of all text (grey)", bars);
   showChart($("words"), `topic-${chosen}-words`, chart, [["word", "in_topic", "in_corpus"], ...words]);
 }
@@ -109,6 +114,7 @@ function showTopic() {
   $("topic-link").href = `#topic-${chosen}`;
   $("topic-title").textContent = titleOf(chosen);
   $("topic-facts").replaceChildren(`${percent(topic.share)} of all tokens; coherence ${topic.coherence.toFixed(2)}${data.starts ? `; found in ${foundIn(topic)}` : ""}. `,
+    topic.keywords.length ? `Steered by the keywords (★) ${topic.keywords.join(", ")}, whose bars include their prior. ` : "",
     html("span", { class: "warning" }, topic.flags.join(" ")));
   showWords();
   $("nearest")?.replaceChildren(...topic.nearest.map(([k, alike]) =>
@@ -214,7 +220,10 @@ function choose(event) {
 }
 
 const saveTable = (id, name, makeRows) => $(id)?.addEventListener("click", () => downloadTable(name, makeRows()));
-saveTable("save-names", "names.csv", () => [["topic", "name"], ...topics.map((_, k) => [k, nameOf(k)])]);
+saveTable("save-names", "names.csv", () => [
+  ["topic", "name", "words"],
+  ...topics.map((_, k) => [k, nameOf(k), rankedWords(k, 1, 10).map(([word]) => word.replace(/\s+/g, "_")).join(" ")]),
+]);
 saveTable("save-topics", "topic-table.csv", () => [
   ["topic", "name", "share", "frequent", "distinctive", "coherence", "support"],
   ...topics.map((topic, k) => [k, nameOf(k), topic.share, frequent(k).join(" "), distinctive(k).join(" "), topic.coherence, topic.support ?? ""]),

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import ladle
+from ladle.history import joined_words
 from ladle.ingest.text.language import NAMES
 from ladle.model import Model
 from ladle.training.schedule import climbing_warning
 
 _NEAR_DUPLICATE, _TINY_SHARE = 0.8, 0.05  # a cosine; a fraction of an even share
+_MOSTLY_KEYWORDS = 0.5
 
 
 def overview(model: Model, summary: Mapping[str, Any]) -> str:
@@ -18,8 +20,12 @@ def overview(model: Model, summary: Mapping[str, Any]) -> str:
     )
 
 
-def flags(row: Mapping[Any, Any], n_topics: int) -> list[str]:
+def flags(row: Mapping[Any, Any], n_topics: int, keyword_share: float) -> list[str]:
     found = []
+    if keyword_share >= _MOSTLY_KEYWORDS:
+        found.append(
+            f"It holds little besides its keywords, which are {keyword_share:.0%} of its tokens."
+        )
     if row["share"] < _TINY_SHARE / n_topics:
         found.append("It holds almost no text.")
     if row["npmi"] < 0:
@@ -60,6 +66,8 @@ def verdict(model: Model, summary: Mapping[str, Any]) -> str:
         )
     if not run.finished:
         return f"Training was interrupted after {run.sweep:,} sweeps. Finish it with: ladle resume"
+    if model.history.refinements:
+        return f"The model was refined, and has run {run.sweep - run.trace[0][0]:,} sweeps since."
     if run.converged:
         return f"The fit levelled off after {run.averaging_from:,} sweeps."
     return climbing_warning(run, summary["tokens"]) or (
@@ -90,6 +98,12 @@ def methods(model: Model, summary: Mapping[str, Any]) -> str:
         sentences.append(
             f"We kept words found in {summary['min_df']:,} to {summary['max_df']:,} documents."
         )
+    refined = model.history.replacements()
+    if synonyms := [
+        (w, to) for w, to in (steps.replacements if steps else ()) if to and w not in refined
+    ]:
+        sentences.append(f"We counted {joined_words(synonyms)}.")
+    n_first = model.n_topics - sum(done.n_gained for done in model.history.refinements)
     eta = "an eta for each word," if model.eta.by_word else "eta"
     how = {True: "learned by Minka's fixed point", False: "fixed"}
     states = (
@@ -101,11 +115,12 @@ def methods(model: Model, summary: Mapping[str, Any]) -> str:
         [
             *sentences,
             f"The corpus had {overview(model, summary)}",
-            f"We fitted latent Dirichlet allocation with {model.n_topics} topics by "
+            f"We fitted latent Dirichlet allocation with {n_first} topics by "
             "collapsed Gibbs sampling in "
             f"Ladle {ladle.__version__}, for {model.run.sweep:,} sweeps (seed {settings.seed}, "
             f"partitions {settings.partitions}).",
-            *_search(model),
+            *_search(model, n_first),
+            *_steering(model),
             f"The document-topic prior was {how[model.alpha.is_learned]} (alpha {model.alpha}), "
             "and the topic-word prior "
             f"was {how[model.eta.is_learned]} ({eta} {model.eta}). Estimates {states}.",
@@ -113,13 +128,37 @@ def methods(model: Model, summary: Mapping[str, Any]) -> str:
     )
 
 
-def _search(model: Model) -> list[str]:
+def _steering(model: Model) -> list[str]:
+    said = [
+        f"We {'then ' * bool(number)}refined the model and sampled on from its last state. {done}"
+        for number, done in enumerate(model.history.refinements)
+    ]
+    if any(done.merged for done in model.history.refinements):
+        said.append("A merged topic is the sum of its parts, which the sampler kept apart.")
+    if model.keywords:
+        listed = "; ".join(
+            f"{name}: {', '.join(words)}" for name, words in model.codebook().items()
+        )
+        said.append(
+            f"Keywords steered {len(model.keywords.by_topic)} of the topics ({listed}). "
+            f"Each had a prior count in its topic of {model.keywords.weight:g} times "
+            "its count in the corpus."
+        )
+    return said
+
+
+def _search(model: Model, n_topics: int) -> list[str]:
+    if model.history.began_from_model:
+        return ["The chain started from the topics of an earlier model."]
     if not (n_starts := len(model.run.start_words)):
         return []
     chains = "one short chain" if n_starts == 1 else f"{n_starts} short chains"
     crossing = ", and they were crossed in pairs and merged down again until one was left"
+    if model.keywords:
+        crossing = ", which were crossed in pairs, merging free topics by the gain in the log joint"
+        return [f"The chain's start came from a search with {chains}{crossing * (n_starts > 1)}."]
     return [
-        f"The chain's start came from a search: {chains} of {2 * model.n_topics} topics "
-        f"{'was' if n_starts == 1 else 'were'} merged down to {model.n_topics} by the gain in the "
+        f"The chain's start came from a search: {chains} of {2 * n_topics} topics "
+        f"{'was' if n_starts == 1 else 'were'} merged down to {n_topics} by the gain in the "
         f"log joint{crossing * (n_starts > 1)}."
     ]

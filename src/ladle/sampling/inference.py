@@ -37,9 +37,14 @@ class Inference:
         self._table = aligned((n_words + n_new_words) * stride, np.float32)
         table = self._table.reshape(-1, stride)[:, :n_topics]
         eta = model.eta.of(slice(None))
+        pseudo = model.pseudo_counts()
         totals = model.word_sums.sum(axis=0, dtype=np.int64) / model.n_states + eta.sum()
+        totals += pseudo.by_topic(n_topics)
         for rows, sums in pieces(model.word_sums):
-            weights = (sums / model.n_states + eta[rows, None]) / totals
+            weights = sums / model.n_states + eta[rows, None]
+            here = slice(*np.searchsorted(pseudo.words, [rows.start, rows.stop]))
+            weights[pseudo.words[here] - rows.start, pseudo.topics[here]] += pseudo.counts[here]
+            weights /= totals
             table[rows] = weights / weights.max(axis=1, keepdims=True)  # keeps clear of underflow
         table[n_words:] = 1
         self._key = random_key(model.settings.seed, "inference")
@@ -56,10 +61,18 @@ class Inference:
     def batch_mixes(self, batch: Batch) -> Floats:
         return self._model.mixes(self._sample(sorted_words(batch))[0])
 
-    def assignments(self, corpus: Corpus, n_jobs: int | None) -> NDArray[np.uint16]:
-        """A likely topic for each token."""
-        batches = corpus.batches(_BATCH_TOKENS)
-        return np.concatenate(in_threads(self.batch_assignments, batches, count_threads(n_jobs)))
+    def assignments(
+        self, corpus: Corpus, n_jobs: int | None, into: NDArray[np.int64] | None = None
+    ) -> NDArray[np.uint16]:
+        """A likely topic for each token. `into` takes the corpus's words to the model's."""
+
+        def place(batch: Batch) -> NDArray[np.uint16]:
+            ids = batch.ids if into is None else into[batch.ids].astype(np.int32)
+            return self.batch_assignments(Batch(ids, batch.lengths))
+
+        return np.concatenate(
+            in_threads(place, corpus.batches(_BATCH_TOKENS), count_threads(n_jobs))
+        )
 
     def batch_assignments(self, batch: Batch) -> NDArray[np.uint16]:
         return self._sample(batch)[1]

@@ -52,7 +52,7 @@ class Layout(ABC):
 
     @abstractmethod
     def block(self, index: int) -> Any:
-        """A block with no tokens counted yet."""
+        """A block with its pseudo-counts, and no tokens counted yet."""
 
     @abstractmethod
     def tally_shard(self, shard: Any) -> Histogram: ...
@@ -76,7 +76,7 @@ class Layout(ABC):
         if by_word:
             rows, counts = self.entries(block)
             return Histogram(words[rows], counts, np.ones_like(counts))
-        n_tokens = int(self.plan.frequencies[words].sum())
+        n_tokens = int(self.plan.frequencies[words].sum() + self.plan.pseudo.counts.sum())
         found = _gather(partial(tally.tally_table, block.counts), HALF, n_tokens)
         return found._replace(columns=np.zeros_like(found.columns))
 
@@ -109,7 +109,7 @@ class DenseLayout(Layout):
             self.row_bits + document_bits <= 32
             and plan.stride << max(self.row_bits, document_bits) <= 2**32
             and plan.longest_document < 2**16
-            and plan.frequencies.max() < 2**24
+            and plan.masses.max() < 2**24
         )
 
     def shard(self, words: Words, offsets: Offsets, topics: Topics) -> dense.Shard:
@@ -163,6 +163,8 @@ class DenseLayout(Layout):
     def block(self, index: int) -> dense.Block:
         n_rows = len(self.plan.block_words[index])
         counts = aligned(n_rows * self.plan.stride, self.word_type)
+        rows, topics, pseudo = self.plan.pseudo_in(index)
+        counts[rows * self.plan.stride + topics] = pseudo
         return dense.Block(counts, np.zeros(n_rows, np.float32))
 
     def tally_shard(self, shard: dense.Shard) -> Histogram:
@@ -202,11 +204,19 @@ class SparseLayout(Layout):
         return np.asarray(-(-np.minimum(frequencies, self.plan.n_topics) // HALF) * HALF)
 
     def block(self, index: int) -> sparse.Block:
-        room = self._room(self.plan.frequencies[self.plan.block_words[index]])
+        pseudo, frequencies = (
+            self.plan.pseudo_in(index),
+            self.plan.frequencies[self.plan.block_words[index]],
+        )
+        lengths = np.bincount(pseudo.words, minlength=len(frequencies)).astype(np.int32)
+        room = self._room(frequencies + lengths)
         topics, counts = aligned(room.sum(), np.uint16), aligned(room.sum(), np.int32)
         topics[:] = self.plan.n_topics
-        lengths, eta = np.zeros(len(room), np.int32), np.zeros(len(room), np.float32)
-        return sparse.Block(np.cumsum(room) - room, lengths, topics, counts, eta)
+        starts, by_row = np.cumsum(room) - room, np.argsort(pseudo.words, kind="stable")
+        rows = pseudo.words[by_row]
+        places = starts[rows] + np.arange(len(rows)) - np.searchsorted(rows, rows)
+        topics[places], counts[places] = pseudo.topics[by_row], pseudo.counts[by_row]
+        return sparse.Block(starts, lengths, topics, counts, np.zeros(len(room), np.float32))
 
     def tally_shard(self, shard: sparse.Shard) -> Histogram:
         kernel = partial(tally.tally_documents, shard, np.zeros(self.plan.n_topics, np.int64))

@@ -8,6 +8,7 @@ from scipy.special import gammaln
 
 from ladle._kernels import dropping, merging
 from ladle.corpus import Corpus
+from ladle.keywords import NO_KEYWORDS, Keywords
 from ladle.model import Floats
 from ladle.priors import Alpha, SharedEta
 from ladle.sampling.engine import ThreadEngine
@@ -32,9 +33,11 @@ class MergingChain(ShardedChain):
         seed: int,
         n_threads: int,
         assignments: Topics | None = None,
+        keywords: Keywords = NO_KEYWORDS,
     ) -> None:
+        """Topics with `keywords` must be the first, and keep their numbers in every move."""
         engine = ThreadEngine(n_threads)
-        plan = make_plan(corpus, len(alpha), "dense")
+        plan = make_plan(corpus, len(alpha), "dense", keywords=keywords)
         super().__init__(corpus, plan, alpha, eta, seed, engine, assignments)
         self._group = engine.group
 
@@ -96,7 +99,7 @@ class MergingChain(ShardedChain):
         """Topics x topics: the exact change in the log joint if the two became one."""
         group, alpha, n_topics = self._group, self.alpha.values, self.plan.n_topics
         (eta,) = self.eta.of(slice(1))
-        of_words = _rising(np.arange(self.plan.frequencies.max() + 1), eta)
+        of_words = _rising(np.arange(self.plan.masses.max() + 1), eta)
         both = alpha[:, None] + alpha
         of_documents = np.zeros((n_topics, n_topics, _SMALL_COUNTS), np.float32)
         for count in range(1, _SMALL_COUNTS):

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ladle._kernels.lanes import LANES
 from ladle.corpus import Corpus
 from ladle.errors import LadleError, whole_number
+from ladle.keywords import NO_KEYWORDS, Keywords, PseudoCounts
 from ladle.model import MAX_PARTITIONS, MAX_TOPICS, Sampler
 
 MAX_SHARD_TOKENS = 2**31 - 64
@@ -32,6 +33,19 @@ class Plan:
     row_of: NDArray[np.int32]
     block_words: list[NDArray[np.int64]]  # by row, frequent words first
     longest_document: int
+    pseudo: PseudoCounts  # they lie in the blocks and totals, so kernels need not know of them
+
+    @property
+    def masses(self) -> NDArray[np.int64]:
+        """What each word's row of counts adds up to."""
+        return self.frequencies + self.pseudo.by_word(len(self.frequencies))
+
+    def pseudo_in(self, block: int) -> PseudoCounts:
+        """A block's pseudo-counts, with rows in place of words."""
+        words, topics, counts = (
+            part[self.block_of[self.pseudo.words] == block] for part in self.pseudo
+        )
+        return PseudoCounts(self.row_of[words].astype(np.int64), topics, counts)
 
     @property
     def partitions(self) -> int:
@@ -67,6 +81,7 @@ def make_plan(
     n_topics: int,
     sampler: Sampler | Literal["auto"] = "auto",
     partitions: int | Literal["auto"] = "auto",
+    keywords: Keywords = NO_KEYWORDS,
 ) -> Plan:
     n_topics = whole_number(n_topics, "The number of topics", 1, MAX_TOPICS)
     sampler = check_sampler(sampler)
@@ -83,10 +98,12 @@ def make_plan(
     first_documents = np.searchsorted(corpus.offsets, marks)
     first_documents[-1] = len(corpus)
     first_tokens = corpus.offsets[first_documents]
-    if max(np.diff(first_tokens).max(), frequencies.max()) > MAX_SHARD_TOKENS:
+    pseudo = keywords.pseudo_counts(frequencies)
+    masses = frequencies + pseudo.by_word(len(frequencies))
+    if max(np.diff(first_tokens).max(), masses.max()) > MAX_SHARD_TOKENS:
         raise LadleError(
             "A partition, like a single word, can have at most 2.1 billion tokens. "
-            "Use more partitions, or remove the commonest words."
+            "Use more partitions, remove the commonest words, or lower keyword_weight."
         )
 
     block_words = _deal_words(frequencies, partitions)
@@ -104,6 +121,7 @@ def make_plan(
         row_of,
         block_words,
         longest,
+        pseudo,
     )
 
 

@@ -14,7 +14,7 @@ from ladle.sampling.engine import Engine
 from ladle.sampling.keys import random_key
 from ladle.sampling.plan import Plan
 from ladle.sampling.shards import Source, Sums
-from ladle.tallies import Tally
+from ladle.tallies import Histogram, Tally
 
 _WORK_PER_CALL = 500_000_000  # tokens x topics between looks at Ctrl-C: a fraction of a second
 
@@ -69,10 +69,26 @@ class ShardedChain:
         self._engine.sweep(np.array([random_key(self.seed, sweep) for sweep in sweeps], np.int64))
         self.n_sweeps += len(sweeps)
 
+    def sweep(self, n_sweeps: int) -> None:
+        end = self.n_sweeps + n_sweeps
+        while self.n_sweeps < end:
+            self.advance(end)
+
     def tally(self) -> Tally:
         documents, words = zip(*self._engine.tally(self.eta.by_word), strict=True)
         totals = self._engine.totals[: self.plan.n_topics].copy()
-        return Tally(tallies.merged(documents), tallies.merged(words), totals, self._lengths)
+        pseudo = self.plan.pseudo
+        of_words = Histogram(
+            pseudo.words * self.eta.by_word, pseudo.counts, np.ones_like(pseudo.counts)
+        )
+        of_topics = tallies.of_values(pseudo.by_topic(len(totals)))
+        return Tally(
+            tallies.merged(documents),
+            tallies.merged([*words, tallies.negated(of_words)]),
+            totals,
+            tallies.joined([tallies.of_values(totals), tallies.negated(of_topics)]),
+            self._lengths,
+        )
 
     def log_joint(self, tally: Tally) -> float:
         return log_joint(tally, self.alpha, self.eta)

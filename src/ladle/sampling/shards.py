@@ -44,7 +44,7 @@ class ShardGroup:
         self.plan = self.layout.plan = plan
         self.blocks = {index: self.layout.block(index) for index in self.indices}
         self._sums: dict[int, tuple[Sums, Sums]] = {}  # by document and by word
-        self.totals = np.zeros(plan.stride, np.int64)
+        self.totals = plan.pseudo.by_topic(plan.stride)
         self._alpha = aligned(plan.stride, np.float32)
         self._workspaces = [
             Workspace(
@@ -81,7 +81,11 @@ class ShardGroup:
         words.flags.writeable = False  # one array type, so one compiled kernel
         if isinstance(topics, int):
             key, topics = topics, np.empty(len(words), np.uint16)
-            starting_topics(key, self.plan.first_tokens[index], self.plan.n_topics, topics)
+            free = self.plan.pseudo.free_topics(self.plan.n_topics).astype(np.uint16)
+            starting_topics(key, self.plan.first_tokens[index], len(free), topics)
+            if len(self.plan.pseudo.words):
+                topics = free[topics]
+                self.plan.pseudo.place(words, offsets, topics)
         self._text[index] = words, offsets
         self.shards[index] = self.layout.shard(words, offsets, topics)
         totals = np.zeros(self.plan.stride, np.int64)
@@ -149,7 +153,7 @@ class ShardGroup:
                 n_rows = len(self._text[index][1]) - 1, len(self.plan.block_words[index])
                 self._sums[index] = self._zeros(n_rows[0], dtype), self._zeros(n_rows[1], dtype)
             self.layout.add_shard(self.shards[index], self._sums[index][0])
-            self.layout.add_block(self.blocks[index], self._sums[index][1])
+            self._add_tokens(index, self._sums[index][1])
 
         self.each(add)
 
@@ -168,8 +172,13 @@ class ShardGroup:
         if index in self._sums:
             return self._sums[index][1]
         counts = self._zeros(len(self.plan.block_words[index]), np.int32)
-        self.layout.add_block(self.blocks[index], counts)
+        self._add_tokens(index, counts)
         return counts
+
+    def _add_tokens(self, block: int, sums: Sums) -> None:
+        rows, topics, pseudo = self.plan.pseudo_in(block)
+        sums[rows, topics] -= pseudo
+        self.layout.add_block(self.blocks[block], sums)
 
     def _zeros(self, n_rows: int, dtype: DTypeLike) -> Sums:
         return np.zeros((n_rows, self.plan.n_topics), dtype)

@@ -10,12 +10,13 @@ from ladle.model import Model
 from ladle.storage import model_file
 
 
-@dataclass(frozen=True)
+@dataclass
 class Checkpoint:
     """One that `withholds_documents` stands in for a model that is to be saved without them."""
 
     path: Path
     withholds_documents: bool = False
+    saved_sweep: int | None = None  # of the last model that it took
 
     @classmethod
     def checked(cls, given: object) -> "Checkpoint":
@@ -34,3 +35,4 @@ class Checkpoint:
 
     def save(self, model: Model) -> None:
         model_file.save(replace(model, withholds_documents=self.withholds_documents), self.path)
+        self.saved_sweep = model.run.sweep

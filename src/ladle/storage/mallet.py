@@ -3,6 +3,7 @@
 import gzip
 import shlex
 import tempfile
+import warnings
 from array import array
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from ladle.corpus import Corpus
-from ladle.errors import LadleError
+from ladle.errors import LadleError, LadleWarning
 from ladle.ingest.decoding import TextFile
 from ladle.ingest.readers.archives import unpack_gzip
 from ladle.ingest.text.cutting import Numbering
@@ -107,6 +108,10 @@ def write_state(model: Model, state: Path, texts: Path) -> list[str]:
     documents = model.require_documents("a MALLET state")
     if (eta := model.eta.number) is None:
         raise LadleError("MALLET has one eta for all words, and this model has one for each.")
+    if model.keywords:
+        warnings.warn(
+            "MALLET has no keywords, so there these topics can drift.", LadleWarning, stacklevel=4
+        )
     corpus, spellings = documents.corpus, _spellings(model)
     types = Numbering()  # MALLET numbers words as it first meets them
     with (

@@ -10,19 +10,17 @@ from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
 from ladle.corpus.corpus import word_index
-from ladle.errors import LadleError
 from ladle.ingest.text.cutting import Tokenizer
-from ladle.ingest.text.steps import STEPS_VERSION, TextSteps, require_lemmas
+from ladle.keywords import Keywords
 from ladle.memory import pieces
-from ladle.model import MAX_SEED, Documents, Model, Run, Settings
+from ladle.model import MAX_SEED, MAX_TOPICS, Documents, Model, Parts
 from ladle.priors import Alpha, Eta
+from ladle.storage import fields
 from ladle.storage.migrations import Records
 from ladle.storage.records import (
     DocumentsRecord,
     ModelRecord,
-    RunRecord,
-    SettingsRecord,
-    StepsRecord,
+    PartsRecord,
 )
 from ladle.training.schedule import is_on_schedule
 
@@ -32,21 +30,19 @@ ArrayReader = Callable[[str, str, tuple[int, ...]], NDArray[Any]]
 _SUMS = "<i4 <i8"
 
 
-class NewerError(LadleError):
-    """A model that is sound, but from a later release."""
-
-
 def members_of(model: Model) -> dict[str, Any]:
     described = ModelRecord(
         topics=model.n_topics,
         names={str(topic): name for topic, name in sorted(model.names.items())},
         eta=model.eta.number,
-        settings=_settings_record(model),
-        run=_run_record(model.run),
-        text_steps=None if model.steps is None else _steps_record(model.steps),
+        settings=fields.settings_record(model),
+        run=fields.run_record(model.run),
+        text_steps=None if model.steps is None else fields.steps_record(model.steps),
         summary=model.summary,  # type: ignore[arg-type]
         coherence=model.coherence,
         withholds_documents=model.withholds_documents,
+        keywords=fields.keywords_record(model.keywords),
+        history=fields.history_record(model.history),
     )
     members: dict[str, Any] = {
         "model.json": msgspec.to_builtins(described),
@@ -61,6 +57,13 @@ def members_of(model: Model) -> dict[str, Any]:
     excerpts = None if corpus.excerpts is None else list(corpus.excerpts)
     facts: Any = corpus.facts
     rows = DocumentsRecord(ids=corpus.ids.tolist(), excerpts=excerpts, facts=facts)
+    if parts := model.documents.parts:
+        record = PartsRecord(
+            owners=parts.owners,
+            alpha=parts.alpha.values.tolist(),
+            keywords=fields.keywords_record(parts.keywords),
+        )
+        members |= {"parts.json": msgspec.to_builtins(record), "parts.npy": parts.assignments}
     return members | {
         "documents.json": msgspec.structs.asdict(rows),
         "metadata.arrow": corpus.metadata,
@@ -79,10 +82,10 @@ def model_from(records: Records, array: ArrayReader, tokenizer: Tokenizer | None
     _require(n_words and settings.seed <= MAX_SEED, "the vocabulary or the seed")
     eta = array("eta.npy", "<f8", (n_words,)) if described.eta is None else described.eta
     model = Model(
-        _settings(settings),
-        _run(described.run),
+        fields.settings(settings),
+        fields.run(described.run),
         vocabulary,
-        None if described.text_steps is None else _steps(described.text_steps, tokenizer),
+        None if described.text_steps is None else fields.steps(described.text_steps, tokenizer),
         Alpha.checked(array("alpha.npy", "<f8", (n_topics,)), n_topics, settings.learn_alpha),
         Eta.checked(eta, n_words, settings.learn_eta),
         array("word_sums.npy", _SUMS, (n_words, n_topics)),
@@ -91,6 +94,8 @@ def model_from(records: Records, array: ArrayReader, tokenizer: Tokenizer | None
         summary=None if described.summary is None else dict(described.summary),
         coherence=described.coherence,
         withholds_documents=described.withholds_documents,
+        keywords=fields.keywords(described.keywords),
+        history=fields.history(described.history),
     )
     _check(model)
     if "documents.json" in records:
@@ -110,7 +115,11 @@ def _check(model: Model) -> None:
     _require(all(0 <= topic < model.n_topics for topic in model.names), "the topics' names")
     for start in model.run.start_words:
         largest = max((max(words, default=0) for words in start), default=0)
-        _require(len(start) == model.n_topics and largest < len(model.vocabulary), "the starts")
+        _require(0 < len(start) <= MAX_TOPICS and largest < len(model.vocabulary), "the starts")
+    _check_keywords(model.keywords, model.n_topics, len(model.vocabulary))
+    for done in model.history.refinements:
+        touched = {*(topic for group in done.merged for topic in group), *dict(done.split)}
+        _require(touched == done.labels.keys(), "the refinements")
     counted = {"documents", "empty", "tokens", "vocabulary", "duplicates"}
     _require(model.summary is None or counted <= model.summary.keys(), "the summary")
     if model.coherence is not None:
@@ -148,102 +157,25 @@ def _documents(records: Records, array: ArrayReader, model: Model) -> Documents:
         (model.word_sums.sum(axis=1) == corpus.frequencies() * model.n_states).all(),
         "the word counts",
     )
-    return Documents(corpus, assignments, sums)
+    parts = _parts(records, array, model, assignments) if "parts.json" in records else None
+    return Documents(corpus, assignments, sums, parts)
 
 
-# Field by field in both directions, so that renaming one in the code leaves the format alone.
-
-
-def _settings_record(model: Model) -> SettingsRecord:
-    settings = model.settings
-    assert settings.sampler != "auto" and settings.partitions != "auto"
-    return SettingsRecord(
-        learn_alpha=model.alpha.is_learned,
-        learn_eta=model.eta.is_learned,
-        max_iter=settings.max_iter,
-        n_averaged=settings.n_averaged,
-        tol=settings.tol,
-        seed=settings.seed,
-        sampler=settings.sampler,
-        partitions=settings.partitions,
-        n_starts=settings.n_starts,
-        named_columns=settings.named_columns,
+def _parts(records: Records, array: ArrayReader, model: Model, assignments: NDArray[Any]) -> Parts:
+    record = msgspec.convert(records["parts.json"], PartsRecord)
+    owners, keywords = np.array(record.owners), fields.keywords(record.keywords)
+    own = array("parts.npy", "<u2", assignments.shape)
+    _require(
+        record.owners[: model.n_topics] == tuple(range(model.n_topics))
+        and owners.max() < model.n_topics
+        and all((owners[piece] == assignments[part]).all() for part, piece in pieces(own)),
+        "the parts of merged topics",
     )
+    _check_keywords(keywords, len(owners), len(model.vocabulary))
+    alpha = Alpha.checked(record.alpha, len(owners), model.alpha.is_learned)
+    return Parts(record.owners, alpha, keywords, own)
 
 
-def _settings(record: SettingsRecord) -> Settings:
-    return Settings(
-        max_iter=record.max_iter,
-        n_averaged=record.n_averaged,
-        tol=record.tol,
-        seed=record.seed,
-        sampler=record.sampler,
-        partitions=record.partitions,
-        n_starts=record.n_starts,
-        named_columns=record.named_columns,
-    )
-
-
-def _run_record(run: Run) -> RunRecord:
-    return RunRecord(
-        sweep=run.sweep,
-        start=run.start,
-        end=run.end,
-        may_stop_early=run.may_stop_early,
-        averaging_from=run.averaging_from,
-        spacing=run.spacing,
-        n_summed=run.n_summed,
-        converged=run.converged,
-        trace=run.trace,
-        starts_due=run.starts_due,
-        start_words=run.start_words,
-    )
-
-
-def _run(record: RunRecord) -> Run:
-    return Run(
-        sweep=record.sweep,
-        start=record.start,
-        end=record.end,
-        may_stop_early=record.may_stop_early,
-        averaging_from=record.averaging_from,
-        spacing=record.spacing,
-        n_summed=record.n_summed,
-        converged=record.converged,
-        trace=record.trace,
-        starts_due=record.starts_due,
-        start_words=record.start_words,
-    )
-
-
-def _steps_record(steps: TextSteps) -> StepsRecord:
-    return StepsRecord(
-        version=steps.version,
-        language=steps.language,
-        stop_words=sorted(map(str, steps.stop_words)),
-        min_length=steps.min_length,
-        lemmatize=bool(steps.lemmatize),
-        terms=steps.terms,
-        pairs=tuple((str(first), str(second)) for first, second in steps.pairs),
-        too_common=sorted(map(str, steps.too_common)),
-        own_tokenizer=steps.own_tokenizer,
-    )
-
-
-def _steps(record: StepsRecord, tokenizer: Tokenizer | None) -> TextSteps:
-    if record.version > STEPS_VERSION:
-        raise NewerError("it cuts text by the rules of a newer Ladle")
-    if record.lemmatize:
-        require_lemmas(record.language)
-    return TextSteps(
-        version=record.version,
-        language=record.language,
-        stop_words=frozenset(record.stop_words),
-        min_length=record.min_length,
-        lemmatize=record.lemmatize,
-        terms=record.terms,
-        pairs=record.pairs,
-        too_common=frozenset(record.too_common),
-        own_tokenizer=record.own_tokenizer,
-        tokenizer=tokenizer,
-    )
+def _check_keywords(keywords: Keywords, n_topics: int, n_words: int) -> None:
+    for topic, words in keywords.by_topic.items():
+        _require(0 <= topic < n_topics and max(words) < n_words, "the keywords")

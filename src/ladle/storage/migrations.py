@@ -25,8 +25,10 @@ def _from_version_1(records: Records, file_name: str | None) -> None:
     model["withholds_documents"] = file_name == "checkpoint.ladle"
     model["settings"] |= {"n_starts": 0, "named_columns": False}
     model["run"] |= {"starts_due": 0, "start_words": []}
+    model["keywords"] = {"by_topic": {}, "weight": 1.0}
+    model["history"] = {"refinements": [], "columns": None, "began_from_model": False}
     if model["text_steps"] is not None:
-        model["text_steps"]["version"] = 1
+        model["text_steps"] |= {"version": 1, "sequences": [], "wanted": [], "replacements": []}
     if "documents.json" in records:
         stored = records["documents.json"].pop("metadata")
         columns = {name: _column_of_version_1(column) for name, column in stored.items()}

@@ -16,10 +16,11 @@ from ladle.model import Model
 from ladle.storage import container, migrations
 from ladle.storage.atomic import replacing
 from ladle.storage.container import Container
-from ladle.storage.members import NewerError, members_of, model_from
+from ladle.storage.fields import NewerError
+from ladle.storage.members import members_of, model_from
 from ladle.storage.records import FORMAT, VERSION
 
-_GROW_WITH_DOCUMENTS = ("words.npy", "assignments.npy", "document_sums.npy")
+_GROW_WITH_DOCUMENTS = ("words.npy", "assignments.npy", "parts.npy", "document_sums.npy")
 _DAMAGE = (
     *(ValueError, KeyError, TypeError, AttributeError, IndexError, OverflowError, EOFError),
     *(RuntimeError, SyntaxError, TokenError, OSError, zlib.error),

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ladle.errors import LadleError
 from ladle.ingest.decoding import TextFile
@@ -12,6 +12,13 @@ from ladle.ingest.readers.common import well_formed
 from ladle.ingest.readers.delimited import dialect_of
 from ladle.model import Model
 from ladle.storage.tables import as_text
+
+
+class Named(NamedTuple):
+    """A row of a file of names. `words` are the topic's top words, if the file has them."""
+
+    name: str
+    words: list[str]
 
 
 def renamed(model: Model, names: Mapping[int, str]) -> Model:
@@ -24,7 +31,7 @@ def renamed(model: Model, names: Mapping[int, str]) -> Model:
     )
 
 
-def read_names(path: Path) -> dict[int, str]:
+def read_names(path: Path) -> dict[int, Named]:
     """From a table with `topic` and `name`, such as topics.csv or the report's download."""
     if not path.is_file():
         raise LadleError(f"There is no file of names {path}.")
@@ -46,8 +53,8 @@ def read_names(path: Path) -> dict[int, str]:
     raise LadleError(f"{path} must be a CSV file with the columns topic and name.")
 
 
-def _names(rows: Any, header: list[str], path: Path, skipped: int) -> dict[int, str]:
-    names: dict[int, str] = {}
+def _names(rows: Any, header: list[str], path: Path, skipped: int) -> dict[int, Named]:
+    names: dict[int, Named] = {}
     for row in (row for row in rows if "".join(row).strip()):
         cells = dict(zip(header, (cell.strip() for cell in row), strict=False))
         topic, name = cells.get("topic", "").removesuffix(".0"), cells.get("name", "")
@@ -56,6 +63,11 @@ def _names(rows: Any, header: list[str], path: Path, skipped: int) -> dict[int, 
             raise LadleError(f"{where}: {topic[:30]!r} is not a topic's number, or is there twice.")
         if "".join(row[len(header) :]).strip():
             raise LadleError(f"{where}: too many cells. A name that holds a comma needs quotes.")
-        # Takes off the apostrophe that kept a spreadsheet from running the name.
-        names[int(topic)] = name[1:] if as_text(name[1:]) == name else name
+        words = _as_typed(cells.get("words") or cells.get("frequent", ""))
+        names[int(topic)] = Named(_as_typed(name), words.replace(",", " ").split())
     return names
+
+
+def _as_typed(cell: str) -> str:
+    """Less the apostrophe that kept a spreadsheet from running it."""
+    return cell[1:] if as_text(cell[1:]) == cell else cell

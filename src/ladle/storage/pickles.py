@@ -5,7 +5,8 @@ from typing import Any
 from ladle.errors import LadleError
 from ladle.model import Model
 from ladle.storage import migrations
-from ladle.storage.members import NewerError, members_of, model_from
+from ladle.storage.fields import NewerError
+from ladle.storage.members import members_of, model_from
 from ladle.storage.model_file import checked_version
 from ladle.storage.records import VERSION
 

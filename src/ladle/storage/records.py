@@ -8,6 +8,7 @@ from typing import Annotated, Literal, TypedDict
 from msgspec import Meta, Struct
 
 from ladle.ingest.text.cutting import LONGEST_WORD
+from ladle.keywords import MAX_WEIGHT
 from ladle.model import MAX_PARTITIONS, MAX_STARTS, MAX_SWEEPS, MAX_TOPICS
 
 FORMAT, VERSION = "ladle-model", 2
@@ -15,6 +16,7 @@ FORMAT, VERSION = "ladle-model", 2
 Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Sweeps = Annotated[int, Meta(ge=1, le=MAX_SWEEPS)]
 Starts = Annotated[int, Meta(ge=0, le=MAX_STARTS)]
+Word = Annotated[str, Meta(max_length=LONGEST_WORD)]
 Finite = Annotated[float, Meta(ge=-1.7e308, le=1.7e308)]
 
 
@@ -96,6 +98,31 @@ class StepsRecord(Record):
     pairs: tuple[tuple[str, str], ...]
     too_common: list[str]
     own_tokenizer: bool
+    sequences: tuple[Annotated[tuple[Word, ...], Meta(min_length=2, max_length=LONGEST_WORD)], ...]
+    wanted: list[str]
+    replacements: tuple[tuple[str, str | None], ...]
+
+
+class KeywordsRecord(Record):
+    by_topic: dict[
+        str, Annotated[tuple[Count, ...], Meta(min_length=1)]
+    ]  # places in the vocabulary
+    weight: Annotated[float, Meta(gt=0, le=MAX_WEIGHT)]
+
+
+class RefinementRecord(Record):
+    labels: dict[str, str]
+    merged: tuple[Annotated[tuple[Count, ...], Meta(min_length=2)], ...]
+    split: tuple[tuple[Count, Count], ...]
+    moved: tuple[tuple[Count, Count], ...]
+    dropped_words: tuple[str, ...]
+    synonyms: tuple[tuple[str, str], ...]
+
+
+class HistoryRecord(Record):
+    refinements: tuple[RefinementRecord, ...]
+    columns: tuple[str, ...] | None
+    began_from_model: bool
 
 
 class ModelRecord(Record):
@@ -110,6 +137,16 @@ class ModelRecord(Record):
     summary: Facts | None
     coherence: dict[str, list[Finite]] | None
     withholds_documents: bool
+    keywords: KeywordsRecord
+    history: HistoryRecord
+
+
+class PartsRecord(Record):
+    """parts.json"""
+
+    owners: Annotated[tuple[Count, ...], Meta(max_length=MAX_TOPICS)]
+    alpha: list[Finite]
+    keywords: KeywordsRecord
 
 
 class DocumentsRecord(Record):

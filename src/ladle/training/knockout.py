@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
+from ladle.keywords import Keywords
 from ladle.model import Floats
 from ladle.priors import FIRST_ALPHA, Alpha, SharedEta
 from ladle.sampling.keys import random_key
@@ -18,6 +19,7 @@ from ladle.sampling.threads import in_threads
 from ladle.tallies import Tally
 
 _FIRST_SWEEPS, _POOLED_SWEEPS, _SWEEPS_BETWEEN = 50, 20, 10
+_STEERED_SWEEPS = 100  # for a named topic to grow from its keywords
 _MERGED_AT_ONCE = 0.15  # of the topics
 # Once the twins have merged, a spare small topic seldom has one partner, so it is dropped instead.
 _DROPPED_FROM, _SMALL_SHARE = 1.3, 0.02  # times K; of the tokens
@@ -41,24 +43,47 @@ Match = Generator[int, None, Contender]
 
 class Knockout:
     def __init__(
-        self, corpus: Corpus, n_topics: int, eta: SharedEta, seed: int, n_threads: int
+        self,
+        corpus: Corpus,
+        n_topics: int,
+        eta: SharedEta,
+        seed: int,
+        n_threads: int,
+        keywords: Keywords,
     ) -> None:
+        """Topics with `keywords` must be the first. They are never merged or dropped."""
+        self._keywords, self._n_steered = keywords, max(keywords.by_topic, default=-1) + 1
         self._corpus, self._n_topics, self._eta, self._seed = corpus, n_topics, eta, seed
         self._n_threads = n_threads
         self._lengths = np.diff(corpus.offsets)
-        self._sizes = [2 * n_topics]  # of a chain, as it is merged down
-        while (size := self._sizes[-1]) > n_topics:
-            self._sizes.append(max(n_topics, size - max(1, int(_MERGED_AT_ONCE * size))))
+        # Spare topics take themes from named ones, so only a surplus of free ones doubles.
+        surplus, pooled = max(0, n_topics - 2 * self._n_steered), 2 * n_topics - self._n_steered
+        self._first_sizes = self._sizes_from(n_topics + surplus)
+        # For the same reason, a few free topics pair up at once when chains are crossed.
+        self._pooled_sizes = (
+            self._sizes_from(pooled) if surplus else sorted({pooled, n_topics})[::-1]
+        )
+        self._pooled_sweeps = _POOLED_SWEEPS if surplus else _SWEEPS_BETWEEN
+        self._first_sweeps = _STEERED_SWEEPS if keywords else _FIRST_SWEEPS
+
+    def _sizes_from(self, size: int) -> list[int]:
+        """Of a chain, as it is merged down."""
+        sizes = [size]
+        while (size := sizes[-1]) > self._n_topics:
+            n_merges = max(1, int(_MERGED_AT_ONCE * (size - self._n_steered)))
+            sizes.append(max(self._n_topics, size - n_merges))
+        return sizes
 
     def count_sweeps(self, n_starts: int) -> int:
-        merging = _SWEEPS_BETWEEN * (len(self._sizes) - 1)
-        return n_starts * (_FIRST_SWEEPS + merging) + (n_starts - 1) * (_POOLED_SWEEPS + merging)
+        first = self._first_sweeps + _SWEEPS_BETWEEN * (len(self._first_sizes) - 1)
+        pooled = self._pooled_sweeps + _SWEEPS_BETWEEN * (len(self._pooled_sizes) - 1)
+        return n_starts * first + (n_starts - 1) * pooled
 
     def starts(self, n_starts: int) -> Generator[int, None, list[Contender]]:
         """Where there are enough documents, each start sees its own part of them."""
         most = min(
             n_starts,
-            _MOST_PARTS,
+            1 if self._keywords else _MOST_PARTS,  # a part has too few tokens of a keyword
             len(self._corpus.words) // (_LEAST_PART_TOKENS * self._n_topics),
             len(self._corpus) // (_LEAST_PART_DOCUMENTS * self._n_topics),
         )
@@ -113,22 +138,33 @@ class Knockout:
         return Corpus(self._corpus.words[self._tokens(documents)], offsets, self._corpus.vocabulary)
 
     def _start(self, number: int, documents: NDArray[np.bool_], n_threads: int) -> Match:
-        alpha = Alpha.checked(FIRST_ALPHA, self._sizes[0], is_learned=True)
-        chain = MergingChain(self._part(documents), alpha, self._eta, self._key(number), n_threads)
-        return (yield from self._merge_down(chain, documents, _FIRST_SWEEPS))
+        alpha = Alpha.checked(FIRST_ALPHA, self._first_sizes[0], is_learned=True)
+        chain = MergingChain(
+            self._part(documents),
+            alpha,
+            self._eta,
+            self._key(number),
+            n_threads,
+            None,
+            self._keywords,
+        )
+        return (
+            yield from self._merge_down(chain, documents, self._first_sweeps, self._first_sizes)
+        )
 
     def _cross(self, name: object, first: Contender, second: Contender, n_threads: int) -> Match:
-        """Each document keeps one parent's topics, which makes twice as many topics."""
+        """Each document keeps one parent's topics, which makes twice as many free topics."""
         documents = first.documents | second.documents
         coins = self._random(("coins", name)).random(len(documents)) < 0.5
         from_second = second.documents & (coins | ~first.documents)
         pooled = np.empty(len(self._corpus.words), np.uint16)
         pooled[self._tokens(first.documents)] = first.assignments
         taken = self._tokens(from_second)
-        pooled[taken] = second.assignments[taken[self._tokens(second.documents)]] + self._n_topics
-        alpha = Alpha(
-            np.concatenate([first.alpha.values, second.alpha.values]) / 2, is_learned=True
-        )
+        own = np.arange(self._n_topics, dtype=np.uint16)
+        into = np.where(own < self._n_steered, own, own + (self._n_topics - self._n_steered))
+        pooled[taken] = into[second.assignments[taken[self._tokens(second.documents)]]]
+        both = np.concatenate([first.alpha.values, second.alpha.values])
+        alpha = Alpha(np.bincount(np.concatenate([own, into]), both) / 2, is_learned=True)
         chain = MergingChain(
             self._part(documents),
             alpha,
@@ -136,18 +172,29 @@ class Knockout:
             self._key(name),
             n_threads,
             pooled[self._tokens(documents)],
+            self._keywords,
         )
-        return (yield from self._merge_down(chain, documents, _POOLED_SWEEPS))
+        return (
+            yield from self._merge_down(chain, documents, self._pooled_sweeps, self._pooled_sizes)
+        )
 
-    def _merge_down(self, chain: MergingChain, documents: NDArray[np.bool_], n_first: int) -> Match:
+    def _merge_down(
+        self, chain: MergingChain, documents: NDArray[np.bool_], n_first: int, sizes: list[int]
+    ) -> Match:
         tally = yield from _sweep(chain, n_first)
-        for size, next_size in pairwise(self._sizes):
+        for size, next_size in pairwise(sizes):
             is_late = size <= _DROPPED_FROM * self._n_topics
-            kept = _most_needed(*chain.drop_losses(), size - next_size) if is_late else None
-            if kept is not None and tally.totals[~kept].mean() < _SMALL_SHARE * tally.totals.sum():
+            n_gone, n_steered = size - next_size, self._n_steered
+            kept = _most_needed(*chain.drop_losses(), n_gone, n_steered) if is_late else None
+            is_enough = kept is not None and len(kept) - kept.sum() == n_gone
+            if (
+                kept is not None
+                and is_enough
+                and tally.totals[~kept].mean() < _SMALL_SHARE * tally.totals.sum()
+            ):
                 chain.drop(kept)
             else:
-                chain.merge(_best_merges(chain.merge_gains(tally), size - next_size))
+                chain.merge(_best_merges(chain.merge_gains(tally), n_gone, n_steered))
             tally = yield from _sweep(chain, _SWEEPS_BETWEEN)
         assert isinstance(chain.eta, SharedEta)
         return Contender(documents, chain.assignments(), chain.alpha, chain.eta)
@@ -164,18 +211,16 @@ def _next_step(match: Match) -> int | Contender:
 def _sweep(chain: MergingChain, n_sweeps: int) -> Generator[int, None, Tally]:
     for done in range(0, n_sweeps, 10):
         n_now = min(10, n_sweeps - done)
-        end = chain.n_sweeps + n_now
-        while chain.n_sweeps < end:
-            chain.advance(end)
+        chain.sweep(n_now)
         chain.learn_priors(tally := chain.tally())
         yield n_now
     return tally
 
 
-def _best_merges(gains: Floats, n_merges: int) -> NDArray[np.int64]:
+def _best_merges(gains: Floats, n_merges: int, n_steered: int) -> NDArray[np.int64]:
     """Each topic's new number, after the best pairs that share no topic have merged."""
     into = np.arange(len(gains))
-    gains = np.where(into[:, None] < into, gains, -np.inf)
+    gains = np.where((into[:, None] < into) & (into[:, None] >= n_steered), gains, -np.inf)
     for _ in range(n_merges):
         pair = list(divmod(int(gains.argmax()), len(gains)))
         into[pair[1]] = pair[0]
@@ -183,10 +228,12 @@ def _best_merges(gains: Floats, n_merges: int) -> NDArray[np.int64]:
     return np.unique(into, return_inverse=True)[1]
 
 
-def _most_needed(losses: Floats, heirs: Floats, n_dropped: int) -> NDArray[np.bool_]:
+def _most_needed(
+    losses: Floats, heirs: Floats, n_dropped: int, n_steered: int
+) -> NDArray[np.bool_]:
     """Which topics to keep. Two that stand in for each other are both cheap, but one must stay."""
     kept, is_heir = np.ones(len(losses), bool), np.zeros(len(losses), bool)
-    for topic in np.argsort(losses, kind="stable"):
+    for topic in n_steered + np.argsort(losses[n_steered:], kind="stable"):
         if not is_heir[topic] and len(kept) - kept.sum() < n_dropped:
             kept[topic] = False
             is_heir[np.where(kept, heirs[topic], -1).argmax()] = True

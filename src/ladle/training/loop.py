@@ -16,6 +16,7 @@ from ladle.sampling.sharded import ShardedChain
 from ladle.sampling.threads import uninterrupted
 from ladle.training.averaging import Averaging
 from ladle.training.burn_in import BurnIn
+from ladle.training.folding import folded
 from ladle.training.phase import Phase
 from ladle.training.progress import Watcher
 from ladle.training.search import Search
@@ -71,7 +72,9 @@ class Training:
         cells = (len(corpus) + len(corpus.vocabulary)) * len(start.alpha)
         self._chain = chain = ShardedChain(
             corpus,
-            make_plan(corpus, len(start.alpha), settings.sampler, settings.partitions),
+            make_plan(
+                corpus, len(start.alpha), settings.sampler, settings.partitions, start.keywords
+            ),
             start.alpha,
             start.eta,
             settings.seed,
@@ -91,7 +94,10 @@ class Training:
     def _sample(
         self, engine: Engine, watch: Watcher, checkpoint: Callable[[Model], None] | None
     ) -> None:
-        phases = [kind(self._chain, self._start.settings, self._n_jobs) for kind in PHASES]
+        start = self._start
+        phases = [
+            kind(self._chain, start.settings, start.keywords, self._n_jobs) for kind in PHASES
+        ]
         due = time.monotonic() + CHECKPOINT_SECONDS
         while not self._run.finished:
             phase = next(phase for phase in phases if phase.is_due(self._run))
@@ -110,7 +116,7 @@ class Training:
         chain, corpus, settings = self._chain, copy(self._start.corpus), self._start.settings
         corpus.cut = None
         document_sums, word_sums = chain.sums(settings.n_averaged)
-        self.model = Model(
+        model = Model(
             replace(settings, sampler=chain.plan.sampler, partitions=chain.plan.partitions),
             self._run,
             corpus.vocabulary,
@@ -120,5 +126,8 @@ class Training:
             word_sums,
             Documents(corpus, chain.assignments(), document_sums),
             self._start.names,
+            keywords=self._start.keywords,
+            history=self._start.history,
         )
+        self.model = folded(model, self._start.owners) if self._start.owners else model
         return self.model

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 
+from ladle.keywords import Keywords
 from ladle.model import Run, Settings
 from ladle.sampling.sharded import ShardedChain
 from ladle.training.progress import Progress
@@ -15,8 +16,10 @@ class Phase(ABC):
 
     stage: str
 
-    def __init__(self, chain: ShardedChain, settings: Settings, n_jobs: int | None) -> None:
-        self.chain, self.settings, self.n_jobs = chain, settings, n_jobs
+    def __init__(
+        self, chain: ShardedChain, settings: Settings, keywords: Keywords, n_jobs: int | None
+    ) -> None:
+        self.chain, self.settings, self.keywords, self.n_jobs = chain, settings, keywords, n_jobs
 
     @abstractmethod
     def is_due(self, run: Run) -> bool:

@@ -59,7 +59,8 @@ def _has_levelled(run: Run, least_gain: float) -> bool:
     before, lately = np.reshape([value for _, value in run.trace[-2 * _COMPARED :]], (2, -1)).mean(
         axis=1
     )
-    return bool(lately - before < least_gain * _COMPARED * CHECK_EVERY)
+    # From a searched start the log joint can fall for a long while, as the chain spreads out.
+    return bool(abs(lately - before) < least_gain * _COMPARED * CHECK_EVERY)
 
 
 def climbing_warning(run: Run, n_tokens: int) -> str | None:

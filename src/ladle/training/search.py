@@ -25,17 +25,18 @@ from ladle.training.phase import Phase
 from ladle.training.progress import SEARCHING, Progress
 from ladle.training.sample import Sample, draw_sample
 
-N_STARTS = 16
+N_STARTS, N_STEERED_STARTS = 16, 4  # with keywords, each start sees every document
 MOST_AUTO_TOPICS = 200
 FEWEST_AUTO_SWEEPS = 300
 _PLACED_AT_ONCE = 1 << 18  # tokens a thread
 
 
-def count_starts(settings: Settings, alpha: Alpha) -> int:
+def count_starts(settings: Settings, alpha: Alpha, is_steered: bool) -> int:
     if settings.n_starts != "auto":
         return settings.n_starts
     is_wanted = settings.max_iter >= FEWEST_AUTO_SWEEPS and alpha.is_symmetric
-    return N_STARTS if is_wanted and 1 < len(alpha) <= MOST_AUTO_TOPICS else 0
+    n_starts = N_STEERED_STARTS if is_steered else N_STARTS
+    return n_starts if is_wanted and 1 < len(alpha) <= MOST_AUTO_TOPICS else 0
 
 
 class Search(Phase):
@@ -65,17 +66,25 @@ class Search(Phase):
         given = chain.eta.of(sample.words)
         eta = FIRST_ETA if chain.eta.is_learned else float(given.mean())
         shared = SharedEta(eta, len(sample.words), chain.eta.is_learned)
-        knockout = Knockout(sample.corpus, n_topics, shared, chain.seed, n_threads)
+        in_sample = np.full(len(chain.corpus.vocabulary), -1)
+        in_sample[sample.words] = np.arange(len(sample.words))
+        keywords = self.keywords.with_words(in_sample)
+        steered, n_steered = np.array(sorted(keywords.by_topic), np.int64), len(keywords.by_topic)
+        keywords = keywords.with_topics(np.searchsorted(steered, range(n_topics)))
+        knockout = Knockout(sample.corpus, n_topics, shared, chain.seed, n_threads, keywords)
         self._total = knockout.count_sweeps(run.starts_due)
 
         starts = yield from knockout.starts(run.starts_due)
         start_words = tuple(_top_words(knockout.word_counts(s), sample.words) for s in starts)
         winner = yield from knockout.winner(starts)
 
-        # The largest topic gets the largest alpha; where they are equal, the lowest number.
-        by_size = np.argsort(-np.bincount(winner.assignments, minlength=n_topics), kind="stable")
-        numbers = np.empty(n_topics, np.uint16)
-        numbers[by_size] = np.argsort(-chain.alpha.values, kind="stable")
+        # The largest free topic gets the largest alpha; where they are equal, the lowest number.
+        sizes = np.bincount(winner.assignments, minlength=n_topics)[n_steered:]
+        numbers, free = np.empty(n_topics, np.uint16), np.setdiff1d(range(n_topics), steered)
+        numbers[:n_steered] = steered
+        numbers[n_steered + np.argsort(-sizes, kind="stable")] = free[
+            np.argsort(-chain.alpha.values[free], kind="stable")
+        ]
         found = replace(winner.alpha, values=winner.alpha.values[np.argsort(numbers)])
         alpha = found if chain.alpha.is_learned else chain.alpha
         final_eta = chain.eta.restarted(winner.eta.value)
@@ -84,7 +93,17 @@ class Search(Phase):
             counts = np.zeros((len(chain.corpus.vocabulary), n_topics), np.int32)
             np.add.at(counts, (sample.words[sample.corpus.words], assignments), 1)
             vocabulary = chain.corpus.vocabulary
-            model = Model(self.settings, run, vocabulary, None, alpha, final_eta, counts, None)
+            model = Model(
+                self.settings,
+                run,
+                vocabulary,
+                None,
+                alpha,
+                final_eta,
+                counts,
+                None,
+                keywords=self.keywords,
+            )
             assignments = yield from self._placed(Inference(model))
         chain.restart(assignments, alpha, final_eta)
         trace = ((run.sweep, chain.log_joint(chain.tally())),)

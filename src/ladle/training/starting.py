@@ -1,6 +1,7 @@
 """Where a run begins: afresh, or from a model."""
 
 import numbers
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -8,8 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
-from ladle.corpus.alignment import extended
-from ladle.errors import LadleError, whole_number
+from ladle.corpus.alignment import extended, places_among
+from ladle.errors import LadleError, some_of, whole_number
+from ladle.history import NO_HISTORY, History
+from ladle.ingest.readers.codebook import Codebook, readings_of
+from ladle.keywords import NO_KEYWORDS, Keywords, checked_weight
 from ladle.model import (
     MAX_ITER,
     MAX_SEED,
@@ -19,12 +23,14 @@ from ladle.model import (
     N_AVERAGED,
     TOL,
     Model,
+    Parts,
     Run,
     Settings,
 )
 from ladle.priors import Alpha, Eta
 from ladle.sampling.inference import Inference
 from ladle.sampling.plan import check_partitions, check_sampler
+from ladle.training import steering
 from ladle.training.search import count_starts
 
 SWEEPS_AFTER_ADDING = 100
@@ -42,6 +48,9 @@ class StartingPoint:
     assignments: NDArray[Any] | None = None
     sums: tuple[NDArray[Any], NDArray[Any]] | None = None
     names: dict[int, str] = field(default_factory=dict)
+    keywords: Keywords = NO_KEYWORDS
+    history: History = NO_HISTORY
+    owners: tuple[int, ...] = ()  # as in `Parts`, if the chain's topics above are parts
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,8 @@ class Recipe:
     settings: Settings
     alpha: Alpha
     eta: Any  # as given, since its length depends on the corpus
+    codebooks: Sequence[Codebook] = ()  # the ways in which the keywords can be read
+    keyword_weight: float = 1.0
 
     @classmethod
     def checked(
@@ -66,6 +77,8 @@ class Recipe:
         n_starts: Any = "auto",
         sampler: Any = "auto",
         partitions: Any = "auto",
+        keywords: Any = None,
+        keyword_weight: Any = 1.0,
     ) -> "Recipe":
         n_topics = whole_number(n_components, "The number of topics", 1, MAX_TOPICS)
         alpha = Alpha.from_parameter(doc_topic_prior, n_topics)
@@ -82,9 +95,15 @@ class Recipe:
             sampler=check_sampler(sampler),
             partitions=check_partitions(partitions),
         )
-        return cls(settings, alpha, topic_word_prior)
+        codebooks = [] if keywords is None else list(filter(None, readings_of(keywords)))
+        if codebooks:
+            steering.check_room(codebooks, n_topics)
+        return cls(settings, alpha, topic_word_prior, codebooks, checked_weight(keyword_weight))
 
     def start(self, corpus: Corpus, named_columns: bool = False) -> StartingPoint:
+        steered: dict[str, tuple[int, ...]] = {}
+        if self.codebooks:
+            corpus, steered = steering.steered(self.codebooks, corpus, len(self.alpha))
         return StartingPoint(
             corpus,
             replace(self.settings, named_columns=named_columns),
@@ -93,10 +112,12 @@ class Recipe:
                 0,
                 self.settings.max_iter,
                 may_stop_early=self.settings.tol > 0,
-                starts_due=count_starts(self.settings, self.alpha),
+                starts_due=count_starts(self.settings, self.alpha, bool(steered)),
             ),
             self.alpha,
             Eta.from_parameter(self.eta, len(corpus.vocabulary)),
+            names=dict(enumerate(steered)),
+            keywords=Keywords(dict(enumerate(steered.values())), self.keyword_weight),
         )
 
 
@@ -104,6 +125,41 @@ def _checked_starts(n_starts: object) -> int | Literal["auto"]:
     if isinstance(n_starts, str) and n_starts == "auto":
         return "auto"
     return whole_number(n_starts, "The number of starts (n_starts), if not 'auto',", 0, MAX_STARTS)
+
+
+def check_earlier(earlier: Model, recipe: Recipe) -> None:
+    if earlier.n_topics != len(recipe.alpha):
+        raise LadleError(
+            f"The model to start from has {earlier.n_topics} topics, not {len(recipe.alpha)}. "
+            "Ask for as many, and merge or split them afterwards with refine."
+        )
+    if earlier.run.starts_due:
+        raise LadleError("The model to start from has no topics yet. Finish its run with resume.")
+    if recipe.settings.n_starts not in ("auto", 0):
+        raise LadleError(
+            "A fit that starts from a model has no search. Leave n_starts (--starts) out."
+        )
+
+
+def from_earlier(start: StartingPoint, earlier: Model, n_jobs: int | None) -> StartingPoint:
+    """A fresh run whose tokens begin where another model would put them."""
+    numbers = {name: topic for topic, name in earlier.names.items()}
+    if unknown := [repr(name) for name in start.names.values() if name not in numbers]:
+        raise LadleError(
+            f"The model to start from has no topic named {some_of(unknown)}. "
+            "Keywords steer the topics that have their names, so name those first."
+        )
+    places = places_among(start.corpus.vocabulary, earlier.vocabulary)
+    into = np.where(places < 0, len(earlier.vocabulary), places)  # one new word stands for all
+    return replace(
+        start,
+        run=replace(start.run, starts_due=0),
+        alpha=replace(earlier.alpha, is_learned=True) if start.alpha.is_learned else start.alpha,
+        assignments=Inference(earlier, 1).assignments(start.corpus, n_jobs, into),
+        names=dict(earlier.names),
+        keywords=start.keywords.with_topics(np.array([numbers[n] for n in start.names.values()])),
+        history=History(began_from_model=True),
+    )
 
 
 def continued(
@@ -121,7 +177,10 @@ def continued(
         documents.assignments,
         sums,
         model.names,
+        model.keywords,
+        model.history,
     )
+    start = start if documents.parts is None else in_parts(start, documents.parts)
     if n_sweeps is None and added is None:
         return start
     length = (
@@ -147,7 +206,20 @@ def continued(
     n_new_words = len(added.vocabulary) - len(model.vocabulary)
     placed = Inference(model, n_new_words).assignments(added, n_jobs)
     eta = model.eta.grown(n_new_words)
-    assignments = np.concatenate([documents.assignments, placed])
+    assignments = np.concatenate([(documents.parts or documents).assignments, placed])
     return replace(
         start, corpus=extended(documents.corpus, added), eta=eta, assignments=assignments
+    )
+
+
+def in_parts(start: StartingPoint, parts: Parts) -> StartingPoint:
+    """What has been summed stays with each topic's first part."""
+    more = (0, 0), (0, len(parts.owners) - len(start.alpha))
+    return replace(
+        start,
+        alpha=parts.alpha,
+        keywords=parts.keywords,
+        assignments=parts.assignments,
+        sums=start.sums and (np.pad(start.sums[0], more), np.pad(start.sums[1], more)),
+        owners=parts.owners,
     )

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from ladle.errors import LadleError
 from ladle.ingest.readers.common import Document, Documents, Findings, ReadOptions
-from ladle.ingest.text.cutting import UNSPACED
+from ladle.ingest.scripts import UNSPACED
 
 Record = dict[str, str]
 _SAMPLE = 1000

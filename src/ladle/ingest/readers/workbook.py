@@ -18,14 +18,14 @@ _CLEAR_LEAD = 5
 
 
 def read(file: File, options: ReadOptions, findings: Findings) -> Documents:
-    sheets = _sheets(file)
+    sheets = sheets_of(file)
     name = _choose_sheet(sheets, file.name, options.sheet)
     if len(sheets) > 1:
         findings.notes.append(f"{file.name}: read the sheet {name!r}, one of {len(sheets)}")
     return grid.documents(sheets[name], file.name, options, findings)
 
 
-def _sheets(file: File) -> dict[str, list[Row]]:
+def sheets_of(file: File) -> dict[str, list[Row]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     check_unpacked_size(file.path, file.name)

@@ -13,13 +13,11 @@ from icu4py.breakers import WordBreaker
 from numpy.typing import NDArray
 
 from ladle.errors import LadleError
+from ladle.ingest.scripts import HAN, KANA, UNSPACED
 
 Tokenizer = Callable[[str], Iterable[str]]
 
 GAP = 0  # the id of punctuation and numbers, across which no phrase forms
-HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"
-KANA = "\u3041-\u3096\u30a1-\u30fa"
-UNSPACED = f"{HAN}{KANA}\u0e00-\u0e7f"
 LONGEST_WORD = 80
 _END, _SPACE = -1, -2
 _CACHED_CHARACTERS = 20_000_000
@@ -222,18 +220,19 @@ def _cut_chinese(run: str) -> list[str]:
 
 
 def _any_of(terms: Iterable[str]) -> str:
-    """A pattern for the longest of the terms, shaped as a tree so that long lists match quickly."""
     inside = rf"[^\W{UNSPACED}]"
     edge = rf"(?:(?<!{inside})|(?!{inside}))"
+    return edge + longest_of(terms) + edge
 
-    def branches(tails: list[str]) -> str:
-        by_first: dict[str, list[str]] = {}
-        for tail in filter(None, tails):
-            by_first.setdefault(tail[0], []).append(tail[1:])
-        options = [
-            (r"\s+" if first == " " else re.escape(first)) + branches(rest)
-            for first, rest in by_first.items()
-        ] + [""] * ("" in tails)
-        return options[0] if len(options) == 1 else f"(?:{'|'.join(options)})"
 
-    return edge + branches(list(terms)) + edge
+def longest_of(terms: Iterable[str]) -> str:
+    """A pattern for the longest of the terms, shaped as a tree so that long lists match quickly."""
+    tails = list(terms)
+    by_first: dict[str, list[str]] = {}
+    for tail in filter(None, tails):
+        by_first.setdefault(tail[0], []).append(tail[1:])
+    options = [
+        (r"\s+" if first == " " else re.escape(first)) + longest_of(rest)
+        for first, rest in by_first.items()
+    ] + [""] * ("" in tails)
+    return options[0] if len(options) == 1 else f"(?:{'|'.join(options)})"

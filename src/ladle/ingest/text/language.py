@@ -7,7 +7,8 @@ from functools import cache
 from importlib.resources import files
 
 from ladle.errors import LadleError
-from ladle.ingest.text.cutting import HAN, KANA, normalise
+from ladle.ingest.scripts import HAN, KANA
+from ladle.ingest.text.cutting import normalise
 
 NAMES = {
     "en": "English",

@@ -11,6 +11,7 @@ from ladle.errors import LadleError, whole_number
 from ladle.ingest.decoding import read_lines
 from ladle.ingest.text.cutting import LONGEST_WORD, Tokenizer, normalise
 from ladle.ingest.text.language import language_code
+from ladle.ingest.text.synonyms import Pairs, resolved, synonym_pairs
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class TextOptions:
     phrases: bool | tuple[str, ...] = False
     lemmatize: bool = False
     tokenizer: Tokenizer | None = None
+    synonyms: Pairs = ()
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -51,6 +53,9 @@ def text_options(given: Mapping[str, Any]) -> TextOptions:
         options[name] = _frequency(options[name], name)
     if not isinstance(options.get("phrases", False), bool):
         options["phrases"] = _terms(options["phrases"])
+    if "synonyms" in options:
+        options["synonyms"] = synonym_pairs(options["synonyms"])
+        resolved(options["synonyms"])
     if "tokenizer" in options and not callable(options["tokenizer"]):
         raise LadleError("tokenizer must be a function from a text to its words.")
     checked = TextOptions(**options)
@@ -71,7 +76,7 @@ def _frequency(value: Any, name: str) -> float:
     raise LadleError(f"{name} must be a number of documents or a share from 0 to 1, not {value!r}.")
 
 
-def _entries(given: Any, name: str) -> list[str]:
+def entries_of(given: Any, name: str) -> list[str]:
     """A list as given, or a file's lines."""
     if isinstance(given, str | PathLike):
         if not Path(given).is_file():
@@ -88,7 +93,7 @@ def _stop_list(given: Any, name: str) -> frozenset[str]:
         return frozenset()
     if isinstance(given, str) and given.lower() == "english":  # as scikit-learn spells it
         raise LadleError(f"{name} takes a list or a file. For English, give language='en'.")
-    text = " ".join(_entries(given, name))
+    text = " ".join(entries_of(given, name))
     for separator in ',;"\uff0c\u3001':
         text = text.replace(separator, " ")
     # As typed too, for a user's own tokenizer, whose words are not normalised.
@@ -96,7 +101,7 @@ def _stop_list(given: Any, name: str) -> frozenset[str]:
 
 
 def _terms(given: Any) -> tuple[str, ...]:
-    terms = {" ".join(normalise(entry).split()) for entry in _entries(given, "phrases")} - {""}
+    terms = {" ".join(normalise(entry).split()) for entry in entries_of(given, "phrases")} - {""}
     if any(len(term) > LONGEST_WORD for term in terms):
         raise LadleError(f"A phrase can have at most {LONGEST_WORD} characters.")
     return tuple(sorted(terms))

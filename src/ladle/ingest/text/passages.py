@@ -3,7 +3,7 @@
 import re
 from array import array
 
-from ladle.ingest.text.cutting import UNSPACED
+from ladle.ingest.scripts import UNSPACED
 
 # Two characters stand for a word in scripts without spaces.
 _WORD = re.compile(rf"[{UNSPACED}]{{1,2}}[^\s\w]*|[^\s{UNSPACED}]+")

@@ -2,21 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ladle.errors import LadleError
-from ladle.ingest.text.cutting import GAP, HAN, Batch, Cutter, Numbering, Tokenizer
+from ladle.ingest.text.cutting import GAP, LONGEST_WORD, Batch, Cutter, Numbering, Tokenizer
 from ladle.ingest.text.language import NAMES, UNKNOWN, find_languages, function_words
 from ladle.ingest.text.options import TextOptions
+from ladle.ingest.text.sequences import Joiner, Words, phrase_of
+from ladle.ingest.text.synonyms import resolved
 from ladle.memory import unload
 
 STEPS_VERSION = 1  # raise it with any change to how a text is cut, and keep the old way too
 _ELISION = re.compile(r"(?:[cdjlmnst]|qu|\w+qu|un|all|dall|dell|nell|sull|quest|quell)'(?=\w)")
-_ALL_HAN = re.compile(f"[{HAN}]+")
 _PHRASE_COUNT, _PHRASE_NPMI = 5, 0.5
 
 
@@ -52,6 +53,9 @@ class TextSteps:
     own_tokenizer: bool = False
     tokenizer: Tokenizer | None = field(default=None, compare=False)  # never saved
     version: int = 1  # of the rules below and in the cutter; a model keeps those it was made with
+    sequences: tuple[Words, ...] = ()  # keywords and synonyms that are cut in several, to be joined
+    wanted: frozenset[str] = frozenset()  # keywords and synonyms, which may be of any length
+    replacements: tuple[tuple[str, str | None], ...] = ()  # the last step; None drops a word
 
     def cutter(self) -> Cutter:
         if self.own_tokenizer and self.tokenizer is None:
@@ -63,12 +67,18 @@ class TextSteps:
 
     def forms(self, words: Sequence[str | None]) -> list[str | None]:
         """What each word is counted as, or None if it is removed."""
-        terms = {term.replace(" ", "_") for term in self.terms}
-        return [word if word is None or word in terms else self._form(word) for word in words]
+        whole = {term.replace(" ", "_") for term in self.terms} | {*map(phrase_of, self.sequences)}
+        return [word if word is None or word in whole else self._form(word) for word in words]
 
     def _form(self, word: str) -> str | None:
+        word = self.base(word)
+        is_long = len(word) >= self.min_length or word in self.wanted
+        return word if is_long and word not in self.stop_words else None
+
+    def base(self, word: str) -> str:
+        """Without a possessive or an elided article, and as its lemma if that is asked for."""
         if word in self.stop_words:
-            return None
+            return word
         if "'" in word and not self.own_tokenizer:
             word = word.removesuffix("'s")
             if self.language in ("fr", "it") and (elision := _ELISION.match(word)):
@@ -77,23 +87,73 @@ class TextSteps:
             import simplemma
 
             word = simplemma.lemmatize(word, self.language).lower()
-        return word if len(word) >= self.min_length and word not in self.stop_words else None
+        return word
+
+    def spell(self, entries: Iterable[str]) -> dict[str, Words]:
+        """The words of each entry that a user typed. Numbers and punctuation alone give none."""
+        typed, cutter = list(entries), self.cutter()
+        batch = cutter([entry.replace("_", " ") for entry in typed])
+        terms = {term.replace(" ", "_") for term in self.terms}
+        bases = [
+            word if word in terms else self.base(word) if word else "" for word in cutter.words
+        ]
+        spelled = {}
+        for entry, ids in zip(typed, np.split(batch.ids, np.cumsum(batch.lengths)), strict=False):
+            spelled[entry] = words = tuple(bases[word] for word in np.trim_zeros(ids))
+            if words and len(phrase_of(words)) > LONGEST_WORD:
+                raise LadleError(
+                    f"{entry[:40]!r}... is longer than a phrase can be: {LONGEST_WORD} characters. "
+                    "Put commas between words."
+                )
+        return spelled
+
+    def wanting(self, entries: Iterable[Words]) -> "TextSteps":
+        """Steps that give each of these as one word, unless it is a stop word."""
+        runs = set(filter(None, entries))
+        words = {phrase_of(run) for run in runs}
+        return replace(
+            self,
+            sequences=tuple(sorted({*self.sequences, *(run for run in runs if len(run) > 1)})),
+            wanted=self.wanted | words,
+            too_common=self.too_common - words,
+        )
+
+    def replacing(self, replacements: Mapping[str, str | None]) -> "TextSteps":
+        whole = composed(dict(self.replacements), replacements)
+        return replace(self, replacements=tuple(sorted(whole.items(), key=lambda pair: pair[0])))
+
+
+def composed(
+    first: Mapping[str, str | None], then: Mapping[str, str | None]
+) -> dict[str, str | None]:
+    return {**then, **{word: to and then.get(to, to) for word, to in first.items()}}
+
+
+def joined_sequences(cut: Cut, steps: TextSteps) -> Cut:
+    if not steps.sequences:
+        return cut
+    words = Numbering((word, number) for number, word in enumerate(cut.words))
+    batches = list(map(Joiner(steps.sequences, words, steps.base), cut))
+    return Cut(list(words), batches)
 
 
 class CleanedTexts:
     """Applies the steps to cut texts. Its batches hold ids of `words`, and no gaps."""
 
     def __init__(self, steps: TextSteps, cut: Cut) -> None:
-        self.cut = cut
+        self.cut = cut = joined_sequences(cut, steps)
         self.forms = steps.forms(cut.words)
         numbering = Numbering({None: GAP})
         self._renumber = numbering.of(self.forms)
         phrases = {
-            numbering[first] << 32 | numbering[second]: numbering[_joined(first, second)]
+            numbering[first] << 32 | numbering[second]: numbering[phrase_of((first, second))]
             for first, second in steps.pairs
         }
         self._pairs = np.array(sorted(phrases), np.int64)
         self._phrases = np.array([phrases[pair] for pair in sorted(phrases)], np.int32)
+        replacements = dict(steps.replacements)
+        self.replaced = replacements.keys() & numbering.keys()
+        self._final = numbering.of([replacements.get(word, word) for word in numbering])
         self.words: list[str] = [word or "" for word in numbering]
 
     def with_gaps(self) -> Iterator[Batch]:
@@ -103,7 +163,8 @@ class CleanedTexts:
         for batch in self.with_gaps():
             if len(self._pairs):
                 self._join_phrases(batch)
-            yield batch.kept(batch.ids != GAP)
+            ids = self._final[batch.ids] if self.replaced else batch.ids
+            yield Batch(ids, batch.lengths).kept(ids != GAP)
 
     def _join_phrases(self, batch: Batch) -> None:
         places, pairs = _neighbours(batch)
@@ -115,10 +176,6 @@ class CleanedTexts:
         joined = (places - run_starts) % 2 == 0
         batch.ids[places[joined]] = self._phrases[found[joined]]
         batch.ids[places[joined] + 1] = GAP
-
-
-def _joined(first: str, second: str) -> str:
-    return first + second if _ALL_HAN.fullmatch(first + second) else f"{first}_{second}"
 
 
 def _neighbours(batch: Batch) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -145,6 +202,11 @@ def learn_steps(cut: Cut, counts: dict[str, int], options: TextOptions) -> TextS
         tokenizer=options.tokenizer,
         version=STEPS_VERSION,
     )
+    if options.synonyms:
+        spelled = steps.spell(word for pair in options.synonyms for word in pair)
+        forms = {entry: phrase_of(words) if words else entry for entry, words in spelled.items()}
+        pairs = ((forms[word], forms[stand_in]) for word, stand_in in options.synonyms)
+        steps = steps.wanting(spelled.values()).replacing(resolved(pairs))
     return (
         replace(steps, pairs=_collocations(CleanedTexts(steps, cut)))
         if options.phrases is True

@@ -1,0 +1,104 @@
+"""Finds the words that a user typed in a corpus's vocabulary, and keeps them there."""
+
+import difflib
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from ladle.corpus.corpus import Corpus
+from ladle.errors import some_of
+from ladle.ingest.batches import renumbered
+from ladle.ingest.text.cutting import normalise
+from ladle.ingest.text.sequences import phrase_of
+from ladle.ingest.text.steps import CleanedTexts, TextSteps
+
+_MOST_EXPLAINED = 30
+
+
+def _can_cut(steps: TextSteps) -> bool:
+    return not steps.own_tokenizer or steps.tokenizer is not None
+
+
+def forms_of(entries: Iterable[str], corpus: Corpus) -> dict[str, str]:
+    """The word that each entry is counted as, whether or not the corpus has it."""
+    typed, steps, known = list(entries), corpus.steps, set(corpus.vocabulary)
+    if steps is None or not _can_cut(steps):
+        folded = {_folded(word): word for word in corpus.vocabulary[::-1]}
+        return {
+            entry: entry if entry in known else folded.get(_folded(entry), entry) for entry in typed
+        }
+    stand_ins, forms = dict(steps.replacements), {}
+    for entry, words in steps.spell(typed).items():
+        form = entry if entry in known or not words else phrase_of(words)
+        forms[entry] = stand_ins.get(form) or form
+    return forms
+
+
+def _folded(word: str) -> str:
+    return "_".join(normalise(word).split())
+
+
+def keeping(entries: Iterable[str], corpus: Corpus) -> Corpus:
+    """The corpus as it would be had these been phrases, and spared by pruning.
+
+    One that no longer has its cut texts can't change.
+    """
+    if corpus.steps is None or corpus.cut is None:
+        return corpus
+    known, forms = set(corpus.vocabulary), forms_of(entries, corpus)
+    spelled = corpus.steps.spell(entry for entry, form in forms.items() if form not in known)
+    if not spelled:
+        return corpus
+    steps = corpus.steps.wanting(spelled.values())
+    cleaned = CleanedTexts(steps, corpus.cut)
+    counts = np.zeros(len(cleaned.words), np.int64)
+    for batch in cleaned:
+        np.add.at(counts, batch.ids, 1)
+    wanted = known | set(forms.values())
+    vocabulary = sorted(
+        word for word, n in zip(cleaned.words, counts, strict=True) if n and word in wanted
+    )
+    columns = {word: column for column, word in enumerate(vocabulary)}
+    renumber = np.array([columns.get(word, -1) for word in cleaned.words])
+    words, offsets = renumbered(cleaned, renumber)
+    facts = dict(corpus.facts)
+    facts["removed_words"] = [word for word in facts["removed_words"] if word not in columns]
+    facts["removed_tokens"] = facts["removed_tokens"] | {
+        "frequency": int(np.sum(counts)) - len(words)
+    }
+    return Corpus(
+        words,
+        offsets,
+        vocabulary,
+        corpus.ids,
+        corpus.metadata,
+        excerpts=corpus.excerpts,
+        steps=steps,
+        facts=facts,
+    )
+
+
+def steps_with(replacements: Mapping[str, str | None], steps: TextSteps) -> TextSteps:
+    """A stand-in can be new, and of several words; later texts may then hold it as it is."""
+    stand_ins = [word for word in replacements.values() if word and _can_cut(steps)]
+    spelled = steps.spell(stand_ins).values() if stand_ins else ()
+    return steps.wanting(spelled).replacing(replacements)
+
+
+def explained(entries: Sequence[str], corpus: Corpus) -> str:
+    """Entries that the corpus lacks, each with the reason or with near spellings."""
+    shown = forms_of(entries[:_MOST_EXPLAINED], corpus)
+    words = corpus.vocabulary[corpus.frequencies() > 0].tolist()
+
+    def explain(entry: str) -> str:
+        if entry not in shown:
+            return entry
+        if corpus.steps and shown[entry] in corpus.steps.stop_words:
+            return f"{entry!r} (a stop word)"
+        # One character in two is as near as a short Chinese word can be.
+        near = difflib.get_close_matches(
+            shown[entry], words, cutoff=0.7 if entry.isascii() else 0.5
+        )
+        return f"{entry!r}" + f" (near: {', '.join(near)})" * bool(near)
+
+    return some_of(list(map(explain, entries)), _MOST_EXPLAINED)

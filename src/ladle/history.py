@@ -1,0 +1,75 @@
+"""What was done to a model besides one fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ladle.errors import some_of
+from ladle.ingest.text.steps import composed
+
+MOST_LISTED = 100
+
+
+@dataclass(frozen=True)
+class Refinement:
+    """Topics have the numbers that they had before it, except where a new one is meant."""
+
+    labels: dict[int, str]  # what the merged and split topics were called
+    merged: tuple[tuple[int, ...], ...]
+    split: tuple[tuple[int, int], ...]  # a topic, and the new number of its second half
+    moved: tuple[tuple[int, int], ...]  # a topic, and its new number
+    dropped_words: tuple[str, ...]
+    synonyms: tuple[tuple[str, str], ...]
+
+    @property
+    def n_gained(self) -> int:
+        return len(self.split) - sum(len(group) - 1 for group in self.merged)
+
+    def replacements(self) -> dict[str, str | None]:
+        return dict.fromkeys(self.dropped_words) | dict(self.synonyms)
+
+    def __str__(self) -> str:
+        return " ".join(self.sentences())
+
+    def sentences(self) -> list[str]:
+        """What moved where."""
+        numbers = dict(self.moved)
+
+        def called(topic: int) -> str:
+            return f"{topic} ({self.labels[topic]})"
+
+        said = [
+            f"Topics {', '.join(map(called, group[:-1]))} and {called(group[-1])} were merged "
+            f"into topic {numbers.get(group[0], group[0])}."
+            for group in self.merged
+        ]
+        said += [f"Topic {topic} moved to number {number}." for topic, number in self.moved]
+        said += [
+            f"Topic {called(topic)} was split into topics {numbers.get(topic, topic)} and {new}."
+            for topic, new in self.split
+        ]
+        if self.dropped_words:
+            said.append(f"These words were dropped: {some_of(self.dropped_words, MOST_LISTED)}.")
+        if self.synonyms:
+            said.append(f"These words were joined: {joined_words(self.synonyms)}.")
+        return said
+
+
+def joined_words(synonyms: Sequence[tuple[str, str]]) -> str:
+    return some_of([f"{word} as {stand_in}" for word, stand_in in synonyms], MOST_LISTED)
+
+
+@dataclass(frozen=True)
+class History:
+    refinements: tuple[Refinement, ...] = ()
+    columns: tuple[str, ...] | None = None  # the vocabulary, before a refinement first changed it
+    began_from_model: bool = False
+
+    def replacements(self) -> dict[str, str | None]:
+        """What each word that was dropped or joined counts as now."""
+        whole: dict[str, str | None] = {}
+        for refinement in self.refinements:
+            whole = composed(whole, refinement.replacements())
+        return whole
+
+
+NO_HISTORY = History()

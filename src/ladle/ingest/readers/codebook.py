@@ -1,0 +1,120 @@
+"""A codebook: named topics with their keywords, from a mapping or a file."""
+
+import re
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
+from os import PathLike
+
+from ladle.errors import LadleError, LadleWarning
+from ladle.ingest.readers.common import well_formed
+from ladle.ingest.readers.lists import Line, read_list, words_in
+
+Codebook = dict[str, list[str]]
+Table = Sequence[Sequence[str]]
+
+_COLON = re.compile("[:\uff1a]")
+_NAMES = re.compile(
+    r"((topic|theme|code|category|label|class)s?[ _]?(name|label)?|names?"
+    "|(主题|主題|类别|分类|编码)(名称?)?|名称)?",
+    re.IGNORECASE,
+)
+_WORDS = re.compile(
+    r"(((key|seed|anchor)[ _-]?)?(word|term)s?|seeds?|(关键|關鍵|种子|主题)?[词詞字]语?)[ _]?\d*",
+    re.IGNORECASE,
+)
+
+
+def readings_of(given: object) -> list[Codebook]:
+    """One codebook; or two, by rows and by columns, of a table whose shape doesn't say which."""
+    if isinstance(given, str | PathLike):
+        return _from_lines(read_list(given, "keywords"), str(given))
+    if not isinstance(given, Mapping):
+        raise LadleError(
+            'keywords must be a file, or a mapping such as {"Sport": ["ball", "goal"]}.'
+        )
+    codebook: Codebook = {}
+    for name, words in given.items():
+        listed = words_in(words) if isinstance(words, str) else words
+        listed = list(listed) if isinstance(listed, Iterable) else [listed]
+        if not str(name).strip() or not all(isinstance(word, str) for word in listed):
+            raise LadleError(f"The keywords of {name!r} must be a list of strings, under a name.")
+        codebook.setdefault(well_formed(str(name).strip()), []).extend(w.strip() for w in listed)
+    return [codebook]
+
+
+def _from_lines(lines: list[Line], file: str) -> list[Codebook]:
+    for place, line in enumerate(lines[:10]):
+        if _is_heading(line.cells):
+            return [_by_rows([row.cells for row in lines[place + 1 :]], file, line.cells)]
+    if (
+        2 * sum(bool(_COLON.search(line.text.rstrip(",:\uff1a"))) for line in lines)
+        > len(lines) - 1
+    ):
+        return [_from_prose(lines, file)]
+    while (
+        len(lines) > 2
+        and not any(lines[0].cells[1:])
+        and any(any(line.cells[1:]) for line in lines[1:3])
+    ):
+        _skip_title(lines.pop(0), file)
+    rows = [line.cells for line in lines]
+    columns = list(zip_longest(*rows, fillvalue=""))
+    if len(columns) == 1 and any(len(words_in(cell)) > 1 for cell in columns[0]):
+        rows = [words_in(cell) for cell in columns[0]]  # Chinese commas, which no CSV dialect has
+        columns = list(zip_longest(*rows, fillvalue=""))
+    if len(columns) == 1:
+        raise LadleError(
+            f"{file} must have lines of name: word, word; or be a table of names and words."
+        )
+    if _is_heading(columns[0]):
+        return [_by_rows(columns[1:], file, columns[0])]
+    fits = [table for table in (rows, columns) if _has_a_topic_a_row(table)]
+    if len(columns) == 2 and len(set(columns[0])) < len(rows) and rows in fits:
+        fits = [rows]  # a row for each keyword
+    # A cell of several words lies beside or below a name, and is none itself.
+    fits = [table for table in fits if all(len(words_in(row[0])) == 1 for row in table)] or fits
+    fits = fits or [table for table in (rows, columns) if all(row[0] for row in table)] or [rows]
+    return [_by_rows(table, file) for table in fits]
+
+
+def _is_heading(cells: Sequence[str]) -> bool:
+    return bool(_NAMES.fullmatch(cells[0]) and any(map(_WORDS.fullmatch, cells[1:])))
+
+
+def _has_a_topic_a_row(table: Table) -> bool:
+    """Every row is a name and words, with blanks only at its end."""
+    return all((n := sum(map(bool, row))) > 1 and all(row[:n]) for row in table)
+
+
+def _by_rows(table: Table, file: str, heading: Sequence[str] = ()) -> Codebook:
+    """A name that repeats adds to its topic. So does a blank one, as under a merged cell."""
+    others = {n for n, cell in enumerate(heading) if cell and not _WORDS.fullmatch(cell)} | {0}
+    codebook: Codebook = {}
+    name = ""
+    for row in table:
+        if not (name := row[0] or name):
+            raise LadleError(f"In {file}, the first topic has no name.")
+        cells = (cell for place, cell in enumerate(row) if place not in others)
+        codebook.setdefault(name, []).extend(words_in(",".join(cells)))
+    if not codebook:
+        raise LadleError(f"{file} holds no keywords.")
+    return codebook
+
+
+def _from_prose(lines: list[Line], file: str) -> Codebook:
+    codebook: Codebook = {}
+    for line in lines:
+        *name, words = _COLON.split(line.text)
+        if not name and not codebook:
+            _skip_title(line, file)
+        elif not (named := ":".join(name).replace(",", ", ").strip(" ,")):
+            raise LadleError(f"{file}, line {line.number}: expected name: word, word")
+        else:
+            codebook.setdefault(named, []).extend(words_in(words))
+    return codebook
+
+
+def _skip_title(line: Line, file: str) -> None:
+    message = f"{file}, line {line.number}: {line.text.strip(',')[:60]!r} was taken for a title."
+    warnings.warn(message, LadleWarning, stacklevel=2)

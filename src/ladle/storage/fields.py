@@ -1,0 +1,166 @@
+"""A model's parts to records and back, field by field: renaming one leaves the format alone."""
+
+from ladle.errors import LadleError
+from ladle.history import History, Refinement
+from ladle.ingest.text.cutting import LONGEST_WORD, Tokenizer
+from ladle.ingest.text.sequences import phrase_of
+from ladle.ingest.text.steps import STEPS_VERSION, TextSteps, require_lemmas
+from ladle.keywords import Keywords
+from ladle.model import Model, Run, Settings
+from ladle.storage.records import (
+    HistoryRecord,
+    KeywordsRecord,
+    RefinementRecord,
+    RunRecord,
+    SettingsRecord,
+    StepsRecord,
+)
+
+
+class NewerError(LadleError):
+    """A model that is sound, but from a later release."""
+
+
+def settings_record(model: Model) -> SettingsRecord:
+    settings = model.settings
+    assert settings.sampler != "auto" and settings.partitions != "auto"
+    return SettingsRecord(
+        learn_alpha=model.alpha.is_learned,
+        learn_eta=model.eta.is_learned,
+        max_iter=settings.max_iter,
+        n_averaged=settings.n_averaged,
+        tol=settings.tol,
+        seed=settings.seed,
+        sampler=settings.sampler,
+        partitions=settings.partitions,
+        n_starts=settings.n_starts,
+        named_columns=settings.named_columns,
+    )
+
+
+def settings(record: SettingsRecord) -> Settings:
+    return Settings(
+        max_iter=record.max_iter,
+        n_averaged=record.n_averaged,
+        tol=record.tol,
+        seed=record.seed,
+        sampler=record.sampler,
+        partitions=record.partitions,
+        n_starts=record.n_starts,
+        named_columns=record.named_columns,
+    )
+
+
+def run_record(run: Run) -> RunRecord:
+    return RunRecord(
+        sweep=run.sweep,
+        start=run.start,
+        end=run.end,
+        may_stop_early=run.may_stop_early,
+        averaging_from=run.averaging_from,
+        spacing=run.spacing,
+        n_summed=run.n_summed,
+        converged=run.converged,
+        trace=run.trace,
+        starts_due=run.starts_due,
+        start_words=run.start_words,
+    )
+
+
+def run(record: RunRecord) -> Run:
+    return Run(
+        sweep=record.sweep,
+        start=record.start,
+        end=record.end,
+        may_stop_early=record.may_stop_early,
+        averaging_from=record.averaging_from,
+        spacing=record.spacing,
+        n_summed=record.n_summed,
+        converged=record.converged,
+        trace=record.trace,
+        starts_due=record.starts_due,
+        start_words=record.start_words,
+    )
+
+
+def steps_record(steps: TextSteps) -> StepsRecord:
+    return StepsRecord(
+        version=steps.version,
+        language=steps.language,
+        stop_words=sorted(map(str, steps.stop_words)),
+        min_length=steps.min_length,
+        lemmatize=bool(steps.lemmatize),
+        terms=steps.terms,
+        pairs=tuple((str(first), str(second)) for first, second in steps.pairs),
+        too_common=sorted(map(str, steps.too_common)),
+        own_tokenizer=steps.own_tokenizer,
+        sequences=steps.sequences,
+        wanted=sorted(steps.wanted),
+        replacements=steps.replacements,
+    )
+
+
+def steps(record: StepsRecord, tokenizer: Tokenizer | None) -> TextSteps:
+    if record.version > STEPS_VERSION:
+        raise NewerError("it cuts text by the rules of a newer Ladle")
+    if any(len(phrase_of(words)) > LONGEST_WORD for words in record.sequences):
+        raise ValueError("a phrase is too long")
+    if record.lemmatize:
+        require_lemmas(record.language)
+    return TextSteps(
+        version=record.version,
+        language=record.language,
+        stop_words=frozenset(record.stop_words),
+        min_length=record.min_length,
+        lemmatize=record.lemmatize,
+        terms=record.terms,
+        pairs=record.pairs,
+        too_common=frozenset(record.too_common),
+        own_tokenizer=record.own_tokenizer,
+        tokenizer=tokenizer,
+        sequences=record.sequences,
+        wanted=frozenset(record.wanted),
+        replacements=record.replacements,
+    )
+
+
+def keywords_record(keywords: Keywords) -> KeywordsRecord:
+    by_topic = {str(topic): words for topic, words in keywords.by_topic.items()}
+    return KeywordsRecord(by_topic=by_topic, weight=keywords.weight)
+
+
+def keywords(record: KeywordsRecord) -> Keywords:
+    by_topic = {int(topic): tuple(dict.fromkeys(ids)) for topic, ids in record.by_topic.items()}
+    return Keywords(by_topic, record.weight)
+
+
+def history_record(history: History) -> HistoryRecord:
+    refinements = tuple(
+        RefinementRecord(
+            labels={str(topic): label for topic, label in done.labels.items()},
+            merged=done.merged,
+            split=done.split,
+            moved=done.moved,
+            dropped_words=done.dropped_words,
+            synonyms=done.synonyms,
+        )
+        for done in history.refinements
+    )
+    return HistoryRecord(
+        refinements=refinements, columns=history.columns, began_from_model=history.began_from_model
+    )
+
+
+def history(record: HistoryRecord) -> History:
+    refinements = tuple(
+        Refinement(
+            labels={int(topic): label for topic, label in done.labels.items()},
+            merged=done.merged,
+            split=done.split,
+            moved=done.moved,
+            dropped_words=done.dropped_words,
+            synonyms=done.synonyms,
+        )
+        for done in record.refinements
+    )
+    return History(refinements, record.columns, record.began_from_model)

@@ -1,0 +1,155 @@
+"""Makes a refinement's changes to a model's last state, from which a short run goes on."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ladle.corpus import Corpus, lookup
+from ladle.errors import LadleError, whole_number
+from ladle.history import Refinement
+from ladle.ingest.batches import renumbered
+from ladle.ingest.text.cutting import Batch, Numbering
+from ladle.model import MAX_SWEEPS, Model, Run
+from ladle.priors import PRIOR_RANGE, Alpha
+from ladle.sampling.engine import ThreadEngine
+from ladle.sampling.keys import random_key
+from ladle.sampling.layouts import Topics
+from ladle.sampling.plan import make_plan
+from ladle.sampling.sharded import ShardedChain
+from ladle.sampling.threads import count_threads, in_threads
+from ladle.tallies import Integers
+from ladle.training.starting import StartingPoint, continued
+
+_FEWEST_SWEEPS, _MOST_SWEEPS = 10, 100
+_TRIES, _LOOSE_SWEEPS, _SETTLING_SWEEPS = 6, 20, 5
+_LOOSE_ALPHA = 0.5  # under a small alpha, a document would keep the half that it first drew
+
+
+def refined(
+    model: Model, edits: Refinement, n_sweeps: int | None, n_jobs: int | None
+) -> StartingPoint:
+    length = (
+        min(_MOST_SWEEPS, max(_FEWEST_SWEEPS, model.run.sweep // 4))
+        if n_sweeps is None
+        else whole_number(n_sweeps, "The number of sweeps", 1, MAX_SWEEPS)
+    )
+    now = model.run.sweep
+    start = replace(
+        continued(model),
+        # The trace begins anew, since the log joint is now of another model.
+        run=Run(now, now, now + length, False, start_words=model.run.start_words),
+        sums=None,
+        history=replace(model.history, refinements=(*model.history.refinements, edits)),
+    )
+    if edits.replacements():
+        start = _with_words(start, edits.replacements())
+    numbers = np.arange(model.n_topics)
+    for topic, number in edits.moved:
+        numbers[topic] = number
+    for group in edits.merged:
+        numbers[list(group)] = numbers[group[0]]
+    # A merged topic takes the name of its lowest number that has one.
+    names = {int(numbers[topic]): name for topic, name in sorted(model.names.items(), reverse=True)}
+    owners = numbers[list(start.owners or range(model.n_topics))]
+    start = _regrouped(replace(start, names=names), np.arange(len(owners)), owners)
+    for topic, _ in edits.split:
+        start = _split(start, int(numbers[topic]), f"{topic} ({edits.labels[topic]})", n_jobs)
+    n_topics = max(start.owners) + 1
+    if model.alpha.is_symmetric and not model.alpha.is_learned:  # the user's one value stays
+        shared = Alpha(np.full(n_topics, model.alpha.values[0]))
+        start = replace(start, alpha=shared.among(np.array(start.owners)))
+    return start if len(start.owners) > n_topics else replace(start, owners=())
+
+
+def _with_words(start: StartingPoint, replacements: dict[str, str | None]) -> StartingPoint:
+    old, numbering = start.corpus, Numbering({None: -1})
+    assert start.assignments is not None
+    # Untouched columns of one spelling stay apart. A new word takes its source's place.
+    touched, vocabulary = {*replacements, *replacements.values()}, list[str]()
+    into = np.empty(len(old.vocabulary), np.int64)
+    for column, word in enumerate(old.vocabulary):
+        form = replacements.get(word, word)
+        if form is not None and (form not in numbering or word not in touched):
+            numbering[form] = len(vocabulary)
+            vocabulary.append(form)
+        into[column] = numbering[form]
+    facts = dict(old.facts)
+    if "sample" in facts:
+        after = filter(None, (replacements.get(word, word) for word in facts["sample"]["after"]))
+        facts["sample"] = facts["sample"] | {"after": list(after)}
+    corpus = Corpus(
+        *renumbered(old.batches(), into),
+        vocabulary,
+        old.ids,
+        old.metadata,
+        excerpts=old.excerpts,
+        steps=old.steps and lookup.steps_with(replacements, old.steps),
+        facts=facts,
+    )
+    start_words = tuple(
+        tuple(tuple(dict.fromkeys(int(into[w]) for w in words if into[w] >= 0)) for words in found)
+        for found in start.run.start_words
+    )
+    return replace(
+        start,
+        corpus=corpus,
+        run=replace(start.run, start_words=start_words),
+        eta=start.eta.with_words(into),
+        assignments=start.assignments[(into >= 0)[old.words]],
+        keywords=start.keywords.with_words(into),
+        history=replace(start.history, columns=start.history.columns or tuple(old.vocabulary)),
+    )
+
+
+def _regrouped(start: StartingPoint, into: Integers, owners: Integers) -> StartingPoint:
+    """Part p joins `into[p]`, which counts as topic `owners[into[p]]`. Numbered as in `Parts`."""
+    kept = np.unique(into)
+    firsts = kept[np.unique(owners[kept], return_index=True)[1]]
+    order = np.concatenate([firsts, np.setdiff1d(kept, firsts)])
+    numbers = np.zeros(len(owners), np.uint16)
+    numbers[order] = np.arange(len(order))
+    alpha = np.bincount(numbers[into], start.alpha.values).clip(*PRIOR_RANGE)
+    return replace(
+        start,
+        alpha=replace(start.alpha, values=alpha),
+        assignments=numbers[into][start.assignments],
+        keywords=start.keywords.with_topics(numbers[into]),
+        owners=tuple(owners[order].tolist()),
+    )
+
+
+def _split(start: StartingPoint, topic: int, called: str, n_jobs: int | None) -> StartingPoint:
+    """The half with more of the topic's keywords, or else the larger, keeps the number and name."""
+    owners = np.array(start.owners)
+    start = _regrouped(start, np.where(owners == topic, topic, range(len(owners))), owners)
+    assert start.assignments is not None
+    is_its = start.assignments == topic
+    if np.count_nonzero(is_its) < 2:
+        raise LadleError(f"Topic {called} holds too few tokens to be split.")
+    words, lengths = Batch(start.corpus.words, np.diff(start.corpus.offsets)).kept(is_its)
+    part = Corpus(words, np.cumsum([0, *lengths[lengths > 0]]), start.corpus.vocabulary)
+    values = np.append(start.alpha.values, 0)
+    values[[topic, -1]] = values[topic] / 2
+    alpha, plan = replace(start.alpha, values=values), make_plan(part, 2, "dense")
+
+    def attempt(number: int) -> tuple[float, Topics]:
+        seed = random_key(start.settings.seed, f"split {start.run.sweep} {topic} {number}") % 2**64
+        halves = ShardedChain(
+            part, plan, Alpha(np.full(2, _LOOSE_ALPHA)), start.eta, seed, ThreadEngine(1)
+        )
+        halves.sweep(_LOOSE_SWEEPS)
+        halves.set_priors(Alpha(alpha.values[[topic, -1]]), start.eta)
+        halves.sweep(_SETTLING_SWEEPS)
+        return halves.log_joint(halves.tally()), halves.assignments()
+
+    _, half = max(
+        in_threads(attempt, range(_TRIES), count_threads(n_jobs)), key=lambda tried: tried[0]
+    )
+    is_keyword = np.isin(words, start.keywords.by_topic.get(topic, ()))
+    stays = np.bincount(half[is_keyword] if is_keyword.any() else half).argmax()
+    assignments = np.array(start.assignments, np.uint16)
+    assignments[is_its] = np.where(half == stays, topic, len(start.alpha))
+    owners = np.array([*start.owners, max(start.owners) + 1])
+    return _regrouped(
+        replace(start, alpha=alpha, assignments=assignments), np.arange(len(owners)), owners
+    )

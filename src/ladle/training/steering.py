@@ -1,0 +1,98 @@
+"""From a codebook to a starting point whose named topics are held to their keywords."""
+
+import warnings
+from collections.abc import Sequence
+from itertools import chain, combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from ladle.corpus import Corpus, lookup
+from ladle.errors import LadleError, LadleWarning, some_of
+from ladle.ingest.readers.codebook import Codebook
+
+_CLEAR_LEAD = 0.05  # in mean NPMI
+_SAMPLE_TOKENS = 4_000_000
+
+
+class Steered(NamedTuple):
+    corpus: Corpus  # with the keywords that are phrases or were pruned
+    words: dict[str, tuple[int, ...]]  # by name
+
+
+def check_room(readings: Sequence[Codebook], n_topics: int) -> None:
+    if (n_named := min(map(len, readings))) > n_topics:
+        raise LadleError(
+            f"The keywords name {n_named} topics, which is more than the {n_topics} asked for. "
+            f"Ask for at least {n_named}; those beyond them are free."
+        )
+    if len(readings) == 1 and (
+        bare := [repr(name) for name, words in readings[0].items() if not words]
+    ):
+        raise LadleError(f"These topics have no keyword: {some_of(bare)}. Give each some.")
+
+
+def steered(readings: Sequence[Codebook], corpus: Corpus, n_topics: int) -> Steered:
+    codebook = readings[0] if len(readings) == 1 else _likelier(readings, corpus)
+    check_room([codebook], n_topics)
+    entries = list(dict.fromkeys(chain.from_iterable(codebook.values())))
+    corpus = lookup.keeping(entries, corpus)
+    ids = _ids(entries, corpus)
+    words = {
+        name: tuple(dict.fromkeys(ids[entry] for entry in listed if entry in ids))
+        for name, listed in codebook.items()
+    }
+    if bare := [name for name, found in words.items() if not found]:
+        missing = lookup.explained([entry for name in bare for entry in codebook[name]], corpus)
+        raise LadleError(
+            f"No keyword of {some_of(list(map(repr, bare)))} occurs in the documents: {missing}. "
+            "Check the spelling and the commas between words, or leave the topic out."
+        )
+    if absent := [entry for entry in entries if entry not in ids]:
+        message = (
+            f"These keywords never occur, and are left out: {lookup.explained(absent, corpus)}."
+        )
+        warnings.warn(message, LadleWarning, stacklevel=2)
+    return Steered(corpus, words)
+
+
+def _ids(entries: Sequence[str], corpus: Corpus) -> dict[str, int]:
+    occurring = np.flatnonzero(corpus.frequencies()).tolist()
+    columns = dict(zip(corpus.vocabulary[occurring], occurring, strict=True))
+    forms = lookup.forms_of(entries, corpus)
+    return {entry: columns[form] for entry, form in forms.items() if form in columns}
+
+
+def _likelier(readings: Sequence[Codebook], corpus: Corpus) -> Codebook:
+    """Of a table's rows and columns, those whose words share documents."""
+    scores = [_coherence(codebook, corpus) for codebook in readings]
+    if np.ptp(scores) < _CLEAR_LEAD:
+        raise LadleError(
+            "The table of keywords could have a topic in each row or in each column. "
+            "Put a topic in each row, under the headings topic and keywords."
+        )
+    best = int(np.argmax(scores))
+    message = (
+        f"The table of keywords has no headings. It was read with a topic in each "
+        f"{('row', 'column')[best]}, since those words share documents."
+    )
+    warnings.warn(message, LadleWarning, stacklevel=2)
+    return readings[best]
+
+
+def _coherence(codebook: Codebook, corpus: Corpus) -> float:
+    """The mean NPMI of each topic's first keywords, with chance or less as 0."""
+    lists = [words[:20] for words in list(codebook.values())[:50]]
+    ids = _ids(list(chain.from_iterable(lists)), corpus)
+    batch = next(corpus.batches(_SAMPLE_TOKENS))
+    documents, n_documents = batch.documents(), len(batch.lengths)
+    holders = {entry: set(documents[batch.ids == word].tolist()) for entry, word in ids.items()}
+
+    def npmi(*pair: str) -> float:
+        first, second = (holders.get(entry, set()) for entry in pair)
+        if not 0 < (both := len(first & second)) < n_documents:
+            return 0
+        lift = both * n_documents / (len(first) * len(second))
+        return float(max(0, np.log(lift) / np.log(n_documents / both)))
+
+    return float(np.mean([npmi(*pair) for words in lists for pair in combinations(words, 2)] or 0))
