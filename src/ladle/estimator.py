@@ -1,7 +1,7 @@
 """LDA as a scikit-learn transformer. It ties the parts together and computes nothing itself."""
 
+import hashlib
 import os
-import sys
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
@@ -37,9 +37,10 @@ from ladle.storage.names import read_names, renamed
 from ladle.training import schedule
 from ladle.training.edits import checked_edits
 from ladle.training.loop import Training
-from ladle.training.progress import Watcher, printer
+from ladle.training.progress import Watcher, printer, tell
 from ladle.training.refining import refined
-from ladle.training.starting import Recipe, StartingPoint, check_earlier, continued, from_earlier
+from ladle.training.resuming import check_changes, continued, with_changes
+from ladle.training.starting import Recipe, StartingPoint, check_earlier, from_earlier
 
 Value = TypeVar("Value")
 
@@ -148,13 +149,32 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self._once("inference", Inference).mixes(self._known(data), self.n_jobs)
 
     def resume(self, n_iter: int | None = None, add: Any = None) -> Self:
-        """Finish an interrupted run; or run `n_iter` more sweeps, with the documents in `add`."""
+        """Finish an interrupted run; or run `n_iter` more sweeps, with the documents in `add`.
+
+        Those take up priors and other parameters that were changed since the fit.
+        """
         model, checkpoint = self.model_, self._checkpoint()
-        model.require_documents("going on")
-        added = None if add is None else model.aligner(grow=True).align(add).corpus
-        if model.run.finished and n_iter is None and added is None:
+        old = model.require_documents("going on").corpus
+        is_new_run, now = n_iter is not None or add is not None, self._fingerprints()
+        changed = check_changes(
+            [n for n in now if now[n] != self._fitted_with.get(n, now[n])], is_new_run
+        )
+        if model.run.finished and not is_new_run:
             return self
-        return self._train(continued(model, n_iter, added, self.n_jobs), checkpoint)
+        given = {name: getattr(self, name) for name in changed - {"random_state"}}
+        recipe = Recipe.checked(
+            model.n_topics, self._seed() if "random_state" in changed else 0, **given
+        )
+        added = None if add is None else model.aligner(grow=True).added_to(old, add)
+        start = with_changes(continued(model, n_iter, added, self.n_jobs), recipe, changed)
+        return self._train(start, checkpoint, self._fitted_with | {n: now[n] for n in changed})
+
+    def _fingerprints(self) -> dict[str, str]:
+        """Of the parameters that decide the result, so that `resume` can see which have changed."""
+        params = self.get_params(deep=False)
+        for name in "n_jobs", "client", "checkpoint", "verbose":
+            del params[name]
+        return {name: _fingerprint(value) for name, value in params.items()}
 
     def refine(
         self,
@@ -177,7 +197,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         saved = None if checkpoint is None else Checkpoint.checked(checkpoint)
         start = refined(model, edits, n_iter, self.n_jobs)
         if self.verbose is True:
-            print(edits, file=sys.stderr)
+            tell(edits)
         result = Training(start, self.n_jobs, self.client).run(
             self._watcher(), saved.save if saved else None
         )
@@ -211,13 +231,18 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             return int(check_random_state(self.random_state).randint(2**31 - 1))
         return self.random_state
 
-    def _train(self, start: StartingPoint, checkpoint: Checkpoint | None) -> Self:
+    def _train(
+        self,
+        start: StartingPoint,
+        checkpoint: Checkpoint | None,
+        fitted_with: dict[str, str] | None = None,
+    ) -> Self:
         training = Training(start, self.n_jobs, self.client)
         try:
             model = training.run(self._watcher(), None if checkpoint is None else checkpoint.save)
         finally:
             if training.model is not None:
-                self._adopt(training.model)
+                self._adopt(training.model, fitted_with)
         if warning := schedule.climbing_warning(model.run, len(start.corpus.words)):
             warnings.warn(
                 f"{warning} Raise max_iter, or call resume(500).", RoughFitWarning, stacklevel=3
@@ -227,8 +252,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _watcher(self) -> Watcher:
         return self.verbose if callable(self.verbose) else printer(self.verbose)
 
-    def _adopt(self, model: Model) -> None:
-        self._model = model
+    def _adopt(self, model: Model, fitted_with: dict[str, str] | None = None) -> None:
+        self._model, self._fitted_with = model, fitted_with or self._fingerprints()
         self._derived: dict[str, Any] = {}
         self.n_features_in_ = len(model.columns)
         if model.settings.named_columns:
@@ -376,8 +401,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def corpus_(self) -> Corpus:
-        """The documents that the model was trained on."""
-        return self.model_.require_documents("corpus_").corpus
+        """A copy of the documents that the model was trained on."""
+        return self.model_.require_documents("corpus_").corpus.detached()
 
     @property
     def vocabulary_(self) -> "pd.Index[Any]":
@@ -452,7 +477,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         # An older pickle lacks the parameters that came after it.
         super().__setstate__(LDA().get_params() | state)
         if "_model" in state:
-            self._adopt(pickles.unpack(state["_model"]))
+            self._adopt(pickles.unpack(state["_model"]), state.get("_fitted_with"))
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         if not self.__sklearn_is_fitted__():
@@ -465,6 +490,14 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         formats: Any = {"share": "{:.1%}".format, "words": " ".join}
         with pd.option_context("display.max_colwidth", None):
             return str(self.topics().to_html(index=False, formatters=formats, justify="left"))
+
+
+def _fingerprint(value: Any) -> str:
+    if isinstance(value, np.random.RandomState | np.random.Generator):
+        return "random"  # its state moves by itself
+    if isinstance(value, np.ndarray | pd.Series):
+        value = value.tolist()
+    return hashlib.sha256(ascii(value).encode()).hexdigest()
 
 
 def load(

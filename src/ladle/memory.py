@@ -14,6 +14,8 @@ from numpy.typing import DTypeLike, NDArray
 from ladle.errors import LadleError
 
 _PIECE_BYTES = 1 << 21
+_CGROUP_V1 = "memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"
+_CGROUP_V2 = "", "memory.max", "memory.current", ""
 
 
 class NoRoomError(LadleError):
@@ -25,11 +27,31 @@ class _Spool(mmap.mmap):
 
 
 def available_bytes() -> int:
-    available = int(psutil.virtual_memory().available)
-    # Inside a container, psutil reports the host's memory.
-    with contextlib.suppress(OSError, ValueError):
-        available = min(available, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return available
+    # Inside a container or a scheduler's job, psutil reports the whole machine's memory.
+    return max(0, min([int(psutil.virtual_memory().available), *cgroup_room(Path("/"))]))
+
+
+def cgroup_room(root: Path) -> Iterator[int]:
+    """What is left under each limit on this process: its group's, and those above it."""
+    listing = root / "proc/self/cgroup"
+    for line in listing.read_text().splitlines() if listing.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        if controllers and "memory" not in controllers.split(","):
+            continue
+        mount, limit, usage, prefix = _CGROUP_V1 if controllers else _CGROUP_V2
+        # A container sees its own group at the top, whatever that is called outside.
+        for level in (Path(group.lstrip("/")), *Path(group.lstrip("/")).parents):
+            folder = root / "sys/fs/cgroup" / mount / level
+            with contextlib.suppress(OSError, ValueError):  # no such level, or no limit
+                room = int((folder / limit).read_text())
+                with contextlib.suppress(OSError):
+                    room -= int((folder / usage).read_text())
+                    stats = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
+                    # Cached files count as used, but give way.
+                    room += sum(
+                        int(stats.get(f"{prefix}{n}_file", 0)) for n in ("active", "inactive")
+                    )
+                yield room
 
 
 def require_memory(n_bytes: float, job: str, cure: str) -> None:

@@ -43,6 +43,7 @@ class Settings:
     sampler: Sampler | Literal["auto"]  # "auto" only until the chain is built
     partitions: int | Literal["auto"]
     n_starts: int | Literal["auto"] = 0  # as asked for
+    chooses_partitions: bool = True  # whether they were left to Ladle, and so follow the corpus
     named_columns: bool = False  # fitted on a DataFrame of counts
 
 

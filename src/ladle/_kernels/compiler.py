@@ -2,14 +2,16 @@
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any
 
 import numba
 import platformdirs
+
+from ladle.platforms import probe_writable
 
 Compiled = Callable[..., Any]
 _jit: Any = numba.njit
@@ -34,7 +36,7 @@ def cache_folder() -> Path | None:
     folder = Path(base, f"kernels-{source_digest()[:16]}")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        probe_writable(folder)
     except OSError:
         return None
     return folder
@@ -50,7 +52,22 @@ def kernel(function: Callable[..., Any]) -> Compiled:
         compiled: Compiled = _jit(**options)(function)
     finally:
         _config.CACHE_DIR = theirs
-    return compiled
+    files = f"{function.__module__.rpartition('.')[2]}.{function.__name__}-*"
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        try:
+            return compiled(*arguments)
+        except Exception:
+            # A kernel raises nothing once it runs, so its cache is damaged or can't be written.
+            for file in folder.rglob(files) if folder else ():
+                with suppress(OSError):
+                    file.unlink()
+        with suppress(OSError):  # from saving the code, which is compiled by then
+            return compiled(*arguments)
+        return compiled(*arguments)
+
+    return call
 
 
 def helper(function: Callable[..., Any]) -> Compiled:

@@ -10,6 +10,7 @@ from ladle._kernels.memory import pointer, prefetch, shift, stack
 from ladle._kernels.tiles import draw_topics
 
 Floats = NDArray[np.float32]
+_MOST_SUMMED = 1024  # tokens in a single-precision sum, before it moves into a double
 
 
 @kernel
@@ -22,6 +23,7 @@ def expected_counts(
     key: int,
     topics: NDArray[np.uint16],
     room: Floats,
+    mixes: NDArray[np.int32],
     expected: NDArray[np.float64],
 ) -> None:
     """Add to `expected` each document's topic counts, summed over its last two thirds of sweeps.
@@ -32,24 +34,25 @@ def expected_counts(
     """
     stride, n_topics = len(alpha), expected.shape[1]
     word_of, topic_of, prior = pointer(words), pointer(topics), pointer(alpha)
-    table, counts = pointer(word_topic), pointer(room)
-    sums, running = shift(counts, LANES * stride), shift(counts, 2 * LANES * stride)
+    table, counts = pointer(word_topic), pointer(mixes)
+    sums, running = pointer(room), shift(pointer(room), LANES * stride)
     document, token, end = stack(LANES, np.int64), stack(LANES, np.int64), stack(LANES, np.int64)
     sweep, stream, burn_in = stack(LANES, np.int64), stack(LANES, np.int64), stack(LANES, np.int64)
     masses, drawn = stack(LANES, np.float32), stack(LANES, np.uint32)
-    unread = 0
+    n_summed, unread = stack(LANES, np.int64), 0
     while True:
         busy = 0
         for t in range(LANES):
             row = t * stride
-            if token[t] == end[t] and end[t]:
+            is_over = token[t] == end[t] and end[t] > 0
+            last = is_over and sweep[t] + 1 == sweeps[document[t]]
+            if last or n_summed[t] == _MOST_SUMMED:
+                for k in range(n_topics):
+                    expected[document[t], k] += sums[row + k]
+                    sums[row + k] = 0
+                n_summed[t] = 0
+            if is_over:
                 sweep[t] += 1
-                last = sweep[t] == sweeps[document[t]]
-                # Emptied often enough that single precision loses nothing that matters.
-                if last or (sweep[t] % 16 == 0 and sweep[t] > burn_in[t]):
-                    for k in range(n_topics):
-                        expected[document[t], k] += sums[row + k]
-                        sums[row + k] = 0
                 token[t], end[t] = (0, 0) if last else (offsets[document[t]], end[t])
             while not end[t] and unread < len(sweeps):
                 if offsets[unread] < offsets[unread + 1]:
@@ -63,7 +66,7 @@ def expected_counts(
             if end[t]:
                 busy += 1
                 if sweep[t]:  # the first sweep places each token given those before it
-                    counts[row + topic_of[token[t]]] -= np.float32(1)
+                    counts[row + topic_of[token[t]]] -= 1
         if not busy:
             return
         store(stream, 0, read(stream, 0) + 1)
@@ -86,11 +89,12 @@ def expected_counts(
             if end[t]:
                 word, mix = shift(table, word_of[token[t]] * stride), shift(counts, t * stride)
                 if sweep[t] >= burn_in[t]:
+                    n_summed[t] += 1
                     scale, mean = fill(np.float32(1) / masses[t]), shift(sums, t * stride)
                     for k in range(0, stride, LANES):
                         weight = load(word, k) * (load(mix, k) + load(prior, k))
                         store(mean, k, load(mean, k) + weight * scale)
                 topic = min(np.int64(drawn[t]), n_topics - 1)
                 topic_of[token[t]] = topic
-                mix[topic] += np.float32(1)
+                mix[topic] += 1
                 token[t] += 1

@@ -2,11 +2,12 @@
 
 import atexit
 import gc
-import io
 import os
 import sys
 import warnings
 
+from ladle import signals
+from ladle.cli import streams
 from ladle.errors import LadleError
 
 
@@ -14,14 +15,27 @@ def main() -> None:
     # Imports make many lasting objects, and searching them for cycles slows a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    received: list[int] = []
+    with streams.forgiving() as results, signals.as_interrupts(received):
+        try:
+            _run(results)
+        except BaseException:  # whatever an interrupt has turned into, as in an import
+            if not received:
+                raise
+            sys.exit(128 + received[0])
+
+
+def _run(results: streams.Forgiving) -> None:
     from ladle.cli.commands import app
 
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
     warnings.showwarning = _warn
     try:
-        app(prog_name="ladle")
+        try:
+            app(prog_name="ladle")
+        finally:
+            results.flush()
+            if results.failure:
+                raise LadleError(f"The output can't be written: {results.failure.strerror}.")
     except LadleError as error:
         _fail(str(error))
     except MemoryError:

@@ -23,8 +23,8 @@ from ladle.ingest import building
 from ladle.memory import pieces
 from ladle.sampling.threads import count_threads
 from ladle.storage import exports, tables
-from ladle.storage.atomic import claimed, replacing
-from ladle.storage.checkpoints import Checkpoint
+from ladle.storage.atomic import replacing
+from ladle.storage.claims import claimed
 from ladle.training.starting import Recipe, check_earlier
 
 _CHOICE_FILES = ("choice.csv", "choice.png")
@@ -44,6 +44,7 @@ def _read(inputs: Sequence[str], reading: Reading, words: Words, client: Any = N
 
 def _train(
     read: Callable[[Any], Corpus],
+    inputs: Sequence[Path],
     k: int | None,
     steering: Steering,
     output: Path,
@@ -62,7 +63,11 @@ def _train(
     recipe = Recipe.checked(k, fitting.seed, **given)  # before the input is read
     if earlier is not None:
         check_earlier(earlier.model_, recipe)
-    with claimed(output, folder.EVERYTHING, force), _client(cluster, fitting.jobs) as client:
+    inputs = [*inputs, *values.paths_in(steering)]
+    with (
+        folder.new(output, no_documents, force, inputs) as out,
+        _client(cluster, fitting.jobs) as client,
+    ):
         corpus = read(client)
         if not recipe.codebooks:
             corpus.cut = None  # nothing else will want these texts
@@ -74,22 +79,25 @@ def _train(
             client=client,
             random_state=fitting.seed,
         )
-        checkpoint = folder.checkpoint_for(output / folder.MODEL, no_documents)
-        lda.set_params(checkpoint=checkpoint)
-        folder.train_into(
-            output / folder.MODEL, checkpoint, lda, partial(lda.fit, corpus, start=earlier), display
-        )
+        lda.set_params(checkpoint=out.checkpoint)
+        out.train(lda, partial(lda.fit, corpus, start=earlier), display)
     if earlier is not None and not changed_topics(earlier.model_, lda.model_):
         printing.tell("No topic changed much: each kept 7 or more of its 10 top words.", display)
 
 
 def train(inputs: Sequence[str], reading: Reading, words: Words, *rest: Any) -> None:
-    _train(lambda client: _read(inputs, reading, words, client), *rest)
+    _train(
+        lambda client: _read(inputs, reading, words, client),
+        values.paths_in(inputs, reading, words),
+        *rest,
+    )
 
 
 def demo(k: int | None, output: Path | None, *rest: Any) -> None:
     k = demo_data.N_TOPICS if k is None else k
-    _train(lambda _: demo_data.speeches(), k, Steering(), output or demo_data.fresh_folder(), *rest)
+    _train(
+        lambda _: demo_data.speeches(), [], k, Steering(), output or demo_data.fresh_folder(), *rest
+    )
 
 
 def inspect(inputs: Sequence[str], reading: Reading, words: Words, display: Display) -> None:
@@ -106,10 +114,11 @@ def topics(
     display: Display,
 ) -> None:
     given = values.renamings(rename)
-    lda = load(path).rename(names or {}).rename(given)
-    table = lda.topics(n_words, relevance)
-    if given or names:
-        folder.refresh_names(path, lda)
+    with folder.locked(path) if given or names else nullcontext():
+        lda = load(path).rename(names or {}).rename(given)
+        table = lda.topics(n_words, relevance)
+        if given or names:
+            folder.refresh_names(path, lda, values.paths_in(names))
     printing.print_topics(table, display, bool(lda.model_.names))
 
 
@@ -122,7 +131,7 @@ def infer(
     force: bool,
     display: Display,
 ) -> None:
-    with claimed(output.parent, [output.name], force):
+    with claimed(output.parent, [output.name], force, values.paths_in(path, inputs, reading)):
         lda = load(path, on_disk=True).set_params(n_jobs=jobs)
 
         def rows() -> Iterator[tables.Columns]:
@@ -218,7 +227,8 @@ def choose(
     candidates, given = values.numbers(k, "-k"), values.fit_options(fitting)
     for candidate in candidates:
         Recipe.checked(candidate, fitting.seed, **given)  # before the input is read
-    with nullcontext() if output is None else claimed(output, _CHOICE_FILES, force):
+    read = values.paths_in(inputs, reading, words)
+    with nullcontext() if output is None else claimed(output, _CHOICE_FILES, force, read):
         corpus = _read(inputs, reading, words)
         printing.tell_reading(corpus.summary(), display)
         given |= {"n_jobs": fitting.jobs, "random_state": fitting.seed}
@@ -255,20 +265,21 @@ def resume(
     no_documents: bool,
     display: Display,
 ) -> None:
-    lda = load(path, on_disk=cluster is not None)
-    model = lda.model_
-    model.require_documents("going on")
-    if model.withholds_documents:
-        checkpoint = Checkpoint(path, withholds_documents=True)
-        path = path.with_name(folder.MODEL) if path.name == folder.CHECKPOINT else path
-    else:
-        checkpoint = folder.checkpoint_for(path, no_documents)
-    if model.run.finished and sweeps is None and not add:
-        printing.tell("This run has finished. To sample more, give --sweeps.", display)
-    with claimed(path.parent, folder.EVERYTHING, force=True), _client(cluster, jobs) as client:
-        added = new_input.read(add, reading, model, display, grow=True) if add else None
-        lda.set_params(n_jobs=jobs, client=client, checkpoint=checkpoint)
-        folder.train_into(path, checkpoint, lda, partial(lda.resume, sweeps, added), display)
+    with folder.locked(path):
+        lda = load(path, on_disk=cluster is not None)
+        model = lda.model_
+        model.require_documents("going on")
+        out = folder.beside(
+            path, model.withholds_documents, no_documents, values.paths_in(add, reading)
+        )
+        if model.run.finished and sweeps is None and not add:
+            printing.tell("This run has finished. To sample more, give --sweeps.", display)
+            if no_documents and not model.withholds_documents:
+                out.checkpoint.save(model)  # the tables need its documents, should they fail
+        with _client(cluster, jobs) as client:
+            added = new_input.read(add, reading, model, display, grow=True) if add else None
+            lda.set_params(n_jobs=jobs, client=client, checkpoint=out.checkpoint)
+            out.train(lda, partial(lda.resume, sweeps, added), display)
 
 
 def refine(
@@ -283,19 +294,19 @@ def refine(
     display: Display,
 ) -> None:
     given, lda = values.edit_options(edits), load(path, on_disk=cluster is not None)
-    checkpoint = folder.checkpoint_for(output / folder.MODEL, no_documents)
     if path.parent.resolve() == output.resolve():
         raise LadleError("The original is never changed, so give -o another folder.")
-    with claimed(output, folder.EVERYTHING, force), _client(cluster, jobs) as client:
+    inputs = values.paths_in(path, edits)
+    with folder.new(output, no_documents, force, inputs) as out, _client(cluster, jobs) as client:
         lda.set_params(n_jobs=jobs, client=client)
-        work = partial(lda.refine, **given, n_iter=sweeps, checkpoint=checkpoint)
-        refined = folder.train_into(output / folder.MODEL, checkpoint, lda, work, display)
+        work = partial(lda.refine, **given, n_iter=sweeps, checkpoint=out.checkpoint)
+        refined = out.train(lda, work, display)
     for sentence in refined.refinements_[-1].sentences():
         (printing.tell if display.json else printing.say)(sentence)
 
 
 def report(path: Path, output: Path, no_documents: bool, force: bool, display: Display) -> None:
-    with claimed(output.parent, [output.name], force):
+    with claimed(output.parent, [output.name], force, values.paths_in(path)):
         load(path).report(output, documents=not no_documents)
     printing.tell(f"Wrote {output}", display)
 
@@ -304,7 +315,7 @@ def export(path: Path, to: str, output: Path, force: bool, display: Display) -> 
     lda = load(path)
     files = exports.files_for(lda.model_, output, to)
     place, names = files[0].parent, [file.name for file in files]
-    with claimed(place, names, force):
+    with claimed(place, names, force, [path]):
         for command in lda.export(output, to).commands:
             printing.say(command)
     printing.tell(f"Wrote {' and '.join(names)} in {place}", display)
@@ -319,7 +330,8 @@ def import_state(
     force: bool,
     display: Display,
 ) -> None:
-    with claimed(output, folder.EVERYTHING, force):
+    with folder.new(output, no_documents, force, values.paths_in(state)) as out:
         lda = load_mallet(state, random_state=seed, encoding=encoding)
-        lda.save(output / folder.MODEL, documents=not no_documents)
-        folder.fill(output / folder.MODEL, lda, no_documents, display)
+        if not no_documents:
+            lda.save(out.model)
+        out.fill(lda, display, "the same command and --force")

@@ -6,7 +6,7 @@ from itertools import chain
 from ladle.cli import printing, values
 from ladle.cli.options import Display, Reading
 from ladle.corpus import Corpus
-from ladle.corpus.alignment import Aligned, Aligner, unknown_warning
+from ladle.corpus.alignment import Aligned, Aligner, count_sources, unknown_warning
 from ladle.errors import LadleError
 from ladle.ingest import building
 from ladle.ingest.intake import take_in
@@ -32,9 +32,11 @@ def parts(
     content = building.counts_or_documents(
         building.open_input(inputs, values.read_options(reading, model), findings)
     )
-    for corpus, unknown in _aligned(
-        content, aligner, building.check_split(reading.split), model.n_topics, whole
-    ):
+    split, first_id = building.check_split(reading.split), 0
+    if grow and model.documents:
+        split = split or model.documents.corpus.facts.get("split")
+        first_id = count_sources(model.documents.corpus)
+    for corpus, unknown in _aligned(content, aligner, split, model.n_topics, whole, first_id):
         n_documents, n_known, n_unknown = (
             n_documents + len(corpus),
             n_known + len(corpus.words),
@@ -72,6 +74,7 @@ def _aligned(
     split: int | None,
     n_topics: int,
     whole: bool,
+    first_id: int,
 ) -> Iterator[Aligned]:
     if isinstance(content, Counts):
         yield aligner.align(Corpus.from_matrix(content.matrix, vocabulary=content.vocabulary))
@@ -85,7 +88,7 @@ def _aligned(
             if not whole and (size > _PART_CHARACTERS or count * n_topics > _PART_CELLS):
                 return
 
-    n_rows = 0
+    n_rows = first_id
     for first in content:
         intake = take_in(chain([first], part()), aligner.text_steps.cutter(), split)
         yield aligner.from_intake(intake, n_rows)

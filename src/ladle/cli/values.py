@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -120,3 +120,14 @@ def renamings(given: Sequence[str]) -> dict[int, str]:
     if not all(matches):
         raise LadleError("--rename takes a topic's number and its name, such as 3=Batteries.")
     return {int(match[1]): match[2] for match in matches if match}
+
+
+def paths_in(*given: Any) -> list[Path]:
+    """The files and folders that these arguments, or groups of them, name."""
+    found = []
+    for value in given:
+        if is_dataclass(value) or isinstance(value, list | tuple):
+            found += paths_in(*(vars(value).values() if is_dataclass(value) else value))
+        elif isinstance(value, str | Path) and os.path.exists(os.path.expanduser(value)):
+            found.append(Path(value).expanduser())
+    return found

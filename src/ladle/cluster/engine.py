@@ -1,23 +1,28 @@
 """Runs a chain's shards on Dask workers. During sweeps only totals and histograms come back."""
 
+import time
 import warnings
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from copy import copy
 from typing import Any, Concatenate
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ladle.cluster.connection import live_workers, usable_workers
+from ladle.cluster import connection
+from ladle.cluster.connection import keep_busy, live_workers, usable_workers
 from ladle.cluster.worker import ShardActor
 from ladle.errors import LadleError
 from ladle.memory import spooled
 from ladle.sampling.engine import Engine, EngineLostError, P, Result
 from ladle.sampling.plan import Plan
 from ladle.sampling.shards import ShardGroup, Source
+from ladle.signals import is_stop_waiting
 
 _POLL_SECONDS = 0.5  # how long to wait for an answer before looking for dead workers
+_SECONDS_WHEN_STOPPING = 3  # of patience with a stalled worker, once Ctrl-C is waiting
 
 
 class ClusterEngine(Engine):
@@ -28,14 +33,17 @@ class ClusterEngine(Engine):
         self._workers: list[str] = []
         self._actors: list[Any] = []
         self._made: list[Any] = []  # each actor's future, whose status says if it lives
+        self._busy: list[Any] = []
 
     @property
     def totals(self) -> NDArray[np.int64]:
         return self._totals
 
     def start(self, plan: Plan, source: Callable[[int], Source], spare_bytes: int) -> None:
+        self._busy = [keep_busy(self._client)]
         threads = usable_workers(self._client)
-        self._workers = list(threads)[: plan.partitions]
+        self._workers, self._most_workers = list(threads)[: plan.partitions], plan.partitions
+        self._busy += [keep_busy(self._client, worker) for worker in self._workers]
         cuts = [n * plan.partitions // len(self._workers) for n in range(len(self._workers) + 1)]
         runs = list(map(range, cuts[:-1], cuts[1:]))
         self._owners = [group for group, run in enumerate(runs) for _ in run]
@@ -55,7 +63,9 @@ class ClusterEngine(Engine):
                 )
                 for w, run in zip(self._workers, runs, strict=True)
             ]
-        self._actors = self._wait(self._made)
+        actors = self._wait(self._made)
+        with self._client.as_current():  # an actor takes the client that is current as it is built
+            self._actors = list(map(copy, actors))
         # One shard a worker at a time, so that this process never holds many.
         self._totals = plan.pseudo.by_topic(plan.stride)
         for place in range(max(map(len, runs))):
@@ -96,6 +106,12 @@ class ClusterEngine(Engine):
         )
         return answers[0]
 
+    def could_grow(self) -> bool:
+        if len(self._workers) < min(self._most_workers, len(live_workers(self._client))):
+            with suppress(LadleError):  # a newcomer with another Ladle
+                return len(usable_workers(self._client)) > len(self._workers)
+        return False
+
     def _holder(self, index: int) -> Any:
         return self._actors[self._owners[index]]
 
@@ -113,17 +129,25 @@ class ClusterEngine(Engine):
             raise
 
     def _result(self, answer: Any) -> Any:
+        began = time.monotonic()
         while True:
             try:
                 return answer.result(timeout=_POLL_SECONDS)
             except TimeoutError:
                 if answer.done():
                     return answer.result()
-                self._check_workers()
+                self._check_workers(time.monotonic() - began)
 
-    def _check_workers(self) -> None:
-        for worker in set(self._workers) - live_workers(self._client).keys():
-            raise EngineLostError(f"the worker {worker} is gone")
+    def _check_workers(self, waited: float = 0) -> None:
+        states = connection.worker_states(self._client)
+        patience = _SECONDS_WHEN_STOPPING if is_stop_waiting() else connection.STALL_SECONDS
+        for worker in self._workers:
+            if worker not in states:
+                raise EngineLostError(f"the worker {worker} is gone")
+            if states[worker].silence > patience:
+                raise EngineLostError(f"the worker {worker} has stopped answering")
+            if not states[worker].is_running and waited > patience:
+                raise EngineLostError(f"the worker {worker} is paused, or closing")
 
     def join(
         self, parts: Iterable[NDArray[Any]], shape: tuple[int, ...], dtype: DTypeLike
@@ -132,9 +156,12 @@ class ClusterEngine(Engine):
 
     def close(self) -> None:
         with suppress(LadleError):
-            alive = live_workers(self._client) if self._actors else {}
+            alive = connection.worker_states(self._client) if self._actors else {}
             for worker, actor in zip(self._workers, self._actors, strict=False):
                 if worker in alive:
                     with suppress(Exception):  # one that died just now needs no stopping
                         actor.stop().result(timeout=_POLL_SECONDS)
-        self._actors, self._made = [], []
+            if self._busy:  # by force, as the actors hold each other
+                with suppress(Exception):
+                    self._client.cancel([*self._made, *self._busy], force=True)
+        self._actors, self._made, self._busy = [], [], []

@@ -1,6 +1,5 @@
 """Workers read and cut their own files. The client keeps the words on disk."""
 
-import tempfile
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -21,6 +20,7 @@ from ladle.ingest.readers.inputs import Entry, Paths, list_entries, read_entries
 from ladle.ingest.text.cutting import Cutter
 from ladle.ingest.text.options import TextOptions, text_options
 from ladle.memory import spooled
+from ladle.platforms import scratch_folder
 
 _TASK_BYTES = 1 << 25
 
@@ -30,8 +30,9 @@ def read(
 ) -> Corpus:
     """The same corpus as `Corpus.read` gives. One file, a zip file or a pipe is read here."""
     checked, split, findings = text_options(given), building.check_split(split), Findings()
-    n_workers = len(usable_workers(client))
-    with tempfile.TemporaryDirectory() as scratch:
+    workers = list(usable_workers(client))
+    n_workers = len(workers)
+    with scratch_folder() as scratch:
         entries = list_entries(paths, options, findings, Path(scratch))
         if len(entries) < 2 or any(entry.path.is_relative_to(scratch) for entry in entries):
             return Corpus.of(
@@ -48,7 +49,9 @@ def read(
         running: deque[Any] = deque()
         for part in map(slice, cuts[:-1], cuts[1:]):
             task = partial(_read_part, entries[part], sizes[part].tolist(), options, checked, split)
-            running.append(client.submit(task, pure=False))
+            running.append(
+                client.submit(task, workers=workers, allow_other_workers=True, pure=False)
+            )
             # A few ahead of the one being taken in, so that finished parts don't pile up.
             while len(running) > (2 * n_workers if part.stop < len(entries) else 0):
                 intake, found = running.popleft().result()

@@ -1,5 +1,7 @@
 """Puts new documents into a model's vocabulary, by the steps that its own documents took."""
 
+import re
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +14,7 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from ladle.corpus.corpus import Corpus, word_index
-from ladle.errors import LadleError
+from ladle.errors import LadleError, LadleWarning, some_of
 from ladle.ingest import building
 from ladle.ingest.batches import renumbered
 from ladle.ingest.intake import Intake, take_in
@@ -21,6 +23,8 @@ from ladle.ingest.text.language import function_words
 from ladle.ingest.text.options import TextOptions
 from ladle.ingest.text.steps import CleanedTexts, Cut, TextSteps
 from ladle.ingest.text.vocabulary import select_words
+
+_LATER_PASSAGE = re.compile(r"#(?!1$)\d+$")
 
 
 class Aligned(NamedTuple):
@@ -176,6 +180,17 @@ class Aligner:
             )
         return self._renumbered(words, corpus.batches, [self.grow] * len(words), rows)
 
+    def added_to(self, old: Corpus, data: Any) -> Corpus:
+        """More documents for `old`. Texts are cut into passages as its own were."""
+        (kind, data), split = sort_out(data), old.facts.get("split")
+        if kind == "texts" and split:
+            intake = take_in(building.documents_of(data), self.text_steps.cutter(), split)
+            return self.from_intake(intake, count_sources(old)).corpus
+        if split and kind == "corpus" and data.steps and not data.facts.get("split"):
+            message = f"These texts are whole, and the model's were read with split={split}."
+            warnings.warn(message, LadleWarning, stacklevel=3)
+        return self.align(data).corpus
+
     def from_intake(self, intake: Intake, first_id: int = 0) -> Aligned:
         rows = {
             "ids": intake.final_ids(first_id),
@@ -249,10 +264,25 @@ def unknown_warning(n_known: int, n_unknown: int) -> str | None:
     )
 
 
+def count_sources(corpus: Corpus) -> int:
+    """How many documents there were before any was cut into passages."""
+    if not corpus.facts.get("split"):
+        return len(corpus)
+    return sum(not _LATER_PASSAGE.search(str(given)) for given in corpus.ids)
+
+
 def extended(old: Corpus, new: Corpus) -> Corpus:
     """Both corpora as one. The vocabulary of `new` must start with that of `old`."""
     numbered = new.ids.equals(pd.RangeIndex(len(new)))
-    ids = [*old.ids, *(new.ids + len(old) if numbered else new.ids)]
+    ids = [*old.ids, *(new.ids + count_sources(old) if numbered else new.ids)]
+    had = set(map(str, old.ids))
+    if repeated := [str(given) for given in ids[len(old) :] if str(given) in had]:
+        warnings.warn(
+            f"{len(repeated):,} added documents have an id that the model already has: "
+            f"{some_of(repeated, 5)}. All are kept, so any that were added before now count twice.",
+            LadleWarning,
+            stacklevel=4,
+        )
     excerpts = [text for corpus in (old, new) for text in corpus.excerpts or [""] * len(corpus)]
     facts = {name: fact for name, fact in old.facts.items() if name != "duplicates"}
     if "rows" in facts:

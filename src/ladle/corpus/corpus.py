@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from copy import deepcopy
+from copy import copy, deepcopy
 from os import PathLike
 from typing import Any
 
@@ -150,6 +150,26 @@ class Corpus:
     def __repr__(self) -> str:
         sizes = f"{len(self):,} documents, {len(self._words):,} tokens"
         return f"<Corpus: {sizes}, {len(self._vocabulary):,} words>"
+
+    def detached(self) -> "Corpus":
+        """A copy that shares nothing that can change, without the cut texts.
+
+        Metadata that was sorted in place goes back beside its documents.
+        """
+        twin, metadata = copy(self), self._metadata.copy()
+        if len(metadata) != len(self):
+            raise LadleError(
+                f"The metadata now has {len(metadata):,} rows for {len(self):,} documents. "
+                "Make a new corpus of the rows that you want."
+            )
+        rows = pd.RangeIndex(len(self))
+        if metadata.index.dtype.kind == "i" and metadata.index.sort_values().equals(rows):
+            metadata = metadata.sort_index()
+        vars(twin).update(
+            _metadata=_frame(metadata, len(self)), facts=deepcopy(self.facts), cut=None
+        )
+        twin.excerpts = copy(self.excerpts)
+        return twin
 
     def to_matrix(self) -> Any:
         """Documents-by-words counts, as a SciPy CSR array."""

@@ -71,7 +71,7 @@ def keeping(entries: Iterable[str], corpus: Corpus) -> Corpus:
         offsets,
         vocabulary,
         corpus.ids,
-        corpus.metadata,
+        corpus.detached().metadata,
         excerpts=corpus.excerpts,
         steps=steps,
         facts=facts,

@@ -1,7 +1,6 @@
 """Evidence for the number of topics, and a recommendation."""
 
 import itertools
-import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,6 +21,7 @@ from ladle.evaluate.topics import similarities
 from ladle.ingest.batches import renumbered
 from ladle.model import MAX_ITER, MAX_SEED, MAX_TOPICS, TOL, Floats, Model
 from ladle.training.loop import Training
+from ladle.training.progress import tell
 from ladle.training.starting import Recipe
 
 _HELD_OUT = 0.2
@@ -101,7 +101,7 @@ def choose(
         fits = []
         for number, seed in enumerate(random.integers(2**32, size=n_seeds).tolist(), 1):
             if verbose:
-                print(f"Fitting {k} topics, seed {number} of {n_seeds}", file=sys.stderr)
+                tell(f"Fitting {k} topics, seed {number} of {n_seeds}")
             fits.append(_scored(Training(recipe(k, seed).start(train), n_jobs).run(), test, n_jobs))
         rows.append(_row([model for model, _ in fits], [scores for _, scores in fits]))
         lowest.append(min(scores["perplexity"] for _, scores in fits))

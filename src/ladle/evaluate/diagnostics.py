@@ -11,7 +11,8 @@ from ladle.evaluate.recurrence import support
 from ladle.evaluate.topics import names, similarities, top_words
 from ladle.model import Model
 
-_QUOTING_FACTS = ("sample", "placeholders", "skipped", "notes")  # these hold text or file names
+# These hold text, file names, or words that are not in the vocabulary.
+_QUOTING_FACTS = ("sample", "placeholders", "skipped", "notes", "removed_words")
 
 
 def coherence_of(model: Model) -> dict[str, list[float]]:
@@ -24,12 +25,16 @@ def summary_of(model: Model) -> dict[str, Any]:
     return model.summary or model.require_documents("a summary").corpus.summary()
 
 
+def shareable_summary(model: Model) -> dict[str, Any]:
+    return {name: fact for name, fact in summary_of(model).items() if name not in _QUOTING_FACTS}
+
+
 def without_documents(model: Model) -> Model:
-    summary = {name: fact for name, fact in summary_of(model).items() if name not in _QUOTING_FACTS}
     return replace(
         model,
         documents=None,
-        summary=summary,
+        steps=model.steps and model.steps.within(set(model.vocabulary)),
+        summary=shareable_summary(model),
         coherence=coherence_of(model),
         withholds_documents=False,
     )

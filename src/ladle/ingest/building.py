@@ -1,6 +1,5 @@
 """Makes the parts of a corpus from files, texts, lists of words or counts."""
 
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, compress, islice
@@ -25,6 +24,7 @@ from ladle.ingest.text.language import UNKNOWN
 from ladle.ingest.text.options import TextOptions
 from ladle.ingest.text.steps import CleanedTexts, Cut, TextSteps, learn_steps
 from ladle.ingest.text.vocabulary import select_words
+from ladle.platforms import scratch_folder
 
 _NEED_TEXT = ("language", "min_length", "phrases", "lemmatize", "tokenizer", "synonyms")
 
@@ -58,7 +58,7 @@ def check_split(split: int | None) -> int | None:
 def open_input(
     paths: Paths, options: ReadOptions, findings: Findings
 ) -> Iterator[Document | Counts]:
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         yield from read_entries(
             list_entries(paths, options, findings, Path(scratch)), options, findings
         )

@@ -5,7 +5,6 @@ import hashlib
 import json
 import os
 from importlib.resources import files
-from pathlib import Path
 
 from ladle.model import Model
 from ladle.storage.atomic import replacing
@@ -31,14 +30,3 @@ def write(model: Model, path: str | os.PathLike[str], documents: bool = True) ->
     )
     with replacing(path) as file:
         file.write(html.encode(errors="replace"))
-
-
-def quotes_documents(path: Path) -> bool | None:
-    """What the data of a report says; None for a page that is not a report."""
-    from selectolax.lexbor import LexborHTMLParser
-
-    element = LexborHTMLParser(path.read_bytes()).css_first("script#data")
-    try:
-        return None if element is None else json.loads(element.text())["documents"] is not None
-    except (ValueError, KeyError, TypeError):
-        return None

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ladle.evaluate import prevalence
 from ladle.evaluate.dates import AmbiguousDatesError
-from ladle.evaluate.diagnostics import diagnostics, summary_of
+from ladle.evaluate.diagnostics import diagnostics, shareable_summary, summary_of
 from ladle.evaluate.topics import best, similarities, top_rows
 from ladle.model import Floats, Model
 from ladle.report import prose
@@ -20,7 +20,8 @@ _MOST_MAPPED = 500
 
 
 def contents(model: Model, documents: bool) -> dict[str, Any]:
-    summary, table = summary_of(model), diagnostics(model)
+    documents = documents and model.documents is not None
+    summary, table = (summary_of if documents else shareable_summary)(model), diagnostics(model)
     topic_word = model.topic_word()
     alike = similarities(topic_word, topic_word)
     frequencies = model.frequencies() / model.frequencies().sum()

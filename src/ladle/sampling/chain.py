@@ -15,7 +15,7 @@ from ladle.priors import Alpha, Eta
 from ladle.sampling.engine import ThreadEngine
 from ladle.sampling.plan import make_plan
 from ladle.sampling.sharded import ShardedChain
-from ladle.sampling.threads import uninterrupted
+from ladle.signals import uninterrupted
 
 
 class Chain:

@@ -70,6 +70,10 @@ class Engine(ABC):
     def close(self) -> None:
         """Let go of the shards. The engine can then be started again."""
 
+    def could_grow(self) -> bool:
+        """Whether a new engine would have more to work with."""
+        return False
+
     def set_priors(self, alpha: Alpha, eta: Eta) -> None:
         self._on_groups(ShardGroup.set_priors, alpha, eta)
 

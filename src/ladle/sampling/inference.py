@@ -86,9 +86,9 @@ class Inference:
         offsets = np.concatenate([[0], np.cumsum(batch.lengths)])
         topics = np.empty(len(words), np.uint16)
         expected = np.zeros((len(batch.lengths), self._model.n_topics))
-        room = aligned(3 * LANES * stride, np.float32)
+        room = aligned(2 * LANES * stride, np.float32), aligned(LANES * stride, np.int32)
         expected_counts(
-            words, offsets, sweeps, self._table, self._alpha, self._key, topics, room, expected
+            words, offsets, sweeps, self._table, self._alpha, self._key, topics, *room, expected
         )
         expected /= (sweeps - sweeps // 3)[:, None]
         return expected, topics

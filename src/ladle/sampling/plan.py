@@ -90,7 +90,7 @@ def make_plan(
     frequencies = corpus.frequencies()
     partitions = check_partitions(partitions)
     if partitions == "auto":
-        partitions = _choose_partitions(len(corpus), frequencies)
+        partitions = choose_partitions(len(corpus), frequencies)
     if sampler == "auto":
         sampler = _choose_sampler(n_topics, frequencies)
 
@@ -125,7 +125,7 @@ def make_plan(
     )
 
 
-def _choose_partitions(n_documents: int, frequencies: NDArray[np.int64]) -> int:
+def choose_partitions(n_documents: int, frequencies: NDArray[np.int64]) -> int:
     """The largest power of two that leaves cells big, and varied enough to fill groups."""
     n_tokens = int(frequencies.sum())
     most = min(

@@ -1,18 +1,23 @@
-"""Writes a file whole or not at all, and makes sure beforehand that it can be."""
+"""Writes a file whole or not at all."""
 
+import glob
 import os
 import secrets
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
 from ladle.errors import LadleError
 
+_NAME_LENGTH = 60  # characters of up to four bytes, in a name of at most 255
+
 
 class WriteError(LadleError, OSError):
     """A file that could not be written. Whatever stood in its place is unchanged."""
+
+    kept: Path | None = None  # where the new content is, if it was complete
 
 
 @contextmanager
@@ -21,19 +26,24 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     target = Path(path).expanduser()
     draft = None
     try:
-        if target.exists() and not target.is_file():  # a pipe or a device can't be replaced
+        if is_stream(target):
             with target.open("wb") as file:
                 yield file
             return
         target = target.resolve()
-        draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
+        draft = target.with_name(f".{target.name[:_NAME_LENGTH]}.{secrets.token_hex(4)}.part")
         with draft.open("xb") as file:
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, target)
+        try:
+            os.replace(draft, target)
+        except PermissionError:  # as on Windows, while Excel has the file open
+            raise _kept_aside(draft, target) from None
+    except WriteError:
+        raise
     except OSError as error:
         raise WriteError(f"{path} can't be written: {error.strerror or error}.") from None
     finally:
@@ -42,28 +52,26 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
                 draft.unlink()
 
 
-@contextmanager
-def claimed(folder: Path, names: Sequence[str], force: bool) -> Iterator[None]:
-    """Make sure, before any long work, that these files can be written. Failure leaves no trace."""
-    for path in (folder / name for name in names):
-        if path.is_dir():
-            raise LadleError(f"{path} is a folder, where a file must go. Name a file.")
-        if path.is_file() and not force:
-            raise LadleError(
-                f"{path} already exists. Choose another place, or overwrite it with --force."
-            )
-    made = [parent for parent in (folder, *folder.parents) if not parent.exists()]
-    try:
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-        except OSError as error:
-            raise LadleError(
-                f"The folder {folder} can't be written: {error.strerror}. Choose another."
-            ) from None
-        yield
-    except BaseException:
-        for parent in made:
-            with suppress(OSError):
-                parent.rmdir()
-        raise
+def is_stream(path: Path) -> bool:
+    """A pipe or a device, which can't be replaced."""
+    return path.exists() and not path.is_file()
+
+
+def _kept_aside(draft: Path, target: Path) -> WriteError:
+    names = (target.with_stem(f"{target.stem}-new{n if n > 1 else ''}") for n in count(1))
+    kept = draft.rename(next(name for name in names if not name.exists()))
+    error = WriteError(
+        f"{target} can't be replaced; is it open in another program, such as Excel? "
+        f"The new one is kept as {kept}."
+    )
+    error.kept = kept
+    return error
+
+
+def clear_drafts(target: Path) -> None:
+    """Remove what killed runs left of this file. No other process may be writing it."""
+    for draft in target.parent.glob(
+        f".{glob.escape(target.name[:_NAME_LENGTH])}.{'[0-9a-f]' * 8}.part"
+    ):
+        with suppress(OSError):
+            draft.unlink()

@@ -1,13 +1,14 @@
 """The file that a run is saved to as it goes."""
 
 import os
-import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ladle.errors import LadleError
 from ladle.model import Model
+from ladle.platforms import probe_writable
 from ladle.storage import model_file
+from ladle.storage.atomic import WriteError
 
 
 @dataclass
@@ -17,6 +18,8 @@ class Checkpoint:
     path: Path
     withholds_documents: bool = False
     saved_sweep: int | None = None  # of the last model that it took
+    unsaved: Model | None = field(default=None, repr=False)  # a later one, that it could not take
+    kept: Path | None = None  # where that one is instead
 
     @classmethod
     def checked(cls, given: object) -> "Checkpoint":
@@ -26,7 +29,7 @@ class Checkpoint:
         if checkpoint.path.is_dir():
             raise LadleError(f"The checkpoint {checkpoint.path} is a folder. Name a file.")
         try:
-            tempfile.TemporaryFile(dir=checkpoint.path.parent).close()
+            probe_writable(checkpoint.path.parent)
         except OSError as error:
             raise LadleError(
                 f"The checkpoint {checkpoint.path} can't be written: {error.strerror}."
@@ -34,5 +37,14 @@ class Checkpoint:
         return checkpoint
 
     def save(self, model: Model) -> None:
-        model_file.save(replace(model, withholds_documents=self.withholds_documents), self.path)
-        self.saved_sweep = model.run.sweep
+        model, superseded = replace(model, withholds_documents=self.withholds_documents), self.kept
+        try:
+            model_file.save(model, self.path)
+        except WriteError as error:
+            self.unsaved, self.kept = None if error.kept else model, error.kept or superseded
+            raise
+        else:
+            self.saved_sweep, self.unsaved, self.kept = model.run.sweep, None, None
+        finally:
+            if superseded and superseded != self.kept:
+                superseded.unlink(missing_ok=True)

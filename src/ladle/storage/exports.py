@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ladle.errors import LadleError
 from ladle.model import Model
 from ladle.storage import mallet, tables
-from ladle.storage.atomic import claimed
+from ladle.storage.claims import writable
 
 
 class Exported(NamedTuple):
@@ -28,7 +28,7 @@ def files_for(model: Model, path: Path, to: object) -> list[Path]:
 
 def export(model: Model, path: Path, to: str) -> Exported:
     files = files_for(model, path, to)
-    with claimed(files[0].parent, [file.name for file in files], force=True):
+    with writable(files[0].parent):
         if to.lower() == "mallet":
             return Exported(files, mallet.write_state(model, *files))
         for file, write in zip(

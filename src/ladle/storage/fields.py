@@ -34,6 +34,7 @@ def settings_record(model: Model) -> SettingsRecord:
         sampler=settings.sampler,
         partitions=settings.partitions,
         n_starts=settings.n_starts,
+        chooses_partitions=settings.chooses_partitions,
         named_columns=settings.named_columns,
     )
 
@@ -47,6 +48,7 @@ def settings(record: SettingsRecord) -> Settings:
         sampler=record.sampler,
         partitions=record.partitions,
         n_starts=record.n_starts,
+        chooses_partitions=record.chooses_partitions,
         named_columns=record.named_columns,
     )
 

@@ -1,8 +1,6 @@
 """MALLET's Gibbs state, in and out."""
 
 import gzip
-import shlex
-import tempfile
 import warnings
 from array import array
 from collections.abc import Iterator
@@ -16,6 +14,7 @@ from ladle.ingest.decoding import TextFile
 from ladle.ingest.readers.archives import unpack_gzip
 from ladle.ingest.text.cutting import Numbering
 from ladle.model import Model, Run
+from ladle.platforms import quoted, scratch_folder
 from ladle.priors import Alpha, Eta
 from ladle.storage.atomic import replacing
 from ladle.training.starting import Recipe, StartingPoint
@@ -27,7 +26,7 @@ def read_state(path: Path, seed: int, encoding: str | None = None) -> StartingPo
     """A finished run of no sweeps, at MALLET's assignments and priors."""
     if not path.is_file():
         raise LadleError(f"There is no file {path}.")
-    with tempfile.TemporaryDirectory() as scratch, path.open("rb") as file:
+    with scratch_folder() as scratch, path.open("rb") as file:
         plain = path
         if file.read(2) == b"\x1f\x8b":
             unpack_gzip(path, str(path), plain := Path(scratch, "state"))
@@ -131,12 +130,12 @@ def write_state(model: Model, state: Path, texts: Path) -> list[str]:
                 f"{row} NA {place} {types[word]} {word} {topic}\n" for place, (word, topic) in pairs
             )
             packed.write("".join(lines).encode(errors="replace"))
-    corpus_file = shlex.quote(str(texts.with_suffix(".mallet")))
+    corpus_file = quoted(texts.with_suffix(".mallet"))
+    word, line = quoted(r"\S+"), quoted(r"^(\S*)\t(\S*)\t(.*)$")
     return [
-        f"mallet import-file --input {shlex.quote(str(texts))} --output {corpus_file} "
-        "--keep-sequence "
-        r"--preserve-case --token-regex '\S+' --line-regex '^(\S*)\t(\S*)\t(.*)$'",
-        f"mallet train-topics --input {corpus_file} --input-state {shlex.quote(str(state))} "
+        f"mallet import-file --input {quoted(texts)} --output {corpus_file} --keep-sequence "
+        f"--preserve-case --token-regex {word} --line-regex {line}",
+        f"mallet train-topics --input {corpus_file} --input-state {quoted(state)} "
         f"--num-topics {model.n_topics} --alpha {model.alpha.total!r} --beta {eta!r}",
     ]
 

@@ -23,7 +23,7 @@ def _from_version_1(records: Records, file_name: str | None) -> None:
     model = records["model.json"]
     # Version 1 marked such a checkpoint by nothing but its name.
     model["withholds_documents"] = file_name == "checkpoint.ladle"
-    model["settings"] |= {"n_starts": 0, "named_columns": False}
+    model["settings"] |= {"n_starts": 0, "chooses_partitions": True, "named_columns": False}
     model["run"] |= {"starts_due": 0, "start_words": []}
     model["keywords"] = {"by_topic": {}, "weight": 1.0}
     model["history"] = {"refinements": [], "columns": None, "began_from_model": False}

@@ -36,13 +36,18 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
         container.write(file, {"format": FORMAT, "version": VERSION}, members_of(model))
 
 
-def load(
-    path: str | os.PathLike[str], tokenizer: Tokenizer | None = None, on_disk: bool = False
-) -> Model:
+def require_file(path: str | os.PathLike[str]) -> Path:
     file = Path(path).expanduser()
     if not file.is_file():
         hint = f" Did you mean {file / 'model.ladle'}?" if (file / "model.ladle").is_file() else ""
         raise LadleError(f"There is no model file {path}.{hint}")
+    return file
+
+
+def load(
+    path: str | os.PathLike[str], tokenizer: Tokenizer | None = None, on_disk: bool = False
+) -> Model:
+    file = require_file(path)
     try:
         with zipfile.ZipFile(file) as archive:
             model = _read(archive, file.name, tokenizer, on_disk)

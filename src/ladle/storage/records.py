@@ -71,6 +71,7 @@ class SettingsRecord(Record):
     sampler: Literal["dense", "sparse"]
     partitions: Annotated[int, Meta(ge=1, le=MAX_PARTITIONS)]
     n_starts: Starts | Literal["auto"]
+    chooses_partitions: bool
     named_columns: bool
 
 

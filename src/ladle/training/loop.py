@@ -1,30 +1,33 @@
 """The one training loop. It runs the phases, keeps checkpoints, and outlives a lost engine."""
 
 import time
+import warnings
 from collections.abc import Callable
-from contextlib import suppress
-from copy import copy
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
-from ladle import cluster
-from ladle.errors import LadleError
+from ladle import cluster, signals
+from ladle.errors import LadleError, LadleWarning
 from ladle.model import Documents, Model
 from ladle.sampling.engine import Engine, EngineLostError
 from ladle.sampling.plan import make_plan
 from ladle.sampling.sharded import ShardedChain
-from ladle.sampling.threads import uninterrupted
 from ladle.training.averaging import Averaging
 from ladle.training.burn_in import BurnIn
 from ladle.training.folding import folded
 from ladle.training.phase import Phase
 from ladle.training.progress import Watcher
+from ladle.training.resuming import continued
 from ladle.training.search import Search
-from ladle.training.starting import StartingPoint, continued
+from ladle.training.starting import StartingPoint
 
 PHASES: tuple[type[Phase], ...] = (Search, BurnIn, Averaging)
 CHECKPOINT_SECONDS = 30.0
+_CHECKPOINT_SPACING = 10  # times as long as one takes, so that on a huge corpus they thin out
 _MOST_LOSSES = 5  # of an engine, with no checkpoint between them
+
+Save = Callable[[Model], None]
 
 
 class Training:
@@ -32,39 +35,53 @@ class Training:
 
     def __init__(self, start: StartingPoint, n_jobs: int | None, client: Any = None) -> None:
         self.model: Model | None = None
-        self._start, self._n_jobs, self._client = start, n_jobs, client
+        self._start = replace(start, corpus=start.corpus.detached())
+        self._n_jobs, self._client = n_jobs, client
 
-    def run(
-        self, watch: Watcher = lambda _: None, checkpoint: Callable[[Model], None] | None = None
-    ) -> Model:
-        """On Ctrl-C, `model` and the checkpoint are brought up to date before it is raised."""
+    def run(self, watch: Watcher = lambda _: None, checkpoint: Save | None = None) -> Model:
+        """On Ctrl-C, `model` and the checkpoint are brought up to date before it is raised.
+
+        With a checkpoint, so they are on SIGTERM and SIGHUP.
+        """
         self._losses = 0
-        while True:
-            engine = cluster.engine_for(self._client, self._n_jobs)
-            try:
-                self._open(engine)
+        with signals.ending_late() if checkpoint else nullcontext():
+            while (model := self._on_a_new_engine(watch, checkpoint)) is None:
+                self._start = self._start if self.model is None else continued(self.model)
+        return model
+
+    def _on_a_new_engine(self, watch: Watcher, checkpoint: Save | None) -> Model | None:
+        """None if the run must go on with another: this one was lost, or there are more workers."""
+        engine = cluster.engine_for(self._client, self._n_jobs)
+        try:
+            self._open(engine)
+            # Signals act only between steps, so no number of them can spoil a step or a save.
+            with signals.uninterrupted() as take_signals:
                 try:
-                    self._sample(engine, watch, checkpoint)
+                    self._sample(engine, watch, checkpoint, take_signals)
                 except KeyboardInterrupt:
                     with suppress(EngineLostError, LadleError):  # the last checkpoint stands
                         self._snapshot()
                     if checkpoint and self.model is not None:
                         checkpoint(self.model)
                     raise
-                with uninterrupted():
-                    model = self._snapshot()
-                    if checkpoint:
-                        checkpoint(model)
+                if not self._run.finished:
+                    return None
+                model = self._snapshot()
+                if checkpoint:
+                    checkpoint(model)
                 return model
-            except EngineLostError as error:
-                self._losses += 1
-                if self._losses >= _MOST_LOSSES:
-                    raise LadleError(
-                        f"The cluster failed {self._losses} times in a row: {error}"
-                    ) from None
-                self._start = self._start if self.model is None else continued(self.model)
-            finally:
-                engine.close()
+        except EngineLostError as error:
+            self._losses += 1
+            if self._losses >= _MOST_LOSSES:
+                raise LadleError(
+                    f"The cluster failed {self._losses} times in a row: {error}"
+                ) from None
+            warnings.warn(
+                f"Going on from the last checkpoint, since {error}.", LadleWarning, stacklevel=2
+            )
+            return None
+        finally:
+            engine.close()
 
     def _open(self, engine: Engine) -> None:
         start = self._start
@@ -92,7 +109,11 @@ class Training:
             )
 
     def _sample(
-        self, engine: Engine, watch: Watcher, checkpoint: Callable[[Model], None] | None
+        self,
+        engine: Engine,
+        watch: Watcher,
+        checkpoint: Save | None,
+        take_signals: Callable[[], None],
     ) -> None:
         start = self._start
         phases = [
@@ -101,20 +122,25 @@ class Training:
         due = time.monotonic() + CHECKPOINT_SECONDS
         while not self._run.finished:
             phase = next(phase for phase in phases if phase.is_due(self._run))
-            with uninterrupted():
-                self._run = phase.step(self._run)
+            self._run = phase.step(self._run)
             watch(phase.progress(self._run))
+            take_signals()
             if (checkpoint or engine.can_be_lost) and (began := time.monotonic()) > due:
                 model = self._snapshot()
                 self._losses = 0
-                if checkpoint:
-                    checkpoint(model)
-                # On a huge corpus, checkpoints thin out to a tenth of the time.
-                due = time.monotonic() + max(CHECKPOINT_SECONDS, 10 * (time.monotonic() - began))
+                try:
+                    if checkpoint:
+                        checkpoint(model)
+                except OSError as error:
+                    warnings.warn(f"{error} The run goes on.", LadleWarning, stacklevel=2)
+                if not self._run.starts_due and engine.could_grow():
+                    return
+                due = time.monotonic() + max(
+                    CHECKPOINT_SECONDS, _CHECKPOINT_SPACING * (time.monotonic() - began)
+                )
 
     def _snapshot(self) -> Model:
-        chain, corpus, settings = self._chain, copy(self._start.corpus), self._start.settings
-        corpus.cut = None
+        chain, corpus, settings = self._chain, self._start.corpus, self._start.settings
         document_sums, word_sums = chain.sums(settings.n_averaged)
         model = Model(
             replace(settings, sampler=chain.plan.sampler, partitions=chain.plan.partitions),

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 SEARCHING = "Searching"
@@ -19,6 +20,11 @@ class Progress(NamedTuple):
 Watcher = Callable[[Progress], None]
 
 
+def tell(message: object) -> None:
+    with suppress(OSError, ValueError):  # a closed stream is no reason to lose a run
+        print(message, file=sys.stderr)
+
+
 def printer(verbose: bool) -> Watcher:
     """A line for each quarter of the search, and for every fiftieth sweep after it."""
     quarters = 0
@@ -29,8 +35,8 @@ def printer(verbose: bool) -> Watcher:
         quarters *= stage == SEARCHING
         if stage == SEARCHING and 4 * done // total > quarters:
             quarters = 4 * done // total
-            print(f"{stage}: sweep {done} of {total}", file=sys.stderr)
+            tell(f"{stage}: sweep {done} of {total}")
         elif log_joint is not None and (done == total or done % 50 == 0):
-            print(f"Sweep {done} of at most {total}: log joint {log_joint:,.0f}", file=sys.stderr)
+            tell(f"Sweep {done} of at most {total}: log joint {log_joint:,.0f}")
 
     return watch if verbose else lambda _: None

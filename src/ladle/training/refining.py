@@ -18,7 +18,8 @@ from ladle.sampling.plan import make_plan
 from ladle.sampling.sharded import ShardedChain
 from ladle.sampling.threads import count_threads, in_threads
 from ladle.tallies import Integers
-from ladle.training.starting import StartingPoint, continued
+from ladle.training.resuming import continued
+from ladle.training.starting import StartingPoint
 
 _FEWEST_SWEEPS, _MOST_SWEEPS = 10, 100
 _TRIES, _LOOSE_SWEEPS, _SETTLING_SWEEPS = 6, 20, 5

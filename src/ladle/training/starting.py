@@ -1,4 +1,4 @@
-"""Where a run begins: afresh, or from a model."""
+"""Where a run begins: at random, or at another model's topics."""
 
 import numbers
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
-from ladle.corpus.alignment import extended, places_among
+from ladle.corpus.alignment import places_among
 from ladle.errors import LadleError, some_of, whole_number
 from ladle.history import NO_HISTORY, History
 from ladle.ingest.readers.codebook import Codebook, readings_of
@@ -23,7 +23,6 @@ from ladle.model import (
     N_AVERAGED,
     TOL,
     Model,
-    Parts,
     Run,
     Settings,
 )
@@ -32,8 +31,6 @@ from ladle.sampling.inference import Inference
 from ladle.sampling.plan import check_partitions, check_sampler
 from ladle.training import steering
 from ladle.training.search import count_starts
-
-SWEEPS_AFTER_ADDING = 100
 
 
 @dataclass(frozen=True)
@@ -94,6 +91,7 @@ class Recipe:
             n_starts=_checked_starts(n_starts),
             sampler=check_sampler(sampler),
             partitions=check_partitions(partitions),
+            chooses_partitions=check_partitions(partitions) == "auto",
         )
         codebooks = [] if keywords is None else list(filter(None, readings_of(keywords)))
         if codebooks:
@@ -159,67 +157,4 @@ def from_earlier(start: StartingPoint, earlier: Model, n_jobs: int | None) -> St
         names=dict(earlier.names),
         keywords=start.keywords.with_topics(np.array([numbers[n] for n in start.names.values()])),
         history=History(began_from_model=True),
-    )
-
-
-def continued(
-    model: Model, n_sweeps: int | None = None, added: Corpus | None = None, n_jobs: int | None = 1
-) -> StartingPoint:
-    """The rest of an interrupted run; or, given sweeps or documents, a new run from its state."""
-    documents = model.require_documents("going on")
-    sums = (documents.sums, model.word_sums) if model.run.n_summed else None
-    start = StartingPoint(
-        documents.corpus,
-        model.settings,
-        model.run,
-        model.alpha,
-        model.eta,
-        documents.assignments,
-        sums,
-        model.names,
-        model.keywords,
-        model.history,
-    )
-    start = start if documents.parts is None else in_parts(start, documents.parts)
-    if n_sweeps is None and added is None:
-        return start
-    length = (
-        SWEEPS_AFTER_ADDING
-        if n_sweeps is None
-        else whole_number(n_sweeps, "The number of sweeps", 1, MAX_SWEEPS)
-    )
-    now = model.run.sweep
-    if n_sweeps is None and not model.run.finished:
-        length = max(length, model.run.end - now)
-    run = Run(
-        now,
-        now,
-        now + length,
-        False,
-        trace=model.run.trace,
-        starts_due=model.run.starts_due,
-        start_words=model.run.start_words,
-    )
-    start = replace(start, run=run, sums=None)
-    if added is None:
-        return start
-    n_new_words = len(added.vocabulary) - len(model.vocabulary)
-    placed = Inference(model, n_new_words).assignments(added, n_jobs)
-    eta = model.eta.grown(n_new_words)
-    assignments = np.concatenate([(documents.parts or documents).assignments, placed])
-    return replace(
-        start, corpus=extended(documents.corpus, added), eta=eta, assignments=assignments
-    )
-
-
-def in_parts(start: StartingPoint, parts: Parts) -> StartingPoint:
-    """What has been summed stays with each topic's first part."""
-    more = (0, 0), (0, len(parts.owners) - len(start.alpha))
-    return replace(
-        start,
-        alpha=parts.alpha,
-        keywords=parts.keywords,
-        assignments=parts.assignments,
-        sums=start.sums and (np.pad(start.sums[0], more), np.pad(start.sums[1], more)),
-        owners=parts.owners,
     )

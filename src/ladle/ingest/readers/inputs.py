@@ -30,6 +30,7 @@ from ladle.ingest.readers.formats import (
     format_of,
     named_format,
 )
+from ladle.platforms import scratch_folder
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 STANDARD_INPUT = "-"
@@ -169,7 +170,7 @@ def _unpacked(entry: Entry, scratch: Path) -> File:
 def read_entries(
     entries: Sequence[Entry], options: ReadOptions, findings: Findings
 ) -> Iterator[Document | Counts]:
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         for entry in entries:
             try:
                 yield from _read(entry, _unpacked(entry, Path(scratch)), options, findings)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -117,6 +117,12 @@ class TextSteps:
             wanted=self.wanted | words,
             too_common=self.too_common - words,
         )
+
+    def within(self, vocabulary: Set[str]) -> "TextSteps":
+        """Less what was learned from the texts about words that were then pruned."""
+        known = {*vocabulary, *dict(self.replacements)}
+        pairs = tuple(pair for pair in self.pairs if phrase_of(pair) in known or known >= {*pair})
+        return replace(self, pairs=pairs, too_common=frozenset())
 
     def replacing(self, replacements: Mapping[str, str | None]) -> "TextSteps":
         whole = composed(dict(self.replacements), replacements)

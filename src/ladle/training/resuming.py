@@ -1,0 +1,128 @@
+"""Where a run goes on from a model: with more sweeps, more documents or other parameters."""
+
+import warnings
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from ladle.corpus import Corpus
+from ladle.corpus.alignment import extended
+from ladle.errors import LadleWarning, whole_number
+from ladle.model import (
+    MAX_SWEEPS,
+    Model,
+    Parts,
+    Run,
+)
+from ladle.priors import Eta
+from ladle.sampling.inference import Inference
+from ladle.sampling.plan import choose_partitions
+from ladle.training.starting import Recipe, StartingPoint
+
+SWEEPS_AFTER_ADDING = 100
+
+
+def continued(
+    model: Model, n_sweeps: int | None = None, added: Corpus | None = None, n_jobs: int | None = 1
+) -> StartingPoint:
+    """The rest of an interrupted run; or, given sweeps or documents, a new run from its state."""
+    documents = model.require_documents("going on")
+    sums = (documents.sums, model.word_sums) if model.run.n_summed else None
+    start = StartingPoint(
+        documents.corpus,
+        model.settings,
+        model.run,
+        model.alpha,
+        model.eta,
+        documents.assignments,
+        sums,
+        model.names,
+        model.keywords,
+        model.history,
+    )
+    start = start if documents.parts is None else in_parts(start, documents.parts)
+    if n_sweeps is None and added is None:
+        return start
+    length = (
+        SWEEPS_AFTER_ADDING
+        if n_sweeps is None
+        else whole_number(n_sweeps, "The number of sweeps", 1, MAX_SWEEPS)
+    )
+    now = model.run.sweep
+    if n_sweeps is None and not model.run.finished:
+        length = max(length, model.run.end - now)
+    run = Run(
+        now,
+        now,
+        now + length,
+        False,
+        trace=model.run.trace,
+        starts_due=model.run.starts_due,
+        start_words=model.run.start_words,
+    )
+    start = replace(start, run=run, sums=None)
+    if added is None:
+        return start
+    n_new_words = len(added.vocabulary) - len(model.vocabulary)
+    placed = Inference(model, n_new_words).assignments(added, n_jobs)
+    eta = model.eta.grown(n_new_words)
+    assignments = np.concatenate([(documents.parts or documents).assignments, placed])
+    corpus, settings = extended(documents.corpus, added.detached()), model.settings
+    if settings.chooses_partitions and settings.partitions != "auto":
+        wanted = choose_partitions(len(corpus), corpus.frequencies())
+        settings = replace(settings, partitions=max(settings.partitions, wanted))
+    return replace(start, corpus=corpus, settings=settings, eta=eta, assignments=assignments)
+
+
+# Parameters that a new run from an old state can take up, and the settings that they decide.
+_CHANGEABLE = {
+    "n_averaged": ["n_averaged"],
+    "sampler": ["sampler"],
+    "partitions": ["partitions", "chooses_partitions"],
+    "random_state": ["seed"],
+    "doc_topic_prior": [],
+    "topic_word_prior": [],
+    "keyword_weight": [],
+}
+
+
+def check_changes(changed: Collection[str], is_new_run: bool) -> set[str]:
+    """Which of these parameters apply to going on. A warning names the others."""
+    taken = {name for name in changed if is_new_run and name in _CHANGEABLE}
+    if ignored := sorted({*changed} - taken):
+        warnings.warn(
+            f"resume ignores the change to {', '.join(ignored)}. Given n_iter or add, it takes up "
+            f"{', '.join(_CHANGEABLE)}; anything else needs a new fit.",
+            LadleWarning,
+            stacklevel=3,
+        )
+    return taken
+
+
+def with_changes(start: StartingPoint, recipe: Recipe, changed: Collection[str]) -> StartingPoint:
+    settings = {f: getattr(recipe.settings, f) for name in changed for f in _CHANGEABLE[name]}
+    start = replace(start, settings=replace(start.settings, **settings))
+    if "doc_topic_prior" in changed:
+        is_learned = recipe.alpha.is_learned
+        given = recipe.alpha.among(np.array(start.owners)) if start.owners else recipe.alpha
+        start = replace(start, alpha=replace(start.alpha, is_learned=True) if is_learned else given)
+    if "topic_word_prior" in changed:
+        eta = Eta.from_parameter(recipe.eta, len(start.corpus.vocabulary))
+        start = replace(start, eta=eta.restarted(start.eta.total / len(start.corpus.vocabulary)))
+    if "keyword_weight" in changed:
+        start = replace(start, keywords=replace(start.keywords, weight=recipe.keyword_weight))
+    return start
+
+
+def in_parts(start: StartingPoint, parts: Parts) -> StartingPoint:
+    """What has been summed stays with each topic's first part."""
+    more = (0, 0), (0, len(parts.owners) - len(start.alpha))
+    return replace(
+        start,
+        alpha=parts.alpha,
+        keywords=parts.keywords,
+        assignments=parts.assignments,
+        sums=start.sums and (np.pad(start.sums[0], more), np.pad(start.sums[1], more)),
+        owners=parts.owners,
+    )
