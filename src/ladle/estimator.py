@@ -26,6 +26,7 @@ from ladle.corpus.alignment import (
 )
 from ladle.errors import LadleError, LadleWarning
 from ladle.evaluate import diagnostics, matching, perplexity, prevalence, recurrence, topics
+from ladle.evaluate.effects import Question, effects
 from ladle.evaluate.naming import placed_names
 from ladle.history import Refinement
 from ladle.ingest.text.cutting import Tokenizer
@@ -352,24 +353,66 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return recurrence.stability(self.model_, n_seeds, self.n_jobs, self.client, self._watcher())
 
     def prevalence(
-        self, by: Any, *, period: str | None = None, dayfirst: bool | None = None
+        self,
+        by: Any,
+        *,
+        within: Any = None,
+        cluster: Any = "auto",
+        period: str | None = None,
+        dayfirst: bool | None = None,
     ) -> pd.DataFrame:
         """Mean share of each topic in each group, with a 95% interval and the documents counted.
 
-        `by` names a metadata column or holds a value for each document. Dates are grouped by
+        `by` names a metadata column or holds a value for each document, as do `within`, which
+        gives a series for each of its groups, and `cluster`, as in `effects`. Dates are grouped by
         `period`: "day", "month", "quarter", "year" or "decade".
         """
         model = self.model_
-        return prevalence.prevalence(model, prevalence.groups_for(model, by, period, dayfirst))
+        groups = prevalence.groups_for(model, by, period, dayfirst)
+        series = prevalence.series_for(model, within, dayfirst)
+        clusters = prevalence.clusters_for(model, cluster, series or groups)
+        return prevalence.prevalence(model, groups, series, clusters)
+
+    def effects(
+        self,
+        by: Any,
+        *,
+        controls: Any = (),
+        cluster: Any = "auto",
+        reference: Any = None,
+        dayfirst: bool | None = None,
+    ) -> pd.DataFrame:
+        """Regress each topic's share on `by` and `controls`, which are metadata columns.
+
+        Columns: topic, name, term, estimate, std_error, low, high, p_value, q_value. A category's
+        levels stand against `reference`, by default the largest; a number or date gives a slope.
+        Errors come from leaving out one `cluster` at a time: by default, one source document.
+        `attrs["description"]` says what was done and left out.
+        """
+        table = effects(self.model_, Question(by, controls, cluster, reference, dayfirst))
+        for caution in table.attrs["cautions"]:
+            warnings.warn(caution, LadleWarning, stacklevel=2)
+        return table
 
     def save(self, path: str | os.PathLike[str], *, documents: bool = True) -> None:
         """Without `documents`, the file holds nothing of any document: it can infer, not resume."""
         model = self.model_
         model_file.save(model if documents else diagnostics.without_documents(model), path)
 
-    def report(self, path: str | os.PathLike[str], *, documents: bool = True) -> None:
-        """Write one HTML file that works offline. It quotes the documents unless told not to."""
-        report.write(self.model_, path, documents)
+    def report(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        documents: bool = True,
+        by: Any = None,
+        controls: Any = None,
+        cluster: Any = "auto",
+    ) -> None:
+        """Write one HTML file that works offline. It quotes the documents unless told not to.
+
+        `by`, `controls` and `cluster` are those of `effects`. Left out, the page chooses them.
+        """
+        report.write(self.model_, path, documents, Question(by, controls, cluster))
 
     def export(self, path: str | os.PathLike[str], to: str = "csv") -> exports.Exported:
         """Write full tables ("csv") or a Gibbs state ("mallet") into a folder.

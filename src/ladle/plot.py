@@ -6,11 +6,14 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from ladle.errors import LadleError, missing_extra
 from ladle.evaluate import prevalence as over_groups
 from ladle.evaluate.topics import names
 from ladle.evaluate.topics import top_words as ranked_words
+from ladle.evaluate.trends import trends as smoothed
+from ladle.evaluate.variables import column_of, variable_of
 from ladle.model import Model
 
 try:
@@ -24,9 +27,10 @@ if TYPE_CHECKING:
     from ladle.estimator import LDA
     from ladle.evaluate.choice import Choice
 
-__all__ = ["choice", "prevalence", "top_words", "trace"]
+__all__ = ["choice", "effects", "prevalence", "top_words", "trace", "trends"]
 _BLUE = "#0072b2"
-_MOST_PANELS, _COLUMNS, _MOST_GROUPS = 20, 4, 60
+_COLOURS = (_BLUE, "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
+_MOST_PANELS, _COLUMNS, _MOST_GROUPS, _MOST_ROWS = 20, 4, 60, 200
 _MEASURES = {
     "perplexity": "Held-out perplexity",
     "coherence": "Coherence, NPMI",
@@ -61,10 +65,17 @@ def prevalence(
     by: Any,
     topics: int | Iterable[int] | None = None,
     *,
+    within: Any = None,
+    cluster: Any = "auto",
     period: str | None = None,
     dayfirst: bool | None = None,
 ) -> Figure:
-    """Each topic's mean share with its 95% interval: a line over time, or else bars."""
+    """Each topic's mean share with its 95% interval: a line over time, or else bars.
+
+    With `within`, this is `trends`.
+    """
+    if within is not None:
+        return trends(lda, by, topics, within=within, cluster=cluster, dayfirst=dayfirst)
     model = lda.model_
     groups = over_groups.groups_for(model, by, period, dayfirst)
     times, places = groups.positions, range(len(groups.labels))
@@ -72,10 +83,12 @@ def prevalence(
         raise LadleError(
             f"{groups.name!r} has {len(places):,} values; a figure can show {_MOST_GROUPS}."
         )
-    shares = over_groups.shares_by(model, groups)
+    shares = over_groups.shares_by(
+        model, groups.codes, over_groups.clusters_for(model, cluster, groups)
+    )
     figure, panels = _topic_panels(model, topics, 2 if times else 0.8 + 0.2 * len(places))
     for topic, axes in panels:
-        mean, low, high = (table[:, topic] for table in shares[1:])
+        mean, low, high = (table[:, topic] for table in shares[1:4])
         if times is None:
             axes.barh(
                 places, mean, xerr=np.abs([mean - low, high - mean]), color=_BLUE, ecolor="0.3"
@@ -90,6 +103,105 @@ def prevalence(
             _label_times(axes, times, groups.labels)
     figure.supxlabel(f"Mean share by {groups.name}, with 95% intervals", size="medium")
     return _finished(figure)
+
+
+def trends(
+    lda: "LDA",
+    by: Any,
+    topics: int | Iterable[int] | None = None,
+    *,
+    within: Any = None,
+    cluster: Any = "auto",
+    dayfirst: bool | None = None,
+) -> Figure:
+    """Each topic's share as a smooth curve over a date or number, with a 95% band.
+
+    `within` gives a curve for each of its groups.
+    """
+    model = lda.model_
+    along = variable_of(column_of(model.require_documents("trends").corpus, by, "by"), dayfirst)
+    series = over_groups.series_for(model, within, dayfirst)
+    if series and len(series.labels) > len(_COLOURS):
+        raise LadleError(
+            f"{series.name!r} has {len(series.labels):,} values; a figure can show {len(_COLOURS)}."
+        )
+    compared = series or over_groups.groups_for(model, by, None, dayfirst)
+    found = smoothed(model, along, series, over_groups.clusters_for(model, cluster, compared))
+    figure, panels = _topic_panels(model, topics, 2.2)
+    for topic, axes in panels:
+        for trend, colour in zip(found, _COLOURS, strict=False):
+            mean, low, high = (table[:, topic] for table in trend[2:])
+            axes.fill_between(trend.points, low, high, color=colour, alpha=0.18, linewidth=0)
+            axes.plot(trend.points, mean, color=colour)
+        axes.set_ylim(0, min(1, 1.6 * max(trend.mean[:, topic].max() for trend in found)))
+        axes.locator_params(nbins=4)
+        axes.ticklabel_format(useOffset=False)
+    drawn = [trend.group for trend in found]
+    note = f"Share by {along.name}, smoothed, with 95% bands"
+    if series:
+        figure.legend(
+            panels[0][1].lines,
+            drawn,
+            loc="outside upper center",
+            ncols=min(4, len(panels) + 1),
+            frameon=False,
+        )
+        if left_out := [str(label) for label in series.labels if str(label) not in drawn]:
+            note += f". Too little data: {', '.join(left_out)}"
+    figure.supxlabel(note, size="medium", wrap=True)
+    return _finished(figure)
+
+
+def effects(found: "LDA | pd.DataFrame", by: Any = None, **options: Any) -> Figure:
+    """A dot and a 95% interval for each topic; filled where q is below 0.05.
+
+    Takes rows of the table from `LDA.effects`, or a model and that method's arguments.
+    """
+    table = found if isinstance(found, pd.DataFrame) else found.effects(by, **options)
+    terms, reference = table["term"].unique(), table.attrs.get("reference")
+    n_topics = table["topic"].nunique()
+    if not 0 < len(terms) <= _MOST_PANELS or n_topics > _MOST_ROWS:
+        raise LadleError(
+            f"A figure can show 1 to {_MOST_PANELS} terms and {_MOST_ROWS} topics. "
+            "Give it some rows of the table."
+        )
+    order = table.groupby("topic")["estimate"].mean().sort_values().index
+    n_columns = min(_COLUMNS, len(terms))
+    n_rows = -(-len(terms) // n_columns)
+    figure = Figure(
+        (3 + 3 * n_columns, 0.4 + n_rows * (0.9 + 0.22 * n_topics)), layout="constrained"
+    )
+    titles = table.groupby("topic")["name"].first()[order]
+    for number, term in enumerate(terms):
+        axes = figure.add_subplot(n_rows, n_columns, number + 1)
+        rows = table[table["term"] == term]
+        places, is_clear = order.get_indexer(rows["topic"]), rows["q_value"] < 0.05
+        colours = np.where(is_clear, _BLUE, "#777777").tolist()
+        axes.axvline(0, color="0.2", linewidth=0.8)
+        axes.hlines(places, 100 * rows["low"], 100 * rows["high"], colours)
+        axes.scatter(
+            100 * rows["estimate"],
+            places,
+            28,
+            np.where(is_clear, _BLUE, "#ffffff"),
+            edgecolors=colours,
+            zorder=3,
+        )
+        labels = [f"{k}  {_short(name)}" * (number % n_columns == 0) for k, name in titles.items()]
+        axes.set_yticks(range(n_topics), labels)
+        axes.set_ylim(-0.7, n_topics - 0.3)
+        axes.set_title(
+            _short(term) + f"\nless {_short(str(reference))}" * (reference is not None),
+            size="medium",
+        )
+    figure.supxlabel(
+        "Percentage points of share, with 95% intervals; filled if q < 0.05", size="medium"
+    )
+    return _finished(figure)
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= 28 else text[:27] + "\u2026"
 
 
 def _label_times(axes: Any, times: Sequence[float], labels: Sequence[Any]) -> None:
@@ -147,8 +259,7 @@ def _topic_panels(
     ]
     titles = names(model)
     for topic, axes in panels:
-        title = titles[topic] if len(titles[topic]) <= 28 else titles[topic][:27] + "\u2026"
-        axes.set_title(f"{topic}  {title}", loc="left", size="medium")
+        axes.set_title(f"{topic}  {_short(titles[topic])}", loc="left", size="medium")
     return figure, panels
 
 

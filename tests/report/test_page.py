@@ -97,6 +97,24 @@ def test_names_survive_a_reload_and_download(show, fitted):
     assert names[1] == ('=电池, "dead"', fitted.topics().words[1])
 
 
+def test_unasked_differences_are_clustered_and_hold_time_equal(show):
+    rows = pd.RangeIndex(90)
+    metadata = {"author": "a" + (rows // 5).astype(str), "year": 2000 + rows % 7}
+    metadata["party"] = ["left" if row // 5 % 2 else "right" for row in rows]
+    lda = ladle.LDA(3, max_iter=30).fit(ladle.Corpus.from_texts(samples.texts(), metadata=metadata))
+    page = show(lda)
+    page.select_option("#comparison", label="party: right less left")
+    expect(page.locator("#difference-note")).to_contain_text("18 values of author as independent")
+    table = pd.read_csv(downloaded(page, page.locator("#difference-chart button").last))
+    expected = lda.effects("party", controls=["year"], cluster="author")
+    pd.testing.assert_frame_equal(table, expected, rtol=1e-5, check_dtype=False)
+    expect(page.locator("#difference-chart .clear")).to_have_count(sum(expected.q_value < 0.05))
+    page.select_option("#grouping", label="party")
+    table = pd.read_csv(downloaded(page, page.locator("#save-prevalence")))
+    expected = lda.prevalence("party", cluster="author")
+    pd.testing.assert_frame_equal(table, expected, atol=1e-6, check_dtype=False)
+
+
 def test_keywords_are_marked(show):
     lda = ladle.LDA(3, keywords={"Sport": ["derby"]}, max_iter=30).fit(samples.texts())
     page = show(lda)

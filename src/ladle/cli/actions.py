@@ -305,9 +305,20 @@ def refine(
         (printing.tell if display.json else printing.say)(sentence)
 
 
-def report(path: Path, output: Path, no_documents: bool, force: bool, display: Display) -> None:
+def report(
+    path: Path,
+    output: Path,
+    by: str | None,
+    controls: Sequence[str] | None,
+    cluster_by: str,
+    no_documents: bool,
+    force: bool,
+    display: Display,
+) -> None:
     with claimed(output.parent, [output.name], force, values.paths_in(path)):
-        load(path).report(output, documents=not no_documents)
+        lda = load(path)
+        columns = values.columns(controls, lda.model_)
+        lda.report(output, documents=not no_documents, by=by, controls=columns, cluster=cluster_by)
     printing.tell(f"Wrote {output}", display)
 
 

@@ -9,6 +9,9 @@ from typer import Argument, Exit, Option, Typer
 import ladle
 from ladle.cli.options import (
     Cluster,
+    ClusterBy,
+    Controls,
+    DayFirst,
     Display,
     Edits,
     Fitting,
@@ -21,6 +24,7 @@ from ladle.cli.options import (
     Reading,
     Seed,
     Steering,
+    TableOrFigure,
     Words,
     with_groups,
 )
@@ -175,6 +179,48 @@ def compare(
 
 
 @command
+def effects(
+    model: ModelPath,
+    *,
+    by: Annotated[str, Option(help="A column of categories, numbers or dates.")],
+    controls: Controls = None,
+    cluster_by: ClusterBy = "auto",
+    reference: Annotated[
+        str | None, Option(help="The level to compare with; else the largest.")
+    ] = None,
+    day_first: DayFirst = None,
+    output: TableOrFigure = None,
+    force: Force = False,
+    display: Display,
+) -> None:
+    """Test how topics' shares differ between groups, or change with a number or date."""
+    from ladle.cli import groups
+
+    options = {"cluster": cluster_by, "reference": reference, "dayfirst": day_first}
+    groups.effects(model, by, controls, options, output, force, display)
+
+
+@command
+def prevalence(
+    model: ModelPath,
+    *,
+    by: Annotated[str, Option(help="A column of categories or dates.")],
+    within: Annotated[str | None, Option(help="A column; each group gets its own series.")] = None,
+    cluster_by: ClusterBy = "auto",
+    period: Annotated[str | None, Option(help="day, month, quarter, year or decade.")] = None,
+    day_first: DayFirst = None,
+    output: TableOrFigure = None,
+    force: Force = False,
+    display: Display,
+) -> None:
+    """Print each topic's mean share by group or over time."""
+    from ladle.cli import groups
+
+    options = {"within": within, "cluster": cluster_by, "period": period, "dayfirst": day_first}
+    groups.prevalence(model, by, options, output, force, display)
+
+
+@command
 def choose(
     inputs: Inputs,
     *,
@@ -239,6 +285,9 @@ def report(
     model: ModelPath,
     *,
     output: Output,
+    by: Annotated[str | None, Option(help="The column whose differences to show.")] = None,
+    controls: Controls = None,
+    cluster_by: ClusterBy = "auto",
     no_documents: NoDocuments = False,
     force: Force = False,
     display: Display,
@@ -246,7 +295,7 @@ def report(
     """Write a model's report again."""
     from ladle.cli import actions
 
-    actions.report(model, output, no_documents, force, display)
+    actions.report(model, output, by, controls, cluster_by, no_documents, force, display)
 
 
 @command

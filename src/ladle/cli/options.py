@@ -23,6 +23,16 @@ Cluster = Annotated[str | None, Option(help="A Dask scheduler's address, or 'loc
 Synonyms = Annotated[
     str | None, Option(help="A file of 'word -> stand-in' lines, or a list such as tv=television.")
 ]
+Controls = Annotated[list[str] | None, Option(help="Columns to hold equal, as year,region.")]
+ClusterBy = Annotated[
+    str, Option(help="A column whose values are independent, such as the author; or none.")
+]
+DayFirst = Annotated[
+    bool | None, Option("--day-first/--month-first", help="For dates such as 03/04/2021.")
+]
+TableOrFigure = Annotated[
+    Path | None, Option("--output", "-o", help="A .csv table, or a .png, .svg or .pdf figure.")
+]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 
 

@@ -131,3 +131,10 @@ def paths_in(*given: Any) -> list[Path]:
         elif isinstance(value, str | Path) and os.path.exists(os.path.expanduser(value)):
             found.append(Path(value).expanduser())
     return found
+
+
+def columns(given: Sequence[str] | None, model: Model) -> list[str] | None:
+    """Lists with commas, unless a column's own name has them."""
+    known = model.documents.corpus.metadata.columns if model.documents else ()
+    parts = (re.split("[,\uff0c]", text) if text not in known else [text] for text in given or ())
+    return [name.strip() for part in parts for name in part if name.strip()] if given else None

@@ -17,7 +17,7 @@ from ladle.corpus.corpus import Corpus, word_index
 from ladle.errors import LadleError, LadleWarning, some_of
 from ladle.ingest import building
 from ladle.ingest.batches import renumbered
-from ladle.ingest.intake import Intake, take_in
+from ladle.ingest.intake import SOURCE, Intake, take_in, with_sources
 from ladle.ingest.text.cutting import Batch
 from ladle.ingest.text.language import function_words
 from ladle.ingest.text.options import TextOptions
@@ -145,6 +145,7 @@ class Aligner:
             "ids": corpus.ids,
             "metadata": corpus.metadata,
             "excerpts": corpus.excerpts,
+            "facts": {"split": corpus.facts.get("split")},
         }
         if corpus.cut is not None and self._cuts_alike(corpus.steps):
             return self._from_cut(corpus.cut, rows)
@@ -194,11 +195,12 @@ class Aligner:
     def from_intake(self, intake: Intake, first_id: int = 0) -> Aligned:
         rows = {
             "ids": intake.final_ids(first_id),
-            "metadata": intake.metadata(),
+            "metadata": intake.metadata(first_id),
             "excerpts": intake.excerpts,
         }
         aligned = self._from_cut(intake.cut, rows)
         aligned.corpus.facts["duplicates"] = intake.repeats()[0]
+        aligned.corpus.facts["split"] = intake.split
         return aligned
 
     def _cuts_alike(self, theirs: TextSteps | None) -> bool:
@@ -286,13 +288,23 @@ def extended(old: Corpus, new: Corpus) -> Corpus:
     excerpts = [text for corpus in (old, new) for text in corpus.excerpts or [""] * len(corpus)]
     facts = {name: fact for name, fact in old.facts.items() if name != "duplicates"}
     if "rows" in facts:
-        facts["rows"] += len(new)
+        facts["rows"] += count_sources(new)
+    tables = [old.metadata, new.metadata]
+    if split := old.facts.get("split") or new.facts.get("split"):
+        facts["split"] = split
+        parts = zip((old, new), (ids[: len(old)], ids[len(old) :]), strict=True)
+        tables = [
+            part.metadata
+            if part.facts.get("split") and SOURCE in part.metadata
+            else with_sources(part.metadata, list(map(str, own)))
+            for part, own in parts
+        ]
     return Corpus(
         np.concatenate([old.words, new.words]),
         np.concatenate([old.offsets, new.offsets[1:] + old.offsets[-1]]),
         new.vocabulary,
         ids,
-        pd.concat([old.metadata, new.metadata], ignore_index=True),
+        pd.concat(tables, ignore_index=True),
         excerpts=excerpts if any(excerpts) else None,
         steps=old.steps,
         facts=facts,

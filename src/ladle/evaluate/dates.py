@@ -69,7 +69,8 @@ def _is_day_first(values: list[str], name: object) -> bool:
         raise AmbiguousDatesError(
             f"The dates in {name!r} are ambiguous: "
             f"{found[0][0]} could have the day or the month first. "
-            "Write them as 2024-03-31, or give prevalence dayfirst=True or False."
+            "Write them as 2024-03-31, "
+            "or give dayfirst=True or False (--day-first, --month-first)."
         )
     return day_leads
 

@@ -1,5 +1,7 @@
 """Topics' mean share by a category or over time."""
 
+import warnings
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,10 +10,19 @@ import scipy.sparse
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from ladle.errors import LadleError
+from ladle.errors import LadleError, LadleWarning
 from ladle.evaluate.dates import as_dates
-from ladle.ingest.readers.columns import find_column
-from ladle.memory import pieces, require_memory
+from ladle.evaluate.regression import shares_in_blocks
+from ladle.evaluate.variables import (
+    Clusters,
+    as_numbers,
+    cluster_hint,
+    clusters_of,
+    column_of,
+    is_years,
+    levels_of,
+)
+from ladle.memory import require_memory
 from ladle.model import Floats, Model
 
 MISSING = "(missing)"
@@ -24,6 +35,7 @@ class Groups(NamedTuple):
     labels: list[Any]  # in order; MISSING comes last
     codes: NDArray[np.int64]
     positions: list[float] | None = None  # in years, for each period of time
+    period: str | None = None
 
 
 class Shares(NamedTuple):
@@ -33,6 +45,7 @@ class Shares(NamedTuple):
     mean: Floats
     low: Floats
     high: Floats
+    clusters: NDArray[np.int64]
 
 
 def group(
@@ -42,6 +55,9 @@ def group(
     if period is not None and period not in _PERIODS:
         raise LadleError(f"period must be one of {', '.join(_PERIODS)}; not {period!r}.")
     dates, positions = as_dates(column, dayfirst), None
+    with suppress(LadleError):  # years that stayed text, because of an n/a or two
+        numbers = as_numbers(column) if dates is None else None
+        column = numbers if numbers is not None and is_years(numbers) else column
     if dates is not None:
         days = (dates.max() - dates.min()).days if dates.notna().any() else 0
         lengths = {"day": 1, "month": 30.4, "quarter": 91.3, "year": 365.25}
@@ -57,12 +73,13 @@ def group(
         values = column.astype("Int64") // 10 * 10 if period == "decade" else column.astype("Int64")
     elif period is not None:
         raise LadleError(f"{column.name!r} doesn't hold dates, so it has no periods.")
-    elif column.dtype.kind in "iufb" or isinstance(column.dtype, pd.CategoricalDtype):
-        values = column
     else:
-        values = column.map(lambda value: str(value).strip() or None, "ignore")
-    codes, found = pd.factorize(values, sort=True)
-    labels = found.tolist()
+        values = column
+    if values is column:
+        codes, labels = levels_of(column)
+    else:
+        codes, found = pd.factorize(values, sort=True)
+        labels = found.tolist()
     if dates is not None or is_years(column):
         positions = [
             float(x) if isinstance(x, int) else x.year + (x.asfreq("D", "S").day_of_year - 1) / 366
@@ -71,65 +88,98 @@ def group(
         labels = [label if isinstance(label, int) else str(label) for label in labels]
     if (codes < 0).any():
         codes, labels = np.where(codes < 0, len(labels), codes), [*labels, MISSING]
-    return Groups(str(column.name), labels, codes.astype(np.int64), positions)
-
-
-def is_years(column: "pd.Series[Any]") -> bool:
-    known = column.dropna()
-    return (
-        column.dtype.kind in "iuf"
-        and len(known) > 0
-        and bool((known.between(1400, 2200) & (known % 1 == 0)).all())
+    return Groups(
+        str(column.name),
+        labels,
+        codes.astype(np.int64),
+        positions,
+        period if dates is not None or period == "decade" else None,
     )
 
 
-def shares_by(model: Model, groups: Groups) -> Shares:
-    """The interval is Student's, over documents. One document says nothing: from 0 to 1."""
-    n_groups = len(groups.labels)
-    require_memory(
-        100 * n_groups * model.n_topics, f"Prevalence by {groups.name!r}", "Use fewer groups."
+def own_clusters(clusters: Clusters) -> NDArray[np.int64]:
+    """A document with no cluster is one of its own."""
+    codes = clusters.codes
+    return np.where(codes < 0, codes.max() + 1 + np.arange(len(codes)), codes)
+
+
+def shares_by(model: Model, codes: NDArray[np.int64], clusters: Clusters) -> Shares:
+    """The interval is Student's, on a jackknife over a group's clusters. With one it is 0 to 1."""
+    documents = np.bincount(codes)
+    require_memory(100 * len(documents) * model.n_topics, "This prevalence", "Use fewer groups.")
+    # A cell is the part of a cluster that is in one group.
+    keys, cells, sizes = np.unique(
+        codes << 32 | own_clusters(clusters), return_inverse=True, return_counts=True
     )
-    sums, squares = np.zeros((2, n_groups, model.n_topics))
-    for rows, counts in pieces(model.require_documents("prevalence").sums):
-        mixes = model.mixes(counts, model.n_states)
-        places = groups.codes[rows], np.arange(len(mixes))
-        members: Any = scipy.sparse.csr_array((np.ones(len(mixes)), places), (n_groups, len(mixes)))
-        sums += members @ mixes
-        squares += members @ mixes**2
-    documents = np.bincount(groups.codes, minlength=n_groups)
-    n, freedom = documents[:, None], np.maximum(1, documents[:, None] - 1)
-    mean = sums / n
-    error = np.sqrt(np.maximum(0, squares - n * mean**2) / freedom / n)
-    margin = np.where(n > 1, stdtrit(freedom, 0.975) * error, 1)
-    return Shares(documents, mean, (mean - margin).clip(0, 1), (mean + margin).clip(0, 1))
+    groups = keys >> 32
+    n_clusters = np.bincount(groups)
+    in_cell, in_group = (
+        scipy.sparse.csc_array((np.ones(len(places)), places, np.arange(len(places) + 1)))
+        for places in (cells, groups)
+    )
+    mean, error = np.empty((2, len(documents), model.n_topics))
+    n, others = n_clusters[:, None], np.maximum(1, documents[groups] - sizes)[:, None]
+    for topics, mixes in shares_in_blocks(model, slice(None)):
+        sums = in_cell @ mixes
+        mean[:, topics] = in_group @ sums / documents[:, None]
+        moves = (sums - sizes[:, None] * mean[groups, topics]) / others
+        spread = in_group @ moves**2 - (in_group @ moves) ** 2 / n
+        error[:, topics] = np.sqrt(np.maximum(0, spread) * (n - 1) / n)
+    margin = np.where(n > 1, stdtrit(np.maximum(1, n - 1), 0.975) * error, 1)
+    return Shares(
+        documents, mean, (mean - margin).clip(0, 1), (mean + margin).clip(0, 1), n_clusters
+    )
 
 
 def groups_for(
     model: Model, by: Any, period: str | None = None, dayfirst: bool | None = None
 ) -> Groups:
+    return group(
+        column_of(model.require_documents("prevalence").corpus, by, "by"), period, dayfirst
+    )
+
+
+def series_for(model: Model, within: Any, dayfirst: bool | None = None) -> Groups | None:
     corpus = model.require_documents("prevalence").corpus
-    if isinstance(by, str):
-        return group(
-            corpus.metadata[find_column(by, list(corpus.metadata.columns), "The metadata")],
-            period,
-            dayfirst,
-        )
-    if np.ndim(by) != 1 or len(by) != len(corpus):
-        raise LadleError(
-            "by must name a metadata column, "
-            f"or hold a value for each of the {len(corpus):,} documents."
-        )
-    return group(pd.Series(by, name=getattr(by, "name", None) or "group"), period, dayfirst)
+    return (
+        None
+        if within is None
+        else group(column_of(corpus, within, "within", "within"), None, dayfirst)
+    )
 
 
-def prevalence(model: Model, groups: Groups) -> pd.DataFrame:
-    shares, n_topics = shares_by(model, groups), model.n_topics
+def clusters_for(model: Model, cluster: Any, compared: Groups) -> Clusters:
+    """Warns if another column may be the right cluster."""
+    corpus = model.require_documents("prevalence").corpus
+    clusters = clusters_of(corpus, cluster)
+    if compared.positions is None and (
+        hint := cluster_hint(corpus, compared.name, compared.codes, clusters)
+    ):
+        warnings.warn(hint, LadleWarning, stacklevel=3)
+    return clusters
+
+
+def prevalence(
+    model: Model, groups: Groups, within: Groups | None, clusters: Clusters
+) -> pd.DataFrame:
+    if within is not None and within.name == groups.name:
+        raise LadleError(f"by and within are both {groups.name!r}. Give two different columns.")
+    keys, codes = np.unique(
+        groups.codes | (0 if within is None else within.codes << 32), return_inverse=True
+    )
+    shares, n_topics = shares_by(model, codes, clusters), model.n_topics
     table = {
-        "topic": np.tile(np.arange(n_topics), len(groups.labels)),
+        "topic": np.tile(np.arange(n_topics), len(keys)),
         "share": shares.mean.ravel(),
         "low": shares.low.ravel(),
         "high": shares.high.ravel(),
         "documents": shares.documents.repeat(n_topics),
     }
-    name = f"{groups.name}_input" if groups.name in table else groups.name
-    return pd.DataFrame({name: pd.Series(groups.labels).to_numpy().repeat(n_topics), **table})
+    labels = {
+        f"{part.name}_input" if part.name in table else part.name: pd.Series(part.labels)
+        .to_numpy()[places]
+        .repeat(n_topics)
+        for part, places in ((groups, keys & 0xFFFFFFFF), (within, keys >> 32))
+        if part is not None
+    }
+    return pd.DataFrame(labels | table)

@@ -18,6 +18,7 @@ from ladle.ingest.text.passages import passages
 from ladle.ingest.text.steps import Cut
 
 EXCERPT_LENGTH = 300
+SOURCE = "source_id"
 _BATCH_CHARACTERS = 2_000_000
 _PLACEHOLDER_LENGTH = 60
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{1,15})?", re.ASCII)
@@ -38,6 +39,7 @@ class Intake:
     columns: dict[str, list[str]] = field(default_factory=dict)
     excerpts: list[str] = field(default_factory=list)
     digests: list[bytes] = field(default_factory=list)  # empty for a blank text
+    split: int | None = None
 
     def add(self, document: Document, passage: int) -> None:
         for name in document.fields:
@@ -62,15 +64,29 @@ class Intake:
         ]
         return pd.Index(ids, dtype=object)
 
-    def metadata(self) -> pd.DataFrame:
+    def metadata(self, first: int = 0) -> pd.DataFrame:
         typed = {name: _typed(values) for name, values in self.columns.items()}
-        return pd.DataFrame(typed, index=pd.RangeIndex(len(self.ids)))
+        table = pd.DataFrame(typed, index=pd.RangeIndex(len(self.ids)))
+        if not self.split:
+            return table
+        ids = zip(map(str, self.final_ids(first)), self.passages, strict=True)
+        return with_sources(table, [id.removesuffix(f"#{n}") if n else id for id, n in ids])
 
     def repeats(self) -> tuple[int, dict[str, int]]:
         """How many texts repeat an earlier one, and the short ones that repeat most."""
         seen = Counter(filter(None, self.digests))
         short = Counter(text for text in self.excerpts if 0 < len(text) <= _PLACEHOLDER_LENGTH)
         return seen.total() - len(seen), {text: n for text, n in short.most_common(5) if n > 1}
+
+
+def with_sources(metadata: pd.DataFrame, sources: Sequence[str]) -> pd.DataFrame:
+    """With the id of the document that each passage was cut from, as the last column."""
+    free = SOURCE
+    while free in metadata:
+        free += "_input"
+    return metadata.rename(columns={SOURCE: free}).assign(
+        **{SOURCE: pd.Series(sources, dtype=object)}
+    )
 
 
 def _typed(values: list[str]) -> Any:
@@ -89,7 +105,7 @@ def _typed(values: list[str]) -> Any:
 
 
 def take_in(documents: Iterable[Document], cutter: Cutter, split: int | None = None) -> Intake:
-    intake = Intake(Cut([], []))
+    intake = Intake(Cut([], []), split=split)
 
     def batches() -> Iterator[list[str]]:
         texts, size = [], 0
@@ -115,6 +131,7 @@ def joined(parts: Iterable[Intake], join: Join) -> Intake:
 
     def renumbered() -> Iterator[NDArray[np.int32]]:
         for part in parts:
+            whole.split = part.split
             for name in whole.columns | part.columns:
                 values = whole.columns.setdefault(name, [""] * len(whole.ids))
                 values += part.columns.get(name, [""] * len(part.ids))

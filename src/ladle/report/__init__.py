@@ -6,20 +6,21 @@ import json
 import os
 from importlib.resources import files
 
+from ladle.evaluate.effects import Question
 from ladle.model import Model
 from ladle.storage.atomic import replacing
 
 
-def write(model: Model, path: str | os.PathLike[str], documents: bool = True) -> None:
+def write(model: Model, path: str | os.PathLike[str], documents: bool, question: Question) -> None:
     import jinja2
 
     from ladle.report.contents import contents
 
-    template, style, charts, page = (
+    template, style, *scripts = (
         files(__name__).joinpath(name).read_text("utf-8")
-        for name in ("page.html", "page.css", "charts.js", "page.js")
+        for name in ("page.html", "page.css", "charts.js", "groups.js", "page.js")
     )
-    data, script = contents(model, documents), charts + page
+    data, script = contents(model, documents, question), "".join(scripts)
     # With no "<" in it, no text can end the element that holds the data.
     packed = json.dumps(data, ensure_ascii=False, separators=(",", ":"), allow_nan=False).replace(
         "<", "\\u003c"

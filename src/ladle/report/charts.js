@@ -68,28 +68,51 @@ const points = (xs, ys) => xs.map((x, n) => `${x.toFixed(1)},${ys[n].toFixed(1)}
 function barChart(width, title, rows) {
   const left = Math.min(width * 0.36, "second" in rows[0] ? 170 : 230);
   const top = 26;
-  const most = Math.max(...rows.map((row) => Math.max(row.value, row.second ?? 0, Math.min(row.high ?? 0, 2 * row.value))));
+  const most = Math.max(...rows.map((row) => Math.max(row.value, row.second ?? 0, row.high ?? 0)));
   const x = scale(0, most, 0, width - left - 8 - 8 * Math.max(...rows.map((row) => row.note.length)));
   return canvas(width, top + 24 * rows.length, title, label(0, 13, clip(title, width / 6.5)), rows.map((row, n) => {
     const y = top + 24 * n;
-    const high = Math.min(row.high, most);
     return svg("g", { class: "row" }, svg("title", {}, `${row.name}: ${row.note}`),
       label(left - 8, y + 14, clip(row.name, Math.floor((left - 8) / 8)), "end", "name"),
       svg("rect", { x: left, y: y + 2, width: x(row.value), height: "second" in row ? 11 : 16, class: "main" }),
       "second" in row
         ? svg("rect", { x: left, y: y + 14, width: x(row.second), height: 5, class: "pale" })
-        : svg("line", { x1: left + x(row.low), x2: left + x(high), y1: y + 10, y2: y + 10, class: "range" }),
+        : row.low === null ? [] : svg("line", { x1: left + x(row.low), x2: left + x(row.high), y1: y + 10, y2: y + 10, class: "range" }),
       label(width, y + 14, row.note, "end"));
   }));
 }
 
+// rows: { name, value, low, high, isClear }; `low` and `high` are null where there is no interval.
+function dotChart(width, title, rows) {
+  const [left, top] = [Math.min(width * 0.42, 290), 30];
+  const bottom = top + 22 * rows.length;
+  const values = [0, ...rows.flatMap((row) => [row.value, row.low ?? 0, row.high ?? 0])];
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const x = scale(least, most, left + 8, width - 20);
+  const number = (value) => String(+value.toPrecision(2));
+  const marks = ticks(least, most).filter((tick, n, all) => width > 500 || (n - all.indexOf(0)) % 2 === 0);
+  return canvas(width, bottom + 22, title, label(0, 13, clip(title, width / 6.5)),
+    marks.map((tick) => [
+      svg("line", { x1: x(tick), x2: x(tick), y1: top - 4, y2: bottom, class: tick ? "rule" : "range" }),
+      label(x(tick), bottom + 16, String(tick), "middle"),
+    ]),
+    rows.map(({ name, value, low, high, isClear }, n) => {
+      const y = top + 22 * n + 10;
+      return svg("g", { class: isClear ? "row clear" : "row" },
+        svg("title", {}, `${name}: ${number(value)}${low === null ? "" : ` (${number(low)} to ${number(high)})`}`),
+        label(left - 4, y + 4, clip(name, Math.floor(left / 7.5)), "end", "name"),
+        low === null ? [] : svg("line", { x1: x(low), x2: x(high), y1: y, y2: y, class: "whisker" }),
+        svg("circle", { cx: x(value), cy: y, r: 4, class: "dot" }));
+    }));
+}
+
 function lineChart(width, title, { xs, ys, low, high, xLabels, format, notes, shadeFrom }) {
   const bottom = low ? 0 : Math.min(...ys);
-  const top = low ? Math.min(Math.max(...high), 1.5 * Math.max(...ys)) : Math.max(...ys);
+  const top = Math.max(...ys, ...(high ?? []));
   const x = scale(xs[0], xs.at(-1), 52, width - 34);
   const y = scale(bottom, top, 232, 30);
   const across = xs.map(x);
-  const edge = (values) => values.map((value) => y(Math.min(value, top)));
+  const edge = (values) => values.map((value, n) => y(value ?? ys[n]));
   const every = Math.ceil(xs.length / (width / 100));
   const marks = xLabels ? xs.map((at, n) => [at, xLabels[n]]).filter((_, n) => n % every === 0)
     : ticks(xs[0], xs.at(-1)).map((at) => [at, String(at)]);

@@ -4,22 +4,19 @@ import hashlib
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from ladle.evaluate import prevalence
-from ladle.evaluate.dates import AmbiguousDatesError
 from ladle.evaluate.diagnostics import diagnostics, shareable_summary, summary_of
+from ladle.evaluate.effects import Question
 from ladle.evaluate.topics import best, similarities, top_rows
 from ladle.model import Floats, Model
-from ladle.report import prose
+from ladle.report import groups, prose
 
 _N_WORDS, _N_NEAREST, _N_TOP_DOCUMENTS, _N_IN_MIX = 15, 4, 8, 8
 _MOST_DOCUMENTS, _DOCUMENT_BYTES = 25_000, 9_000_000
-_MOST_COLUMNS, _MOST_CATEGORIES, _MOST_PREVALENCE_CELLS = 12, 50, 100_000
 _MOST_MAPPED = 500
 
 
-def contents(model: Model, documents: bool) -> dict[str, Any]:
+def contents(model: Model, documents: bool, question: Question) -> dict[str, Any]:
     documents = documents and model.documents is not None
     summary, table = (summary_of if documents else shareable_summary)(model), diagnostics(model)
     topic_word = model.topic_word()
@@ -53,6 +50,7 @@ def contents(model: Model, documents: bool) -> dict[str, Any]:
         "starts": len(model.run.start_words) if table["support"].notna().any() else 0,
         "map": _map(alike) if 1 < model.n_topics <= _MOST_MAPPED else None,
         "groupings": [],
+        "differences": [],
         "documents": None,
         "reading": prose.reading(summary),
         "notes": [],
@@ -62,8 +60,10 @@ def contents(model: Model, documents: bool) -> dict[str, Any]:
         "methods": prose.methods(model, summary),
     }
     if documents and model.documents is not None:
-        data["groupings"], data["notes"] = _groupings(model, model.documents.corpus.metadata)
         data["documents"] = _documents(model)
+    # Asked for by name, differences are shown even without the documents: they quote none.
+    if documents or question.by is not None:
+        data |= groups.contents(model, question, every_column=documents)
     return data
 
 
@@ -100,45 +100,6 @@ def _map(alike: Floats) -> list[list[float]]:
         points = (pulls.sum(axis=1, keepdims=True) * points - pulls @ points) / n
     points -= points.min(axis=0)
     return list((points / np.maximum(points.max(axis=0), 1e-9)).round(4).tolist())
-
-
-def _groupings(model: Model, metadata: pd.DataFrame) -> tuple[list[dict[str, Any]], list[str]]:
-    """Columns of dates, then of a few categories; and why any column of dates is left out."""
-    usable, notes = [], []
-    for name in metadata:
-        try:
-            groups = prevalence.group(metadata[name])
-        except AmbiguousDatesError as error:
-            notes.append(str(error))
-            continue
-        if groups.positions is not None and len(groups.positions) > 60:
-            groups = prevalence.group(metadata[name], "decade")
-        n_groups = len(groups.labels)
-        is_category = n_groups <= min(_MOST_CATEGORIES, len(metadata) / 2) and all(
-            len(str(g)) <= 80 for g in groups.labels
-        )
-        if len(groups.positions or ()) > 1 or (
-            groups.positions is None and n_groups > 1 and is_category
-        ):
-            usable.append(groups)
-    found: list[dict[str, Any]] = []
-    cells = 0
-    for groups in sorted(usable, key=lambda groups: groups.positions is None):
-        cells += len(groups.labels) * model.n_topics
-        if found and (len(found) == _MOST_COLUMNS or cells > _MOST_PREVALENCE_CELLS):
-            notes.append(f"The column {groups.name!r} is left out to keep this page small.")
-            continue
-        shares = prevalence.shares_by(model, groups)
-        found.append(
-            {
-                "name": groups.name,
-                "labels": list(map(str, groups.labels)),
-                "positions": groups.positions,
-            }
-            | {"documents": shares.documents.tolist()}
-            | {name: getattr(shares, name).T.round(6).tolist() for name in ("mean", "low", "high")}
-        )
-    return found, notes
 
 
 def _documents(model: Model) -> dict[str, Any]:

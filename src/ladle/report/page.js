@@ -142,26 +142,6 @@ function showMap() {
       withNames ? label(x, y + Math.max(r, 8) + 14, clip(nameOf(k), 18), "middle") : []))));
 }
 
-function showPrevalence() {
-  const { name, labels, positions, documents: counts, ...tables } = groupings[$("grouping").value];
-  const [mean, low, high] = [tables.mean[chosen], tables.low[chosen], tables.high[chosen]];
-  const title = `${titleOf(chosen)}, by ${name}`;
-  const dated = (values) => values.slice(0, positions.length);
-  const chart = positions
-    ? lineChart(widthOf("prevalence-chart"), title, {
-      xs: positions, ys: dated(mean), low: dated(low), high: dated(high), xLabels: labels,
-      format: (share) => `${+(100 * share).toPrecision(6)}%`,
-      notes: dated(labels).map((text, n) => `${text}: ${percent(mean[n])} (n = ${counts[n]})`),
-    })
-    : barChart(Math.min(820, widthOf("prevalence-chart")), title, labels.map((text, n) => (
-      { name: text, value: mean[n], low: low[n], high: high[n], note: `${percent(mean[n])} (n = ${counts[n]})` }
-    )).sort((a, b) => b.value - a.value));
-  showChart($("prevalence-chart"), `topic-${chosen}-prevalence`, chart);
-  const line = (tag, cells) => html("tr", {}, cells.map((cell) => html(tag, {}, cell)));
-  $("prevalence-table").replaceChildren(line("th", [name, "Documents", "Mean share", "95% interval"]),
-    ...labels.map((text, n) => line("td", [text, String(counts[n]), percent(mean[n]), `${percent(low[n])} to ${percent(high[n])}`])));
-}
-
 let searchable;
 function matchingDocuments() {
   const terms = termsOf("document-search");
@@ -192,6 +172,7 @@ function showNames() {
   const flagged = topics.flatMap((topic, k) => (topic.flags.length ? html("li", {}, linkTo(k), `: ${topic.flags.join(" ")}`) : []));
   $("flags").replaceChildren(...(flagged.length ? flagged : [html("li", {}, "None is nearly empty, incoherent or a near duplicate.")]));
   if (data.map) showMap();
+  if (data.differences.length) showDifferences();
   if (documents) showDocuments();
   showTopic();
 }
@@ -246,6 +227,8 @@ $("topic-search").oninput = searchTopics;
 $("relevance").oninput = showWords;
 $("topic-choice").onchange = choose;
 $("prevalence-topic")?.addEventListener("change", choose);
+$("comparison")?.append(...comparisons().map(({ title }, n) => html("option", { value: n }, title)));
+$("comparison")?.addEventListener("change", showDifferences);
 $("grouping")?.addEventListener("change", showPrevalence);
 $("document-search")?.addEventListener("input", showDocuments);
 addEventListener("hashchange", followLink);

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ladle.ingest.intake import with_sources
+
 Records = dict[str, Any]  # by member: JSON as parsed and not yet checked, or a DataFrame
 
 _PLAIN = re.compile(r"bool|boolean|(?:[uU]?[iI]nt|[fF]loat)(?:8|16|32|64)|object|str|string")
@@ -35,6 +37,21 @@ def _from_version_1(records: Records, file_name: str | None) -> None:
         if len(set(map(len, columns.values()))) > 1:
             raise ValueError("the columns of the metadata differ in length")
         records.setdefault("metadata.arrow", pd.DataFrame(columns))
+        if records["documents.json"]["facts"].get("split"):
+            sources = _sources(records["documents.json"]["ids"])
+            records["metadata.arrow"] = with_sources(records["metadata.arrow"], sources)
+
+
+def _sources(ids: list[Any]) -> list[str]:
+    """Passages were ID#1, ID#2 and so on, in a row. Any other id is a whole document's."""
+    sources = list(map(str, ids))
+    for first, given in enumerate(map(str, ids)):
+        source, end = given.removesuffix("#1"), first + 1
+        while source != given and sources[end : end + 1] == [f"{source}#{end - first + 1}"]:
+            end += 1
+        if end > first + 1:
+            sources[first:end] = [source] * (end - first)
+    return sources
 
 
 def _column_of_version_1(stored: dict[str, Any]) -> "pd.Series[Any]":

@@ -1,0 +1,83 @@
+"""The commands that compare groups of documents."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pandas as pd
+
+from ladle.cli import printing, values
+from ladle.cli.options import Display
+from ladle.errors import LadleError, missing_extra
+from ladle.estimator import load
+from ladle.storage import tables
+from ladle.storage.atomic import replacing
+from ladle.storage.claims import claimed
+
+_FIGURES = (".png", ".svg", ".pdf")
+
+
+def effects(
+    path: Path,
+    by: str,
+    controls: Sequence[str] | None,
+    options: dict[str, Any],
+    output: Path | None,
+    force: bool,
+    display: Display,
+) -> None:
+    with _claimed(output, force, path):
+        lda = load(path, on_disk=True)
+        table = lda.effects(by, controls=values.columns(controls, lda.model_), **options)
+        _write(output, table, lambda plot: plot.effects(table), display)
+    if display.json:
+        printing.print_json(printing.records(table))
+    elif output is None:
+        numbers = table.select_dtypes(float).map(lambda value: f"{value:.3g}", na_action="ignore")
+        printing.print_table(table.assign(**numbers))
+    n_clear = (table["q_value"] < 0.05).sum()
+    outcome = f"{n_clear} of {table['q_value'].count()} tests have q below 0.05."
+    printing.tell(f"{table.attrs['description']} {outcome}")
+
+
+def prevalence(
+    path: Path, by: str, options: dict[str, Any], output: Path | None, force: bool, display: Display
+) -> None:
+    with _claimed(output, force, path):
+        lda = load(path, on_disk=True)
+        table = lda.prevalence(by, **options)
+        _write(output, table, lambda plot: plot.prevalence(lda, by, **options), display)
+    if display.json:
+        printing.print_json(printing.records(table))
+    elif output is None:
+        shares = table[["low", "high"]].map("{:.1%}".format)
+        printing.print_table(table.assign(**shares))
+
+
+def _claimed(output: Path | None, force: bool, model: Path) -> AbstractContextManager[None]:
+    if output is None:
+        return nullcontext()
+    if output.suffix.lower() not in ("", ".csv", *_FIGURES):
+        raise LadleError(
+            f"-o takes a .csv table or a figure ({', '.join(_FIGURES)}), not {output.suffix}."
+        )
+    return claimed(output.parent, [output.name], force, values.paths_in(model))
+
+
+def _write(
+    output: Path | None, table: pd.DataFrame, draw: Callable[[ModuleType], Any], display: Display
+) -> None:
+    if output is None:
+        return
+    if output.suffix.lower() in _FIGURES:
+        try:
+            from ladle import plot
+        except ImportError:
+            raise missing_extra("A figure", "plot") from None
+        with replacing(output) as file:
+            draw(plot).savefig(file, format=output.suffix[1:].lower(), dpi=200)
+    else:
+        tables.write_csv(output, [{str(name): column for name, column in table.items()}])
+    printing.tell(f"Wrote {output}", display)

@@ -1,0 +1,253 @@
+"""How topics' shares differ with one column of the metadata, with others held equal."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr, stdtrit
+from scipy.stats import false_discovery_control
+
+from ladle.errors import LadleError, some_of
+from ladle.evaluate.regression import Design, Integers, curve
+from ladle.evaluate.topics import names
+from ladle.evaluate.variables import (
+    Clusters,
+    Variable,
+    cluster_hint,
+    clusters_of,
+    column_of,
+    variable_of,
+)
+from ladle.memory import require_memory
+from ladle.model import Floats, Model
+
+MOST_COLUMNS = 1000  # of the regression: levels, lines and bends
+FEWEST_CLUSTERS, _FEW_CLUSTERS = 3, 5
+_UNITS = {"year": 1.0, "month": 12.0, "day": 365.25}  # in a year
+
+
+@dataclass(frozen=True)
+class Question:
+    by: Any
+    controls: Any = ()
+    cluster: Any = "auto"
+    reference: Any = None
+    dayfirst: bool | None = None
+
+
+class Terms(NamedTuple):
+    labels: list[str]
+    columns: Floats
+    reference: str | None = None
+    unit: str | None = None
+
+
+def effects(model: Model, question: Question) -> pd.DataFrame:
+    """`attrs` says what was compared, what was left out, and any `cautions`."""
+    corpus = model.require_documents("effects").corpus
+    column = column_of(corpus, question.by, "by")
+    by = variable_of(column, question.dayfirst, as_levels=question.reference is not None)
+    listed = () if question.controls is None else question.controls
+    listed = (
+        [listed]
+        if isinstance(listed, str | pd.Series) or not isinstance(listed, Iterable)
+        else listed
+    )
+    controls = [
+        variable_of(column_of(corpus, given, "A control", f"control {n}"), question.dayfirst)
+        for n, given in enumerate(listed, 1)
+    ]
+    clusters = clusters_of(corpus, question.cluster)
+    is_empty = np.diff(corpus.offsets) == 0
+    is_missing = np.isnan([v.values for v in (by, *controls)]).any(axis=0) | (clusters.codes < 0)
+    rows = np.flatnonzero(~is_empty & ~is_missing)
+    if not len(rows):
+        needed = [v.name for v in (by, *controls)] + [clusters.name] * bool(clusters.name)
+        raise LadleError(
+            f"No document has both words and a value of {', '.join(map(str, needed))}."
+        )
+    _check_size([by, *controls], rows)
+    terms, codes = (
+        _terms(by, rows, question.reference),
+        np.unique(clusters.codes[rows], return_inverse=True)[1],
+    )
+    n_clusters = int(codes.max()) + 1
+    if n_clusters < FEWEST_CLUSTERS:
+        raise LadleError(
+            f"There are too few clusters: {n_clusters} {clusters.units}. Errors need at least "
+            f"{FEWEST_CLUSTERS}, and can be trusted from about 10."
+        )
+    design, contrasts = _design(terms, by, controls, rows)
+    values, errors = design.jackknife(model, rows, contrasts, codes)
+    if np.isnan(errors).all():
+        raise LadleError(
+            f"There are too few clusters: each comparison by {by.name} rests on just one of the "
+            f"{clusters.units}. A group needs several; cluster by something finer."
+        )
+    table = _tests(model, terms.labels, values, errors, n_clusters)
+    hint = cluster_hint(corpus, by.name, by.values, clusters)
+    table.attrs = {
+        "by": by.name,
+        "reference": terms.reference,
+        "unit": terms.unit,
+        "controls": [control.name for control in controls],
+        "cluster": clusters.name,
+        "clusters": n_clusters,
+        "documents": len(rows),
+        "left_out": {"empty": int(is_empty.sum()), "missing": int((is_missing & ~is_empty).sum())},
+        "cautions": [*filter(None, [hint]), *_cautions(by, rows, codes, terms, errors, clusters)],
+    }
+    table.attrs["description"] = _description(table.attrs, controls, clusters)
+    return table
+
+
+def _check_size(variables: Sequence[Variable], rows: Integers) -> None:
+    widths = {v.name: len(np.unique(v.values[rows])) for v in variables if v.kind == "category"}
+    if sum(widths.values()) > MOST_COLUMNS:
+        name = max(widths, key=widths.__getitem__)
+        raise LadleError(
+            f"{name!r} has {widths[name]:,} levels, and a regression takes {MOST_COLUMNS:,}. "
+            "If it tells authors or sources apart, make it the cluster."
+        )
+    width = sum(widths.values()) + 11 * len(variables)
+    require_memory(56 * len(rows) * width, "This regression", "Use fewer levels or controls.")
+
+
+def _terms(by: Variable, rows: Integers, reference: Any) -> Terms:
+    values = by.values[rows]
+    found, sizes = np.unique(values, return_counts=True)
+    if len(found) < 2:
+        raise LadleError(
+            f"{by.name!r} has a single level among these documents, so there is nothing to compare."
+        )
+    if by.kind != "category":
+        spans = (unit for unit, n in _UNITS.items() if np.ptp(values) * n >= 1 or unit == "day")
+        unit = next(spans) if by.kind == "time" else "unit"
+        slope = (values - values.mean()) * _UNITS.get(unit, 1)
+        return Terms([f"{by.name} (per {unit})"], slope[:, None], unit=unit)
+    labels = [_spelled(by.labels[int(code)]) for code in found]
+    base = (
+        int(sizes.argmax()) if reference is None else _place(_spelled(reference), labels, by.name)
+    )
+    others = np.delete(found, base)
+    return Terms(
+        labels[:base] + labels[base + 1 :], (values[:, None] == others).astype(float), labels[base]
+    )
+
+
+def _spelled(level: Any) -> str:
+    return (
+        str(int(level)) if isinstance(level, float) and level.is_integer() else str(level).strip()
+    )
+
+
+def _place(level: str, labels: list[str], name: str) -> int:
+    alike = [label for label in labels if label.casefold() == level.casefold()]
+    if level not in labels and len(alike) != 1:
+        raise LadleError(f"{name!r} has no level {level!r}. Its levels are {some_of(labels, 20)}.")
+    return labels.index(level if level in labels else alike[0])
+
+
+def _columns(control: Variable, rows: Integers) -> Floats:
+    values = control.values[rows]
+    if control.kind == "category":
+        return np.asarray(values[:, None] == np.unique(values)[1:], float)
+    if control.kind == "time" and np.ptp(values):
+        return np.asarray(curve(values)(values)[:, 1:])
+    return np.asarray((values - values[0])[:, None])
+
+
+def _design(
+    terms: Terms, by: Variable, controls: Sequence[Variable], rows: Integers
+) -> tuple[Design, Floats]:
+    def with_only(some: Sequence[Variable]) -> tuple[Design, Floats]:
+        table = np.hstack(
+            [terms.columns, np.ones((len(rows), 1)), *(_columns(c, rows) for c in some)]
+        )
+        return Design(table), np.eye(len(terms.labels), table.shape[1])
+
+    def determines(some: Sequence[Variable]) -> bool:
+        design, contrasts = with_only(some)
+        return not design.can_estimate(contrasts).all()
+
+    design, contrasts = with_only(controls)
+    if not design.can_estimate(contrasts).all():
+        guilty = next(([control] for control in controls if determines([control])), controls)
+        raise LadleError(
+            f"The control {' with '.join(repr(control.name) for control in guilty)} determines "
+            f"{by.name!r}, or one of its levels, so their effects can't be told apart. Leave it "
+            "out; if it groups the documents, it may be the cluster."
+        )
+    return design, contrasts
+
+
+def _tests(
+    model: Model, terms: list[str], values: Floats, errors: Floats, n_clusters: int
+) -> pd.DataFrame:
+    estimate, error = values.T.ravel(), errors.T.ravel()
+    margin = stdtrit(n_clusters - 1, 0.975) * error
+    # A share that never varies has an estimate and an error that are both only rounding.
+    p_values = 2 * stdtr(n_clusters - 1, -np.abs(estimate) / np.maximum(error, 1e-12))
+    q_values, is_tested = p_values.copy(), ~np.isnan(p_values)
+    q_values[is_tested] = false_discovery_control(p_values[is_tested])
+    return pd.DataFrame(
+        {
+            "topic": np.repeat(range(model.n_topics), len(terms)),
+            "name": [name for name in names(model) for _ in terms],
+            "term": terms * model.n_topics,
+            "estimate": estimate,
+            "std_error": error,
+            "low": estimate - margin,
+            "high": estimate + margin,
+            "p_value": p_values,
+            "q_value": q_values,
+        }
+    )
+
+
+def _cautions(
+    by: Variable, rows: Integers, codes: Integers, terms: Terms, errors: Floats, clusters: Clusters
+) -> list[str]:
+    said = []
+    untested = [label for label, row in zip(terms.labels, errors, strict=True) if np.isnan(row[0])]
+    if untested:
+        said.append(
+            f"These rest on one of the {clusters.units}, and can't be tested: {some_of(untested)}."
+        )
+    if by.kind == "category":
+        counts = pd.Series(codes).groupby(by.values[rows]).nunique()
+        few = [_spelled(by.labels[int(code)]) for code in counts.index[counts < _FEW_CLUSTERS]]
+    else:
+        few = [by.name] * int(codes.max() < _FEW_CLUSTERS)
+    if few := [label for label in few if label not in untested]:
+        said.append(
+            f"These have fewer than {_FEW_CLUSTERS} {clusters.units}, so their intervals may be "
+            f"too narrow: {some_of(few)}."
+        )
+    return said
+
+
+def _description(facts: dict[Any, Any], controls: Sequence[Variable], clusters: Clusters) -> str:
+    by, forms = facts["by"], {"time": "a smooth curve", "number": "a line", "category": "levels"}
+    what = (
+        f"the change in a topic's share for each {facts['unit']} of {by}"
+        if facts["reference"] is None
+        else f"a topic's share in one group of {by}, less its share in {facts['reference']}"
+    )
+    held = ", ".join(f"{control.name} (as {forms[control.kind]})" for control in controls)
+    empty, missing = facts["left_out"].values()
+    return (
+        f"Each estimate is {what}. "
+        + (
+            f"It controls for {held}, and for nothing else. "
+            if held
+            else "It controls for nothing. "
+        )
+        + f"The 95% intervals treat the {facts['clusters']:,} {clusters.units} as independent, and "
+        f"the topics as known. {facts['documents']:,} documents were used"
+        + f"; left out were {empty:,} with no words and {missing:,} with a missing value"
+        * bool(empty or missing)
+        + "."
+    )

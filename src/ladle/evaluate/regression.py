@@ -1,0 +1,104 @@
+"""Least squares of topics' shares, with errors from leaving out one cluster at a time."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import NDArray
+from scipy.interpolate import CubicSpline
+
+from ladle.model import Floats, Model
+
+Integers = NDArray[np.int64]
+_MOST_BENDS = 10  # columns of a smooth curve
+_CELLS_AT_ONCE = 1 << 23
+_ROUNDING = 1e-8
+
+
+class Estimates(NamedTuple):
+    """Contrasts x topics. An error is NaN where its contrast rests on one cluster."""
+
+    values: Floats
+    errors: Floats
+
+
+def curve(values: Floats, most_bends: int = _MOST_BENDS) -> CubicSpline:
+    """Gives the columns of a natural cubic spline through these values; they add up to 1."""
+    distinct = np.unique(values)
+    n_bends = min(_MOST_BENDS, most_bends, len(distinct) - 1, max(2, len(distinct) // 3))
+    knots = np.quantile(distinct, np.linspace(0, 1, n_bends + 1))
+    return CubicSpline(knots, np.eye(len(knots)), bc_type="natural")
+
+
+def shares_in_blocks(model: Model, rows: Integers | slice) -> Iterator[tuple[slice, Floats]]:
+    """These documents' mixes, a few topics at a time."""
+    documents = model.require_documents("comparing groups")
+    masses = np.diff(documents.corpus.offsets)[rows, None] + model.alpha.total
+    step = max(1, _CELLS_AT_ONCE // len(masses))
+    for topics in (slice(first, first + step) for first in range(0, model.n_topics, step)):
+        counts = documents.sums[rows, topics] / model.n_states
+        yield topics, (counts + model.alpha.values[topics]) / masses
+
+
+class Design:
+    """A table of predictors, whose columns may depend on each other."""
+
+    def __init__(self, table: Floats) -> None:
+        self._scales = np.maximum(np.linalg.norm(table, axis=0), 1e-300)
+        basis, sizes, directions = np.linalg.svd(table / self._scales, full_matrices=False)
+        is_real = sizes > _ROUNDING * sizes[0]
+        self._basis, self._sizes, self._directions = (
+            basis[:, is_real],
+            sizes[is_real],
+            directions[is_real],
+        )
+
+    @property
+    def rank(self) -> int:
+        return len(self._sizes)
+
+    def can_estimate(self, contrasts: Floats) -> NDArray[np.bool_]:
+        """Whether the data decide each weighted sum of the coefficients."""
+        scaled = contrasts / self._scales
+        beyond = scaled - scaled @ self._directions.T @ self._directions
+        return np.asarray(np.linalg.norm(beyond, axis=1) < 1e-6 * np.linalg.norm(scaled, axis=1))
+
+    def jackknife(
+        self, model: Model, rows: Integers, contrasts: Floats, clusters: Integers
+    ) -> Estimates:
+        """`clusters` number the rows from 0, with no gap. Nothing is refitted.
+
+        Without cluster g, the coefficients move by (X'X - Xg'Xg)^-1 Xg' times its residuals.
+        """
+        basis, n_clusters = self._basis, int(clusters.max()) + 1
+        contrasts = contrasts / self._scales @ self._directions.T / self._sizes
+        weights, is_lost = self._influence(contrasts, clusters)
+        found = Estimates(*np.empty((2, len(contrasts), model.n_topics)))
+        for topics, shares in shares_in_blocks(model, rows):
+            coefficients = basis.T @ shares
+            found.values[:, topics] = contrasts @ coefficients
+            shares -= basis @ coefficients
+            for contrast, of_rows in enumerate(weights.T):
+                by_cluster = scipy.sparse.csc_array((of_rows, clusters, np.arange(len(rows) + 1)))
+                found.errors[contrast, topics] = (by_cluster @ shares).std(axis=0) * (
+                    n_clusters - 1
+                ) ** 0.5
+        found.errors[is_lost] = np.nan
+        return found
+
+    def _influence(self, contrasts: Floats, clusters: Integers) -> tuple[Floats, NDArray[np.bool_]]:
+        """Rows x contrasts: what a residual adds to its cluster's move. And which rest on one."""
+        weights, is_lost = np.empty((len(clusters), len(contrasts))), np.zeros(len(contrasts), bool)
+        sizes, order = np.bincount(clusters), np.argsort(clusters, kind="stable")
+        lengths = np.linalg.norm(contrasts, axis=1)
+        for size in np.unique(sizes):  # clusters of one size are solved together
+            rows = order[(np.cumsum(sizes) - sizes)[sizes == size, None] + np.arange(size)]
+            left, leverage, right = np.linalg.svd(self._basis[rows], full_matrices=False)
+            along, rest = right @ contrasts.T, 1 - leverage**2
+            is_alone = rest < _ROUNDING  # a direction that no other cluster has
+            is_lost |= (np.abs(along[is_alone]) > 1e-6 * lengths).any(axis=0)
+            weights[rows] = left @ (
+                along * np.where(is_alone, 0, leverage / np.maximum(rest, _ROUNDING))[..., None]
+            )
+        return weights, is_lost

@@ -1,0 +1,52 @@
+"""Each topic's share as a smooth curve over time or a number, in each group."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from ladle.errors import LadleError
+from ladle.evaluate.effects import FEWEST_CLUSTERS
+from ladle.evaluate.prevalence import Groups, own_clusters
+from ladle.evaluate.regression import Design, curve
+from ladle.evaluate.variables import Clusters, Variable
+from ladle.model import Floats, Model
+
+_N_POINTS = 60
+
+
+class Trend(NamedTuple):
+    """Points x topics, with a 95% band; NaN where the curve rests on one cluster."""
+
+    group: str
+    points: Floats
+    mean: Floats
+    low: Floats
+    high: Floats
+
+
+def trends(model: Model, by: Variable, within: Groups | None, clusters: Clusters) -> list[Trend]:
+    """Groups with too few clusters or values for a curve are left out."""
+    if by.kind == "category":
+        raise LadleError(f"A trend needs dates or numbers, and {by.name!r} has categories.")
+    has_words = np.diff(model.require_documents("trends").corpus.offsets) > 0
+    found, own = [], own_clusters(clusters)
+    for code, label in enumerate(within.labels if within else [""]):
+        is_member = True if within is None else within.codes == code
+        rows = np.flatnonzero(has_words & ~np.isnan(by.values) & is_member)
+        values, (distinct, codes) = by.values[rows], np.unique(own[rows], return_inverse=True)
+        if len(distinct) < FEWEST_CLUSTERS or not np.ptp(values):
+            continue
+        # With few clusters, a curve of many bends would follow single ones.
+        spline = curve(values, max(1, len(distinct) // 5))
+        points = np.linspace(values.min(), values.max(), _N_POINTS)
+        mean, errors = Design(spline(values)).jackknife(model, rows, spline(points), codes)
+        margin = stdtrit(len(distinct) - 1, 0.975) * errors
+        found.append(
+            Trend(str(label), points, *np.clip([mean, mean - margin, mean + margin], 0, 1))
+        )
+    if not found:
+        raise LadleError(
+            f"A trend needs two values of {by.name!r}, and {FEWEST_CLUSTERS} clusters."
+        )
+    return found

@@ -1,0 +1,201 @@
+"""Metadata as variables: categories, numbers and times, and the clusters that documents fall in."""
+
+import re
+import unicodedata
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ladle.corpus import Corpus
+from ladle.errors import LadleError
+from ladle.evaluate.dates import as_dates
+from ladle.ingest.intake import SOURCE
+from ladle.ingest.readers.columns import find_column
+
+Codes = NDArray[np.int64]  # -1 where a value is missing
+
+_BLANKS = {
+    "",
+    "na",
+    "n/a",
+    "n.a.",
+    "#n/a",
+    "nan",
+    "null",
+    "none",
+    "-",
+    "--",
+    ".",
+    "?",
+    "无",
+    "未知",
+}
+_NUMBER = re.compile(r"[-+]?(?:\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)?", re.ASCII)
+_GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+(?:[^\d{mark}]\d+)?") for mark in ",."
+}
+_MANY_DOCUMENTS = 3  # a value, for a column to be worth suggesting as the cluster
+
+
+class Variable(NamedTuple):
+    """`values` are codes of `labels` for a category, years for a time; NaN where missing."""
+
+    name: str
+    kind: Literal["category", "number", "time"]
+    values: NDArray[np.float64]
+    labels: list[Any]
+
+
+class Clusters(NamedTuple):
+    name: str | None  # None if each document is its own
+    codes: Codes
+
+    @property
+    def units(self) -> str:
+        if self.name in (None, SOURCE):
+            return "source documents" if self.name else "documents"
+        return f"values of {self.name}"
+
+
+def column_of(
+    corpus: Corpus, given: Any, what: str, default_name: str = "group"
+) -> "pd.Series[Any]":
+    if isinstance(given, str):
+        return corpus.metadata[find_column(given, list(corpus.metadata.columns), "The metadata")]
+    if np.ndim(given) != 1 or len(given) != len(corpus):
+        raise LadleError(
+            f"{what} must name a metadata column, "
+            f"or hold a value for each of the {len(corpus):,} documents."
+        )
+    return pd.Series(given, name=getattr(given, "name", None) or default_name).reset_index(
+        drop=True
+    )
+
+
+def levels_of(column: "pd.Series[Any]") -> tuple[Codes, list[Any]]:
+    if column.dtype.kind in "iufb" or isinstance(column.dtype, pd.CategoricalDtype):
+        codes, found = pd.factorize(column, sort=True)
+    else:
+        codes, found = pd.factorize(
+            column.map(lambda value: str(value).strip() or None, "ignore"), sort=True
+        )
+    return codes.astype(np.int64), found.tolist()
+
+
+def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float] | None":
+    """Also text with decimal commas, exponents or marks such as n/a. None for anything else."""
+    if column.dtype.kind in "iuf":
+        return column.astype(float).replace([np.inf, -np.inf], np.nan)
+    if column.dtype.kind != "O" or isinstance(column.dtype, pd.CategoricalDtype):
+        return None
+    texts = {}
+    for value in column.dropna().unique():
+        text = unicodedata.normalize("NFKC", str(value)).replace("\u2212", "-").strip().lower()
+        if text not in _BLANKS:
+            # A leading zero marks a code, such as 007.
+            if not _NUMBER.fullmatch(text) or re.match(r"0\d", text):
+                return None
+            texts[value] = text
+    with_commas = [text for text in texts.values() if "," in text]
+    are_thousands = all(map(_GROUPED[","].fullmatch, with_commas))
+    if (
+        with_commas
+        and are_thousands
+        and not any("." in t or t.count(",") > 1 for t in texts.values())
+    ):
+        raise LadleError(
+            f"The numbers in {column.name!r} are ambiguous: the comma in {with_commas[0]} "
+            "could mark thousands or decimals. Write them without a comma."
+        )
+    marks = "," if are_thousands else "."
+
+    def number(text: str) -> float:
+        plain = text.replace(marks, "") if _GROUPED[marks].fullmatch(text) else text
+        return float(plain.replace(",", "."))
+
+    try:
+        numbers = {value: number(text) for value, text in texts.items()}
+    except ValueError:
+        return None
+    return as_numbers(column.map(numbers).astype(float)) if numbers else None
+
+
+def is_years(column: "pd.Series[Any]") -> bool:
+    known = column.dropna()
+    return (
+        column.dtype.kind in "iuf"
+        and len(known) > 0
+        and bool((known.between(1400, 2200) & (known % 1 == 0)).all())
+    )
+
+
+def variable_of(
+    column: "pd.Series[Any]", dayfirst: bool | None = None, as_levels: bool = False
+) -> Variable:
+    name = str(column.name)
+    if not as_levels and not isinstance(column.dtype, pd.CategoricalDtype):
+        if (dates := as_dates(column, dayfirst)) is not None:
+            years = dates.dt.year + (dates.dt.day_of_year - 1) / (365 + dates.dt.is_leap_year)
+            return Variable(name, "time", years.to_numpy(float, na_value=np.nan), [])
+        if (numbers := as_numbers(column)) is not None:
+            return Variable(name, "time" if is_years(numbers) else "number", numbers.to_numpy(), [])
+    codes, labels = levels_of(column)
+    return Variable(name, "category", np.where(codes < 0, np.nan, codes), labels)
+
+
+def clusters_of(corpus: Corpus, given: Any) -> Clusters:
+    if (
+        isinstance(given, str)
+        and given.lower() in ("auto", "none")
+        and given not in corpus.metadata
+    ):
+        has_sources = corpus.facts.get("split") and SOURCE in corpus.metadata
+        given = SOURCE if has_sources and given.lower() == "auto" else None
+    if given is None:
+        return Clusters(None, np.arange(len(corpus)))
+    column = column_of(corpus, given, "cluster", "cluster")
+    return Clusters(str(column.name), levels_of(column)[0])
+
+
+def repeating_columns(corpus: Corpus) -> dict[str, Codes]:
+    """Those that most documents have, with many documents a value; the coarsest first."""
+    found = {}
+    for name, column in corpus.metadata.items():
+        values = (
+            column.astype(str).where(column.notna() & (column != ""))
+            if column.dtype.kind == "O"
+            else column
+        )
+        codes = pd.factorize(values)[0]
+        if _MANY_DOCUMENTS * (codes.max() + 1) <= len(corpus) < 2 * (codes >= 0).sum():
+            found[str(name)] = codes
+    return dict(sorted(found.items(), key=lambda column: column[1].max()))
+
+
+def nested_column(
+    columns: dict[str, Codes], values: NDArray[Any], clusters: Clusters
+) -> str | None:
+    """The first, between the groups and the clusters in size, whose values cross no group."""
+    groups = pd.factorize(values)[0]
+    for name, codes in columns.items():
+        if groups.max() < codes.max() < clusters.codes.max():
+            is_known = (codes >= 0) & (groups >= 0)
+            group_of = np.empty(codes.max() + 1, np.int64)
+            group_of[codes[is_known]] = groups[is_known]
+            if (group_of[codes[is_known]] == groups[is_known]).all():
+                return name
+    return None
+
+
+def cluster_hint(corpus: Corpus, by: str, values: NDArray[Any], clusters: Clusters) -> str | None:
+    if clusters.name not in (None, SOURCE) or not (
+        name := nested_column(repeating_columns(corpus), values, clusters)
+    ):
+        return None
+    return (
+        f"Each value of {name!r} has one {by} and many documents, which are then not independent. "
+        f"It may be the right cluster: give cluster={name!r} (--cluster-by), "
+        "or these intervals may be too narrow."
+    )
