@@ -190,10 +190,9 @@ def effects(found: "LDA | pd.DataFrame", by: Any = None, **options: Any) -> Figu
         labels = [f"{k}  {_short(name)}" * (number % n_columns == 0) for k, name in titles.items()]
         axes.set_yticks(range(n_topics), labels)
         axes.set_ylim(-0.7, n_topics - 0.3)
-        axes.set_title(
-            _short(term) + f"\nless {_short(str(reference))}" * (reference is not None),
-            size="medium",
-        )
+        against = f"\nminus {_short(str(reference))}" * (reference is not None)
+        untested = " (no test)" * bool(rows["low"].isna().all())
+        axes.set_title(_short(term) + against + untested, size="medium")
     figure.supxlabel(
         "Percentage points of share, with 95% intervals; filled if q < 0.05", size="medium"
     )

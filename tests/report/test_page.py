@@ -103,7 +103,7 @@ def test_unasked_differences_are_clustered_and_hold_time_equal(show):
     metadata["party"] = ["left" if row // 5 % 2 else "right" for row in rows]
     lda = ladle.LDA(3, max_iter=30).fit(ladle.Corpus.from_texts(samples.texts(), metadata=metadata))
     page = show(lda)
-    page.select_option("#comparison", label="party: right less left")
+    page.select_option("#comparison", label="party: right minus left")
     expect(page.locator("#difference-note")).to_contain_text("18 values of author as independent")
     table = pd.read_csv(downloaded(page, page.locator("#difference-chart button").last))
     expected = lda.effects("party", controls=["year"], cluster="author")

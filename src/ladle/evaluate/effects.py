@@ -234,7 +234,7 @@ def _description(facts: dict[Any, Any], controls: Sequence[Variable], clusters: 
     what = (
         f"the change in a topic's share for each {facts['unit']} of {by}"
         if facts["reference"] is None
-        else f"a topic's share in one group of {by}, less its share in {facts['reference']}"
+        else f"a topic's share in one group of {by}, minus its share in {facts['reference']}"
     )
     held = ", ".join(f"{control.name} (as {forms[control.kind]})" for control in controls)
     empty, missing = facts["left_out"].values()

@@ -32,7 +32,7 @@ function comparisons() {
   return data.differences.flatMap((difference) => difference.terms
     .toSorted((a, b) => error(a[1]) - error(b[1]) || 0)
     .map(([term, rows]) => ({ ...difference, term, rows,
-      title: difference.reference === null ? term : `${difference.by}: ${term} less ${difference.reference}` })));
+      title: difference.reference === null ? term : `${difference.by}: ${term} minus ${difference.reference}` })));
 }
 
 function showDifferences() {

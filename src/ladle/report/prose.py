@@ -69,7 +69,9 @@ def verdict(model: Model, summary: Mapping[str, Any]) -> str:
     if model.history.refinements:
         return f"The model was refined, and has run {run.sweep - run.trace[0][0]:,} sweeps since."
     if run.converged:
-        return f"The fit levelled off after {run.averaging_from:,} sweeps."
+        has_fallen = run.trace[-1][1] < max(value for _, value in run.trace[:5])
+        spreading = " The line falls at first, as the chain spreads out from its sharp start."
+        return f"The fit levelled off after {run.averaging_from:,} sweeps.{spreading * has_fallen}"
     return climbing_warning(run, summary["tokens"]) or (
         f"Training ran {run.sweep:,} sweeps without meeting the stopping rule. "
         "If the line is nearly flat, more would change little."
