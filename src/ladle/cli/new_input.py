@@ -77,7 +77,9 @@ def _aligned(
     first_id: int,
 ) -> Iterator[Aligned]:
     if isinstance(content, Counts):
-        yield aligner.align(Corpus.from_matrix(content.matrix, vocabulary=content.vocabulary))
+        yield aligner.align(
+            Corpus.from_matrix(content.matrix, vocabulary=content.vocabulary, ids=content.ids)
+        )
         return
 
     def part() -> Iterator[Document]:

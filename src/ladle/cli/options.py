@@ -48,7 +48,7 @@ class Reading:
     id: Annotated[str | None, Option(help="The id column.")] = None
     sheet: Annotated[str | None, Option(help="A workbook's sheet.")] = None
     format: Annotated[
-        str | None, Option(help="csv, excel, json, parquet, lines, document, ldac, uci, mm, ...")
+        str | None, Option(help="csv, excel, json, parquet, lines, document, ris, ldac, uci, ...")
     ] = None
     encoding: Annotated[str | None, Option(help="Such as utf-8, cp1252 or gb18030.")] = None
     vocabulary: Annotated[
@@ -86,6 +86,15 @@ class Words:
     )
     lemmatize: Annotated[bool, Option("--lemmatize", help="Count a word's forms as one.")] = False
     synonyms: Synonyms = None
+    negations: Annotated[
+        bool | None,
+        Option(
+            "--negations/--no-negations", help="Join a negation to the next word; on for Chinese."
+        ),
+    ] = None
+    drop_duplicates: Annotated[
+        bool, Option("--drop-duplicates", help="Keep only the first copy of a text.")
+    ] = False
 
 
 @dataclass(frozen=True)

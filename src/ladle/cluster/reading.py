@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from ladle.ingest.intake import Intake, joined, take_in
 from ladle.ingest.readers.common import Findings, ReadOptions
 from ladle.ingest.readers.counts import Counts
 from ladle.ingest.readers.inputs import Entry, Paths, list_entries, read_entries
-from ladle.ingest.text.cutting import Cutter
+from ladle.ingest.text.cutting import Cutter, Rules
 from ladle.ingest.text.options import TextOptions, text_options
 from ladle.memory import spooled
 from ladle.platforms import scratch_folder
@@ -40,6 +41,10 @@ def read(
                     read_entries(entries, options, findings), checked, split, findings
                 )
             )
+    content = building.counts_or_documents(read_entries(entries, options, Findings()))
+    rules = building.rules_for(
+        [] if isinstance(content, Counts) else list(islice(content, building.N_FIRST)), checked
+    )
     entries = [replace(entry, path=entry.path.absolute()) for entry in entries]
     sizes = np.array([entry.path.stat().st_size for entry in entries])
     tasks = (np.cumsum(sizes) - sizes) // max(1, min(_TASK_BYTES, sizes.sum() // n_workers))
@@ -48,7 +53,9 @@ def read(
     def parts() -> Iterator[Intake]:
         running: deque[Any] = deque()
         for part in map(slice, cuts[:-1], cuts[1:]):
-            task = partial(_read_part, entries[part], sizes[part].tolist(), options, checked, split)
+            task = partial(
+                _read_part, entries[part], sizes[part].tolist(), options, checked, split, rules
+            )
             running.append(
                 client.submit(task, workers=workers, allow_other_workers=True, pure=False)
             )
@@ -69,6 +76,7 @@ def _read_part(
     options: ReadOptions,
     text: TextOptions,
     split: int | None,
+    rules: Rules | None = None,
 ) -> tuple[Intake, Findings]:
     for entry, size in zip(entries, sizes, strict=True):
         if not entry.path.is_file() or entry.path.stat().st_size != size:
@@ -80,4 +88,4 @@ def _read_part(
     content = building.counts_or_documents(read_entries(entries, options, findings))
     if isinstance(content, Counts):
         raise LadleError(f"{entries[0].name} is a count file, which must be read alone.")
-    return take_in(content, Cutter(text.terms, text.tokenizer), split), findings
+    return take_in(content, Cutter(text.terms, text.tokenizer, rules), split), findings

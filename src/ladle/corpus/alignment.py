@@ -208,8 +208,8 @@ class Aligner:
         return bool(
             ours
             and theirs
-            and (ours.terms, ours.own_tokenizer, ours.version)
-            == (theirs.terms, theirs.own_tokenizer, theirs.version)
+            and (ours.terms, ours.own_tokenizer, ours.rules)
+            == (theirs.terms, theirs.own_tokenizer, theirs.rules)
         )
 
     def _from_cut(self, cut: Cut, rows: dict[str, Any]) -> Aligned:

@@ -96,7 +96,8 @@ class Corpus:
         """Cut texts into words. A missing value is an empty document.
 
         Text options: `language`, `stop_words`, `extra_stop_words`, `min_length`, `min_df`,
-        `max_df`, `max_features`, `phrases`, `lemmatize`, `synonyms` and `tokenizer`.
+        `max_df`, `max_features`, `phrases`, `lemmatize`, `synonyms`, `negations`,
+        `drop_duplicates` and `tokenizer`.
         """
         return Corpus.of(building.from_texts(texts, ids, metadata, text_options))
 

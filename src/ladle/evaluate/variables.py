@@ -90,7 +90,7 @@ def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float] | None":
         return column.astype(float).replace([np.inf, -np.inf], np.nan)
     if column.dtype.kind != "O" or isinstance(column.dtype, pd.CategoricalDtype):
         return None
-    texts = {}
+    column, texts = column.map(str, "ignore"), {}  # a cell can hold a list
     for value in column.dropna().unique():
         text = unicodedata.normalize("NFKC", str(value)).replace("\u2212", "-").strip().lower()
         if text not in _BLANKS:

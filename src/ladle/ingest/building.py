@@ -1,5 +1,6 @@
 """Makes the parts of a corpus from files, texts, lists of words or counts."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, compress, islice
@@ -10,23 +11,34 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ladle.errors import LadleError, whole_number
+from ladle.errors import LadleError, LadleWarning, whole_number
 from ladle.ingest.batches import Join, batches_of, renumbered
 from ladle.ingest.intake import EXCERPT_LENGTH, Intake, commonest, excerpt, take_in
 from ladle.ingest.matrix import checked_counts, tokens_of
 from ladle.ingest.readers.common import Document, Findings, ReadOptions, well_formed
 from ladle.ingest.readers.counts import Counts
 from ladle.ingest.readers.inputs import Paths, list_entries, read_entries
+from ladle.ingest.text import chinese, unmatched
 from ladle.ingest.text import options as text
-from ladle.ingest.text import unmatched
-from ladle.ingest.text.cutting import Cutter, Numbering
-from ladle.ingest.text.language import UNKNOWN
+from ladle.ingest.text.cutting import Cutter, Numbering, Rules
+from ladle.ingest.text.language import UNKNOWN, function_words
 from ladle.ingest.text.options import TextOptions
 from ladle.ingest.text.steps import CleanedTexts, Cut, TextSteps, learn_steps
 from ladle.ingest.text.vocabulary import select_words
 from ladle.platforms import scratch_folder
 
-_NEED_TEXT = ("language", "min_length", "phrases", "lemmatize", "tokenizer", "synonyms")
+_NEED_TEXT = (
+    "language",
+    "min_length",
+    "phrases",
+    "lemmatize",
+    "tokenizer",
+    "synonyms",
+    "negations",
+    "drop_duplicates",
+)
+N_FIRST = 100
+_MANY_COPIES = 0.1  # of the documents
 
 
 class Ingested(NamedTuple):
@@ -95,15 +107,44 @@ def from_items(
 ) -> Ingested:
     content = counts_or_documents(items)
     if not isinstance(content, Counts):
-        intake = take_in(content, Cutter(options.terms, options.tokenizer), split)
-        return from_reading(intake, options, findings, split)
+        return from_reading(_taken_in(content, options, split), options, findings, split)
     for name in _NEED_TEXT:
         if getattr(options, name) != getattr(TextOptions, name):
             raise LadleError(f"A count file has no text, so {name} can't apply to it.")
     if split:
         raise LadleError("A count file has no text, so split can't apply to it.")
-    made = _filtered(from_matrix(content.matrix, content.vocabulary), options)
+    made = _filtered(from_matrix(content.matrix, content.vocabulary, content.ids), options)
     return made._replace(facts=_reading_facts(findings, len(made.offsets) - 1))
+
+
+def rules_for(first: Sequence[Document], options: TextOptions) -> Rules:
+    """From the first documents, so that all are cut alike, wherever they are read."""
+    return Rules(
+        is_segmented=chinese.is_segmented(document.text for document in first),
+        is_turkish=options.language in ("tr", "az"),
+    )
+
+
+def _taken_in(
+    documents: Iterator[Document], options: TextOptions, split: int | None = None
+) -> Intake:
+    first = list(islice(documents, N_FIRST))
+    cutter = Cutter(options.terms, options.tokenizer, rules_for(first, options))
+    return take_in(chain(first, documents), cutter, split)
+
+
+def _without_copies(intake: Intake, ids: Any, metadata: Any) -> tuple[Intake, Any, Any]:
+    is_kept = intake.first_copies()
+    ids, table = range(len(is_kept)) if ids is None else list(ids), pd.DataFrame(metadata)
+    if len(ids) != len(is_kept) or (len(table.columns) and len(table) != len(is_kept)):
+        raise LadleError(
+            f"ids and metadata must have a row for each of the {len(is_kept):,} texts."
+        )
+    return (
+        intake.only(is_kept),
+        pd.Index(list(compress(ids, is_kept))),
+        table[is_kept] if len(table.columns) else None,
+    )
 
 
 def from_reading(
@@ -172,7 +213,7 @@ def documents_of(texts: Iterable[Any]) -> Iterator[Document]:
 
 def from_texts(texts: Iterable[Any], ids: Any, metadata: Any, given: Mapping[str, Any]) -> Ingested:
     options = text.text_options(given)
-    intake = take_in(documents_of(texts), Cutter(options.terms, options.tokenizer))
+    intake = _taken_in(documents_of(texts), options)
     if not intake.ids:
         raise LadleError("There are no documents.")
     return _from_intake(intake, options, ids, metadata)
@@ -181,10 +222,13 @@ def from_texts(texts: Iterable[Any], ids: Any, metadata: Any, given: Mapping[str
 def _from_intake(
     intake: Intake, options: TextOptions, ids: Any, metadata: Any, join: Join | None = None
 ) -> Ingested:
+    n_given = len(intake.excerpts)
+    if options.drop_duplicates:
+        intake, ids, metadata = _without_copies(intake, ids, metadata)
     counts = intake.cut.counts()
     if not counts:
         raise LadleError("The documents hold no words, only blanks, numbers, links or punctuation.")
-    steps = learn_steps(intake.cut, counts, options)
+    steps = learn_steps(intake.cut, counts, options, intake.rules, intake.excerpts)
     cleaned = CleanedTexts(steps, intake.cut)
     if not any(cleaned.forms):
         raise LadleError(
@@ -219,6 +263,20 @@ def _from_intake(
     }
     if steps.language == UNKNOWN and options.stop_words is None:
         facts["notes"].append("the language is not one that Ladle recognises; give --language")
+    elif options.stop_words is None and not function_words(steps.language):
+        facts["notes"].append(f"Ladle has no stop list for {steps.language!r}; give --stop-words")
+    if intake.rules.is_segmented and options.tokenizer is None:
+        facts["notes"].append("the Chinese has spaces between its words, and is not cut again")
+    if options.drop_duplicates:
+        facts["dropped_duplicates"] = n_dropped = n_given - len(intake.excerpts)
+        facts["notes"].append(f"{n_dropped:,} copies of earlier texts are left out")
+    elif duplicates >= max(5, _MANY_COPIES * n_given):
+        warnings.warn(
+            f"{duplicates:,} of {n_given:,} documents are duplicates, which can make topics of "
+            "their own. Leave them out with --drop-duplicates (drop_duplicates=True).",
+            LadleWarning,
+            stacklevel=2,
+        )
     vocabulary = [cleaned.words[word] for word in kept]
     first = int(np.argmax(np.diff(offsets) > 0))
     sample = words[offsets[first] : offsets[first + 1]][:40]
@@ -320,4 +378,4 @@ def _filtered(counts: Ingested, options: TextOptions) -> Ingested:
     keep = select_words(words, batches, asked).keep
     renumber = np.where(keep, np.cumsum(keep) - 1, -1)
     kept = renumbered(batches_of(counts.words, counts.offsets), renumber)
-    return Ingested(*kept, list(compress(words, keep)))
+    return Ingested(*kept, list(compress(words, keep)), counts.ids)

@@ -1,27 +1,29 @@
 """Bytes to text."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ladle.errors import LadleError
 
 _DETECTION_BYTES = 1 << 26
+_SUPERSETS: dict[str | None, str] = {"ascii": "utf-8", "iso8859-1": "cp1252"}
+_LEAST_CONFIDENCE = 0.03  # UTF-8 with one stray byte falls below this
 
 
-def detect_encoding(data: bytes) -> str | None:
-    """None for bytes that are not text."""
+def detect_encoding(data: bytes, among: Sequence[str] | None = None) -> tuple[str | None, float]:
+    """With its confidence. None for bytes that are not text."""
     import chardet
 
     found = chardet.detect(
         data,
         max_bytes=len(data) + 1,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        include_encodings=among,
         exclude_encodings=["utf-7", "hz"],  # plain ASCII can look like these
         prefer_superset=False,
         compat_names=False,
-    )["encoding"]
-    return "utf-8" if found == "ascii" else found
+    )
+    return _SUPERSETS.get(found["encoding"], found["encoding"]), found["confidence"]
 
 
 class TextFile:
@@ -31,8 +33,14 @@ class TextFile:
         self.path, self.name = path, name or str(path)
         with path.open("rb") as file:
             head = file.read(_DETECTION_BYTES)
-        found = encoding or detect_encoding(head)
-        self.is_binary = found is None and b"\0" in head
+        found, confidence = (encoding, 1) if encoding else detect_encoding(head)
+        is_clear = found is not None and (confidence >= _LEAST_CONFIDENCE or not head)
+        self.is_binary = not is_clear and b"\0" in head
+        if found is not None and not is_clear and not self.is_binary:
+            raise LadleError(
+                f"The encoding of {self.name} is unclear; it may be damaged. Save it as UTF-8, or "
+                "name its encoding with --encoding, such as utf-8, cp1252 or gb18030."
+            )
         self.encoding = found or "utf-8"
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding)

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from ladle.ingest.batches import Join
 from ladle.ingest.readers.common import Document
-from ladle.ingest.text.cutting import GAP, Batch, Cutter, Numbering
+from ladle.ingest.text.cutting import GAP, Batch, Cutter, Numbering, Rules
 from ladle.ingest.text.passages import passages
 from ladle.ingest.text.steps import Cut
 
@@ -40,6 +41,7 @@ class Intake:
     excerpts: list[str] = field(default_factory=list)
     digests: list[bytes] = field(default_factory=list)  # empty for a blank text
     split: int | None = None
+    rules: Rules = field(default_factory=Rules)
 
     def add(self, document: Document, passage: int) -> None:
         for name in document.fields:
@@ -71,6 +73,24 @@ class Intake:
             return table
         ids = zip(map(str, self.final_ids(first)), self.passages, strict=True)
         return with_sources(table, [id.removesuffix(f"#{n}") if n else id for id, n in ids])
+
+    def first_copies(self) -> NDArray[np.bool_]:
+        """Blank texts are no copies of each other."""
+        digests = pd.Series(self.digests, dtype=object)
+        return np.asarray(~digests.duplicated() | ~digests.astype(bool))
+
+    def only(self, is_kept: NDArray[np.bool_]) -> "Intake":
+        """These rows' words, excerpts and digests. Take ids and metadata first."""
+        ends = np.cumsum([len(batch.lengths) for batch in self.cut.batches])
+        batches = [
+            Batch(batch.ids[np.repeat(rows, batch.lengths)], batch.lengths[rows])
+            for batch, rows in zip(self.cut, np.split(is_kept, ends[:-1]), strict=True)
+        ]
+        excerpts = list(compress(self.excerpts, is_kept))
+        digests = list(compress(self.digests, is_kept))
+        return Intake(
+            Cut(self.cut.words, batches), excerpts=excerpts, digests=digests, rules=self.rules
+        )
 
     def repeats(self) -> tuple[int, dict[str, int]]:
         """How many texts repeat an earlier one, and the short ones that repeat most."""
@@ -105,7 +125,7 @@ def _typed(values: list[str]) -> Any:
 
 
 def take_in(documents: Iterable[Document], cutter: Cutter, split: int | None = None) -> Intake:
-    intake = Intake(Cut([], []), split=split)
+    intake = Intake(Cut([], []), split=split, rules=cutter.rules)
 
     def batches() -> Iterator[list[str]]:
         texts, size = [], 0
@@ -131,7 +151,7 @@ def joined(parts: Iterable[Intake], join: Join) -> Intake:
 
     def renumbered() -> Iterator[NDArray[np.int32]]:
         for part in parts:
-            whole.split = part.split
+            whole.split, whole.rules = part.split, part.rules
             for name in whole.columns | part.columns:
                 values = whole.columns.setdefault(name, [""] * len(whole.ids))
                 values += part.columns.get(name, [""] * len(part.ids))

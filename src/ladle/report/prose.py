@@ -5,7 +5,9 @@ from typing import Any
 
 import ladle
 from ladle.history import joined_words
+from ladle.ingest.text.chinese import SINGLE_WORDS
 from ladle.ingest.text.language import NAMES
+from ladle.ingest.text.sequences import phrase_of
 from ladle.model import Model
 from ladle.training.schedule import climbing_warning
 
@@ -47,6 +49,7 @@ def reading(summary: Mapping[str, Any]) -> list[tuple[str, str]]:
         "Used": summary["documents"] - summary["empty"],
         "Empty": summary["empty"],
         "Duplicated, and kept": summary["duplicates"],
+        "Duplicated, and left out": summary.get("dropped_duplicates"),
         "Tokens kept": summary["tokens"],
         "Tokens removed as stop words or too short": removed.get("stop_words"),
         "Tokens removed as too rare or too common": removed.get("frequency"),
@@ -96,13 +99,24 @@ def methods(model: Model, summary: Mapping[str, Any]) -> str:
             f"We removed {len(steps.stop_words):,} listed stop words "
             f"and words shorter than {steps.min_length} characters."
         )
+        if steps.negations:
+            sentences.append("A negation was joined to the word after it.")
+        if steps.wanted >= SINGLE_WORDS:
+            sentences.append("Listed Chinese words of one character were kept.")
+    if dropped := summary.get("dropped_duplicates"):
+        sentences.append(f"We left out {dropped:,} copies of earlier texts.")
     if "min_df" in summary and "max_df" in summary:
         sentences.append(
             f"We kept words found in {summary['min_df']:,} to {summary['max_df']:,} documents."
         )
-    refined = model.history.replacements()
+    refined, learned = (
+        model.history.replacements(),
+        set(map(phrase_of, steps.pairs if steps else ())),
+    )
     if synonyms := [
-        (w, to) for w, to in (steps.replacements if steps else ()) if to and w not in refined
+        (w, to)
+        for w, to in (steps.replacements if steps else ())
+        if to and w not in refined and w not in learned
     ]:
         sentences.append(f"We counted {joined_words(synonyms)}.")
     n_first = model.n_topics - sum(done.n_gained for done in model.history.refinements)

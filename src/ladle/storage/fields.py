@@ -2,9 +2,11 @@
 
 from ladle.errors import LadleError
 from ladle.history import History, Refinement
-from ladle.ingest.text.cutting import LONGEST_WORD, Tokenizer
+from ladle.ingest.text.cutting import LONGEST_WORD, STEPS_VERSION, Tokenizer
+from ladle.ingest.text.lemmas import require_lemmas
+from ladle.ingest.text.negations import NEGATIONS
 from ladle.ingest.text.sequences import phrase_of
-from ladle.ingest.text.steps import STEPS_VERSION, TextSteps, require_lemmas
+from ladle.ingest.text.steps import TextSteps
 from ladle.keywords import Keywords
 from ladle.model import Model, Run, Settings
 from ladle.storage.records import (
@@ -99,6 +101,9 @@ def steps_record(steps: TextSteps) -> StepsRecord:
         sequences=steps.sequences,
         wanted=sorted(steps.wanted),
         replacements=steps.replacements,
+        is_segmented=steps.is_segmented,
+        is_turkish=steps.is_turkish,
+        negations=steps.negations,
     )
 
 
@@ -107,6 +112,8 @@ def steps(record: StepsRecord, tokenizer: Tokenizer | None) -> TextSteps:
         raise NewerError("it cuts text by the rules of a newer Ladle")
     if any(len(phrase_of(words)) > LONGEST_WORD for words in record.sequences):
         raise ValueError("a phrase is too long")
+    if record.negations not in (None, *NEGATIONS):
+        raise ValueError("its negations are of an unknown language")
     if record.lemmatize:
         require_lemmas(record.language)
     return TextSteps(
@@ -123,6 +130,9 @@ def steps(record: StepsRecord, tokenizer: Tokenizer | None) -> TextSteps:
         sequences=record.sequences,
         wanted=frozenset(record.wanted),
         replacements=record.replacements,
+        is_segmented=record.is_segmented,
+        is_turkish=record.is_turkish,
+        negations=record.negations,
     )
 
 

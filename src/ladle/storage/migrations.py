@@ -31,6 +31,7 @@ def _from_version_1(records: Records, file_name: str | None) -> None:
     model["history"] = {"refinements": [], "columns": None, "began_from_model": False}
     if model["text_steps"] is not None:
         model["text_steps"] |= {"version": 1, "sequences": [], "wanted": [], "replacements": []}
+        model["text_steps"] |= {"is_segmented": False, "is_turkish": False, "negations": None}
     if "documents.json" in records:
         stored = records["documents.json"].pop("metadata")
         columns = {name: _column_of_version_1(column) for name, column in stored.items()}

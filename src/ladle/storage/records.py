@@ -50,6 +50,7 @@ class Facts(TypedDict, total=False):
     rows: Count
     blank_rows: Count
     duplicates: Count
+    dropped_duplicates: Count
     min_df: Count
     max_df: Count
     top_words: list[str]
@@ -102,6 +103,9 @@ class StepsRecord(Record):
     sequences: tuple[Annotated[tuple[Word, ...], Meta(min_length=2, max_length=LONGEST_WORD)], ...]
     wanted: list[str]
     replacements: tuple[tuple[str, str | None], ...]
+    is_segmented: bool
+    is_turkish: bool
+    negations: str | None
 
 
 class KeywordsRecord(Record):

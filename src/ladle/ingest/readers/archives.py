@@ -2,6 +2,7 @@
 
 import gzip
 import shutil
+import struct
 import zipfile
 import zlib
 from pathlib import Path
@@ -13,7 +14,9 @@ from ladle.ingest.readers.common import UnreadableError
 # Text packs to a third or a tenth of its size.
 _ALWAYS_ALLOWED, _MOST_GROWTH = 1 << 28, 100
 MAX_MEMBERS = 2_000_000
-_UTF8_NAME = 0x800
+_UTF8_NAME, _UNICODE_PATH = 0x800, 0x7075  # a flag, and an extra field
+# Those that Windows uses for names, which are too short to choose among more.
+_NAME_ENCODINGS = ("ascii", "utf-8", "gb18030", "big5", "cp932", "cp949", "cp850", "cp866")
 
 
 def _limit(path: Path) -> int:
@@ -50,6 +53,25 @@ def unpack_gzip(path: Path, name: str, target: Path) -> None:
         raise UnreadableError(name, f"is a damaged or incomplete gzip file: {error}") from None
 
 
+def _name_bytes(member: zipfile.ZipInfo) -> bytes:
+    return member.orig_filename.encode("cp437")
+
+
+def _unicode_name(member: zipfile.ZipInfo) -> str | None:
+    if member.flag_bits & _UTF8_NAME:
+        return member.filename
+    extra = member.extra
+    while len(extra) >= 4:
+        kind, size = struct.unpack("<HH", extra[:4])
+        # The field has the checksum of the name that it stands for, in case that was changed.
+        if kind == _UNICODE_PATH and extra[5:9] == struct.pack(
+            "<L", zlib.crc32(_name_bytes(member))
+        ):
+            return extra[9 : 4 + size].decode(errors="replace")
+        extra = extra[4 + size :]
+    return None
+
+
 def unpack_zip(path: Path, name: str, folder: Path) -> dict[str, Path]:
     """Each member's name and where it now lies. Names never become paths, so none can escape."""
     check_unpacked_size(path, name)
@@ -58,12 +80,10 @@ def unpack_zip(path: Path, name: str, folder: Path) -> dict[str, Path]:
         with zipfile.ZipFile(path) as archive:
             members = [member for member in archive.infolist() if not member.is_dir()]
             # Windows writes names in the system's encoding, and doesn't say which.
-            unmarked = [m.filename.encode("cp437") for m in members if not m.flag_bits & _UTF8_NAME]
-            encoding = detect_encoding(b"\n".join(unmarked)) or "cp437"
+            unmarked = [_name_bytes(m) for m in members if _unicode_name(m) is None]
+            encoding = detect_encoding(b"\n".join(unmarked), _NAME_ENCODINGS)[0] or "cp850"
             for number, member in enumerate(members):
-                inner = member.filename
-                if not member.flag_bits & _UTF8_NAME:
-                    inner = inner.encode("cp437").decode(encoding, "replace")
+                inner = _unicode_name(member) or _name_bytes(member).decode(encoding, "replace")
                 inner = inner.replace("\\", "/")
                 if inner in found:
                     raise LadleError(f"{name} holds two files named {inner}. Unpack it yourself.")

@@ -5,12 +5,17 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
 from ladle.errors import LadleError
+from ladle.ingest.readers import papers
 from ladle.ingest.readers.common import Document, Documents, Findings, ReadOptions
 from ladle.ingest.scripts import UNSPACED
 
 Record = dict[str, str]
 _SAMPLE = 1000
 _CLEAR_LEAD = 2.5  # how many times more words the text must have than the next column
+_POSTS = ("text", "full_text", "tweet", "rawcontent", "content")
+_ABOUT_A_POST = re.compile(
+    r"(?:user|author|account|retweeted_status|quoted_status|entities|place)[._]", re.IGNORECASE
+)
 _WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|(?<![^\s(\"'>,;])[^\W\d_]+(?![\w:/@]|\.\w)")
 
 
@@ -36,6 +41,10 @@ def documents(
     columns = list(dict.fromkeys(chain.from_iterable(sample)))
     if not sample:
         return
+    if known := papers.names_of_table(columns):
+        records = papers.standard(chain(sample, records), known, name, findings, keeps_columns=True)
+        sample, options = list(islice(records, _SAMPLE)), papers.in_own_names(options, known)
+        columns = list(dict.fromkeys(chain.from_iterable(sample)))
     id_column = find_column(options.id, columns, name) if options.id else _match("id", columns)
     if options.text:
         texts = _named(options.text, columns, name)
@@ -45,11 +54,13 @@ def documents(
         texts = [_choose_text(sample, [c for c in columns if c != id_column] or columns, name)]
     findings.text_columns += texts
     spellings = {plain(column): column for column in [*texts, id_column] if column}
-    known = set(columns)
+    usual, abstracts = set(columns), [text for text in texts if plain(text) == "abstract"]
     for record in chain(sample, records):
         fields = record
-        if not known.issuperset(record):
+        if not usual.issuperset(record):
             fields = {spellings.get(plain(key), key): value for key, value in record.items()}
+        for column in abstracts:
+            fields = fields | {column: papers.without_notice(fields.get(column, ""))}
         given_id = None if id_column is None else fields.get(id_column, "").strip()
         text = "\n".join(filter(None, (fields.get(column) for column in texts)))
         rest = {
@@ -78,13 +89,15 @@ def _named(wanted: Sequence[str], columns: Sequence[str], name: str) -> list[str
 
 
 def _choose_text(sample: list[Record], columns: list[str], name: str) -> str:
+    if any(plain(column) in _POSTS for column in columns):
+        columns = [column for column in columns if not _ABOUT_A_POST.match(column)]
     words = {column: wordiness(row.get(column, "") for row in sample) for column in columns}
     if len(columns) == 1:
         return columns[0]
     if not any(words.values()):
         raise LadleError(
             f"{name} has no column of text. Its columns are: {', '.join(columns[:100])}. "
-            "If one is, name it with --text. For a table of counts, use Corpus.from_matrix."
+            "If one is, name it with --text. A table of counts needs words as its headings."
         )
     best = max(columns, key=words.__getitem__)
 
@@ -94,7 +107,7 @@ def _choose_text(sample: list[Record], columns: list[str], name: str) -> str:
         return _CLEAR_LEAD * words[column] > words[best] and not is_label
 
     rivals = list(filter(is_rival, columns))
-    if len(rivals) > 1 and plain(best) != "text":
+    if len(rivals) > 1 and plain(best) not in ("text", "full_text"):
         raise LadleError(
             f"In {name}, more than one column could be the text: {', '.join(rivals)}. "
             f"Choose with --text {_quoted(best)}, "

@@ -29,6 +29,7 @@ _WHOLE = re.compile(r"\d{1,18}(?:\.0*)?", re.ASCII)
 class Counts(NamedTuple):
     matrix: Any
     vocabulary: list[str] | None
+    ids: list[str] | None = None
 
 
 def _whole(text: str, name: str, line: int, what: str, lowest: int, highest: int) -> int:

@@ -5,15 +5,16 @@ import re
 import statistics
 import warnings
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from ladle.errors import LadleError
 from ladle.ingest.decoding import TextFile
-from ladle.ingest.readers import grid
 from ladle.ingest.readers.columns import count_words
-from ladle.ingest.readers.common import Documents, File, Findings, ReadOptions
+from ladle.ingest.readers.common import Document, File, Findings, ReadOptions
+from ladle.ingest.readers.counts import Counts
 from ladle.ingest.readers.grid import Row, filled, is_name
+from ladle.ingest.readers.term_table import counts_or_documents
 
 LONGEST_CELL = 1 << 30
 _SEPARATORS = ",;\t|"
@@ -25,16 +26,47 @@ _PROSE = re.compile(r"[^\n,;\t|\"'\\]{8,}")
 Dialect = dict[str, Any]
 
 
-def read(file: File, options: ReadOptions, findings: Findings) -> Documents:
+def read(file: File, options: ReadOptions, findings: Findings) -> Iterator[Document | Counts]:
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
     text = file.text(options, findings)
     head = list(islice(text, _SAMPLE_LINES))
     declared = _DECLARED.fullmatch(head[0]) if head else None
     skip = 1 if declared else 0
     dialect = dialect_of(head[skip:], declared[1] if declared else _SEPARATORS)
+    if dialect["escapechar"] and _lines_up(
+        islice(text, skip, None), dialect | {"escapechar": None}
+    ):
+        dialect["escapechar"] = None
+    if dialect["delimiter"] and _has_row_names(head[skip:], dialect):
+        rows = csv.reader(islice(text, skip, None), **dialect)
+        return counts_or_documents(chain([["", *next(rows)]], rows), file.name, options, findings)
     width = _table_width(head[skip:], dialect, options) if dialect["delimiter"] else 1
-    rows = _one_column(text, skip, dialect) if width == 1 else _table(text, skip, dialect, width)
-    return grid.documents(rows, file.name, options, findings)
+    table = _one_column(text, skip, dialect) if width == 1 else _table(text, skip, dialect, width)
+    return counts_or_documents(table, file.name, options, findings)
+
+
+def _lines_up(lines: Iterable[str], dialect: Dialect) -> bool:
+    """Whether every quote closes, and no row is wider than most are."""
+    exact: Dialect = dialect | {"delimiter": dialect["delimiter"] or _NO_SEPARATOR, "strict": True}
+    try:
+        rows = csv.reader(lines, **exact)
+        widths = [len(row) for row in rows if filled(row)]
+    except csv.Error:
+        return False
+    return max(widths, default=0) <= max([*widths[:1], statistics.mode(widths or [0])])
+
+
+def _has_row_names(lines: list[str], dialect: Dialect) -> bool:
+    """R's write.table quotes each row's name, and gives those no heading."""
+    if len(lines) < 3 or not (lines[0].startswith('"') and lines[1].startswith('"')):
+        return False
+    header, *rows = islice(csv.reader(lines, **dialect), 50)
+    return (
+        len(header) > 1
+        and all(len(row) == len(header) + 1 for row in rows)
+        and any(row[-1] for row in rows)
+        and len({row[0] for row in rows}) == len(rows)
+    )
 
 
 def dialect_of(lines: list[str], separators: str = _SEPARATORS) -> Dialect:

@@ -1,46 +1,88 @@
 """The formats, and telling which one a file is in."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from ladle.errors import LadleError
 from ladle.ingest.decoding import TextFile
-from ladle.ingest.readers import counts, delimited, lines, prose, records, workbook
-from ladle.ingest.readers.common import Documents, File, Findings, ReadOptions, UnreadableError
+from ladle.ingest.readers import (
+    counts,
+    delimited,
+    grid,
+    lines,
+    literature,
+    news,
+    prose,
+    records,
+    surveys,
+    workbook,
+)
+from ladle.ingest.readers.common import Document, File, Findings, ReadOptions, UnreadableError
 from ladle.ingest.readers.counts import Counts
 from ladle.ingest.readers.grid import is_name
 
-TEXT_READERS: dict[str, Callable[[File, ReadOptions, Findings], Documents]] = {
+_NEWS_LINES = 3000  # within which a first article ends
+Reader = Callable[[File, ReadOptions, Findings], Iterator[Document | Counts]]
+
+
+def _from_rows(rows: Callable[[File], Iterator[grid.Row]]) -> Reader:
+    return lambda file, options, findings: grid.documents(
+        rows(file), file.name, options, findings, is_named=True
+    )
+
+
+TEXT_READERS: dict[str, Reader] = {
     "csv": delimited.read,
     "excel": workbook.read,
+    "html-table": workbook.read_html,
     "json": records.read_json,
     "jsonl": records.read_json,
     "parquet": records.read_parquet,
+    "spss": _from_rows(surveys.spss_rows),
+    "stata": _from_rows(surveys.stata_rows),
     "lines": lines.read_plain,
-    "document": prose.read,
     "gibbslda": lines.read_gibbslda,
     "mallet": lines.read_mallet,
 }
+# These are read from a file's whole text, whatever it was saved as: Word, PDF, HTML or plain.
+WHOLE_TEXT = ("document", *literature.FORMATS, *news.FORMATS)
 COUNT_READERS: dict[str, Callable[[File, ReadOptions, Findings], Counts]] = {
     "ldac": counts.read_ldac,
     "uci": counts.read_uci,
     "mm": counts.read_matrix_market,
     "npz": counts.read_npz,
 }
-TABLES = ("csv", "excel", "json", "jsonl", "parquet")
+TABLES = (
+    "csv",
+    "excel",
+    "json",
+    "jsonl",
+    "parquet",
+    "html-table",
+    "spss",
+    "stata",
+    *WHOLE_TEXT[1:],
+)
+FORMATS = (*TEXT_READERS, *WHOLE_TEXT, *COUNT_READERS)
 _OTHER_NAMES = {
     "csv": "tsv tab",
     "excel": "xlsx xlsm xlsb xls ods",
     "jsonl": "ndjson jsonlines",
     "parquet": "pq",
+    "spss": "sav zsav",
+    "stata": "dta",
+    "wos": "ciw isi",
+    "pubmed": "nbib medline",
+    "endnote": "enw",
+    "bibtex": "bib",
     "ldac": "lda-c blei",
     "mm": "mtx matrix-market",
     "gibbslda": "gibbslda++",
 }
 BY_SUFFIX = {
     f".{name}": format
-    for format in (*TEXT_READERS, *COUNT_READERS)
+    for format in FORMATS
     for name in (format, *_OTHER_NAMES.get(format, "").split())
 } | dict.fromkeys(prose.SUFFIXES, "document")
 
@@ -48,9 +90,7 @@ BY_SUFFIX = {
 def named_format(name: str) -> str:
     spelled = f".{str(name).lower().lstrip('.')}"
     if (found := "lines" if spelled in (".txt", ".text") else BY_SUFFIX.get(spelled)) is None:
-        raise LadleError(
-            f"There is no format {name!r}. Use one of: {', '.join(TEXT_READERS | COUNT_READERS)}."
-        )
+        raise LadleError(f"There is no format {name!r}. Use one of: {', '.join(FORMATS)}.")
     return found
 
 
@@ -60,12 +100,15 @@ def format_of(file: File, options: ReadOptions) -> str:
     with file.path.open("rb") as opened:
         start = opened.read(512)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) and file.suffix not in (
+        ".doc",
         ".docx",
         ".npz",
     ):
         return "excel"
     if start.startswith(b"PAR1"):
         return "parquet"
+    if start.startswith((b"$FL2", b"$FL3", b"<stata_dta>")):
+        return "spss" if start.startswith(b"$") else "stata"
     if (
         start.startswith((b"BZh9", b"\xfd7zXZ", b"7z\xbc", b"Rar!", b"\x28\xb5\x2f\xfd"))
         or start[257:262] == b"ustar"
@@ -74,6 +117,8 @@ def format_of(file: File, options: ReadOptions) -> str:
     found = BY_SUFFIX.get(file.suffix)
     if found is None or file.suffix == ".xls":  # web sites often call a text table .xls
         return _from_content(file, options)
+    if found in literature.FORMATS or file.suffix in (".tsv", ".tab"):
+        return literature.format_of("".join(islice(file.text(options, Findings()), 50))) or found
     return found
 
 
@@ -81,6 +126,13 @@ def _from_content(file: File, options: ReadOptions) -> str:
     text = file.text(options, Findings())
     head = [line.strip(" \n") for line in islice((line for line in text if line.strip()), 50)]
     first = head[0].strip() if head else ""
+    opening = "".join(islice(text, _NEWS_LINES))
+    if found := literature.format_of(opening) or news.format_of(opening):
+        return found
+    if prose.has_timings(opening):
+        return "document"
+    if file.suffix == ".xls" and first.startswith("<"):
+        return "html-table"
     if first.lower().startswith("%%matrixmarket"):
         return "mm"
     if first.startswith("#doc source pos"):

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from ladle.ingest.readers import columns
+from ladle.ingest.readers import columns, papers, surveys
 from ladle.ingest.readers.columns import Record, count_words, plain
 from ladle.ingest.readers.common import Documents, Findings, ReadOptions
 
@@ -34,13 +34,15 @@ def is_name(cell: str, options: ReadOptions) -> bool:
 
 
 def documents(
-    rows: Iterable[Row], name: str, options: ReadOptions, findings: Findings
+    rows: Iterable[Row], name: str, options: ReadOptions, findings: Findings, is_named: bool = False
 ) -> Documents:
-    return columns.documents(_records(iter(rows), name, options, findings), name, options, findings)
+    """`is_named` says that the first row is certain to be the header."""
+    records = _records(iter(rows), name, options, findings, is_named)
+    return columns.documents(records, name, options, findings)
 
 
 def _records(
-    rows: Iterator[Row], name: str, options: ReadOptions, findings: Findings
+    rows: Iterator[Row], name: str, options: ReadOptions, findings: Findings, is_named: bool
 ) -> Iterator[Record]:
     head: list[Row] = []
     n_filled = 0
@@ -51,7 +53,10 @@ def _records(
     places = [place for place, row in enumerate(head) if filled(row)]
     if not places:
         return
-    n_titles, has_header = _find_top([head[place] for place in places], options)
+    rest = [head[place] for place in places]
+    survey = surveys.header_of(head[places[0] : places[0] + 3])
+    is_known = bool(is_named or survey or _has_an_index(rest) or papers.names_of_table(rest[0]))
+    n_titles, has_header = (0, True) if is_known else _find_top(rest, options)
     for place in places[:n_titles]:
         title = " ".join(" ".join(head[place]).split())[:60]
         findings.notes.append(f"{name}: skipped a title row, {title!r}")
@@ -59,11 +64,23 @@ def _records(
     findings.blank_rows += top - n_titles
     if not has_header:
         findings.notes.append(f"{name}: no header row, so the first row is a document")
-    names = _unique_names(head[top] if has_header else [])
+    elif (
+        max(map(filled, rest)) == 1
+        and not is_known
+        and not any(is_name(c, options) for c in head[top])
+    ):
+        findings.notes.append(
+            f"{name}: took the first row, {''.join(head[top]).strip()!r}, as the header. "
+            "If it is a document, put a row that says text above it"
+        )
+    header, n_header_rows, tool = survey or (head[top] if has_header else [], int(has_header), "")
+    if tool:
+        findings.notes.append(f"{name}: its first {n_header_rows} rows are {tool}'s header")
+    names = _unique_names(header)
     used = {c for row in head[top:] for c, cell in enumerate(row) if cell.strip()}
 
     blanks = 0
-    for row in chain(head[top + has_header :], rows):
+    for row in chain(head[top + n_header_rows :], rows):
         if not filled(row):
             blanks += 1
             continue
@@ -78,6 +95,18 @@ def _records(
             if c in used or cell.strip()
         }
     findings.blank_rows += blanks
+
+
+def _has_an_index(rows: list[Row]) -> bool:
+    """As pandas and R write: a header with an empty first cell, above the rows' own names."""
+    header, labels = rows[0], [row[0].strip() for row in rows[1:]]
+    return (
+        not header[0].strip()
+        and filled(header) == max(map(len, rows)) - 1
+        and all(count_words(cell) < 8 and not cell.strip().isdigit() for cell in header[1:])
+        and all(labels)
+        and len(set(labels)) == len(labels) > 0
+    )
 
 
 def _unique_names(header: Row) -> dict[int, str]:

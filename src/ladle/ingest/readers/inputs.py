@@ -1,5 +1,6 @@
 """From the paths that a user gives to the files in them, and from each file to its documents."""
 
+import io
 import os
 import shutil
 import sys
@@ -8,13 +9,13 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
 
 from ladle.errors import LadleError
-from ladle.ingest.readers import prose
+from ladle.ingest.readers import literature, news, prose
 from ladle.ingest.readers.archives import unpack_gzip, unpack_zip
 from ladle.ingest.readers.common import (
     Document,
-    Documents,
     File,
     Findings,
     ReadOptions,
@@ -27,6 +28,7 @@ from ladle.ingest.readers.formats import (
     COUNT_READERS,
     TABLES,
     TEXT_READERS,
+    WHOLE_TEXT,
     format_of,
     named_format,
 )
@@ -34,7 +36,7 @@ from ladle.platforms import scratch_folder
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 STANDARD_INPUT = "-"
-_SYSTEM_NAMES = ("thumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "icon\r")
+_SYSTEM_NAMES = ("thumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "icon\r", "_success")
 
 
 @dataclass(frozen=True)
@@ -139,7 +141,7 @@ def _sorted_out(
         max(sizes, key=sizes.__getitem__)
         if format is None
         else "table"
-        if format in TABLES
+        if format in TABLES and sizes["table"]
         else "document"
     )
     are_documents = wanted == "document" and format in (None, "document")
@@ -189,17 +191,43 @@ def _read(
     entry: Entry, file: File, options: ReadOptions, findings: Findings
 ) -> Iterator[Document | Counts]:
     format = "folder" if entry.is_document else format_of(file, options)
+    text = prose.text_of(file, options, findings) if format in ("folder", *WHOLE_TEXT) else ""
+    if format in ("folder", "document") and options.format is None:
+        format = literature.format_of(text) or news.format_of(text) or format
     findings.formats.append(format)
     if format not in TABLES and (options.text or options.id):
         raise LadleError(
             f"{entry.name} is read as {format!r}, which has no columns for --text or --id to name."
         )
+    folder = (entry.inside or "").rpartition("/")[0]
     if format == "folder":
-        folder = (entry.inside or "").rpartition("/")[0]
-        yield Document(prose.text_of(file, options, findings), entry.inside, {"folder": folder})
+        yield Document(text, entry.inside, {"folder": folder})
+    elif format == "document":
+        yield Document(text, Path(file.name).name)
     elif format in COUNT_READERS:
         yield COUNT_READERS[format](file, options, findings)
     else:
-        documents: Documents = TEXT_READERS[format](file, options, findings)
         source = {"file": entry.inside or entry.name} if entry.is_one_of_many else {}
-        yield from (d._replace(fields=source | d.fields) if source else d for d in documents)
+        source |= _partitions(folder) if format == "parquet" else {}
+        for item in _items(format, text, file, options, findings):
+            yield (
+                item._replace(fields=source | item.fields)
+                if source and isinstance(item, Document)
+                else item
+            )
+
+
+def _items(
+    format: str, text: str, file: File, options: ReadOptions, findings: Findings
+) -> Iterator[Document | Counts]:
+    if format in literature.FORMATS:
+        return literature.read(format, io.StringIO(text), file.name, options, findings)
+    if format in news.FORMATS:
+        return news.read(format, text, file.name, options, findings)
+    return TEXT_READERS[format](file, options, findings)
+
+
+def _partitions(folder: str) -> dict[str, str]:
+    """Spark and Arrow keep such columns only in the names of folders, as year=2020."""
+    pairs = (map(unquote, part.split("=", 1)) for part in folder.split("/") if "=" in part)
+    return {name: value.replace("__HIVE_DEFAULT_PARTITION__", "") for name, value in pairs}

@@ -1,14 +1,13 @@
-"""Files that are one document each: text, Markdown, HTML, PDF and Word."""
+"""Files that are one document each: text, Markdown, HTML, subtitles, RTF, PDF and Word."""
 
 import logging
 import re
+from itertools import groupby
 from pathlib import Path
 
 from ladle.errors import missing_extra
 from ladle.ingest.readers.archives import check_unpacked_size
 from ladle.ingest.readers.common import (
-    Document,
-    Documents,
     File,
     Findings,
     ReadOptions,
@@ -17,19 +16,23 @@ from ladle.ingest.readers.common import (
 )
 
 _HTML, _MARKDOWN = (".html", ".htm", ".xhtml"), (".md", ".markdown")
-SUFFIXES = (*_HTML, *_MARKDOWN, ".rst", ".pdf", ".docx")
+_SUBTITLES = ".srt", ".vtt"
+SUFFIXES = (*_HTML, *_MARKDOWN, *_SUBTITLES, ".rst", ".pdf", ".docx", ".doc", ".rtf")
 _FRONT_MATTER = re.compile(r"\A---\n(?:\w[\w-]*:.*\n)(?:.*\n){0,100}?---\n")
+_TIMING = re.compile(r"^[ \t]*(?:\d+:)?\d+:\d+[.,]\d+ *-->.*\n?", re.MULTILINE)
+_STYLING = re.compile(r"<[^<>\n]{0,100}>|\{\\[^{}\n]{0,100}\}")
+_BLOCKS = "p, div, br, tr, li, h1, h2, h3, h4, h5, h6"
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
-
-
-def read(file: File, options: ReadOptions, findings: Findings) -> Documents:
-    yield Document(text_of(file, options, findings), Path(file.name).name)
 
 
 def text_of(file: File, options: ReadOptions, findings: Findings) -> str:
     if file.suffix in (".pdf", ".docx"):
         return well_formed(_from_binary(file))
+    if file.suffix in (".doc", ".rtf"):
+        return well_formed(_from_rtf(file))
     text = file.text(options, findings).read()
+    if file.suffix in _SUBTITLES or has_timings(text):
+        return _spoken(text)
     if file.suffix in _MARKDOWN:
         return _LINK_TARGET.sub("]", _FRONT_MATTER.sub("", text))
     if file.suffix in _HTML:
@@ -39,8 +42,36 @@ def text_of(file: File, options: ReadOptions, findings: Findings) -> str:
         page.strip_tags(["script", "style", "noscript", "template"])
         page.unwrap_tags(["b", "i", "em", "strong", "u", "wbr"])  # these can fall inside a word
         page.merge_text_nodes()
+        for block in page.css(_BLOCKS):
+            block.insert_after("\n")
         return page.text(separator=" ")
     return text
+
+
+def has_timings(text: str) -> bool:
+    return "-->" in text[:200] and bool(_TIMING.search(text, 0, 200))
+
+
+def _spoken(subtitles: str) -> str:
+    """What follows each timing. Automatic captions repeat a line as it scrolls up."""
+    cues = (
+        re.split(r"\n\n|\n\d+[ \t]*\n?\Z", f"\n{cue}")[0] for cue in _TIMING.split(subtitles)[1:]
+    )
+    lines = (line.strip() for cue in cues for line in _STYLING.sub("", cue).splitlines())
+    return "\n".join(line for line, _ in groupby(filter(None, lines)))
+
+
+def _from_rtf(file: File) -> str:
+    from striprtf.striprtf import rtf_to_text
+
+    source = file.path.read_bytes().decode("latin-1")  # RTF is ASCII, and names its own code page
+    if not source.lstrip().startswith("{\\rtf"):
+        problem = "is in Word's old format" if file.suffix == ".doc" else "is not RTF"
+        raise UnreadableError(file.name, f"{problem}. Open it in Word, and save it as .docx.")
+    try:
+        return str(rtf_to_text(source, errors="replace"))
+    except Exception as error:  # it raises all sorts for a damaged file
+        raise UnreadableError(file.name, f"is damaged: {error!r}") from None
 
 
 def _from_binary(file: File) -> str:
@@ -68,5 +99,11 @@ def _from_pdf(path: Path) -> str:
 def _from_word(path: Path) -> str:
     import docx
 
-    # Every paragraph, those in tables too.
-    return "\n".join(p.text for p in docx.Document(str(path)).element.body.xpath(".//w:p"))
+    body = docx.Document(str(path)).element.body
+    # A text box is stored twice, and moved text at both its ends. Deleted text has its own tag.
+    for copy in body.xpath(".//*[local-name() = 'Fallback'] | .//w:moveFrom"):
+        copy.getparent().remove(copy)
+    parts = body.xpath(".//w:p | .//w:t | .//w:r/w:tab | .//w:br | .//w:cr | .//w:noBreakHyphen")
+    marks = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
+    texts = (marks.get(part.tag.rpartition("}")[2]) or part.text or "" for part in parts)
+    return "".join(texts).removeprefix("\n")

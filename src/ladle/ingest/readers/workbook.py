@@ -1,38 +1,47 @@
 """Excel and OpenDocument workbooks."""
 
+from collections.abc import Iterator
+from typing import Any
+
 from ladle.errors import LadleError
-from ladle.ingest.readers import grid
 from ladle.ingest.readers.archives import check_unpacked_size
 from ladle.ingest.readers.columns import plain, wordiness
 from ladle.ingest.readers.common import (
-    Documents,
+    Document,
     File,
     Findings,
     ReadOptions,
     UnreadableError,
     cell_text,
 )
-from ladle.ingest.readers.grid import Row
+from ladle.ingest.readers.counts import Counts
+from ladle.ingest.readers.grid import Row, filled
+from ladle.ingest.readers.term_table import counts_or_documents
 
 _CLEAR_LEAD = 5
 
 
-def read(file: File, options: ReadOptions, findings: Findings) -> Documents:
-    sheets = sheets_of(file)
+def read(file: File, options: ReadOptions, findings: Findings) -> Iterator[Document | Counts]:
+    sheets = sheets_of(file, hidden_too=options.sheet is not None)
     name = _choose_sheet(sheets, file.name, options.sheet)
     if len(sheets) > 1:
         findings.notes.append(f"{file.name}: read the sheet {name!r}, one of {len(sheets)}")
-    return grid.documents(sheets[name], file.name, options, findings)
+    return counts_or_documents(sheets[name], file.name, options, findings)
 
 
-def sheets_of(file: File) -> dict[str, list[Row]]:
-    from python_calamine import CalamineError, CalamineWorkbook
+def sheets_of(file: File, hidden_too: bool = False) -> dict[str, list[Row]]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     check_unpacked_size(file.path, file.name)
     try:
         with file.path.open("rb") as opened:  # by content: the suffix may be wrong or gone
             book = CalamineWorkbook.from_filelike(opened)
-        cells = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+        shown = [
+            s.name
+            for s in book.sheets_metadata
+            if hidden_too or s.visible == SheetVisibleEnum.Visible
+        ]
+        sheets = {name: _rows(book.get_sheet_by_name(name)) for name in shown}
     except BaseException as error:
         # A panic in the parser arrives as a class that can't be imported.
         if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
@@ -42,8 +51,49 @@ def sheets_of(file: File) -> dict[str, list[Row]]:
             f"can't be read as a workbook: {error}. "
             "Save the table alone, as CSV or in a new workbook without a password.",
         ) from None
-    sheets = {name: [list(map(cell_text, row)) for row in rows] for name, rows in cells.items()}
     return sheets or {"": []}
+
+
+def _rows(sheet: Any) -> list[Row]:
+    """A cell that is merged downwards holds for each of its rows, unless it is the text itself."""
+    rows = [list(map(cell_text, row)) for row in sheet.to_python()]
+    if merged := [
+        area for area in sheet.merged_cell_ranges or () if rows and area[1][0] > area[0][0]
+    ]:
+        top, left = sheet.start
+        words = list(map(wordiness, zip(*rows[:1000], strict=True)))
+        for (first, column), (last, _) in merged:
+            first, column = first - top, column - left
+            if (
+                0 <= first < len(rows)
+                and 0 <= column < len(words)
+                and (not first or words[column] < max(words))
+            ):
+                for row in filter(filled, rows[first + 1 : last - top + 1]):
+                    row[column] = rows[first][column]
+    return rows
+
+
+def read_html(file: File, options: ReadOptions, findings: Findings) -> Iterator[Document | Counts]:
+    """A web page's table, which sites such as CNKI offer as .xls."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    text = file.text(options, findings).read()
+    page = LexborHTMLParser(text)
+    for gap in page.css("br"):
+        gap.replace_with(" ")
+    rows = [
+        [cell.text().strip() for cell in row.iter() if cell.tag in ("td", "th")]
+        for row in page.css("tr")
+    ]
+    if not rows:
+        raise UnreadableError(file.name, "is a web page with no table in it.")
+    if "</table" not in text.lower():
+        findings.notes.append(f"{file.name}: its table has no end, so the file may be cut off")
+    # Exports that were joined repeat the header.
+    return counts_or_documents(
+        [rows[0], *(row for row in rows if row != rows[0])], file.name, options, findings
+    )
 
 
 def _choose_sheet(sheets: dict[str, list[Row]], file: str, wanted: str | int | None) -> str:

@@ -4,7 +4,6 @@ import html
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -14,9 +13,11 @@ from numpy.typing import NDArray
 
 from ladle.errors import LadleError
 from ladle.ingest.scripts import HAN, KANA, UNSPACED
+from ladle.ingest.text import chinese
 
 Tokenizer = Callable[[str], Iterable[str]]
 
+STEPS_VERSION = 2  # raise it with any change to how a text is cut, and keep the old way too
 GAP = 0  # the id of punctuation and numbers, across which no phrase forms
 LONGEST_WORD = 80
 _END, _SPACE = -1, -2
@@ -38,16 +39,34 @@ _ADDRESS = re.compile(
 _MISSING_SPACE = re.compile(r"\.(?<=\w\w\.)(?=\w\w)")
 _INVISIBLE = re.compile("[\u00ad\u200e\u200f\u202a-\u202e\u2060\ufe0f\ufeff\ud800-\udfff]")
 _APOSTROPHE = re.compile("[\u2018\u2019\u02bc\u00b4]")
+# NFKC would take apart Thai and Lao letters, and respell Korean ones that stand alone.
+_SPELLED_APART = re.compile("([\u0e33\u0eb3\u0edc\u0edd\u3131-\u318e]+)")
+_TURKISH = re.compile("[\u0131\u0130\u011f\u015f]")
 _LETTER = re.compile(r"[^\W\d_]")
+_PIECE, _CHINESE_WORD = re.compile(r"\S+"), re.compile(f"[A-Za-z0-9{HAN}]{{1,{LONGEST_WORD}}}")
 _HAN_RUN, _KANA = re.compile(f"[{HAN}]+"), re.compile(f"[{KANA}]")
 
 
-def normalise(text: str) -> str:
+def normalise(text: str, version: int = STEPS_VERSION) -> str:
     if text.isascii():
         return text.lower()
     text = _APOSTROPHE.sub("'", _INVISIBLE.sub("", text))
+    if version > 1 and _SPELLED_APART.search(text):
+        parts = _SPELLED_APART.split(text)
+        parts[::2] = [unicodedata.normalize("NFKC", part) for part in parts[::2]]
+        text = "".join(parts)
+    else:
+        text = unicodedata.normalize("NFKC", text)
     # Lower-casing a Turkish dotted I leaves a second dot.
-    return unicodedata.normalize("NFKC", text).lower().replace("i\u0307", "i")
+    return text.lower().replace("i\u0307", "i")
+
+
+class Rules(NamedTuple):
+    """How a corpus is cut. A model keeps these."""
+
+    version: int = STEPS_VERSION
+    is_segmented: bool = False  # its Chinese has spaces between words already
+    is_turkish: bool = False  # by the user's word; a text with many Turkish letters is anyway
 
 
 def without_markup(text: str) -> str:
@@ -108,7 +127,13 @@ class Cutter:
     Most space-separated pieces repeat, so each is cut once and looked up afterwards.
     """
 
-    def __init__(self, terms: Sequence[str] = (), tokenizer: Tokenizer | None = None) -> None:
+    def __init__(
+        self,
+        terms: Sequence[str] = (),
+        tokenizer: Tokenizer | None = None,
+        rules: Rules | None = None,
+    ) -> None:
+        self.rules = rules or Rules()
         self.words = Numbering({None: GAP})
         self._tokenizer = tokenizer
         self._terms = re.compile(_any_of(terms)) if terms else None
@@ -143,10 +168,17 @@ class Cutter:
 
     def _prepared(self, text: str) -> str:
         text = without_markup(text).replace(_TERM, " ").replace(_SLOT, " ")
-        if self._terms is None:
-            return text
-        text = _without_links(normalise(text))
-        return self._terms.sub(lambda term: f" {_TERM}{'_'.join(term[0].split())} ", text)
+        rules, has_han = self.rules, False
+        if rules.is_turkish or (rules.version > 1 and _looks_turkish(text)):
+            text = unicodedata.normalize("NFC", text).replace("I", "\u0131")
+        if rules.version > 1 and not text.isascii() and (has_han := bool(_HAN_RUN.search(text))):
+            text = chinese.mended(text, rules.is_segmented)
+        if self._terms is not None:
+            text = _without_links(normalise(text, rules.version))
+            text = self._terms.sub(lambda term: f" {_TERM}{'_'.join(term[0].split())} ", text)
+        if has_han and rules.is_segmented and chinese.has_spaces(text):
+            return _PIECE.sub(_kept_whole, text)
+        return text
 
     def _cut_new_pieces(self) -> None:
         newest = reversed(self._pieces)
@@ -155,7 +187,9 @@ class Cutter:
             return
         text = "\n".join(pieces) + "\n"
         self._n_characters += len(text)
-        segments = map(self._segments.__getitem__, self._segment(normalise(text)))
+        segments = map(
+            self._segments.__getitem__, self._segment(normalise(text, self.rules.version))
+        )
         ids = np.fromiter(segments, np.int32)
         is_word = ids >= 0
         self._ends = np.concatenate([self._ends, len(self._cut) + np.cumsum(is_word)[ids == _END]])
@@ -165,7 +199,7 @@ class Cutter:
         slots: list[list[str]] = []
 
         def set_aside(run: re.Match[str]) -> str:
-            slots.append(_cut_chinese(run[0]))
+            slots.append(chinese.cut(run[0]))
             return f" {_SLOT} "
 
         if self._terms is not None or (not text.isascii() and _HAN_RUN.search(text)):
@@ -182,6 +216,18 @@ class Cutter:
         return _filled(segments, iter(slots)) if slots else segments
 
 
+def _looks_turkish(text: str) -> bool:
+    return not text.isascii() and "I" in text and 50 * len(_TURKISH.findall(text)) > len(text)
+
+
+def _kept_whole(piece: re.Match[str]) -> str:
+    if piece[0].startswith(_TERM) or not _HAN_RUN.search(piece[0]):
+        return piece[0]
+    return _CHINESE_WORD.sub(
+        lambda word: f" {_TERM}{word[0]} " if not word[0].isascii() else word[0], piece[0]
+    )
+
+
 def _filled(segments: Iterable[str], slots: Iterator[list[str]]) -> Iterator[str]:
     for segment in segments:
         if segment.startswith(_SLOT):
@@ -196,27 +242,6 @@ def _lengths(documents: Sequence[Sized]) -> NDArray[np.int64]:
 
 def _without_links(text: str) -> str:
     return _ADDRESS.sub("/", _LINK.sub("/", text))
-
-
-@cache
-def _chinese_tools() -> tuple[Callable[[str], str], Callable[[str], list[str]]]:
-    import opencc
-    import rjieba
-
-    return opencc.OpenCC("t2s").convert, rjieba.cut
-
-
-def _cut_chinese(run: str) -> list[str]:
-    """Jieba knows Simplified words, so cut a Simplified copy and apply its cuts to the original."""
-    simplify, cut = _chinese_tools()
-    simplified = simplify(run)
-    if simplified == run or len(simplified) != len(run):
-        return cut(run)
-    words, start = [], 0
-    for word in cut(simplified):
-        words.append(run[start : start + len(word)])
-        start += len(word)
-    return words
 
 
 def _any_of(terms: Iterable[str]) -> str:

@@ -2,12 +2,14 @@
 
 import heapq
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 
 from ladle.errors import LadleError
 from ladle.ingest.scripts import HAN, KANA
+from ladle.ingest.text.chinese import in_both_scripts
 from ladle.ingest.text.cutting import normalise
 
 NAMES = {
@@ -21,10 +23,15 @@ NAMES = {
     "nl": "Dutch",
     "it": "Italian",
     "ru": "Russian",
+    "id": "Indonesian",
+    "pl": "Polish",
+    "tr": "Turkish",
+    "vi": "Vietnamese",
 }
 UNKNOWN = "und"
 _SCRIPTS = {"ja": f"[{KANA}]", "zh": f"[{HAN}]", "ru": "[\u0430-\u044f]", "latin": "[a-z]"}
-_LATIN = ("en", "de", "fr", "es", "pt", "nl", "it")
+_WELL_EXPLAINED = 0.27  # of the tokens, by function words; prose has 0.3 to 0.5
+_LATIN = ("en", "de", "fr", "es", "pt", "nl", "it", "id", "pl", "tr", "vi")
 
 
 @cache
@@ -36,16 +43,12 @@ def _own_list(code: str) -> frozenset[str]:
 @cache
 def function_words(code: str) -> frozenset[str]:
     if code == "zh":
-        import opencc
-
-        simplified = " ".join(_own_list(code))
-        scripts = [opencc.OpenCC(to).convert(simplified) for to in ("s2t", "s2tw", "s2hk")]
-        return frozenset(" ".join([simplified, *scripts]).split())
+        return in_both_scripts(_own_list(code))
     if code in NAMES:
         return _own_list(code)
     import stopwordsiso
 
-    return frozenset(map(normalise, stopwordsiso.stopwords(code)))
+    return frozenset(map(normalise, stopwordsiso.stopwords("no" if code in ("nb", "nn") else code)))
 
 
 def language_code(given: str) -> str:
@@ -53,7 +56,7 @@ def language_code(given: str) -> str:
     by_name = {name.lower(): code for code, name in NAMES.items()}
     spelled = str(given).strip().lower()
     code = by_name.get(spelled) or re.split("[-_]", spelled)[0]
-    if not function_words(code):
+    if not function_words(code) and code not in _identifiable():
         raise LadleError(
             f"Ladle has no function words for the language {given!r}. Give a two-letter code, "
             f"such as {', '.join(NAMES)}; or leave it out and give your own stop words."
@@ -61,8 +64,58 @@ def language_code(given: str) -> str:
     return code
 
 
-def find_languages(counts: Mapping[str, int]) -> list[str]:
-    """The languages with a real share of these words, the main one first."""
+def _identifiable() -> set[str]:
+    import py3langid
+
+    return {code for code, _ in py3langid.rank("a")}
+
+
+def find_languages(counts: Mapping[str, int], sample: Sequence[str]) -> list[str]:
+    """The languages with a real share of these words, the main one first.
+
+    Scripts and function words tell the commonest languages, in any mix. Where they explain too
+    little, a library that takes a second to load identifies some of the texts.
+    """
+    known, n_tokens = _by_function_words(counts), sum(counts.values())
+
+    def mass(words: frozenset[str]) -> float:
+        return sum(counts.get(word, 0) for word in words) / n_tokens
+
+    listed = frozenset().union(*(_own_list(code) for code in known if code != UNKNOWN))
+    if known[0] in ("zh", "ja") or mass(listed) >= _WELL_EXPLAINED:
+        return known
+    import py3langid
+
+    texts = [text for text in sample[:: len(sample) // 300 + 1] if len(text) >= 10]
+    votes = Counter(str(py3langid.classify(text)[0]) for text in texts)
+    if votes["ms"] and mass(function_words("id")) >= mass(function_words("ms")):
+        votes["id"] += votes.pop("ms")  # short texts in the two are much alike
+    found: list[str] = []
+    for code, n_votes in votes.most_common():
+        if code in known or 10 * n_votes < len(texts) or len(code) > 2:
+            continue
+        own = function_words(code) - listed.union(*map(function_words, found))
+        is_borne_out = mass(own) >= 0.05 and len(own & counts.keys()) >= 3 and n_votes > 1
+        is_plausible = not function_words(code) or len(own & counts.keys()) >= 2
+        is_unopposed = known[0] == UNKNOWN or (
+            is_plausible and n_votes >= max(4, 10 * votes[known[0]])
+        )
+        if is_borne_out or (is_unopposed and 3 * n_votes >= 2 * len(texts)):
+            found.append(code)
+    if not found:
+        return known
+    # Some short words are function words in two languages, and made the other seem present.
+    theirs = frozenset().union(*map(function_words, found))
+    still = [
+        code
+        for code in known
+        if code in ("zh", "ja")
+        or (code != UNKNOWN and votes[code] and mass(_own_list(code) - theirs) >= 0.01)
+    ]
+    return sorted(found + still, key=lambda code: -votes[code])
+
+
+def _by_function_words(counts: Mapping[str, int]) -> list[str]:
     commonest = heapq.nlargest(5000, counts, key=counts.__getitem__)
     n_tokens = sum(counts[word] for word in commonest)
     mass = {

@@ -9,6 +9,7 @@ from typing import Any
 
 from ladle.errors import LadleError, whole_number
 from ladle.ingest.decoding import read_lines
+from ladle.ingest.text.chinese import dictionary_words
 from ladle.ingest.text.cutting import LONGEST_WORD, Tokenizer, normalise
 from ladle.ingest.text.language import language_code
 from ladle.ingest.text.synonyms import Pairs, resolved, synonym_pairs
@@ -21,7 +22,7 @@ class TextOptions:
     language: str | None = None
     stop_words: frozenset[str] | None = None
     extra_stop_words: frozenset[str] = frozenset()
-    min_length: int = 2
+    min_length: int | None = None
     min_df: float | None = None
     max_df: float | None = None
     max_features: int | None = None
@@ -29,6 +30,8 @@ class TextOptions:
     lemmatize: bool = False
     tokenizer: Tokenizer | None = None
     synonyms: Pairs = ()
+    negations: bool | None = None
+    drop_duplicates: bool = False
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -53,6 +56,9 @@ def text_options(given: Mapping[str, Any]) -> TextOptions:
         options[name] = _frequency(options[name], name)
     if not isinstance(options.get("phrases", False), bool):
         options["phrases"] = _terms(options["phrases"])
+    for name in options.keys() & {"negations", "drop_duplicates"}:
+        if options[name] not in (True, False):
+            raise LadleError(f"{name} must be True or False, not {options[name]!r}.")
     if "synonyms" in options:
         options["synonyms"] = synonym_pairs(options["synonyms"])
         resolved(options["synonyms"])
@@ -101,7 +107,10 @@ def _stop_list(given: Any, name: str) -> frozenset[str]:
 
 
 def _terms(given: Any) -> tuple[str, ...]:
-    terms = {" ".join(normalise(entry).split()) for entry in entries_of(given, "phrases")} - {""}
+    terms = {
+        " ".join(normalise(entry).split())
+        for entry in dictionary_words(entries_of(given, "phrases"))
+    } - {""}
     if any(len(term) > LONGEST_WORD for term in terms):
         raise LadleError(f"A phrase can have at most {LONGEST_WORD} characters.")
     return tuple(sorted(terms))

@@ -9,14 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ladle.errors import LadleError
-from ladle.ingest.text.cutting import GAP, LONGEST_WORD, Batch, Cutter, Numbering, Tokenizer
-from ladle.ingest.text.language import NAMES, UNKNOWN, find_languages, function_words
+from ladle.ingest.text import chinese
+from ladle.ingest.text.cutting import GAP, LONGEST_WORD, Batch, Cutter, Numbering, Rules, Tokenizer
+from ladle.ingest.text.language import UNKNOWN, find_languages, function_words
+from ladle.ingest.text.lemmas import lemma, require_lemmas
+from ladle.ingest.text.negations import NEGATIONS, Negator
 from ladle.ingest.text.options import TextOptions
 from ladle.ingest.text.sequences import Joiner, Words, phrase_of
 from ladle.ingest.text.synonyms import resolved
 from ladle.memory import unload
 
-STEPS_VERSION = 1  # raise it with any change to how a text is cut, and keep the old way too
 _ELISION = re.compile(r"(?:[cdjlmnst]|qu|\w+qu|un|all|dall|dell|nell|sull|quest|quell)'(?=\w)")
 _PHRASE_COUNT, _PHRASE_NPMI = 5, 0.5
 
@@ -56,6 +58,13 @@ class TextSteps:
     sequences: tuple[Words, ...] = ()  # keywords and synonyms that are cut in several, to be joined
     wanted: frozenset[str] = frozenset()  # keywords and synonyms, which may be of any length
     replacements: tuple[tuple[str, str | None], ...] = ()  # the last step; None drops a word
+    is_segmented: bool = False
+    is_turkish: bool = False
+    negations: str | None = None  # the language whose negations join the word after them
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(self.version, self.is_segmented, self.is_turkish)
 
     def cutter(self) -> Cutter:
         if self.own_tokenizer and self.tokenizer is None:
@@ -63,14 +72,14 @@ class TextSteps:
                 "This model was trained with your own tokenizer, which is not stored. "
                 "To give it new text, open it with ladle.load(path, tokenizer=your_function)."
             )
-        return Cutter(self.terms, self.tokenizer)
+        return Cutter(self.terms, self.tokenizer, self.rules)
 
     def forms(self, words: Sequence[str | None]) -> list[str | None]:
         """What each word is counted as, or None if it is removed."""
         whole = {term.replace(" ", "_") for term in self.terms} | {*map(phrase_of, self.sequences)}
-        return [word if word is None or word in whole else self._form(word) for word in words]
+        return [word if word is None or word in whole else self.form(word) for word in words]
 
-    def _form(self, word: str) -> str | None:
+    def form(self, word: str) -> str | None:
         word = self.base(word)
         is_long = len(word) >= self.min_length or word in self.wanted
         return word if is_long and word not in self.stop_words else None
@@ -84,10 +93,8 @@ class TextSteps:
             if self.language in ("fr", "it") and (elision := _ELISION.match(word)):
                 word = word[elision.end() :]
         if self.lemmatize and word not in self.stop_words:
-            import simplemma
-
-            word = simplemma.lemmatize(word, self.language).lower()
-        return word
+            word = lemma(word, self.language, self.version)
+        return word if self.version == 1 or self.own_tokenizer else chinese.without_degree(word)
 
     def spell(self, entries: Iterable[str]) -> dict[str, Words]:
         """The words of each entry that a user typed. Numbers and punctuation alone give none."""
@@ -136,11 +143,16 @@ def composed(
 
 
 def joined_sequences(cut: Cut, steps: TextSteps) -> Cut:
-    if not steps.sequences:
+    if not steps.sequences and not steps.negations:
         return cut
     words = Numbering((word, number) for number, word in enumerate(cut.words))
-    batches = list(map(Joiner(steps.sequences, words, steps.base), cut))
-    return Cut(list(words), batches)
+    batches: Iterable[Batch] = cut
+    if steps.sequences:
+        batches = list(map(Joiner(steps.sequences, words, steps.base), batches))
+    if steps.negations:
+        batches = map(Negator(steps.negations, words, steps.form), batches)
+    joined = list(batches)
+    return Cut(list(words), joined)
 
 
 class CleanedTexts:
@@ -191,8 +203,16 @@ def _neighbours(batch: Batch) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     return places, ids[places] << 32 | ids[places + 1]
 
 
-def learn_steps(cut: Cut, counts: dict[str, int], options: TextOptions) -> TextSteps:
-    languages = [options.language] if options.language else find_languages(counts)
+def learn_steps(
+    cut: Cut, counts: dict[str, int], options: TextOptions, rules: Rules, sample: Sequence[str]
+) -> TextSteps:
+    languages = [options.language] if options.language else find_languages(counts, sample)
+    has_chinese = "zh" in languages and options.tokenizer is None
+    negations = "zh" if has_chinese and options.negations is None else None
+    if options.negations and (negations := languages[0]) not in NEGATIONS:
+        raise LadleError(
+            f"Ladle knows the negations of {', '.join(NEGATIONS)}; not of {negations}."
+        )
     stop_words = options.stop_words
     if stop_words is None:
         stop_words = frozenset().union(*(function_words(c) for c in languages if c != UNKNOWN))
@@ -201,35 +221,46 @@ def learn_steps(cut: Cut, counts: dict[str, int], options: TextOptions) -> TextS
     steps = TextSteps(
         languages[0],
         stop_words | options.extra_stop_words,
-        options.min_length,
+        options.min_length or 2,
         options.lemmatize and languages[0] != "zh",  # Chinese words have one form
         options.terms,
         own_tokenizer=options.tokenizer is not None,
         tokenizer=options.tokenizer,
-        version=STEPS_VERSION,
+        wanted=chinese.SINGLE_WORDS if has_chinese and options.min_length is None else frozenset(),
+        negations=negations,
+        **rules._asdict(),
     )
     if options.synonyms:
         spelled = steps.spell(word for pair in options.synonyms for word in pair)
         forms = {entry: phrase_of(words) if words else entry for entry, words in spelled.items()}
         pairs = ((forms[word], forms[stand_in]) for word, stand_in in options.synonyms)
         steps = steps.wanting(spelled.values()).replacing(resolved(pairs))
-    return (
-        replace(steps, pairs=_collocations(CleanedTexts(steps, cut)))
-        if options.phrases is True
-        else steps
-    )
+    if options.phrases is not True:
+        return steps
+    cleaned = CleanedTexts(steps, cut)
+    steps = replace(steps, pairs=_collocations(cleaned))
+    return steps.replacing(_as_written(steps.pairs, cleaned)) if steps.lemmatize else steps
 
 
-def require_lemmas(language: str) -> None:
-    import simplemma
-
-    try:
-        simplemma.lemmatize("word", "en" if language == "zh" else language)
-    except ValueError:
-        raise LadleError(
-            f"There are no lemmas for {NAMES.get(language, language)}. "
-            "Leave lemmatize off, or give the right language."
-        ) from None
+def _as_written(pairs: Sequence[tuple[str, str]], cleaned: CleanedTexts) -> dict[str, str]:
+    """Each phrase of lemmas to its commonest spelling: united_states, not unite_state."""
+    together: Counter[int] = Counter()
+    is_part = {word for pair in pairs for word in pair}
+    is_wanted = np.array([form in is_part for form in cleaned.forms])
+    for batch in cleaned.cut:
+        ids = np.where(is_wanted[batch.ids], batch.ids, GAP)
+        together.update(_neighbours(Batch(ids, batch.lengths))[1].tolist())
+    spellings, wanted = {}, set(pairs)
+    for pair, _ in reversed(together.most_common()):
+        ids = np.array([pair >> 32, pair & 0xFFFFFFFF])
+        forms, words = (
+            tuple(listed[n] or "" for n in ids) for listed in (cleaned.forms, cleaned.cut.words)
+        )
+        if forms in wanted:
+            spellings[phrase_of(forms)] = phrase_of(
+                tuple(word.removesuffix("'s") for word in words)
+            )
+    return {phrase: written for phrase, written in spellings.items() if written not in spellings}
 
 
 def _collocations(cleaned: CleanedTexts) -> tuple[tuple[str, str], ...]:

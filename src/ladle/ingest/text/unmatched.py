@@ -19,7 +19,12 @@ def warn_of_entries(
         stop_words = absent(stop_words, set(map(steps.base, counts)))
     never_matched("extra stop words", stop_words)
     never_matched(
-        "synonyms", [word for word, _ in steps.replacements if word not in cleaned.replaced]
+        "synonyms",
+        [
+            word
+            for word, _ in steps.replacements
+            if word not in cleaned.replaced and options.synonyms
+        ],
     )
 
 

@@ -1,0 +1,114 @@
+"""Survey tools' tables, whose headers take several rows; and the files of SPSS and Stata."""
+
+import json
+import subprocess
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.util import find_spec
+from itertools import zip_longest
+
+import pandas as pd
+
+from ladle.errors import missing_extra
+from ladle.ingest.readers.common import File, UnreadableError, cell_text
+
+Row = list[str]
+_ORANGE_TYPES = {
+    "",
+    "c",
+    "continuous",
+    "d",
+    "discrete",
+    "s",
+    "string",
+    "t",
+    "time",
+    "text",
+    "basket",
+}
+_ORANGE_FLAGS = {"class", "c", "meta", "m", "ignore", "i", "weight", "w"}
+_QUALTRICS = {"StartDate": "Start Date", "ResponseId": "Response ID", "V1": "ResponseID"}
+
+
+def header_of(rows: list[Row]) -> tuple[Row, int, str] | None:
+    """From a table's first rows: its names, how many rows they take, and the tool."""
+    first, second, third = ([cell.strip() for cell in row] for row in [*rows, [], []][:3])
+    under = dict(zip(first, second, strict=False))
+    if any(cell.startswith("{") and "ImportId" in cell for cell in third):
+        return first, 3, "Qualtrics"
+    if any(under.get(name) == label for name, label in _QUALTRICS.items()):
+        return first, 2, "Qualtrics"
+    ids = [
+        name
+        for name in first
+        if name.lower().replace(" ", "").replace("_", "") in ("respondentid", "collectorid")
+    ]
+    if (
+        ids and any(second) and not any(under.get(name) for name in ids)
+    ) or "Open-Ended Response" in second:
+        return _joined(first, second), 2, "SurveyMonkey"
+    is_typed = sum(cell in _ORANGE_TYPES for cell in second) > len(first) / 2 and {*second} & {
+        "string",
+        "s",
+        "text",
+    }
+    if is_typed and all(
+        word in _ORANGE_FLAGS or "=" in word for cell in third for word in cell.split()
+    ):
+        return first, 3, "Orange"
+    return None
+
+
+def _joined(questions: Row, choices: Row) -> Row:
+    """A question heads the first of its columns, and each column has its choice below."""
+    names, question = [], ""
+    for heading, choice in zip_longest(questions, choices, fillvalue=""):
+        question = heading or question
+        is_plain = choice in ("", "Response", "Open-Ended Response")
+        names.append(heading if is_plain else f"{question} {choice}")
+    return names
+
+
+# In a process of its own, because a damaged file can crash this library, which is written in C.
+_READ_SPSS = """
+import json, sys, pyreadstat
+table, facts = pyreadstat.read_sav(sys.argv[1], output_format="dict")
+labels = facts.variable_value_labels
+columns = [[name, *(labels.get(name, {}).get(x, x) for x in table[name])] for name in table]
+json.dump(list(zip(*columns)), sys.stdout, default=str)
+"""
+
+
+def spss_rows(file: File) -> Iterator[Row]:
+    if find_spec("pyreadstat") is None:
+        raise UnreadableError(file.name, f"can't be read. {missing_extra('SPSS', 'files')}")
+    # Isolated from the working folder, where a user's file could stand in for a module.
+    command = [sys.executable, "-P", "-c", _READ_SPSS, str(file.path)]
+    done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, check=False)
+    if done.returncode:
+        cause = done.stderr.decode(errors="replace").strip().rpartition(": ")[2][:200]
+        raise UnreadableError(file.name, f"can't be read as SPSS data, and may be damaged. {cause}")
+    return (list(map(cell_text, row)) for row in json.loads(done.stdout))
+
+
+def stata_rows(file: File) -> Iterator[Row]:
+    try:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            pd.read_stata(file.path, convert_categoricals=False, iterator=True) as reader,
+        ):
+            table, labels = reader.read(), reader.value_labels()
+        with warnings.catch_warnings(action="ignore"), suppress(ValueError):  # labels that repeat
+            table = pd.read_stata(file.path) if labels else table
+    except Exception as error:  # it raises all sorts for a damaged file
+        raise UnreadableError(
+            file.name, f"can't be read as Stata data, and may be damaged: {error!r}"
+        ) from None
+    cells = (
+        table.astype(dict.fromkeys(table.select_dtypes("float32"), str))
+        .astype(object)
+        .where(table.notna(), None)
+    )
+    return (list(map(cell_text, row)) for row in [list(table.columns), *cells.to_numpy().tolist()])

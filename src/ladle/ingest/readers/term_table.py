@@ -1,0 +1,68 @@
+"""A document-term matrix as a table, with words as its headings, as R and pandas write one."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+import numpy as np
+import scipy.sparse
+
+from ladle.errors import LadleError
+from ladle.ingest.readers import grid
+from ladle.ingest.readers.columns import count_words
+from ladle.ingest.readers.common import Document, Findings, ReadOptions
+from ladle.ingest.readers.counts import Counts
+from ladle.ingest.readers.grid import Row, filled
+
+_COUNT = re.compile(r" *(\d{1,9})(?:\.0*)? *", re.ASCII)
+_ROW_NAMES = ("", "doc_id", "id", "doc", "docs", "document", "documents")
+_SAMPLE = 20
+
+
+def counts_or_documents(
+    rows: Iterable[Row], name: str, options: ReadOptions, findings: Findings
+) -> Iterator[Document | Counts]:
+    rows = iter(rows)
+    head = list(islice(rows, _SAMPLE))
+    if options.text or not _is_counts(list(filter(filled, head))):
+        yield from grid.documents(chain(head, rows), name, options, findings)
+    else:
+        yield _counts(chain(head, rows), name, findings)
+
+
+def _is_counts(rows: list[Row]) -> bool:
+    """Whole numbers, many of them 0, under words; beside them at most the documents' names."""
+    if len(rows) < 2 or len(rows[0]) < 4 or all(map(_COUNT.fullmatch, rows[0][1:])):
+        return False
+    cells, labels = [cell for row in rows[1:] for cell in row[1:]], [row[0] for row in rows[1:]]
+    is_named = rows[0][0].strip().lower() in _ROW_NAMES and max(map(count_words, labels)) <= 6
+    return (
+        (is_named or all(map(_COUNT.fullmatch, labels)))
+        and all(map(_COUNT.fullmatch, cells))
+        and 5 * sum(not float(cell) for cell in cells) >= len(cells) > 0
+    )
+
+
+def _counts(rows: Iterator[Row], name: str, findings: Findings) -> Counts:
+    numbered = ((number, row) for number, row in enumerate(rows, 1) if filled(row))
+    header, ids, parts = next(numbered)[1], [], []
+    has_ids = header[0].strip().lower() in _ROW_NAMES
+    for number, row in numbered:
+        cells = row[has_ids:]
+        places = [place for place, cell in enumerate(cells) if cell != "0"]
+        found = [_COUNT.fullmatch(cells[place]) for place in places]
+        if len(row) != len(header) or not all(found):
+            raise LadleError(
+                f"{name}, row {number}: a table of counts needs a whole number under every word."
+            )
+        ids.append(row[0])
+        parts.append(np.array([places, [int(count[1]) for count in found if count]], np.int64))
+    offsets = np.cumsum([0, *(part.shape[1] for part in parts)])
+    columns, counts = np.hstack(parts)
+    words = [word.strip() for word in header[has_ids:]]
+    findings.notes.append(f"{name}: read as counts, with a word in each column")
+    return Counts(
+        scipy.sparse.csr_array((counts, columns, offsets), (len(ids), len(words))),
+        words,
+        ids if has_ids else None,
+    )

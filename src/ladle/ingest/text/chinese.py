@@ -1,0 +1,114 @@
+"""What is particular to Chinese text: cutting it, its stray spaces, and the markup of its sites."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+
+from ladle.ingest.scripts import HAN, KANA
+
+_RUN, _KANA = re.compile(f"[{HAN}]+"), re.compile(f"[{KANA}]")
+_GAP = re.compile(f"[{HAN}] +(?=[{HAN}])")
+_SPACED_OUT = re.compile(f"(?<![{HAN}])(?:[{HAN}][ \u3000]){{3,}}[{HAN}](?![{HAN}])")
+# An indent or an empty line starts a paragraph; any other line end may fall inside a word.
+_LINE_END = re.compile(f"(?<=[{HAN}]) ?\r?\n(?=[{HAN}])")
+_EMOTICON = re.compile(rf"\[(?:[{HAN}]{{1,4}}|[A-Za-z]{{2,8}})\]")
+_NAME = re.compile(r"(?:回复|回覆)?(?<![A-Za-z0-9._])@[\w-]{1,30}")
+_STOCK_LINE = re.compile(
+    "网页链接|網頁鏈接|展开全文|展開全文|收起全文|转发微博|轉發微博|的微博视频|的秒拍视频|查看图片"
+    "|[此该]用户(?:没有|未)(?:及时)?(?:填写|做出|作出)?(?:文字)?(?:评价|评论|点评)(?:内容)?"
+    "|(?:评价方|买家|用户|您)(?:没有|未)(?:及时)?(?:填写|做出|作出|主动)(?:评价|评论)?(?:内容)?"
+    "|用户未点评|系统默认(?:好评|评价|评论)|默认好评"
+)
+_STOCK_HINTS = (
+    "链接",
+    "鏈接",
+    "全文",
+    "微博",
+    "秒拍",
+    "查看图片",
+    "用户",
+    "评价方",
+    "买家",
+    "默认",
+    "填写",
+)
+_SEGMENTED_LENGTH = 3.5  # characters between spaces; clauses that spaces part are longer
+_DICTIONARY_ENTRY = re.compile(r"(\S.*?)(?:\s+\d+)?(?:\s+(?:[a-z]|[nvadruz][a-z]|nrt|nrfg|eng))?")
+
+# Words of one character that say something by themselves, above all in reviews.
+_QUALITIES = "慢快贵吵脏差臭咸辣甜酸苦淡腻冷热凉烫累疼痛痒挤堵卡烂旧"
+_QUALITIES += "破薄厚硬软香丑亮暗湿闷窄假胖瘦穷饿困坑棒赞脆鲜"
+_QUALITIES += "貴髒鹹膩熱涼燙癢擠爛舊軟醜濕悶窮餓睏讚鮮"
+SINGLE_WORDS = frozenset(_QUALITIES + "猫狗鱼肉茶酒汤饭菜药钱车床鞋雨雪癌税貓魚湯飯藥錢車稅")
+DEGREES = ("很", "太", "挺", "好", "真", "超", "最", "较", "偏", "略", "巨", "有点", "特别", "非常")
+
+
+def mended(text: str, is_segmented: bool) -> str:
+    if "[" in text:
+        text = _EMOTICON.sub("/", text)
+    if "@" in text:
+        text = _NAME.sub("/", text)
+    if any(hint in text for hint in _STOCK_HINTS):
+        text = _STOCK_LINE.sub("/", text)
+    if is_segmented:
+        return text
+    if " " in text or "\u3000" in text:
+        text = _SPACED_OUT.sub(lambda run: "".join(run[0].split()), text)
+    return _LINE_END.sub("", text) if "\n" in text else text
+
+
+def has_spaces(text: str) -> bool:
+    return bool(_GAP.search(text))
+
+
+def is_segmented(texts: Iterable[str]) -> bool:
+    """Whether spaces already part the words, and not single characters or whole clauses."""
+    sample = "\n".join(text[:1000] for text in texts)
+    lengths = list(map(len, _RUN.findall(sample)))
+    return (
+        len(lengths) > max(3, len(_KANA.findall(sample)))
+        and 2 * len(_GAP.findall(sample)) >= len(lengths)
+        and 1.3 < sum(lengths) / len(lengths) <= _SEGMENTED_LENGTH
+    )
+
+
+def dictionary_words(lines: Sequence[str]) -> Sequence[str]:
+    """Less the frequencies and tags, if these lines are a user dictionary of jieba's."""
+    found = [_DICTIONARY_ENTRY.fullmatch(line.strip()[:200]) for line in lines]
+    if any(entry and entry[1] != entry[0] and _RUN.search(entry[1]) for entry in found):
+        return [entry[1] for entry in found if entry]
+    return lines
+
+
+def in_both_scripts(words: Iterable[str]) -> frozenset[str]:
+    import opencc
+
+    simplified = " ".join(words)
+    scripts = [opencc.OpenCC(to).convert(simplified) for to in ("s2t", "s2tw", "s2hk")]
+    return frozenset(" ".join([simplified, *scripts]).split())
+
+
+def without_degree(word: str) -> str:
+    """Jieba makes one word of such as "very slow", which should count as "slow"."""
+    return word[-1] if word[:-1] in DEGREES and word[-1] in _QUALITIES else word
+
+
+@cache
+def _tools() -> tuple[Callable[[str], str], Callable[[str], list[str]]]:
+    import opencc
+    import rjieba
+
+    return opencc.OpenCC("t2s").convert, rjieba.cut
+
+
+def cut(run: str) -> list[str]:
+    """Jieba knows Simplified words, so cut a Simplified copy and apply its cuts to the original."""
+    simplify, jieba = _tools()
+    simplified = simplify(run)
+    if simplified == run or len(simplified) != len(run):
+        return jieba(run)
+    words, start = [], 0
+    for word in jieba(simplified):
+        words.append(run[start : start + len(word)])
+        start += len(word)
+    return words
