@@ -115,7 +115,7 @@ def trial(line, fault, moment, folders, draw, expected):
     is_moved = now["model.ladle"] != earlier["model.ladle"]
     behind = [name for name in RESULTS if now[name] != expected[name]]
     assert all(now[name] == earlier[name] for name in behind), "a result is neither old nor new"
-    assert is_moved or behind == RESULTS, "the results are ahead of the model"
+    assert is_moved or now == earlier, "the results are ahead of the model"
     assert status or not behind, "it claimed success"
     if is_moved and behind and fault != "SIGKILL":
         assert all(name in said.partition("Stale")[2] for name in behind), said

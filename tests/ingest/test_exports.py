@@ -452,3 +452,17 @@ def test_duplicates(here, tmp_path):
     table = pd.read_csv("out/documents.csv")
     assert list(table.id) == list(table.n) == [0, 1, 2, 3, 10]
     assert list(ladle.Corpus.from_texts(texts, drop_duplicates=True).ids) == [0, 1, 2, 3, 10]
+
+
+@pytest.mark.parametrize("name", ["wos-tab.txt", "qualtrics.csv", "orange.tab"])
+def test_a_title_and_blank_rows_around_a_known_header(name, tmp_path):
+    text = "My export\n\n" + SAMPLES[name].replace("\n", "\n\n")
+    assert read(tmp_path, name, text).excerpts == ladle.Corpus.read(INPUTS / name).excerpts
+
+
+@pytest.mark.parametrize("name", ["r-dtm.csv", "pandas-index.csv"])
+def test_row_names_under_a_title_and_with_a_last_separator(name, tmp_path):
+    text = "My export\n" + (INPUTS / name).read_text().replace("\n", ",\n")
+    np.testing.assert_array_equal(
+        read(tmp_path, name, text).words, ladle.Corpus.read(INPUTS / name).words
+    )

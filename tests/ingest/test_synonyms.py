@@ -30,6 +30,7 @@ def test_synonyms_go_through_the_text_steps():
         "television,tv,telly",
         "tv\ttelevision\ntelly\ttelevision",
         "My list;\nWord;Replacement\ntv;television\ntelly;television",
+        "word,replacement,remarks\ntv,television,checked\ntelly,television,",
         "标准词,同义词\ntelevision,tv\ntelevision,telly",
     ],
 )

@@ -184,6 +184,7 @@ def test_bad_keywords_stop_before_training(options, cause):
         "Sport\tstriker, Derby\nFood\tbutter, oven, garlic",
         "Codebook;;\n;;\nTheme;Notes;Keyword\nSport;x;striker\n;;Derby\nFood;;butter\n;;oven\n;;garlic",
         "Sport,striker\nSport,Derby\nFood,butter\nFood,oven\nFood,garlic",
+        'Keywords,Topic\n"striker, Derby",Sport\n"butter, oven, garlic",Food',
         "Sport,striker,Derby,\nFood,butter,oven,garlic",
         "Sport，striker，Derby\nFood，butter，oven，garlic",
         "sep=;\nCodebook;\nSport;Food\nstriker;butter\nDerby;oven\n;garlic",

@@ -45,8 +45,22 @@ def readings_of(given: object) -> list[Codebook]:
 
 def _from_lines(lines: list[Line], file: str) -> list[Codebook]:
     for place, line in enumerate(lines[:10]):
-        if _is_heading(line.cells):
-            return [_by_rows([row.cells for row in lines[place + 1 :]], file, line.cells)]
+        # The names can stand in any column, if that has a heading.
+        first = next((n for n, cell in enumerate(line.cells) if cell and _NAMES.fullmatch(cell)), 0)
+        heading, *table = (
+            (
+                [
+                    *(row.cells[first : first + 1] or [""]),
+                    *row.cells[:first],
+                    *row.cells[first + 1 :],
+                ]
+                for row in lines[place:]
+            )
+            if any(map(_WORDS.fullmatch, line.cells))
+            else [line.cells]
+        )
+        if _is_heading(heading):
+            return [_by_rows(table, file, heading)]
     if (
         2 * sum(bool(_COLON.search(line.text.rstrip(",:\uff1a"))) for line in lines)
         > len(lines) - 1

@@ -10,6 +10,7 @@ from typing import Any
 
 from ladle.errors import LadleError
 from ladle.ingest.decoding import TextFile
+from ladle.ingest.readers import papers
 from ladle.ingest.readers.columns import count_words
 from ladle.ingest.readers.common import Document, File, Findings, ReadOptions
 from ladle.ingest.readers.counts import Counts
@@ -73,7 +74,7 @@ def dialect_of(lines: list[str], separators: str = _SEPARATORS) -> Dialect:
     import clevercsv
 
     # Long words say nothing of the dialect; without them, the sample holds many more rows.
-    sample = _PROSE.sub("words", "".join(line[:100_000] for line in lines))
+    sample = _PROSE.sub("words", "".join(line[:100_000] for line in lines).replace("\0", " "))
     sample = sample[: sample.rfind("\n", 0, _SAMPLE_CHARACTERS) + 1 or _SAMPLE_CHARACTERS]
     with warnings.catch_warnings(action="ignore"):
         found = clevercsv.Detector().detect(sample, delimiters=list(separators))
@@ -93,6 +94,8 @@ def _table_width(lines: list[str], dialect: Dialect, options: ReadOptions) -> in
     rows = list(filter(filled, islice(csv.reader(lines, **dialect), 500)))
     if not rows or max(map(len, rows)) == 1:
         return 1
+    if known := next(filter(papers.names_of_table, rows[:5]), None):
+        return len(known)
     header = next((row for row in rows[:30] if any(is_name(c, options) for c in row)), None)
     if header is not None and all(count_words(cell) < 40 for cell in header):
         titles = rows[: rows.index(header)]

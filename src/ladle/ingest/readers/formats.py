@@ -13,6 +13,7 @@ from ladle.ingest.readers import (
     lines,
     literature,
     news,
+    papers,
     prose,
     records,
     surveys,
@@ -158,6 +159,8 @@ def _looks_tabular(head: list[str], options: ReadOptions) -> bool:
         return False
     names = [name.strip("\"' ") for name in re.split("[,;\t|]", head[0])]
     has_header = all(len(name) < 40 for name in names) and any(is_name(n, options) for n in names)
+    if any(papers.names_of_table(re.split("[,;\t]", line.replace('"', ""))) for line in head[:5]):
+        return True
     tabs = {line.strip().count("\t") for line in head}
     is_aligned = len(head) > 1 and len(tabs) == 1 and tabs != {0}
     return (has_header and len(names) > 1) or is_aligned or head[0].lower().startswith("sep=")

@@ -54,9 +54,11 @@ def _records(
     if not places:
         return
     rest = [head[place] for place in places]
-    survey = surveys.header_of(head[places[0] : places[0] + 3])
-    is_known = bool(is_named or survey or _has_an_index(rest) or papers.names_of_table(rest[0]))
-    n_titles, has_header = (0, True) if is_known else _find_top(rest, options)
+    exported = next(_exported_headers(head, places), None)
+    is_known = bool(is_named or exported)
+    n_titles, has_header = (
+        (exported[0] if exported else 0, True) if is_known else _find_top(rest, options)
+    )
     for place in places[:n_titles]:
         title = " ".join(" ".join(head[place]).split())[:60]
         findings.notes.append(f"{name}: skipped a title row, {title!r}")
@@ -73,14 +75,14 @@ def _records(
             f"{name}: took the first row, {''.join(head[top]).strip()!r}, as the header. "
             "If it is a document, put a row that says text above it"
         )
-    header, n_header_rows, tool = survey or (head[top] if has_header else [], int(has_header), "")
+    _, header, start, tool = exported or (0, head[top] if has_header else [], top + has_header, "")
     if tool:
-        findings.notes.append(f"{name}: its first {n_header_rows} rows are {tool}'s header")
+        findings.notes.append(f"{name}: skipped the extra rows of {tool}'s header")
     names = _unique_names(header)
     used = {c for row in head[top:] for c, cell in enumerate(row) if cell.strip()}
 
     blanks = 0
-    for row in chain(head[top + n_header_rows :], rows):
+    for row in chain(head[start:], rows):
         if not filled(row):
             blanks += 1
             continue
@@ -97,12 +99,26 @@ def _records(
     findings.blank_rows += blanks
 
 
+def _exported_headers(head: list[Row], places: list[int]) -> Iterator[tuple[int, Row, int, str]]:
+    """Those of known tools: the titles above, the names, where the data starts, and the tool."""
+    for n_titles, top in enumerate(places[:5]):
+        if papers.names_of_table(head[top]) or _has_an_index(
+            [head[row] for row in places[n_titles:]]
+        ):
+            yield n_titles, head[top], top + 1, ""
+        # Orange's third row can be blank.
+        for rows in places[n_titles : n_titles + 3], range(top, min(top + 3, len(head))):
+            if survey := surveys.header_of([head[row] for row in rows]):
+                yield n_titles, survey[0], rows[: survey[1]][-1] + 1, survey[2]
+
+
 def _has_an_index(rows: list[Row]) -> bool:
     """As pandas and R write: a header with an empty first cell, above the rows' own names."""
     header, labels = rows[0], [row[0].strip() for row in rows[1:]]
     return (
         not header[0].strip()
-        and filled(header) == max(map(len, rows)) - 1
+        and filled(header) == max(map(filled, rows)) - 1 > 0
+        and all(cell.strip() for cell in header[1 : filled(header) + 1])
         and all(count_words(cell) < 8 and not cell.strip().isdigit() for cell in header[1:])
         and all(labels)
         and len(set(labels)) == len(labels) > 0

@@ -17,7 +17,7 @@ MOST_BYTES = 10_000_000
 # Chinese has no words with a space inside.
 _BETWEEN_WORDS = re.compile(f"[,;|\t\n\uff0c\uff1b\u3001\u3002\u3000]|(?<=[{HAN}]) +| +(?=[{HAN}])")
 _FIRST_SEPARATOR = re.compile(r'(?:"[^"]*+"|[^,;|\t"])*+([,;|\t])')
-_AROUND_WORDS = " \xa0\"'\u201c\u201d\u2018\u2019\u300c\u300d"
+_AROUND_WORDS = " \0\xa0\"'\u201c\u201d\u2018\u2019\u300c\u300d"
 
 
 class Line(NamedTuple):
@@ -43,7 +43,9 @@ def read_list(given: str | PathLike[str], what: str) -> list[Line]:
             f"{given} is too large for a file of {what}: over {MOST_BYTES // 10**6} MB."
         )
     lines = [Line(n, [cell.strip() for cell in row]) for n, row in enumerate(_rows(path, what), 1)]
-    lines = [line for line in lines if any(line.cells) and not line.cells[0].startswith("#")]
+    lines = [
+        line for line in lines if any(line.cells) and not line.cells[0].startswith(("#", "```"))
+    ]
     if not lines:
         raise LadleError(f"{given} holds no {what}.")
     used = {place for line in lines for place, cell in enumerate(line.cells) if cell}

@@ -68,12 +68,13 @@ _STARTS = {
     "refworks": rf"^RT [A-Z][^\n]{{2,40}}\n+(?:{_REFWORKS_TAGS}) ",
     "endnote": r"^%0 [^\n]+\n+%\S ",
     "cnki": r"^SrcDatabase-来源库: ",
-    "wos-table": r"\A\s*PT\t(?:\w\w\t)*TI\t",
+    "wos-table": r"\A\s*PT\t(?:\w\w\t)+\w\w\t?$",
     "bibtex": r"^@[A-Za-z]+ *\{[^\n,{}]*,\s*[\w-]+\s*=",
 }
 FORMATS = tuple(_STARTS)
 _START = re.compile("|".join(f"({start})" for start in _STARTS.values()), re.MULTILINE)
-_LONGEST_PREAMBLE = 1000
+_LONGEST_PREAMBLE, _TAG_LENGTH = 1000, 32
+_PLAIN = str.maketrans("\xa0\u2013\u2014", " --")  # as a word processor may leave a tag
 _COMMAND = re.compile(
     r"""\\(?:[`'^"~=.]\{?\\?[A-Za-z]\}?|[A-Za-z]\{[A-Za-z]\}|[A-Za-z]{1,30}|[%&$#_])"""
 )
@@ -121,7 +122,7 @@ def _records(lines: Iterable[str], format: str, name: str, findings: Findings) -
         return {tag: "".join(parts).strip("; ") for tag, parts in fields.items()}
 
     for line in filter(None, map(str.rstrip, lines)):
-        if not (found := has_tag(line)):
+        if not (found := has_tag(line[:_TAG_LENGTH].translate(_PLAIN))):
             if fields:
                 fields[tag] += "; " if format == "wos" and tag in _LISTS else " ", line.strip()
             continue

@@ -52,9 +52,10 @@ _SPELLED_OUT = names(
 
 
 def names_of_table(columns: Sequence[str]) -> Names | None:
-    has = set(columns)
-    if "TI" in has and has & {"PT", "UT"}:
-        return WEB_OF_SCIENCE
+    has = {column.strip() for column in columns}
+    tags = {column.upper(): column for column in has}
+    if tags.keys() & {"TI", "AB"} and tags.keys() & {"PT", "UT"}:
+        return {tags.get(tag, tag): field for tag, field in WEB_OF_SCIENCE.items()}
     if {"Article Title", "Source Title"} <= has:
         return _SPELLED_OUT
     return CNKI if "Title-题名" in has else None

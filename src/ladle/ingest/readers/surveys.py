@@ -49,11 +49,8 @@ def header_of(rows: list[Row]) -> tuple[Row, int, str] | None:
         ids and any(second) and not any(under.get(name) for name in ids)
     ) or "Open-Ended Response" in second:
         return _joined(first, second), 2, "SurveyMonkey"
-    is_typed = sum(cell in _ORANGE_TYPES for cell in second) > len(first) / 2 and {*second} & {
-        "string",
-        "s",
-        "text",
-    }
+    types = [cell for name, cell in zip(first, second, strict=False) if name]
+    is_typed = len(types) > 1 and {*types} & {"string", "text"} and {*types} <= _ORANGE_TYPES
     if is_typed and all(
         word in _ORANGE_FLAGS or "=" in word for cell in third for word in cell.split()
     ):

@@ -14,7 +14,7 @@ from ladle.ingest.readers.common import Document, Findings, ReadOptions
 from ladle.ingest.readers.counts import Counts
 from ladle.ingest.readers.grid import Row, filled
 
-_COUNT = re.compile(r" *(\d{1,9})(?:\.0*)? *", re.ASCII)
+_COUNT = re.compile(r" *(\d{1,9}(?:\.0*)?(?:[eE]\+0?\d)?) *", re.ASCII)
 _ROW_NAMES = ("", "doc_id", "id", "doc", "docs", "document", "documents")
 _SAMPLE = 20
 
@@ -24,10 +24,17 @@ def counts_or_documents(
 ) -> Iterator[Document | Counts]:
     rows = iter(rows)
     head = list(islice(rows, _SAMPLE))
-    if options.text or not _is_counts(list(filter(filled, head))):
+    # Titles are narrower than the table, whose header lacks at most its first cell.
+    widths = list(map(filled, head))
+    top = next((n for n, width in enumerate(widths) if width >= max(widths) - 1), 0)
+    if options.text or not _is_counts(list(map(_trimmed, filter(filled, head[top:])))):
         yield from grid.documents(chain(head, rows), name, options, findings)
     else:
-        yield _counts(chain(head, rows), name, findings)
+        yield _counts(map(_trimmed, chain([[]] * top, head[top:], rows)), name, findings)
+
+
+def _trimmed(row: Row) -> Row:
+    return row[: next((n for n in range(len(row), 0, -1) if row[n - 1].strip()), 0)]
 
 
 def _is_counts(rows: list[Row]) -> bool:
@@ -56,7 +63,9 @@ def _counts(rows: Iterator[Row], name: str, findings: Findings) -> Counts:
                 f"{name}, row {number}: a table of counts needs a whole number under every word."
             )
         ids.append(row[0])
-        parts.append(np.array([places, [int(count[1]) for count in found if count]], np.int64))
+        parts.append(
+            np.array([places, [int(float(count[1])) for count in found if count]], np.int64)
+        )
     offsets = np.cumsum([0, *(part.shape[1] for part in parts)])
     columns, counts = np.hstack(parts)
     words = [word.strip() for word in header[has_ids:]]

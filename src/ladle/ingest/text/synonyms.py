@@ -35,6 +35,14 @@ def synonym_pairs(given: object) -> Pairs:
 
 
 def _from_lines(lines: list[Line], file: str) -> Pairs:
+    for line in lines[:5]:  # under headings, any other column is a note
+        known = [n for n, cell in enumerate(line.cells) if _HEADING.fullmatch(cell)]
+        if len(known) > 1:
+            lines = [
+                Line(row.number, [cell for n, cell in enumerate(row.cells) if n in known])
+                for row in lines
+            ]
+            break
     sides = [(line, *_sides(line)) for line in lines]
     # Where any line lists several words after one, that is a group under its name.
     first_stands = any(len(right) > 1 for _, _, right in sides)
@@ -53,6 +61,8 @@ def _from_lines(lines: list[Line], file: str) -> Pairs:
                 "as in: tv, telly -> television"
             )
         pairs += [(word, right[0]) for word in left]
+    if not pairs:
+        raise LadleError(f"{file} holds no synonyms.")
     return tuple(pairs)
 
 
