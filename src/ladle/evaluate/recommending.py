@@ -75,7 +75,14 @@ def recommend(table: pd.DataFrame, lowest: Floats, n_seeds: int) -> Recommendati
         others = {"perplexity": int(counts[leader])} | others
     span = min([best, *others.values()]), max([best, *others.values()])
     if others:
-        listed = ", ".join(f"{measure} prefers {k}" for measure, k in others.items())
+        peaks = {
+            said: counts[table[name].fillna(0).argmax()] for name, (said, _) in _MEASURES.items()
+        }
+        onward = {-1: " or fewer", 0: "", 1: " or more"}
+        listed = ", ".join(
+            f"{measure} prefers {k}{onward[np.sign(peaks.get(measure, k) - k)]}"
+            for measure, k in others.items()
+        )
         reason += (
             f" The measures disagree: {listed}. Any number from {span[0]} to {span[1]} can be "
             "defended, so read the topics of both ends."

@@ -90,7 +90,7 @@ function dotChart(width, title, rows) {
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const x = scale(least, most, left + 8, width - 20);
   const number = (value) => String(+value.toPrecision(2));
-  const marks = ticks(least, most).filter((tick, n, all) => width > 500 || (n - all.indexOf(0)) % 2 === 0);
+  const marks = ticks(least, most).filter((tick, n, all) => width > 500 || all.length < 5 || (n - all.indexOf(0)) % 2 === 0);
   return canvas(width, bottom + 22, title, label(0, 13, clip(title, width / 6.5)),
     marks.map((tick) => [
       svg("line", { x1: x(tick), x2: x(tick), y1: top - 4, y2: bottom, class: tick ? "rule" : "range" }),
