@@ -111,6 +111,19 @@ def test_in_python_sigterm_saves_the_checkpoint_and_then_ends_the_process(tmp_pa
     assert ladle.load(tmp_path / "run.ladle").n_iter_ == 10
 
 
+@pytest.mark.parametrize("first", [10, None], ids=["second Ctrl-C", "in the final save"])
+def test_ctrl_c_while_saving_loses_nothing(first, tmp_path, monkeypatch):
+    def watch(progress):
+        if progress.done == first:
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(signal.SIGINT))
+    lda = ladle.LDA(3, max_iter=30, checkpoint=tmp_path / "m.ladle", verbose=watch)
+    with pytest.raises(KeyboardInterrupt):
+        lda.fit(samples.texts())
+    assert ladle.load(tmp_path / "m.ladle").n_iter_ == (first or 30)
+
+
 def test_a_report_that_fails_costs_neither_the_fit_nor_the_tables(here, monkeypatch):
     here(TRAIN)
     with monkeypatch.context() as patch:

@@ -86,7 +86,7 @@ def test_choose_finds_the_number_of_unequal_topics():
     ("coherence", "span", "said"),
     [
         ([0.1, 0.11, 0.1], (40, 40), "No other measure"),
-        ([0.21, 0.2, 0.1], (20, 40), "NPMI coherence prefers 20. Any number from 20 to 40"),
+        ([0.21, 0.2, 0.1], (20, 40), "coherence prefers 20 or fewer. Any number from 20 to 40"),
     ],
 )
 def test_measures_that_disagree_give_a_range(coherence, span, said):

@@ -466,3 +466,12 @@ def test_row_names_under_a_title_and_with_a_last_separator(name, tmp_path):
     np.testing.assert_array_equal(
         read(tmp_path, name, text).words, ladle.Corpus.read(INPUTS / name).words
     )
+
+
+def test_a_row_with_an_empty_first_cell_is_no_header(tmp_path):
+    corpus = read(
+        tmp_path,
+        "a.csv",
+        "group,answer\n" + "".join(map("{},{}\n".format, ["a", "", "c"], ANSWERS)),
+    )
+    assert corpus.excerpts == ANSWERS

@@ -101,7 +101,10 @@ def _records(
 
 def _exported_headers(head: list[Row], places: list[int]) -> Iterator[tuple[int, Row, int, str]]:
     """Those of known tools: the titles above, the names, where the data starts, and the tool."""
+    width = max(filled(head[row]) for row in places)
     for n_titles, top in enumerate(places[:5]):
+        if n_titles and filled(head[places[n_titles - 1]]) >= max(2, width - 1):
+            return  # the row above is too wide for a title
         if papers.names_of_table(head[top]) or _has_an_index(
             [head[row] for row in places[n_titles:]]
         ):
