@@ -17,6 +17,7 @@ import ladle
 from ladle.ingest.readers.codebook import readings_of
 
 N_FREE = 5
+KEYATM_SWEEPS = 500  # a third of its default, which would take half an hour on 20ng
 
 
 def with_keywords(data: Path, name: str, tool: str, seed: int) -> dict[str, Any]:
@@ -29,13 +30,13 @@ def with_keywords(data: Path, name: str, tool: str, seed: int) -> dict[str, Any]
         words = corpus.vocabulary.to_numpy()[corpus.words]
         documents = [part.tolist() for part in np.split(words, corpus.offsets[1:-1]) if len(part)]
         start = perf_counter()
-        model = topica.KeyATM(codebook, num_topics=n_topics, seed=seed, num_threads=2)
-        model.fit(documents, progress=False)
+        model = topica.KeyATM(codebook, num_topics=n_topics, seed=seed)
+        model.fit(documents, iters=KEYATM_SWEEPS, progress=False)
         mixes = np.asarray(model.doc_topic)
     else:
         n_starts = 0 if tool == "ladle-random" else "auto"
         start = perf_counter()
-        lda = ladle.LDA(n_topics, keywords=codebook, n_starts=n_starts, n_jobs=2, random_state=seed)
+        lda = ladle.LDA(n_topics, keywords=codebook, n_starts=n_starts, n_jobs=1, random_state=seed)
         mixes = lda.fit(corpus).doc_topic_[has_words]
     seconds = perf_counter() - start
     found = np.array(list(codebook))[mixes[:, : len(codebook)].argmax(axis=1)]
