@@ -1,16 +1,18 @@
 """What is particular to Chinese text: cutting it, its stray spaces, and the markup of its sites."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import accumulate, pairwise
 
 from ladle.ingest.scripts import HAN, KANA
 
 _RUN, _KANA = re.compile(f"[{HAN}]+"), re.compile(f"[{KANA}]")
 _GAP = re.compile(f"[{HAN}] +(?=[{HAN}])")
-_SPACED_OUT = re.compile(f"(?<![{HAN}])(?:[{HAN}][ \u3000]){{3,}}[{HAN}](?![{HAN}])")
+_SINGLES = re.compile(f" [{HAN}] [{HAN}] ")  # starts with a plain character, so is found quickly
+_SPACED_OUT = re.compile(f"(?<![{HAN}])(?:[{HAN}] ){{3,}}[{HAN}](?![{HAN}])")
 # An indent or an empty line starts a paragraph; any other line end may fall inside a word.
-_LINE_END = re.compile(f"(?<=[{HAN}]) ?\r?\n(?=[{HAN}])")
+_LINE_END = re.compile(f"\n(?<=[{HAN}]\n)(?=[{HAN}])")
 _EMOTICON = re.compile(rf"\[(?:[{HAN}]{{1,4}}|[A-Za-z]{{2,8}})\]")
 _NAME = re.compile(r"(?:回复|回覆)?(?<![A-Za-z0-9._])@[\w-]{1,30}")
 _STOCK_LINE = re.compile(
@@ -19,19 +21,7 @@ _STOCK_LINE = re.compile(
     "|(?:评价方|买家|用户|您)(?:没有|未)(?:及时)?(?:填写|做出|作出|主动)(?:评价|评论)?(?:内容)?"
     "|用户未点评|系统默认(?:好评|评价|评论)|默认好评"
 )
-_STOCK_HINTS = (
-    "链接",
-    "鏈接",
-    "全文",
-    "微博",
-    "秒拍",
-    "查看图片",
-    "用户",
-    "评价方",
-    "买家",
-    "默认",
-    "填写",
-)
+_STOCK_HINTS = "链接 鏈接 全文 微博 秒拍 查看图片 评价 评论 点评 默认 填写"
 _SEGMENTED_LENGTH = 3.5  # characters between spaces; clauses that spaces part are longer
 _DICTIONARY_ENTRY = re.compile(r"(\S.*?)(?:\s+\d+)?(?:\s+(?:[a-z]|[nvadruz][a-z]|nrt|nrfg|eng))?")
 
@@ -48,13 +38,14 @@ def mended(text: str, is_segmented: bool) -> str:
         text = _EMOTICON.sub("/", text)
     if "@" in text:
         text = _NAME.sub("/", text)
-    if any(hint in text for hint in _STOCK_HINTS):
+    if any(hint in text for hint in _STOCK_HINTS.split()):
         text = _STOCK_LINE.sub("/", text)
     if is_segmented:
         return text
-    if " " in text or "\u3000" in text:
+    text = text.replace("\u3000", " ")
+    if _SINGLES.search(text):
         text = _SPACED_OUT.sub(lambda run: "".join(run[0].split()), text)
-    return _LINE_END.sub("", text) if "\n" in text else text
+    return _LINE_END.sub("", text.replace("\r\n", "\n").replace(" \n", "\n"))
 
 
 def has_spaces(text: str) -> bool:
@@ -101,14 +92,12 @@ def _tools() -> tuple[Callable[[str], str], Callable[[str], list[str]]]:
     return opencc.OpenCC("t2s").convert, rjieba.cut
 
 
-def cut(run: str) -> list[str]:
+def cut(runs: Sequence[str]) -> Iterator[list[str]]:
     """Jieba knows Simplified words, so cut a Simplified copy and apply its cuts to the original."""
     simplify, jieba = _tools()
-    simplified = simplify(run)
-    if simplified == run or len(simplified) != len(run):
-        return jieba(run)
-    words, start = [], 0
-    for word in jieba(simplified):
-        words.append(run[start : start + len(word)])
-        start += len(word)
-    return words
+    for run, simplified in zip(runs, simplify("\n".join(runs)).split("\n"), strict=True):
+        if simplified == run or len(simplified) != len(run):
+            yield jieba(run)
+        else:
+            ends = list(accumulate(map(len, jieba(simplified)), initial=0))
+            yield [run[start:end] for start, end in pairwise(ends)]

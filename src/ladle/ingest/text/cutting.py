@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Sequence, Sized
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -196,10 +196,10 @@ class Cutter:
         self._cut = np.concatenate([self._cut, ids[is_word]])
 
     def _segment(self, text: str) -> Iterable[str]:
-        slots: list[list[str]] = []
+        slots: list[str] = []
 
         def set_aside(run: re.Match[str]) -> str:
-            slots.append(chinese.cut(run[0]))
+            slots.append(run[0])
             return f" {_SLOT} "
 
         if self._terms is not None or (not text.isascii() and _HAN_RUN.search(text)):
@@ -207,13 +207,13 @@ class Cutter:
             for place, piece in enumerate(pieces):
                 if piece.startswith(_TERM):
                     self._segments[piece] = self.words[piece[1:]]
-                    slots.append([piece])
+                    slots.append(piece)
                     pieces[place] = _SLOT
                 elif 10 * len(_KANA.findall(piece)) <= len(piece):  # Japanese is left to ICU
                     pieces[place] = _HAN_RUN.sub(set_aside, piece)
             text = "\n".join(pieces)
         segments = WordBreaker(_MISSING_SPACE.sub(" ", _without_links(text)), "en")
-        return _filled(segments, iter(slots)) if slots else segments
+        return _filled(segments, slots) if slots else segments
 
 
 def _looks_turkish(text: str) -> bool:
@@ -228,12 +228,16 @@ def _kept_whole(piece: re.Match[str]) -> str:
     )
 
 
-def _filled(segments: Iterable[str], slots: Iterator[list[str]]) -> Iterator[str]:
+def _filled(segments: Iterable[str], slots: list[str]) -> list[str]:
+    """Each slot is a term, which stays whole, or a run of Chinese."""
+    cut, waiting = chinese.cut([slot for slot in slots if slot[0] != _TERM]), iter(slots)
+    filled: list[str] = []
     for segment in segments:
-        if segment.startswith(_SLOT):
-            yield from next(slots)
-        else:
-            yield segment
+        if segment[0] == _SLOT:
+            filled += [slot] if (slot := next(waiting))[0] == _TERM else next(cut)
+        elif segment != " ":
+            filled.append(segment)
+    return filled
 
 
 def _lengths(documents: Sequence[Sized]) -> NDArray[np.int64]:

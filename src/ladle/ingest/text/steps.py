@@ -94,7 +94,8 @@ class TextSteps:
                 word = word[elision.end() :]
         if self.lemmatize and word not in self.stop_words:
             word = lemma(word, self.language, self.version)
-        return word if self.version == 1 or self.own_tokenizer else chinese.without_degree(word)
+        is_plain = word.isascii() or self.version == 1 or self.own_tokenizer
+        return word if is_plain else chinese.without_degree(word)
 
     def spell(self, entries: Iterable[str]) -> dict[str, Words]:
         """The words of each entry that a user typed. Numbers and punctuation alone give none."""
