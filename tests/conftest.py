@@ -27,7 +27,9 @@ def here(tmp_path, table, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
 
     def call(line, status=0):
-        monkeypatch.setattr(sys, "argv", ["ladle", *line.split()])
+        monkeypatch.setattr(
+            sys, "argv", ["ladle", *(line.split() if isinstance(line, str) else line)]
+        )
         with pytest.raises(SystemExit) as stopped:
             main()
         printed = capsys.readouterr()

@@ -49,3 +49,15 @@ def assert_same_fit(lda, other):
         "trace_",
     ):
         np.testing.assert_array_equal(getattr(lda, name), getattr(other, name), err_msg=name)
+
+
+def chinese_texts(n=60):
+    themes = ["股票 基金 市场 银行 投资 利率 证券 资金", "足球 比赛 球队 冠军 教练 联赛 球员 进球"]
+    random = np.random.default_rng(0)
+    return ["，".join(random.choice(themes[row % 2].split(), 20)) + "的了。" for row in range(n)]
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value.path()

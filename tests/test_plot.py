@@ -5,6 +5,7 @@ import samples
 from matplotlib import font_manager
 
 import ladle
+from ladle.fonts import one_font_for
 
 
 def test_figures_show_the_models_numbers(fitted):
@@ -28,3 +29,12 @@ def test_a_missing_font_is_named(fitted, monkeypatch):
     monkeypatch.setattr(font_manager.fontManager, "ttflist", latin)
     with pytest.warns(match="Noto Sans CJK"):
         ladle.plot.top_words(fitted.rename({0: "电池"}))
+
+
+def test_a_word_cloud_draws_chinese():
+    lda = ladle.LDA(2, max_iter=40, random_state=0).fit(samples.chinese_texts())
+    if "CJK" not in one_font_for(set("股票")):
+        pytest.skip("no Chinese font is installed")
+    pictures = [axes.images[0].get_array() for axes in ladle.plot.word_cloud(lda).axes]
+    assert len(pictures) == 2 and all(0.02 < (picture < 200).mean() < 0.5 for picture in pictures)
+    assert (pictures[0] != pictures[1]).any()

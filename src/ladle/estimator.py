@@ -30,9 +30,11 @@ from ladle.evaluate.effects import Question, effects
 from ladle.evaluate.naming import placed_names
 from ladle.history import Refinement
 from ladle.ingest.text.cutting import Tokenizer
+from ladle.memory import pieces
 from ladle.model import MAX_ITER, N_AVERAGED, TOL, Floats, Model
+from ladle.report import exports
 from ladle.sampling.inference import Inference
-from ladle.storage import exports, mallet, model_file, pickles
+from ladle.storage import mallet, model_file, pickles, tables
 from ladle.storage.checkpoints import Checkpoint
 from ladle.storage.names import read_names, renamed
 from ladle.training import schedule
@@ -137,7 +139,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             return self._train(recipe.start(as_corpus(X), names_its_columns(X)), checkpoint)
         check_earlier(earlier := _model_of(start, "start"), recipe)
         fresh = recipe.start(as_corpus(X), names_its_columns(X))
-        self._train(from_earlier(fresh, earlier, self.n_jobs), checkpoint)
+        self._train(from_earlier(fresh, earlier, start, self.n_jobs), checkpoint)
         if changed := matching.changed_topics(earlier, self.model_):
             warnings.warn(changed, LadleWarning, stacklevel=2)
         return self
@@ -327,7 +329,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return topics.topic_table(self.model_, n_words, relevance)
 
     def top_documents(self, topic: int, n: int = 10) -> pd.DataFrame:
-        """Columns: id, share, tokens, excerpt and the metadata. The index is the document's row."""
+        """Columns: id, share, tokens, excerpt, the metadata, and text. The index is the row."""
         return topics.top_documents(self.model_, topic, n)
 
     def rename(self, names: Mapping[int, str] | str | os.PathLike[str]) -> Self:
@@ -414,12 +416,22 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """
         report.write(self.model_, path, documents, Question(by, controls, cluster))
 
-    def export(self, path: str | os.PathLike[str], to: str = "csv") -> exports.Exported:
-        """Write full tables ("csv") or a Gibbs state ("mallet") into a folder.
+    def export(self, path: str | os.PathLike[str], to: str | None = None) -> exports.Exported:
+        """Write a workbook ("xlsx"), or a folder of full tables ("csv") or a state ("mallet").
 
+        Left out, `to` is "xlsx" for such a name, and otherwise "csv".
         Returns the `files`, and the `commands` that make MALLET go on from them.
         """
         return exports.export(self.model_, Path(path).expanduser(), to)
+
+    def export_mixes(self, X: Any, path: str | os.PathLike[str]) -> None:
+        """Write new documents' mixes as `ladle infer` does: .csv, .tsv, .xlsx or .parquet."""
+        tables.format_of(file := Path(path).expanduser())
+        corpus = self._known(X)
+        mixes = self._once("inference", Inference).mixes(corpus, self.n_jobs)
+        exports.write_mixes(
+            self.model_, file, (tables.Mixed(corpus, *part) for part in pieces(mixes))
+        )
 
     @property
     def topic_word_(self) -> Floats:

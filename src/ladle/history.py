@@ -1,8 +1,11 @@
-"""What was done to a model besides one fit."""
+"""The record of what was done to a model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
+import ladle
+from ladle.corpus import Corpus
 from ladle.errors import some_of
 from ladle.ingest.text.steps import composed
 
@@ -59,10 +62,45 @@ def joined_words(synonyms: Sequence[tuple[str, str]]) -> str:
 
 
 @dataclass(frozen=True)
+class Stage:
+    """One run of the chain. `storage/records.py` has the keys of its dicts."""
+
+    kind: Literal["fit", "import", "resume", "refine", "unrecorded"]
+    first_sweep: int
+    documents: int  # with the next two, the size of the corpus that it ran on
+    tokens: int
+    vocabulary: int
+    parameters: dict[str, Any] = field(default_factory=dict)  # of LDA; for a resume, those changed
+    source: dict[str, Any] | None = None  # of the documents that it took in, if that is known
+    options: dict[str, Any] = field(default_factory=dict)  # the text options that were given
+    files: dict[str, str] = field(default_factory=dict)  # others that it read
+    follows_interruption: bool = False
+    version: str = ladle.__version__
+
+    @classmethod
+    def on(cls, corpus: Corpus, kind: Any, first_sweep: int = 0, **more: Any) -> "Stage":
+        return cls(
+            kind, first_sweep, len(corpus), len(corpus.words), len(corpus.vocabulary), **more
+        )
+
+    def without_file_names(self) -> "Stage":
+        source = self.source and self.source | {"paths": [], "vocabulary": None}
+        return replace(self, source=source, files={})
+
+
+@dataclass(frozen=True)
 class History:
+    stages: tuple[Stage, ...] = ()
     refinements: tuple[Refinement, ...] = ()
     columns: tuple[str, ...] | None = None  # the vocabulary, before a refinement first changed it
     began_from_model: bool = False
+
+    def then(self, stage: Stage) -> "History":
+        return replace(self, stages=(*self.stages, stage))
+
+    def amended(self, **changes: Any) -> "History":
+        """With these changes to its last stage."""
+        return replace(self, stages=(*self.stages[:-1], replace(self.stages[-1], **changes)))
 
     def replacements(self) -> dict[str, str | None]:
         """What each word that was dropped or joined counts as now."""

@@ -1,10 +1,12 @@
 """A fitted model as plain data: all that is needed to read it, use it, save it or go on from it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import scipy.sparse
 from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
@@ -14,6 +16,7 @@ from ladle.errors import LadleError, whole_number
 from ladle.history import NO_HISTORY, History
 from ladle.ingest.text.steps import TextSteps
 from ladle.keywords import NO_KEYWORDS, Keywords, PseudoCounts
+from ladle.memory import pieces
 from ladle.priors import Alpha, Eta
 
 Sampler = Literal["dense", "sparse"]
@@ -128,6 +131,39 @@ class Model:
         components[topics, words] += counts
         return components
 
+    @cached_property
+    def counts(self) -> Any:
+        """`components` less eta, as a CSR array: with many topics, nearly all are zero."""
+        parts = []
+        for _, sums in pieces(self.word_sums):
+            places = np.flatnonzero(sums != 0)
+            words, topics = np.divmod(places.astype(np.int32), self.n_topics)
+            starts = np.searchsorted(words, np.arange(len(sums) + 1)).astype(np.int32)
+            means = sums.ravel()[places] / self.n_states
+            parts.append(scipy.sparse.csr_array((means, topics, starts), sums.shape))
+        counts = scipy.sparse.vstack(parts, format="csr").T.tocsr()
+        if not self.keywords:
+            return counts
+        words, topics, pseudo = self.pseudo_counts()
+        return counts + scipy.sparse.csr_array((pseudo, (topics, words)), counts.shape)
+
+    @cached_property
+    def masses(self) -> Floats:
+        """The sum of each row of `components`."""
+        return np.asarray(self.counts.sum(axis=1) + self.eta.total)
+
+    @cached_property
+    def _totals(self) -> tuple[Floats, Floats]:
+        """Of the sums, by topic and by word."""
+        by_topic, by_word = (self.word_sums.sum(axis=axis, dtype=np.int64) for axis in (0, 1))
+        return by_topic.astype(np.float64), by_word.astype(np.float64)
+
+    def probabilities(self, words: NDArray[np.int64]) -> Floats:
+        """The entries of `topic_word` for a row of words of each topic."""
+        topics = np.arange(self.n_topics).repeat(words.shape[1])
+        counts = self.counts[topics, words.ravel()].reshape(words.shape)
+        return np.asarray((counts + self.eta.of(words)) / self.masses[:, None])
+
     def pseudo_counts(self) -> PseudoCounts:
         return self.keywords.pseudo_counts(self.frequencies() if self.keywords else np.empty(0))
 
@@ -162,14 +198,20 @@ class Model:
         mixes /= mixes.sum(axis=1, keepdims=True)
         return mixes
 
+    def shares_in(self, rows: NDArray[np.int64], topics: NDArray[np.int64]) -> Floats:
+        """Single entries of the training documents' mixes."""
+        documents = self.require_documents("their mixes")
+        lengths = documents.corpus.offsets[rows + 1] - documents.corpus.offsets[rows]
+        counts = documents.sums[rows, topics] / self.n_states
+        return np.asarray((counts + self.alpha.values[topics]) / (lengths + self.alpha.total))
+
     def shares(self) -> Floats:
         """Each topic's share of the tokens."""
-        totals = self.word_sums.sum(axis=0, dtype=np.float64)
-        return np.asarray(totals / totals.sum())
+        return np.asarray(self._totals[0] / self._totals[0].sum())
 
     def frequencies(self) -> Floats:
         """Each word's count in the corpus."""
-        return np.asarray(self.word_sums.sum(axis=1, dtype=np.float64) / self.n_states)
+        return self._totals[1] / self.n_states
 
     def require_documents(self, purpose: str) -> Documents:
         if self.documents is None:

@@ -1,8 +1,6 @@
 """Matplotlib figures for notebooks and papers. Each function returns a `Figure`."""
 
-import warnings
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,9 +15,10 @@ from ladle.evaluate.variables import column_of, variable_of
 from ladle.model import Model
 
 try:
-    from matplotlib import font_manager, rcParams
     from matplotlib.figure import Figure
     from matplotlib.text import Text
+
+    from ladle.fonts import families_for, one_font_for
 except ImportError:
     raise ImportError(str(missing_extra("ladle.plot", "plot"))) from None
 
@@ -27,7 +26,7 @@ if TYPE_CHECKING:
     from ladle.estimator import LDA
     from ladle.evaluate.choice import Choice
 
-__all__ = ["choice", "effects", "prevalence", "top_words", "trace", "trends"]
+__all__ = ["choice", "effects", "prevalence", "top_words", "trace", "trends", "word_cloud"]
 _BLUE = "#0072b2"
 _COLOURS = (_BLUE, "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
 _MOST_PANELS, _COLUMNS, _MOST_GROUPS, _MOST_ROWS = 20, 4, 60, 200
@@ -49,14 +48,48 @@ def top_words(
 ) -> Figure:
     """Word bars for each topic; by default, for the 20 largest."""
     model = lda.model_
-    top, topic_word = ranked_words(model, n_words, relevance), model.topic_word()
+    top = ranked_words(model, n_words, relevance)
+    probabilities = model.probabilities(top)
     figure, panels = _topic_panels(model, topics, 0.7 + 0.2 * top.shape[1])
     for topic, axes in panels:
-        axes.barh(range(top.shape[1]), topic_word[topic, top[topic]], color=_BLUE)
+        axes.barh(range(top.shape[1]), probabilities[topic], color=_BLUE)
         axes.set_yticks(range(top.shape[1]), model.vocabulary[top[topic]])
         axes.locator_params("x", nbins=3)
         axes.invert_yaxis()
     figure.supxlabel("Probability in the topic", size="medium")
+    return _finished(figure)
+
+
+def word_cloud(
+    lda: "LDA", topics: int | Iterable[int] | None = None, *, n_words: int = 50
+) -> Figure:
+    """A cloud for each topic; by default, for the 20 largest. Likelier words are larger."""
+    try:
+        from wordcloud import WordCloud
+    except ImportError:
+        raise missing_extra("A word cloud", "plot") from None
+    model = lda.model_
+    top = ranked_words(model, n_words)
+    probabilities = model.probabilities(top)
+    figure, panels = _topic_panels(model, topics, 2.3)
+    for topic, axes in panels:
+        words = top[topic].tolist()
+        # A small topic's list runs on into words that it has only from the prior.
+        n_own = max(1, np.count_nonzero(model.counts[[topic] * len(words), words] >= 0.5))
+        labels = [_short(" ".join(word.split())) or "_" for word in model.vocabulary[words[:n_own]]]
+        cloud = WordCloud(
+            one_font_for(set("".join(labels))),
+            *(930, 620),
+            margin=6,
+            prefer_horizontal=1,
+            max_words=n_own,
+            max_font_size=150,
+            background_color="white",
+            color_func=lambda *_, font_size, **__: _BLUE if font_size > 60 else "#4a5560",
+            random_state=0,
+        ).generate_from_frequencies(dict(zip(labels, probabilities[topic], strict=False)))
+        axes.imshow(cloud.to_array())
+        axes.set_axis_off()
     return _finished(figure)
 
 
@@ -264,43 +297,10 @@ def _topic_panels(
 
 def _finished(figure: Figure) -> Figure:
     texts = figure.findobj(Text)
-    families = _families(set("".join(text.get_text() for text in texts)))
+    families = families_for(set("".join(text.get_text() for text in texts)))
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
     for text in texts:
         text.set_parse_math(False)  # a word with dollar signs stays a word
         text.set_fontfamily(families)
     return figure
-
-
-def _families(characters: set[str]) -> list[str]:
-    """The usual font, followed by installed ones that have the characters it lacks."""
-    families = list(rcParams["font.family"])
-    usual = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
-    missing = {c for c in characters if c.isprintable() and not usual.get_char_index(ord(c))}
-    if missing:
-        _add_new_fonts()
-    for entry in sorted(
-        font_manager.fontManager.ttflist, key=lambda e: ("Sans CJK SC" not in e.name, e.name)
-    ):
-        if missing and entry.name not in families and not entry.name.startswith("Last Resort"):
-            font = font_manager.get_font(entry.fname)
-            if found := {c for c in missing if font.get_char_index(ord(c))}:
-                families.append(entry.name)
-                missing -= found
-    if missing:
-        warnings.warn(
-            f"No installed font has {''.join(sorted(missing)[:5])}, "
-            "so some labels will show as boxes. "
-            "Install one, such as Noto Sans CJK (Debian's package is fonts-noto-cjk).",
-            stacklevel=4,
-        )
-    return families
-
-
-def _add_new_fonts() -> None:
-    """Matplotlib lists fonts once, so it misses any that were installed since."""
-    known = {entry.fname for entry in font_manager.fontManager.ttflist}
-    for path in set(font_manager.findSystemFonts()) - known:
-        with suppress(OSError, RuntimeError):
-            font_manager.fontManager.addfont(path)

@@ -29,6 +29,9 @@ def test_train_writes_what_the_library_finds(here, table):
         "topic_2",
         "date",
         "theme",
+        "top_name",
+        "top_share",
+        "unclear",
     ]
     assert documents.id[7] == "007"
     np.testing.assert_allclose(documents.filter(like="topic_"), lda.doc_topic_, atol=1e-9)

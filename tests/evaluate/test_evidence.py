@@ -118,3 +118,27 @@ def test_ambiguous_dates_are_named():
         as_dates(column)
     assert as_dates(column, dayfirst=True)[0].month == 4
     assert as_dates(pd.Series(["march", "mayor"])) is None
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("eta", [0.01, "per_word"])
+def test_rankings_from_sparse_counts_equal_plain_ones(eta, monkeypatch):
+    monkeypatch.setattr("ladle.memory._PIECE_BYTES", 8 * 60 * 7)
+    corpus = ladle.simulate(80, 150, 8, length=12, seed=0).corpus
+    options = {"topic_word_prior": eta, "n_averaged": 2, "keywords": {"A": [str(corpus.words[0])]}}
+    lda = ladle.LDA(60, max_iter=20, random_state=0, **options).fit(corpus)
+    phi, counts = lda.topic_word_, corpus.frequencies()
+    for relevance in 1, 0.3:
+        weights = np.where(counts > 0, np.maximum(counts, 1) ** (relevance - 1.0), 0)
+        top = np.argsort(-lda.components_ * weights, axis=1, kind="stable")[:, :10]
+        assert lda.topics(10, relevance).words.tolist() == lda.vocabulary_.to_numpy()[top].tolist()
+    unit = phi / np.linalg.norm(phi, axis=1, keepdims=True)
+    table = lda.diagnostics()
+    assert list(table.similarity) == pytest.approx((unit @ unit.T - 2 * np.eye(60)).max(axis=1))
+    top = np.argsort(-phi * (counts > 0), axis=1, kind="stable")[:, :10]
+    assert list(table.exclusivity) == pytest.approx(
+        np.take_along_axis(phi / phi.sum(axis=0), top, 1).mean(axis=1)
+    )
+    for topic in 0, 59:
+        shares = np.where(np.diff(corpus.offsets) > 0, lda.doc_topic_[:, topic], 0)
+        assert list(lda.top_documents(topic).share) == pytest.approx(np.sort(shares)[::-1][:10])

@@ -1,49 +1,16 @@
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
 import samples
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from samples import downloaded
 
 import ladle
 from ladle.storage.names import read_names
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH")
-HOSTILE = "</script><script>window.ran=1</script><img src=x onerror='ran=1'>\"{{ 7*7 }}"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens a model's report, and afterwards fails on any console error or other request."""
-    page, faults = browser.new_page(), []
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on(
-        "request",
-        lambda request: request.url.startswith(("file:", "blob:")) or faults.append(request.url),
-    )
-
-    def open_report(lda, **options):
-        lda.report(tmp_path / "report.html", **options)
-        page.goto((tmp_path / "report.html").as_uri())
-        return page
-
-    yield open_report
-    page.close()
-    assert not faults
-
-
-def downloaded(page, button):
-    with page.expect_download() as download:
-        button.click()
-    return download.value.path()
+HOSTILE = "</script><script>ran=1</script><img src=x onerror='ran=1'>\"{{ 7*7 }}<!--rows-->"
 
 
 def test_numbers_equal_the_models(show, fitted):
@@ -140,6 +107,106 @@ def test_sections_without_data_are_left_out(show, fitted):
     assert show(ladle.LDA(1, max_iter=1).fit([[1, 2]])).locator("#map, #prevalence").count() == 0
 
 
-def test_a_sample_of_the_documents_says_so(show, fitted, monkeypatch):
-    monkeypatch.setattr("ladle.report.contents._MOST_DOCUMENTS", 40)
-    expect(show(fitted).locator("#documents")).to_contain_text("of the 90 documents")
+def test_the_address_keeps_the_topic(show, fitted):
+    page, title = show(fitted), "#topic-title"
+    page.locator("#topic-table a").nth(1).click()
+    page.select_option("#topic-choice", "2")
+    expect(page.locator(title)).to_contain_text("2 · ")
+    page.go_back()
+    expect(page.locator(title)).to_contain_text("1 · ")
+    expect(page.locator("#topic-choice")).to_have_value("1")
+    page.click("nav >> text=Map")
+    page.wait_for_url("**topic-1")
+    other = page.context.new_page()
+    other.goto(page.url)
+    expect(other.locator(title)).to_contain_text("1 · ")
+    expect(other.locator("#map h2")).to_be_in_viewport()
+    page.go_back()
+    page.go_back()
+    expect(page.locator(title)).to_contain_text("0 · ")
+
+
+def names_on(page):
+    return [field.input_value() for field in page.locator("#topic-table input").all()]
+
+
+def test_two_tabs_keep_each_others_names(show, fitted):
+    first, second = show(fitted), show(fitted)
+    first.locator("#topic-table input").nth(0).fill("Ours")
+    second.locator("#topic-table input").nth(1).fill("Theirs")
+    expect(first.locator("#topic-table input").nth(1)).to_have_value("Theirs")
+    assert names_on(show(fitted))[:2] == names_on(second)[:2] == ["Ours", "Theirs"]
+
+
+def test_a_newer_name_in_the_model_wins(show, fitted):
+    defaults, page = list(fitted.topics().name), show(fitted)
+    for topic, name in enumerate(["Old", "Stored", "Pending"]):
+        page.locator("#topic-table input").nth(topic).fill(name)
+    assert names_on(show(fitted.rename({0: "New", 1: "Stored"}))) == ["New", "Stored", "Pending"]
+    assert names_on(show(fitted.rename({1: ""})))[1] == defaults[1]
+
+
+@pytest.mark.parametrize("link", ["#map-chart a >> nth=2", "#nearest a >> nth=0"])
+def test_the_first_click_after_a_rename_counts(show, fitted, link):
+    page = show(fitted)
+    target = page.locator(link).get_attribute("href")
+    page.fill("#topic-name", "Renamed")
+    page.locator(link).locator("circle" if "map" in link else ":scope").click(delay=80)
+    assert page.url.endswith(target)
+    expect(page.locator("#map-chart")).to_contain_text("Renamed")
+
+
+def test_topic_search_sees_far_down_and_says_when_nothing_matches(show):
+    corpus = ladle.simulate(300, 400, 3, length=100, alpha=0.05, eta=0.1, seed=0).corpus
+    words = [f"word{n}x" for n in range(400)]
+    lda = ladle.LDA(3, max_iter=60, random_state=0)
+    page = show(lda.fit(ladle.Corpus.from_matrix(corpus.to_matrix(), vocabulary=words)))
+    is_own = lda.topic_word_[1] > 0.9 * lda.topic_word_.sum(axis=0)
+    ranked = lda.topics(400).words[1]
+    word = next(word for word in ranked[60:] if is_own[words.index(word)])
+    page.fill("#topic-search", word)
+    expect(page.locator("#topic-table tbody tr:visible a")).to_have_text(["1"])
+    expect(page.locator(".hit:visible")).to_contain_text(f"no. {ranked.index(word) + 1}.")
+    page.fill("#topic-search", "zebra")
+    expect(page.locator("#topic-count")).to_contain_text("No topic matches")
+
+
+def test_a_chinese_corpus_gets_a_chinese_page(show, fitted):
+    texts, metadata = samples.chinese_texts(), {"版面": ["财经", "体育"] * 30}
+    page = show(ladle.LDA(2, max_iter=40).fit(ladle.Corpus.from_texts(texts, metadata=metadata)))
+    for place in "h1", "#methods", "#words", "#difference-note", "#prevalence-note", "#flags":
+        assert "主题" in page.locator(place).text_content()
+    shown = page.locator("main").inner_text().replace(page.locator("#references").inner_text(), "")
+    assert not {"the", "of", "and", "topic"} & set(shown.split())
+    page.click("#language")
+    page.reload()
+    expect(page.locator("#methods")).to_contain_text("Chinese texts were")
+    assert "主题" not in page.locator("main").inner_text()
+    assert not show(fitted).locator("#language").count()
+
+
+@pytest.mark.skipif(not shutil.which("geckodriver"), reason="geckodriver is not on the PATH")
+def test_firefox_runs_the_page(fitted, tmp_path):
+    from selenium import webdriver
+
+    options = webdriver.FirefoxOptions()
+    options.add_argument("-headless")
+    options.set_preference("network.dns.disabled", True)  # its own services have no business here
+    beside = Path(shutil.which("geckodriver")).with_name("FirefoxApp") / "firefox"  # conda's
+    options.binary_location = str(beside) if beside.exists() else shutil.which("firefox")
+    fitted.report(tmp_path / "report.html")
+    with webdriver.Firefox(options, webdriver.FirefoxService(shutil.which("geckodriver"))) as fox:
+        fox.get((tmp_path / "report.html").as_uri() + "#documents/topic-2")
+
+        def texts(selector):
+            found = fox.find_elements("css selector", selector)
+            return [element.get_property("textContent") for element in found]
+
+        assert texts("td.share") == [f"{share:.1%}" for share in fitted.topics().share]
+        assert set(texts("#cloud .word")) == set(fitted.topics().words[2])
+        fox.find_element("id", "document-search").send_keys("orbit")
+        n_holding = sum("orbit" in text for text in samples.texts())
+        assert texts("#document-count") == [f"Showing 20 of {n_holding}"]
+        fox.find_element("id", "topic-name").send_keys(" too")
+        fox.refresh()
+        assert texts("#topic-title") == [f"2 · {fitted.topics().name[2]} too"]

@@ -46,7 +46,7 @@ def test_it_answers_as_it_did(name, saved_again, tmp_path):
         np.testing.assert_allclose(lda.doc_topic_[:, :3], then["doc_topic"])
         exact |= {
             "assignments": lda.assignments_.tolist(),
-            "top_documents": lda.top_documents(1).to_csv(lineterminator="\n"),
+            "top_documents": lda.top_documents(1).drop(columns="text").to_csv(lineterminator="\n"),
             "types": lda.corpus_.metadata.dtypes.astype(str).tolist(),
             "summary": lda.corpus_.summary(),
         }
@@ -56,6 +56,8 @@ def test_it_answers_as_it_did(name, saved_again, tmp_path):
     # Mixes are sampled, and a seed holds only within a release.
     np.testing.assert_allclose(lda.transform(then["texts"])[:, :3], then["mixes"], atol=0.05)
     lda.report(tmp_path / "report.html")
+    assert "kept no record" in (tmp_path / "report.html").read_text("utf-8")
+    lda.export(tmp_path / "all.xlsx")
 
 
 @pytest.mark.parametrize("name", [name for name in MODELS if "without" not in name])

@@ -21,10 +21,12 @@ from ladle.evaluate import choice, recurrence
 from ladle.evaluate.matching import RECURS_FROM, changed_topics
 from ladle.ingest import building
 from ladle.memory import pieces
+from ladle.report import exports
 from ladle.sampling.threads import count_threads
-from ladle.storage import exports, tables
+from ladle.storage import tables
 from ladle.storage.atomic import replacing
 from ladle.storage.claims import claimed
+from ladle.storage.sheets import Sheet
 from ladle.training.starting import Recipe, check_earlier
 
 _CHOICE_FILES = ("choice.csv", "choice.png")
@@ -80,7 +82,7 @@ def _train(
             random_state=fitting.seed,
         )
         lda.set_params(checkpoint=out.checkpoint)
-        out.train(lda, partial(lda.fit, corpus, start=earlier), display)
+        out.train(lda, partial(lda.fit, corpus, start=steering.earlier), display)
     if earlier is not None and not changed_topics(earlier.model_, lda.model_):
         printing.tell("No topic changed much: each kept 7 or more of its 10 top words.", display)
 
@@ -131,24 +133,25 @@ def infer(
     force: bool,
     display: Display,
 ) -> None:
+    tables.format_of(output)
     with claimed(output.parent, [output.name], force, values.paths_in(path, inputs, reading)):
         lda = load(path, on_disk=True).set_params(n_jobs=jobs)
 
-        def rows() -> Iterator[tables.Columns]:
+        def rows() -> Iterator[tables.Mixed]:
             carried: list[str] | None = None
             late: set[str] = set()
             for corpus in new_input.parts(inputs, reading, lda.model_, display):
                 carried = list(corpus.metadata.columns) if carried is None else carried
                 late.update(set(corpus.metadata.columns) - set(carried))
                 for part, mixes in pieces(lda.transform(corpus)):
-                    yield tables.document_rows(corpus, part, mixes, carried)
+                    yield tables.Mixed(corpus, part, mixes)
             if late:
                 printing.tell(
                     "Warning: these columns first appear far into the input, "
                     f"and are left out: {', '.join(sorted(late))}"
                 )
 
-        tables.write_csv(output, rows())
+        exports.write_mixes(lda.model_, output, rows())
     printing.tell(f"Wrote {output}", display)
 
 
@@ -228,7 +231,12 @@ def choose(
     for candidate in candidates:
         Recipe.checked(candidate, fitting.seed, **given)  # before the input is read
     read = values.paths_in(inputs, reading, words)
-    with nullcontext() if output is None else claimed(output, _CHOICE_FILES, force, read):
+    files = [] if output is None else _choice_files(output)
+    with (
+        claimed(files[0].parent, [file.name for file in files], force, read)
+        if files
+        else nullcontext()
+    ):
         corpus = _read(inputs, reading, words)
         printing.tell_reading(corpus.summary(), display)
         given |= {"n_jobs": fitting.jobs, "random_state": fitting.seed}
@@ -238,13 +246,19 @@ def choose(
         else:
             printing.print_table(found.brief())
             printing.say(f"Recommended: {found.best}. {found.reason}")
-        if output is not None:
-            _write_choice(found, output, display)
+        if files:
+            _write_choice(found, files, display)
 
 
-def _write_choice(found: choice.Choice, output: Path, display: Display) -> None:
-    table, figure = (output / name for name in _CHOICE_FILES)
-    tables.write_csv(table, [{str(name): column for name, column in found.table.items()}])
+def _choice_files(output: Path) -> list[Path]:
+    if output.suffix.lower() in tables.SUFFIXES and not output.is_dir():
+        return [output, output.with_suffix(".png")]
+    return [output / name for name in _CHOICE_FILES]
+
+
+def _write_choice(found: choice.Choice, files: Sequence[Path], display: Display) -> None:
+    table, figure = files
+    tables.write_table(table, Sheet("Choice", [tables.columns_of(found.table)]))
     try:
         from ladle import plot
     except ImportError:
@@ -315,6 +329,11 @@ def report(
     force: bool,
     display: Display,
 ) -> None:
+    if output.suffix.lower() in (*tables.SUFFIXES, ".pdf", ".docx"):
+        raise LadleError(
+            f"A report is an .html page, not {output.suffix}. For tables or a workbook, use "
+            "ladle export; for a PDF, print the page."
+        )
     with claimed(output.parent, [output.name], force, values.paths_in(path)):
         lda = load(path)
         columns = values.columns(controls, lda.model_)
@@ -322,7 +341,7 @@ def report(
     printing.tell(f"Wrote {output}", display)
 
 
-def export(path: Path, to: str, output: Path, force: bool, display: Display) -> None:
+def export(path: Path, to: str | None, output: Path, force: bool, display: Display) -> None:
     lda = load(path)
     files = exports.files_for(lda.model_, output, to)
     place, names = files[0].parent, [file.name for file in files]

@@ -140,7 +140,7 @@ def infer(
     force: Force = False,
     display: Display,
 ) -> None:
-    """Write the topic mixes of new documents."""
+    """Write the topic mixes of new documents, as .csv, .xlsx or .parquet."""
     from ladle.cli import actions
 
     actions.infer(model, inputs, output, reading, jobs, force, display)
@@ -229,7 +229,10 @@ def choose(
     ] = "10,20,40",
     seeds: Annotated[int, Option(help="How many fits of each.")] = 3,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="A folder for the table and the figure.")
+        Path | None,
+        Option(
+            "--output", "-o", help="A folder for the table and the figure, or the table's name."
+        ),
     ] = None,
     reading: Reading,
     words: Words,
@@ -302,12 +305,12 @@ def report(
 def export(
     model: ModelPath,
     *,
-    to: Annotated[str, Option(help="csv or mallet.")],
+    to: Annotated[str | None, Option(help="xlsx, csv or mallet; else as -o ends.")] = None,
     output: Output,
     force: Force = False,
     display: Display,
 ) -> None:
-    """Write full tables or a MALLET state into a folder."""
+    """Write a workbook; or full tables or a MALLET state into a folder."""
     from ladle.cli import actions
 
     actions.export(model, to, output, force, display)

@@ -48,6 +48,5 @@ def speeches() -> Corpus:
         for row in table.sort_values("year", kind="stable").itertuples()
     )
     options = text_options({"phrases": True, "extra_stop_words": _ORATORY})
-    return Corpus.of(
-        building.from_items(documents, options, _PASSAGE_WORDS, Findings(["speeches"]))
-    )
+    made = building.from_items(documents, options, _PASSAGE_WORDS, Findings(["speeches"]))
+    return Corpus.of(building.with_source(made, {"kind": "demo"}))

@@ -82,15 +82,18 @@ class Folder:
     def fill(self, lda: LDA, display: Display, cure: str) -> None:
         """Write the tables and the report. With documents withheld, the model too."""
         model, no_documents, places = lda.model_, self.checkpoint.withholds_documents, self.places
+        topics = lda.topics()
         writers: dict[Path, Callable[[Path], None]] = {
-            places[TOPICS]: lambda path: tables.write_topics(path, lda.topics()),
-            places[DOCUMENTS]: partial(tables.write_documents, model=model),
+            places[TOPICS]: partial(tables.write_topics, topics=topics),
+            places[DOCUMENTS]: partial(
+                tables.write_documents, model=model, names=list(topics["name"])
+            ),
             places[REPORT]: partial(lda.report, documents=not no_documents),
         }
         if no_documents:
             writers = {self.model: partial(lda.save, documents=False)} | writers
         _write(writers, cure)
-        printing.print_topics(lda.topics(), display, bool(model.names))
+        printing.print_topics(topics, display, bool(model.names))
         if warning := climbing_warning(
             model.run, len(model.require_documents("tables").corpus.words)
         ):
@@ -148,7 +151,8 @@ def refresh_names(path: Path, lda: LDA, inputs: Sequence[Path]) -> None:
     """Save the model, and bring up to date what Ladle wrote beside it."""
     lda.save(path)
     writers: dict[Path, Callable[[Path], None]] = {}
-    for name in TOPICS, REPORT:
+    model, names = lda.model_, list(lda.topics()["name"])
+    for name in RESULTS:
         for place in [path.with_name(name)] * (path.name == MODEL) + [
             path.with_name(f"{path.stem}.{name}")
         ]:
@@ -156,6 +160,10 @@ def refresh_names(path: Path, lda: LDA, inputs: Sequence[Path]) -> None:
                 printing.tell(f"Note: {place} is your own, and is left as it is.")
             elif place.exists() and name == TOPICS:
                 writers[place] = lambda path: tables.write_topics(path, lda.topics())
+            elif place.exists() and name == DOCUMENTS and model.documents is None:
+                writers[place] = partial(tables.rename_in_documents, names=names)
+            elif place.exists() and name == DOCUMENTS:
+                writers[place] = partial(tables.write_documents, model=model, names=names)
             elif place.exists():
                 writers[place] = partial(lda.report, documents=bool(quotes_documents(place)))
     _write(writers, "the same command")

@@ -11,10 +11,11 @@ import pandas as pd
 from ladle.cli import printing, values
 from ladle.cli.options import Display
 from ladle.errors import LadleError, missing_extra
-from ladle.estimator import load
+from ladle.estimator import LDA, load
 from ladle.storage import tables
 from ladle.storage.atomic import replacing
 from ladle.storage.claims import claimed
+from ladle.storage.sheets import Sheet
 
 _FIGURES = (".png", ".svg", ".pdf")
 
@@ -31,7 +32,7 @@ def effects(
     with _claimed(output, force, path):
         lda = load(path, on_disk=True)
         table = lda.effects(by, controls=values.columns(controls, lda.model_), **options)
-        _write(output, table, lambda plot: plot.effects(table), display)
+        _write(output, lda, table, lambda plot: plot.effects(table), display)
     if display.json:
         printing.print_json(printing.records(table))
     elif output is None:
@@ -48,7 +49,7 @@ def prevalence(
     with _claimed(output, force, path):
         lda = load(path, on_disk=True)
         table = lda.prevalence(by, **options)
-        _write(output, table, lambda plot: plot.prevalence(lda, by, **options), display)
+        _write(output, lda, table, lambda plot: plot.prevalence(lda, by, **options), display)
     if display.json:
         printing.print_json(printing.records(table))
     elif output is None:
@@ -59,15 +60,20 @@ def prevalence(
 def _claimed(output: Path | None, force: bool, model: Path) -> AbstractContextManager[None]:
     if output is None:
         return nullcontext()
-    if output.suffix.lower() not in ("", ".csv", *_FIGURES):
+    if output.suffix.lower() not in ("", *tables.SUFFIXES, *_FIGURES):
         raise LadleError(
-            f"-o takes a .csv table or a figure ({', '.join(_FIGURES)}), not {output.suffix}."
+            f"-o takes a table ({', '.join(tables.SUFFIXES)}) or a figure "
+            f"({', '.join(_FIGURES)}), not {output.suffix}."
         )
     return claimed(output.parent, [output.name], force, values.paths_in(model))
 
 
 def _write(
-    output: Path | None, table: pd.DataFrame, draw: Callable[[ModuleType], Any], display: Display
+    output: Path | None,
+    lda: LDA,
+    table: pd.DataFrame,
+    draw: Callable[[ModuleType], Any],
+    display: Display,
 ) -> None:
     if output is None:
         return
@@ -79,5 +85,9 @@ def _write(
         with replacing(output) as file:
             draw(plot).savefig(file, format=output.suffix[1:].lower(), dpi=200)
     else:
-        tables.write_csv(output, [{str(name): column for name, column in table.items()}])
+        if "name" not in table and tables.format_of(output) == ".xlsx":
+            table = table.assign(name=lda.topics()["name"].to_numpy()[table["topic"]])
+        shares = {"share", "estimate", "std_error", "low", "high"}
+        sheet = Sheet("Topics by group", [tables.columns_of(table)], shares, {"name": 32})
+        tables.write_table(output, sheet)
     printing.tell(f"Wrote {output}", display)

@@ -65,6 +65,7 @@ def read(
     inputs: Sequence[str], reading: Reading, model: Model, display: Display, grow: bool = False
 ) -> Corpus:
     (corpus,) = parts(inputs, reading, model, display, grow, whole=True)
+    corpus.facts["source"] = building.source_of(inputs, values.read_options(reading))
     return corpus
 
 

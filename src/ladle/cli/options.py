@@ -31,7 +31,10 @@ DayFirst = Annotated[
     bool | None, Option("--day-first/--month-first", help="For dates such as 03/04/2021.")
 ]
 TableOrFigure = Annotated[
-    Path | None, Option("--output", "-o", help="A .csv table, or a .png, .svg or .pdf figure.")
+    Path | None,
+    Option(
+        "--output", "-o", help="A .csv, .xlsx or .parquet table, or a .png, .svg or .pdf figure."
+    ),
 ]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 
@@ -124,6 +127,15 @@ class Fitting:
     seed: Seed = 0
     sweeps: Annotated[
         int | None, Option(help="Run exactly this many, in place of the stopping rule.")
+    ] = None
+    max_sweeps: Annotated[
+        int | None, Option(help="The most, under the stopping rule; else 1000.")
+    ] = None
+    tol: Annotated[
+        float | None, Option(help="The stopping rule's change in log joint a token a sweep.")
+    ] = None
+    averaged: Annotated[
+        int | None, Option(help="How many states the estimates average; else 50.")
     ] = None
     alpha: Annotated[
         str | None, Option(help="Fix the document-topic prior: a number, or one,per,topic.")

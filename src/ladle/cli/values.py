@@ -13,7 +13,7 @@ from ladle.ingest import building
 from ladle.ingest.decoding import read_lines
 from ladle.ingest.readers.common import ReadOptions
 from ladle.ingest.text.synonyms import resolved
-from ladle.model import MAX_ITER, TOL, Model
+from ladle.model import Model
 
 
 def number(text: str, flag: str) -> int | float:
@@ -102,13 +102,15 @@ def read_options(reading: Reading, model: Model | None = None) -> ReadOptions:
 def fit_options(fitting: Fitting) -> dict[str, Any]:
     """Under the names that `LDA` and `choose` use."""
     alpha = None if fitting.alpha is None else numbers(fitting.alpha, "--alpha")
-    return {
+    if fitting.sweeps is not None and (fitting.max_sweeps, fitting.tol) != (None, None):
+        raise LadleError("--sweeps runs exactly that many, so it takes no --max-sweeps or --tol.")
+    given = {"max_iter": fitting.max_sweeps, "tol": fitting.tol, "n_averaged": fitting.averaged}
+    return {name: value for name, value in given.items() if value is not None} | {
         "doc_topic_prior": alpha[0] if alpha and len(alpha) == 1 else alpha,
         "topic_word_prior": None
         if fitting.eta is None
         else _number_or("per-word", fitting.eta, "--eta"),
-        "max_iter": MAX_ITER if fitting.sweeps is None else fitting.sweeps,
-        "tol": TOL if fitting.sweeps is None else 0,
+        **({} if fitting.sweeps is None else {"max_iter": fitting.sweeps, "tol": 0}),
         "n_starts": _number_or("auto", fitting.starts, "--starts"),
         "partitions": _number_or("auto", fitting.partitions, "--partitions"),
         "sampler": fitting.sampler.lower(),

@@ -17,7 +17,7 @@ from ladle.ingest import building
 from ladle.ingest.intake import Intake, joined, take_in
 from ladle.ingest.readers.common import Findings, ReadOptions
 from ladle.ingest.readers.counts import Counts
-from ladle.ingest.readers.inputs import Entry, Paths, list_entries, read_entries
+from ladle.ingest.readers.inputs import Entry, Paths, list_entries, listed_paths, read_entries
 from ladle.ingest.text.cutting import Cutter, Rules
 from ladle.ingest.text.options import TextOptions, text_options
 from ladle.memory import spooled
@@ -30,16 +30,22 @@ def read(
     client: Any, paths: Paths, options: ReadOptions, split: int | None, given: Mapping[str, Any]
 ) -> Corpus:
     """The same corpus as `Corpus.read` gives. One file, a zip file or a pipe is read here."""
-    checked, split, findings = text_options(given), building.check_split(split), Findings()
+    paths = listed_paths(paths)
+    made = _read(client, paths, options, text_options(given), building.check_split(split))
+    return Corpus.of(building.with_source(made, building.source_of(paths, options)))
+
+
+def _read(
+    client: Any, paths: Paths, options: ReadOptions, checked: TextOptions, split: int | None
+) -> building.Ingested:
+    findings = Findings()
     workers = list(usable_workers(client))
     n_workers = len(workers)
     with scratch_folder() as scratch:
         entries = list_entries(paths, options, findings, Path(scratch))
         if len(entries) < 2 or any(entry.path.is_relative_to(scratch) for entry in entries):
-            return Corpus.of(
-                building.from_items(
-                    read_entries(entries, options, findings), checked, split, findings
-                )
+            return building.from_items(
+                read_entries(entries, options, findings), checked, split, findings
             )
     content = building.counts_or_documents(read_entries(entries, options, Findings()))
     rules = building.rules_for(
@@ -67,7 +73,7 @@ def read(
 
     on_disk = partial(spooled, dtype=np.int32)
     intake = joined(parts(), on_disk)
-    return Corpus.of(building.from_reading(intake, checked, findings, split, on_disk))
+    return building.from_reading(intake, checked, findings, split, on_disk)
 
 
 def _read_part(

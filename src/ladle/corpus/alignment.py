@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -23,6 +24,7 @@ from ladle.ingest.text.language import function_words
 from ladle.ingest.text.options import TextOptions
 from ladle.ingest.text.steps import CleanedTexts, Cut, TextSteps
 from ladle.ingest.text.vocabulary import select_words
+from ladle.ingest.texts import Texts
 
 _LATER_PASSAGE = re.compile(r"#(?!1$)\d+$")
 
@@ -145,6 +147,7 @@ class Aligner:
             "ids": corpus.ids,
             "metadata": corpus.metadata,
             "excerpts": corpus.excerpts,
+            "texts": corpus.texts,
             "facts": {"split": corpus.facts.get("split")},
         }
         if corpus.cut is not None and self._cuts_alike(corpus.steps):
@@ -190,13 +193,23 @@ class Aligner:
         if split and kind == "corpus" and data.steps and not data.facts.get("split"):
             message = f"These texts are whole, and the model's were read with split={split}."
             warnings.warn(message, LadleWarning, stacklevel=3)
-        return self.align(data).corpus
+        added = copy(self.align(data).corpus)
+        # Its file is named only if to read that with the model's steps would give the same.
+        is_as_read = (
+            kind == "corpus"
+            and not data.facts.get("options")
+            and (data.steps is None or self._cuts_alike(data.steps))
+            and (data.facts.get("split") or not split)
+        )
+        added.facts = added.facts | {"source": data.facts.get("source") if is_as_read else None}
+        return added
 
     def from_intake(self, intake: Intake, first_id: int = 0) -> Aligned:
         rows = {
             "ids": intake.final_ids(first_id),
             "metadata": intake.metadata(first_id),
             "excerpts": intake.excerpts,
+            "texts": intake.texts,
         }
         aligned = self._from_cut(intake.cut, rows)
         aligned.corpus.facts["duplicates"] = intake.repeats()[0]
@@ -306,6 +319,7 @@ def extended(old: Corpus, new: Corpus) -> Corpus:
         ids,
         pd.concat(tables, ignore_index=True),
         excerpts=excerpts if any(excerpts) else None,
+        texts=Texts.joined([*old.texts.blocks, *new.texts.blocks]),
         steps=old.steps,
         facts=facts,
     )

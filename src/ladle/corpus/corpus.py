@@ -17,6 +17,7 @@ from ladle.ingest.batches import BATCH_TOKENS, batches_of
 from ladle.ingest.intake import commonest
 from ladle.ingest.text.cutting import Batch
 from ladle.ingest.text.steps import Cut, TextSteps
+from ladle.ingest.texts import Texts
 from ladle.memory import pieces
 
 
@@ -35,6 +36,7 @@ class Corpus:
         metadata: Any = None,
         *,
         excerpts: Sequence[str] | None = None,
+        texts: Texts | None = None,
         steps: TextSteps | None = None,
         cut: Cut | None = None,
         facts: Mapping[str, Any] | None = None,
@@ -51,11 +53,18 @@ class Corpus:
             raise LadleError("The words, offsets and vocabulary of this corpus don't agree.")
         self._ids = pd.RangeIndex(len(lengths)) if ids is None else _id_index(ids)
         self._metadata = _frame(metadata, len(lengths))
-        for name, rows in ("ids", self._ids), ("metadata", self._metadata), ("excerpts", excerpts):
+        by_row = {
+            "ids": self._ids,
+            "metadata": self._metadata,
+            "excerpts": excerpts,
+            "texts": texts,
+        }
+        for name, rows in by_row.items():
             if rows is not None and len(rows) != len(lengths):
                 raise LadleError(f"{name} has {len(rows):,} rows for {len(lengths):,} documents.")
         # For Ladle's own use. `cut` lets a model put these texts through its own steps.
         self.excerpts, self.steps, self.cut, self.facts = excerpts, steps, cut, dict(facts or {})
+        self.texts = texts or Texts.missing(len(lengths))
 
     @classmethod
     def of(cls, ingested: building.Ingested) -> "Corpus":
@@ -172,6 +181,15 @@ class Corpus:
         twin.excerpts = copy(self.excerpts)
         return twin
 
+    def texts_at(self, rows: Iterable[int]) -> list[str]:
+        """Each row's whole text, or its excerpt if that is all that was kept."""
+        wanted, places = np.unique(np.fromiter(rows, np.int64), return_inverse=True)
+        found = [
+            (self.excerpts[row] if self.excerpts else "") if text is None else text
+            for row, text in zip(wanted.tolist(), self.texts.at(wanted), strict=True)
+        ]
+        return [found[place] for place in places.tolist()]
+
     def to_matrix(self) -> Any:
         """Documents-by-words counts, as a SciPy CSR array."""
         parts = [batch_matrix(batch, len(self._vocabulary)) for batch in self.batches()]
@@ -187,7 +205,9 @@ class Corpus:
             "language": self.steps.language if self.steps else None,
             "top_words": commonest(self._vocabulary.tolist(), self.frequencies()),
         }
-        facts = deepcopy(self.facts)
+        facts = deepcopy(
+            {n: fact for n, fact in self.facts.items() if n not in ("source", "options")}
+        )
         if "duplicates" not in facts:
             facts["duplicates"] = self._count_duplicates()
         return {"format": None, "encoding": None, "text_column": None} | counted | facts
@@ -217,6 +237,7 @@ class Corpus:
         vars(self).update(
             {name[1:] if name in renamed else name: value for name, value in state.items()}
         )
+        vars(self).setdefault("texts", Texts.missing(len(self)))
         self._words, self._offsets = (
             _frozen(self._words, np.int32),
             _frozen(self._offsets, np.int64),

@@ -73,6 +73,7 @@ def keeping(entries: Iterable[str], corpus: Corpus) -> Corpus:
         corpus.ids,
         corpus.detached().metadata,
         excerpts=corpus.excerpts,
+        texts=corpus.texts,
         steps=steps,
         facts=facts,
     )

@@ -3,12 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ladle.evaluate.coherence import N_WORDS, coherence
+from ladle.evaluate.likeness import nearest
 from ladle.evaluate.recurrence import support
-from ladle.evaluate.topics import names, similarities, top_words
+from ladle.evaluate.topics import names, top_words
+from ladle.history import History, Stage
 from ladle.model import Model
 
 # These hold text, file names, or words that are not in the vocabulary.
@@ -29,6 +30,10 @@ def shareable_summary(model: Model) -> dict[str, Any]:
     return {name: fact for name, fact in summary_of(model).items() if name not in _QUOTING_FACTS}
 
 
+def shareable_history(model: Model) -> History:
+    return replace(model.history, stages=tuple(map(Stage.without_file_names, model.history.stages)))
+
+
 def without_documents(model: Model) -> Model:
     return replace(
         model,
@@ -37,15 +42,16 @@ def without_documents(model: Model) -> Model:
         summary=shareable_summary(model),
         coherence=coherence_of(model),
         withholds_documents=False,
+        history=shareable_history(model),
     )
 
 
-def diagnostics(model: Model) -> pd.DataFrame:
-    """With one topic there is no other, and `closest` is -1."""
-    topic_word, top = model.topic_word(), top_words(model, N_WORDS)
-    exclusivity = np.take_along_axis(topic_word, top, axis=1) / topic_word.sum(axis=0)[top]
-    alike = similarities(topic_word, topic_word)
-    np.fill_diagonal(alike, -1)
+def diagnostics(model: Model, near: tuple[Any, Any] | None = None) -> pd.DataFrame:
+    """With one topic there is no other, and `closest` is -1. `near` is `nearest`, if at hand."""
+    top, weights = top_words(model, N_WORDS), 1 / model.masses
+    in_all = weights @ model.counts + weights.sum() * model.eta.of(slice(None))
+    exclusivity = model.probabilities(top) / in_all[top]
+    others, alike = near or nearest(model, 1)
     return pd.DataFrame(
         {
             "topic": range(model.n_topics),
@@ -53,8 +59,8 @@ def diagnostics(model: Model) -> pd.DataFrame:
             "share": model.shares(),
             **coherence_of(model),
             "exclusivity": exclusivity.mean(axis=1),
-            "closest": alike.argmax(axis=1) if model.n_topics > 1 else -1,
-            "similarity": alike.max(axis=1).clip(0),
+            "closest": others[:, 0] if model.n_topics > 1 else -1,
+            "similarity": alike.max(axis=1, initial=0),
             "support": support(model),
         }
     )

@@ -18,13 +18,14 @@ from ladle.evaluate.variables import (
     cluster_hint,
     clusters_of,
     column_of,
+    likelier_cluster,
     variable_of,
 )
 from ladle.memory import require_memory
 from ladle.model import Floats, Model
 
 MOST_COLUMNS = 1000  # of the regression: levels, lines and bends
-FEWEST_CLUSTERS, _FEW_CLUSTERS = 3, 5
+FEWEST_CLUSTERS, FEW_CLUSTERS = 3, 5
 _UNITS = {"year": 1.0, "month": 12.0, "day": 365.25}  # in a year
 
 
@@ -87,7 +88,7 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
             f"{clusters.units}. A group needs several; cluster by something finer."
         )
     table = _tests(model, terms.labels, values, errors, n_clusters)
-    hint = cluster_hint(corpus, by.name, by.values, clusters)
+    untested, few = _doubtful(by, rows, codes, terms, errors)
     table.attrs = {
         "by": by.name,
         "reference": terms.reference,
@@ -97,8 +98,12 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
         "clusters": n_clusters,
         "documents": len(rows),
         "left_out": {"empty": int(is_empty.sum()), "missing": int((is_missing & ~is_empty).sum())},
-        "cautions": [*filter(None, [hint]), *_cautions(by, rows, codes, terms, errors, clusters)],
+        "control_kinds": [control.kind for control in controls],
+        "likelier_cluster": likelier_cluster(corpus, by.values, clusters),
+        "untested": untested,
+        "few_clusters": few,
     }
+    table.attrs["cautions"] = _cautions(table.attrs, clusters)
     table.attrs["description"] = _description(table.attrs, controls, clusters)
     return table
 
@@ -207,23 +212,30 @@ def _tests(
     )
 
 
-def _cautions(
-    by: Variable, rows: Integers, codes: Integers, terms: Terms, errors: Floats, clusters: Clusters
-) -> list[str]:
-    said = []
+def _doubtful(
+    by: Variable, rows: Integers, codes: Integers, terms: Terms, errors: Floats
+) -> tuple[list[str], list[str]]:
+    """The terms that rest on one cluster, and the others that have few."""
     untested = [label for label, row in zip(terms.labels, errors, strict=True) if np.isnan(row[0])]
-    if untested:
+    if by.kind == "category":
+        counts = pd.Series(codes).groupby(by.values[rows]).nunique()
+        few = [_spelled(by.labels[int(code)]) for code in counts.index[counts < FEW_CLUSTERS]]
+    else:
+        few = [by.name] * int(codes.max() < FEW_CLUSTERS)
+    return untested, [label for label in few if label not in untested]
+
+
+def _cautions(facts: dict[Any, Any], clusters: Clusters) -> list[str]:
+    said = []
+    if name := facts["likelier_cluster"]:
+        said.append(cluster_hint(name, facts["by"]))
+    if untested := facts["untested"]:
         said.append(
             f"These rest on one of the {clusters.units}, and can't be tested: {some_of(untested)}."
         )
-    if by.kind == "category":
-        counts = pd.Series(codes).groupby(by.values[rows]).nunique()
-        few = [_spelled(by.labels[int(code)]) for code in counts.index[counts < _FEW_CLUSTERS]]
-    else:
-        few = [by.name] * int(codes.max() < _FEW_CLUSTERS)
-    if few := [label for label in few if label not in untested]:
+    if few := facts["few_clusters"]:
         said.append(
-            f"These have fewer than {_FEW_CLUSTERS} {clusters.units}, so their intervals may be "
+            f"These have fewer than {FEW_CLUSTERS} {clusters.units}, so their intervals may be "
             f"too narrow: {some_of(few)}."
         )
     return said

@@ -21,6 +21,7 @@ from ladle.evaluate.variables import (
     column_of,
     is_years,
     levels_of,
+    likelier_cluster,
 )
 from ladle.memory import require_memory
 from ladle.model import Floats, Model
@@ -152,10 +153,8 @@ def clusters_for(model: Model, cluster: Any, compared: Groups) -> Clusters:
     """Warns if another column may be the right cluster."""
     corpus = model.require_documents("prevalence").corpus
     clusters = clusters_of(corpus, cluster)
-    if compared.positions is None and (
-        hint := cluster_hint(corpus, compared.name, compared.codes, clusters)
-    ):
-        warnings.warn(hint, LadleWarning, stacklevel=3)
+    if compared.positions is None and (name := likelier_cluster(corpus, compared.codes, clusters)):
+        warnings.warn(cluster_hint(name, compared.name), LadleWarning, stacklevel=3)
     return clusters
 
 

@@ -1,6 +1,7 @@
 """Each topic's words and documents, and how alike topics are."""
 
 import numbers
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,20 @@ def top_words(model: Model, n_words: int, relevance: float = 1.0) -> NDArray[np.
         raise LadleError(f"relevance must be a number from 0 to 1, not {relevance!r}.")
     frequencies = model.frequencies()
     weights = np.where(frequencies > 0, np.maximum(frequencies, 1) ** (relevance - 1.0), 0)
-    return np.array([best(row * weights, n_words) for row in model.components()])
+    eta, counts = model.eta.of(slice(None)), model.counts
+    # Of the words that a topic has only from the prior, no others can reach its top.
+    by_prior, top = best(eta * weights, n_words), []
+    for first, end in pairwise(counts.indptr.tolist()):
+        words = counts.indices[first:end]
+        scores = (counts.data[first:end] + eta[words]) * weights[words]
+        leading = best(scores, n_words)
+        words, scores = words[leading], scores[leading]
+        if len(words) < n_words or scores[-1] <= eta[by_prior[0]] * weights[by_prior[0]]:
+            more = np.setdiff1d(by_prior, counts.indices[first:end])
+            words, scores = np.append(words, more), np.append(scores, eta[more] * weights[more])
+            words = words[np.lexsort((words, -scores))[:n_words]]
+        top.append(words)
+    return np.array(top, np.int64)
 
 
 def names(model: Model) -> list[str]:
@@ -59,18 +73,24 @@ def top_rows(model: Model, n: int, topics: slice = slice(None)) -> NDArray[np.in
     """Topics x rows. Documents with no words are left out: their mix is only the prior."""
     documents = model.require_documents("listing them")
     has_words = np.diff(documents.corpus.offsets) > 0
-    n_topics = len(model.alpha.values[topics])
-    rows: NDArray[Any] = np.empty((n_topics, 0), np.int64)
-    shares: NDArray[Any] = np.empty((n_topics, 0))
+    alpha = model.alpha.values[topics]
+    n = min(n, int(has_words.sum()))
+    floor, n_waiting = np.zeros(len(alpha)), 0  # the share that a later document must pass
+    found: list[tuple[NDArray[Any], ...]] = []  # topics, rows and shares
     for part, sums in pieces(documents.sums):
-        more = part.start + np.flatnonzero(has_words[part])
-        rows = np.hstack([rows, np.broadcast_to(more, (n_topics, len(more)))])
-        shares = np.hstack(
-            [shares, model.mixes(sums[has_words[part]], model.n_states)[:, topics].T]
-        )
-        kept = np.array([best(column, n) for column in shares], np.int64)
-        rows, shares = (np.take_along_axis(table, kept, axis=1) for table in (rows, shares))
-    return rows
+        shares = model.mixes(sums, model.n_states)[:, topics]
+        places = np.flatnonzero((shares > floor) & has_words[part, None])
+        rows, columns = np.divmod(places, len(alpha))
+        found.append((columns, part.start + rows, shares.ravel()[places]))
+        n_waiting += len(places)
+        if n_waiting >= n * len(alpha) or part.stop == len(has_words):
+            columns, rows, shares = map(np.concatenate, zip(*found, strict=True))
+            order = np.lexsort((-shares, columns))
+            firsts = np.searchsorted(columns[order], np.arange(len(alpha)))
+            kept = order[(firsts[:, None] + np.arange(n)).ravel()]
+            found, n_waiting = [(columns[kept], rows[kept], shares[kept])], 0
+            floor = shares[kept[n - 1 :: n]]
+    return found[0][1].reshape(len(alpha), n)
 
 
 def top_documents(model: Model, topic: int, n: int) -> pd.DataFrame:
@@ -82,7 +102,13 @@ def top_documents(model: Model, topic: int, n: int) -> pd.DataFrame:
     table = pd.DataFrame(
         {"id": corpus.ids[rows], "share": shares, "tokens": tokens[rows], "excerpt": excerpts}, rows
     )
-    return table.join(corpus.metadata.rename(columns={name: f"{name}_input" for name in table}))
+    taken, metadata = {*table, "text"}, corpus.metadata.iloc[rows]
+    for name in taken.intersection(metadata):
+        free = name
+        while free in taken or free in metadata:
+            free += "_input"
+        metadata = metadata.rename(columns={name: free})
+    return table.join(metadata).assign(text=corpus.texts_at(rows))
 
 
 def similarities(topics: Floats, others: Floats) -> Floats:

@@ -36,6 +36,9 @@ _NUMBER = re.compile(r"[-+]?(?:\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)?", re.ASCII)
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+(?:[^\d{mark}]\d+)?") for mark in ",."
 }
+_RATING = re.compile(r"(?:(?:rated|rating|stars?):? ?)?(-?\d+(?:[.,]\d+)?)", re.ASCII)
+_NUMERALS = ("one", "一", "two", "二", "three", "三", "four", "四", "five", "五")
+_SPELLED_RATING = re.compile(f"({'|'.join(_NUMERALS)}) ?(?:stars?|[颗顆]?星[级級]?|分)")
 _MANY_DOCUMENTS = 3  # a value, for a column to be worth suggesting as the cluster
 
 
@@ -81,7 +84,28 @@ def levels_of(column: "pd.Series[Any]") -> tuple[Codes, list[Any]]:
         codes, found = pd.factorize(
             column.map(lambda value: str(value).strip() or None, "ignore"), sort=True
         )
+        if (ranks := ranks_of(found.tolist())) is not None:
+            order = np.argsort(ranks, kind="stable")
+            codes, found = np.append(np.argsort(order), -1)[codes], found[order]
     return codes.astype(np.int64), found.tolist()
+
+
+def ranks_of(labels: list[Any]) -> list[float] | None:
+    """For ratings such as 4, "4 stars", "4/5", 四星 or ★★★★☆. Marks such as n/a come last."""
+    ranks = []
+    for label in labels:
+        text = unicodedata.normalize("NFKC", str(label)).strip().lower()
+        if number := _RATING.match(text):
+            ranks.append(float(number[1].replace(",", ".")))
+        elif spelled := _SPELLED_RATING.fullmatch(text):
+            ranks.append(_NUMERALS.index(spelled[1]) // 2)
+        elif text and not text.strip("★☆⭐*\ufe0f "):
+            ranks.append(sum(map(text.count, "★⭐*")))
+        elif text in _BLANKS:
+            ranks.append(np.inf)
+        else:
+            return None
+    return ranks
 
 
 def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float] | None":
@@ -189,11 +213,13 @@ def nested_column(
     return None
 
 
-def cluster_hint(corpus: Corpus, by: str, values: NDArray[Any], clusters: Clusters) -> str | None:
-    if clusters.name not in (None, SOURCE) or not (
-        name := nested_column(repeating_columns(corpus), values, clusters)
-    ):
+def likelier_cluster(corpus: Corpus, values: NDArray[Any], clusters: Clusters) -> str | None:
+    if clusters.name not in (None, SOURCE):
         return None
+    return nested_column(repeating_columns(corpus), values, clusters)
+
+
+def cluster_hint(name: str, by: str) -> str:
     return (
         f"Each value of {name!r} has one {by} and many documents, which are then not independent. "
         f"It may be the right cluster: give cluster={name!r} (--cluster-by), "

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, compress, islice
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,11 +14,11 @@ from numpy.typing import NDArray
 
 from ladle.errors import LadleError, LadleWarning, whole_number
 from ladle.ingest.batches import Join, batches_of, renumbered
-from ladle.ingest.intake import EXCERPT_LENGTH, Intake, commonest, excerpt, take_in
+from ladle.ingest.intake import Intake, commonest, take_in
 from ladle.ingest.matrix import checked_counts, tokens_of
 from ladle.ingest.readers.common import Document, Findings, ReadOptions, well_formed
 from ladle.ingest.readers.counts import Counts
-from ladle.ingest.readers.inputs import Paths, list_entries, read_entries
+from ladle.ingest.readers.inputs import Paths, list_entries, listed_paths, read_entries
 from ladle.ingest.text import chinese, unmatched
 from ladle.ingest.text import options as text
 from ladle.ingest.text.cutting import Cutter, Numbering, Rules
@@ -25,6 +26,7 @@ from ladle.ingest.text.language import UNKNOWN, function_words
 from ladle.ingest.text.options import TextOptions
 from ladle.ingest.text.steps import CleanedTexts, Cut, TextSteps, learn_steps
 from ladle.ingest.text.vocabulary import select_words
+from ladle.ingest.texts import Block, Texts, excerpt
 from ladle.platforms import scratch_folder
 
 _NEED_TEXT = (
@@ -38,6 +40,7 @@ _NEED_TEXT = (
     "drop_duplicates",
 )
 N_FIRST = 100
+_BLOCK_TOKENS = 300_000
 _MANY_COPIES = 0.1  # of the documents
 
 
@@ -50,6 +53,7 @@ class Ingested(NamedTuple):
     ids: Any = None
     metadata: Any = None
     excerpts: Sequence[str] | None = None
+    texts: Texts | None = None
     steps: TextSteps | None = None
     cut: Cut | None = None
     facts: Mapping[str, Any] = {}
@@ -99,7 +103,26 @@ def read(
     paths: Paths, options: ReadOptions, split: int | None, given: Mapping[str, Any]
 ) -> Ingested:
     checked, findings = text.text_options(given), Findings()
-    return from_items(open_input(paths, options, findings), checked, check_split(split), findings)
+    paths = listed_paths(paths)
+    made = from_items(open_input(paths, options, findings), checked, check_split(split), findings)
+    return with_source(made, source_of(paths, options))
+
+
+def source_of(paths: Sequence[str], options: ReadOptions) -> dict[str, Any]:
+    """Where documents came from, for the record of a fit."""
+    given = {name: getattr(options, name) for name in ("id", "sheet", "format", "encoding")}
+    vocabulary = options.vocabulary
+    is_file = isinstance(vocabulary, str | PathLike)
+    return {
+        "kind": "files" if is_file or vocabulary is None else "memory",
+        "paths": list(map(well_formed, paths)),
+        "text": list(options.text),
+        "vocabulary": well_formed(str(vocabulary)) if is_file else None,
+    } | {name: None if value is None else str(value) for name, value in given.items()}
+
+
+def with_source(made: Ingested, source: Mapping[str, Any]) -> Ingested:
+    return made._replace(facts={**made.facts, "source": dict(source)})
 
 
 def from_items(
@@ -114,7 +137,8 @@ def from_items(
     if split:
         raise LadleError("A count file has no text, so split can't apply to it.")
     made = _filtered(from_matrix(content.matrix, content.vocabulary, content.ids), options)
-    return made._replace(facts=_reading_facts(findings, len(made.offsets) - 1))
+    facts = _reading_facts(findings, len(made.offsets) - 1)
+    return made._replace(facts={**made.facts, **facts, "options": options.as_given()})
 
 
 def rules_for(first: Sequence[Document], options: TextOptions) -> Rules:
@@ -216,7 +240,7 @@ def from_texts(texts: Iterable[Any], ids: Any, metadata: Any, given: Mapping[str
     intake = _taken_in(documents_of(texts), options)
     if not intake.ids:
         raise LadleError("There are no documents.")
-    return _from_intake(intake, options, ids, metadata)
+    return with_source(_from_intake(intake, options, ids, metadata), {"kind": "memory"})
 
 
 def _from_intake(
@@ -260,6 +284,7 @@ def _from_intake(
         "min_df": selection.min_df,
         "max_df": selection.max_df,
         "notes": [],
+        "options": options.as_given(),
     }
     if steps.language == UNKNOWN and options.stop_words is None:
         facts["notes"].append("the language is not one that Ladle recognises; give --language")
@@ -291,6 +316,7 @@ def _from_intake(
         ids,
         metadata,
         excerpts=intake.excerpts,
+        texts=intake.texts,
         steps=steps,
         cut=intake.cut,
         facts=facts,
@@ -301,8 +327,11 @@ def from_tokens(documents: Iterable[Any], ids: Any = None, metadata: Any = None)
     _require_many(documents, "lists of words")
     numbering, lengths = Numbering(), [0]
     excerpts: list[str] = []
+    words: list[NDArray[np.int32]] = []
 
-    def tokens() -> Iterator[str]:
+    def blocks() -> Iterator[Block]:
+        tokens: list[str] = []
+        texts: list[str] = []
         for document in documents:
             is_list = isinstance(document, Iterable) and not isinstance(document, str)
             listed: list[Any] = (
@@ -314,14 +343,23 @@ def from_tokens(documents: Iterable[Any], ids: Any = None, metadata: Any = None)
                     "Use from_texts for whole texts, and from_matrix for counts."
                 )
             lengths.append(len(listed))
-            excerpts.append(well_formed(excerpt(" ".join(listed[:EXCERPT_LENGTH]))))
-            yield from listed
+            texts.append(" ".join(listed))
+            excerpts.append(well_formed(excerpt(texts[-1])))
+            tokens += listed
+            if len(tokens) + len(texts) > _BLOCK_TOKENS:
+                words.append(numbering.of(tokens))
+                yield Block.of(texts)
+                tokens, texts = [], []
+        words.append(numbering.of(tokens))
+        yield Block.of(texts)
 
-    words = numbering.of(tokens())
+    kept = Texts.joined(blocks())
     if not excerpts:
         raise LadleError("There are no documents.")
     vocabulary = list(map(str, numbering))
-    return Ingested(words, np.cumsum(lengths), vocabulary, ids, metadata, excerpts=excerpts)
+    return Ingested(
+        np.concatenate(words), np.cumsum(lengths), vocabulary, ids, metadata, excerpts, kept
+    )
 
 
 def from_matrix(
@@ -339,7 +377,7 @@ def from_matrix(
             f"0 feature(s) (shape={counts.shape}) while a minimum of 1 is required."
         )
     words = counts.shape[1] if vocabulary is None else _column_names(vocabulary, counts.shape[1])
-    return Ingested(*tokens_of(counts), words, ids, metadata)
+    return with_source(Ingested(*tokens_of(counts), words, ids, metadata), {"kind": "memory"})
 
 
 def _column_names(vocabulary: Any, n_columns: int) -> Sequence[str]:
@@ -375,7 +413,13 @@ def _filtered(counts: Ingested, options: TextOptions) -> Ingested:
         min_df=options.min_df or 1, max_df=options.max_df or 1.0, max_features=options.max_features
     )
     batches = (batch.kept(allowed[batch.ids]) for batch in batches_of(counts.words, counts.offsets))
-    keep = select_words(words, batches, asked).keep
+    selection = select_words(words, batches, asked)
+    keep, limits = selection.keep, {"min_df": selection.min_df, "max_df": selection.max_df}
     renumber = np.where(keep, np.cumsum(keep) - 1, -1)
     kept = renumbered(batches_of(counts.words, counts.offsets), renumber)
-    return Ingested(*kept, list(compress(words, keep)), counts.ids)
+    return Ingested(
+        *kept,
+        list(compress(words, keep)),
+        counts.ids,
+        facts=limits if cuts[:2] != (None, None) else {},
+    )

@@ -1,4 +1,4 @@
-"""Takes in documents once, a batch at a time, and keeps only numbers and short excerpts."""
+"""Takes in documents once, a batch at a time, and keeps numbers and compressed texts."""
 
 import hashlib
 import re
@@ -17,17 +17,12 @@ from ladle.ingest.readers.common import Document
 from ladle.ingest.text.cutting import GAP, Batch, Cutter, Numbering, Rules
 from ladle.ingest.text.passages import passages
 from ladle.ingest.text.steps import Cut
+from ladle.ingest.texts import Block, Texts, excerpt
 
-EXCERPT_LENGTH = 300
 SOURCE = "source_id"
 _BATCH_CHARACTERS = 2_000_000
 _PLACEHOLDER_LENGTH = 60
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{1,15})?", re.ASCII)
-
-
-def excerpt(text: str) -> str:
-    start = " ".join(text[: 4 * EXCERPT_LENGTH].split())
-    return start if len(start) <= EXCERPT_LENGTH else start[: EXCERPT_LENGTH - 1] + "\u2026"
 
 
 @dataclass
@@ -40,6 +35,7 @@ class Intake:
     columns: dict[str, list[str]] = field(default_factory=dict)
     excerpts: list[str] = field(default_factory=list)
     digests: list[bytes] = field(default_factory=list)  # empty for a blank text
+    texts: Texts = field(default_factory=Texts)
     split: int | None = None
     rules: Rules = field(default_factory=Rules)
 
@@ -80,7 +76,7 @@ class Intake:
         return np.asarray(~digests.duplicated() | ~digests.astype(bool))
 
     def only(self, is_kept: NDArray[np.bool_]) -> "Intake":
-        """These rows' words, excerpts and digests. Take ids and metadata first."""
+        """These rows' words, texts and digests. Take ids and metadata first."""
         ends = np.cumsum([len(batch.lengths) for batch in self.cut.batches])
         batches = [
             Batch(batch.ids[np.repeat(rows, batch.lengths)], batch.lengths[rows])
@@ -88,9 +84,8 @@ class Intake:
         ]
         excerpts = list(compress(self.excerpts, is_kept))
         digests = list(compress(self.digests, is_kept))
-        return Intake(
-            Cut(self.cut.words, batches), excerpts=excerpts, digests=digests, rules=self.rules
-        )
+        cut, texts = Cut(self.cut.words, batches), self.texts.only(is_kept)
+        return Intake(cut, excerpts=excerpts, digests=digests, texts=texts, rules=self.rules)
 
     def repeats(self) -> tuple[int, dict[str, int]]:
         """How many texts repeat an earlier one, and the short ones that repeat most."""
@@ -139,7 +134,12 @@ def take_in(documents: Iterable[Document], cutter: Cutter, split: int | None = N
                     texts, size = [], 0
         yield texts
 
-    intake.cut.batches.extend(map(cutter, batches()))
+    def blocks() -> Iterator[Block]:
+        for texts in batches():
+            intake.cut.batches.append(cutter(texts))
+            yield Block.of(texts)
+
+    intake.texts = Texts.joined(blocks())
     intake.cut.words.extend(cutter.words)
     return intake
 
@@ -157,6 +157,7 @@ def joined(parts: Iterable[Intake], join: Join) -> Intake:
                 values += part.columns.get(name, [""] * len(part.ids))
             for name in ("ids", "passages", "excerpts", "digests"):
                 getattr(whole, name).extend(getattr(part, name))
+            whole.texts = Texts.joined([*whole.texts.blocks, *part.texts.blocks])
             renumber = words.of(part.cut.words)
             for batch in part.cut:
                 lengths.append(batch.lengths)

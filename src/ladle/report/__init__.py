@@ -10,24 +10,48 @@ from ladle.evaluate.effects import Question
 from ladle.model import Model
 from ladle.storage.atomic import replacing
 
+# In the order in which they run: tools, then a script for each view, then what ties them together.
+_SCRIPTS = (
+    "elements",
+    "charts",
+    "packing",
+    "names",
+    "topics",
+    "topic",
+    "map",
+    "groups",
+    "documents",
+    "page",
+)
+_PAGE_BYTES, _LEAST_FOR_DOCUMENTS = 19_000_000, 4_000_000
+_PLACE_OF_ROWS = "<!--rows-->"
+
 
 def write(model: Model, path: str | os.PathLike[str], documents: bool, question: Question) -> None:
     import jinja2
 
+    from ladle.report import documents as held
     from ladle.report.contents import contents
 
     template, style, *scripts = (
         files(__name__).joinpath(name).read_text("utf-8")
-        for name in ("page.html", "page.css", "charts.js", "groups.js", "page.js")
+        for name in ("page.html", "page.css", *(f"script/{name}.js" for name in _SCRIPTS))
     )
-    data, script = contents(model, documents, question), "".join(scripts)
-    # With no "<" in it, no text can end the element that holds the data.
-    packed = json.dumps(data, ensure_ascii=False, separators=(",", ":"), allow_nan=False).replace(
-        "<", "\\u003c"
-    )
+    documents = documents and model.documents is not None
+    data, script, rows = contents(model, documents, question), "".join(scripts), b"[]"
+    if documents:
+        room = max(_LEAST_FOR_DOCUMENTS, _PAGE_BYTES - len(_packed(data).encode(errors="replace")))
+        data["documents"], rows = held.contents(model, room)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     html = jinja2.Template(template, autoescape=True).render(
-        data=data, packed=packed, style=style, script=script, digest=digest
+        data=data, packed=_packed(data), style=style, script=script, digest=digest
     )
+    before, _, after = html.partition(_PLACE_OF_ROWS)
     with replacing(path) as file:
-        file.write(html.encode(errors="replace"))
+        file.writelines([before.encode(errors="replace"), rows, after.encode(errors="replace")])
+
+
+def _packed(data: object) -> str:
+    # With no "<" in it, no text can end the element that holds the data.
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+    return text.replace("<", "\\u003c")

@@ -5,50 +5,52 @@ from typing import Any
 
 import numpy as np
 
-from ladle.evaluate.diagnostics import diagnostics, shareable_summary, summary_of
+from ladle.evaluate import likeness
+from ladle.evaluate.diagnostics import diagnostics, shareable_history, shareable_summary, summary_of
 from ladle.evaluate.effects import Question
-from ladle.evaluate.topics import best, similarities, top_rows
+from ladle.memory import pieces
 from ladle.model import Floats, Model
-from ladle.report import groups, prose
+from ladle.report import commands, groups, methods, prose, words
+from ladle.report.language import is_chinese
 
-_N_WORDS, _N_NEAREST, _N_TOP_DOCUMENTS, _N_IN_MIX = 15, 4, 8, 8
-_MOST_DOCUMENTS, _DOCUMENT_BYTES = 25_000, 9_000_000
-_MOST_MAPPED = 500
+_N_NEAREST, _MOST_MAPPED = 4, 500
 
 
 def contents(model: Model, documents: bool, question: Question) -> dict[str, Any]:
-    documents = documents and model.documents is not None
-    summary, table = (summary_of if documents else shareable_summary)(model), diagnostics(model)
-    topic_word = model.topic_word()
-    alike = similarities(topic_word, topic_word)
-    frequencies = model.frequencies() / model.frequencies().sum()
-    keywords = model.keyword_lists()
+    """All but the documents themselves."""
+    summary = (summary_of if documents else shareable_summary)(model)
+    history = model.history if documents else shareable_history(model)
+    near = others, alike = likeness.nearest(model, _N_NEAREST)
+    table, keywords = diagnostics(model, near), model.keyword_lists()
     topics = [
         {
             "name": row["name"],
+            "isNamed": topic in model.names,
             "share": row["share"],
             "coherence": row["npmi"],
             "support": None if np.isnan(row["support"]) else row["support"],
-            "words": _words(model, topic_word[topic], frequencies),
-            "nearest": [
-                [other, round(alike[topic, other], 4)]
-                for other in best(alike[topic], _N_NEAREST + 1).tolist()
-                if other != topic
-            ][:_N_NEAREST],
+            "nearest": list(
+                zip(others[topic].tolist(), alike[topic].round(4).tolist(), strict=True)
+            ),
             "keywords": keywords.get(topic, []),
             "flags": prose.flags(row, model.n_topics, _keyword_share(model, topic)),
         }
         for topic, row in enumerate(table.to_dict("records"))
     ]
+    paragraph, repeat = (
+        methods.paragraph(model, history, summary),
+        commands.repeating(history, model.run),
+    )
+    is_mapped = 1 < model.n_topics <= _MOST_MAPPED
     data: dict[str, Any] = {
         # Names typed on the page are kept under this key, so they stay with these very topics.
-        "key": hashlib.sha256(np.ascontiguousarray(model.word_sums, np.int64).data).hexdigest()[
-            :16
-        ],
-        "overview": prose.overview(model, summary),
+        "key": _key(model),
+        "isChinese": is_chinese(model),
+        "overview": methods.size_of(summary["documents"], summary["tokens"], summary["vocabulary"]),
         "topics": topics,
+        "words": words.contents(model),
         "starts": len(model.run.start_words) if table["support"].notna().any() else 0,
-        "map": _map(alike) if 1 < model.n_topics <= _MOST_MAPPED else None,
+        "map": _map(np.vstack(list(likeness.cosines(model)))) if is_mapped else None,
         "groupings": [],
         "differences": [],
         "documents": None,
@@ -57,14 +59,23 @@ def contents(model: Model, documents: bool, question: Question) -> dict[str, Any
         "trace": [[sweep, value / max(1, summary["tokens"])] for sweep, value in model.run.trace],
         "averagingFrom": model.run.averaging_from,
         "verdict": prose.verdict(model, summary),
-        "methods": prose.methods(model, summary),
+        "methods": paragraph,
+        "references": methods.references(paragraph),
+        "lists": methods.word_lists(history),
+        "commands": repeat.lines,
+        "commandNote": repeat.note,
     }
-    if documents and model.documents is not None:
-        data["documents"] = _documents(model)
     # Asked for by name, differences are shown even without the documents: they quote none.
     if documents or question.by is not None:
         data |= groups.contents(model, question, every_column=documents)
     return data
+
+
+def _key(model: Model) -> str:
+    digest = hashlib.sha256()
+    for _, sums in pieces(model.word_sums):
+        digest.update(np.ascontiguousarray(sums, np.int64).data)
+    return digest.hexdigest()[:16]
 
 
 def _keyword_share(model: Model, topic: int) -> float:
@@ -73,20 +84,6 @@ def _keyword_share(model: Model, topic: int) -> float:
         return 0
     total = model.word_sums[:, topic].sum(dtype=np.float64)
     return float(model.word_sums[words, topic].sum(dtype=np.float64) / total) if total else 1
-
-
-def _words(model: Model, in_topic: Floats, in_corpus: Floats) -> list[list[Any]]:
-    """Every word that the slider can bring to the top: word, p(w | topic), p(w)."""
-    rarity = np.where(in_corpus > 0, -np.log(np.maximum(in_corpus, 1e-300)), -1e9)
-    logs = np.log(in_topic)
-    steps = 21 if model.n_topics <= _MOST_MAPPED else 3
-    ranked = [best(logs + weight * rarity, _N_WORDS) for weight in np.linspace(0, 1, steps)]
-    words = np.unique(ranked)
-    words = words[in_corpus[words] > 0]
-    return [
-        [model.vocabulary[w], float(f"{in_topic[w]:.7g}"), float(f"{in_corpus[w]:.7g}")]
-        for w in words
-    ]
 
 
 def _map(alike: Floats) -> list[list[float]]:
@@ -100,47 +97,3 @@ def _map(alike: Floats) -> list[list[float]]:
         points = (pulls.sum(axis=1, keepdims=True) * points - pulls @ points) / n
     points -= points.min(axis=0)
     return list((points / np.maximum(points.max(axis=0), 1e-9)).round(4).tolist())
-
-
-def _documents(model: Model) -> dict[str, Any]:
-    """Each topic's top documents, and as many others, evenly spaced, as keep the page small."""
-    documents = model.require_documents("a list of them")
-    corpus, lengths = documents.corpus, np.diff(documents.corpus.offsets)
-    excerpts = corpus.excerpts or [""] * len(corpus)
-    tops = top_rows(model, max(1, min(_N_TOP_DOCUMENTS, 5000 // model.n_topics)))
-    step = len(corpus) // 1000 + 1
-    sample = zip(excerpts[::step], corpus.ids[::step], strict=True)
-    size = 140 + np.mean(
-        [len(f"{text}{id}".encode(errors="replace")) + 5 * text.count("<") for text, id in sample]
-    )
-    room = min(_MOST_DOCUMENTS, int(_DOCUMENT_BYTES / size))
-    n_others = len(corpus) if len(corpus) <= room else max(0, room - tops.size)
-    rows = np.union1d(tops, np.linspace(0, len(corpus) - 1, n_others).round().astype(np.int64))
-    listed = []
-    for part in np.array_split(rows, len(rows) // 1000 + 1):
-        mixes = model.mixes(documents.sums[part], model.n_states)
-        leading = np.argsort(-mixes, axis=1, kind="stable")[:, :_N_IN_MIX]
-        shares = np.take_along_axis(mixes, leading, axis=1).round(4)
-        for row, id, topics, values in zip(
-            part, corpus.ids[part], leading.tolist(), shares.tolist(), strict=True
-        ):
-            mix = [
-                x
-                for n, pair in enumerate(zip(topics, values, strict=True))
-                if not n or pair[1] >= 0.01
-                for x in pair
-            ]
-            listed.append([str(id)[:300], excerpts[row], int(lengths[row]), mix])
-    top_shares = [
-        model.mixes(documents.sums[top], model.n_states)[:, k].round(4)
-        for k, top in enumerate(tops)
-    ]
-    return {
-        "total": len(corpus),
-        "quoted": any(excerpts),
-        "rows": listed,
-        "top": [
-            list(zip(np.searchsorted(rows, top).tolist(), shares.tolist(), strict=True))
-            for top, shares in zip(tops, top_shares, strict=True)
-        ],
-    }

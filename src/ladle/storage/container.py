@@ -15,6 +15,7 @@ from ladle.memory import pieces, require_memory, spooled
 from ladle.storage import metadata
 
 MANIFEST = "manifest.json"
+_COMPRESSED = ("texts.npy",)
 _CHUNK = 1 << 23
 _JSON_GROWTH = 10  # about how many bytes of Python objects a byte of JSON becomes
 
@@ -25,7 +26,8 @@ def write(file: BinaryIO, manifest: dict[str, Any], members: Mapping[str, Any]) 
 
         def add(name: str, chunks: Iterable[Any]) -> str:
             digest = hashlib.sha256()
-            with archive.open(name, "w", force_zip64=True) as member:
+            place = zipfile.ZipInfo(name) if name in _COMPRESSED else name  # the first is stored
+            with archive.open(place, "w", force_zip64=True) as member:
                 for chunk in chunks:
                     digest.update(chunk)
                     member.write(chunk)

@@ -1,7 +1,9 @@
 """A model's parts to records and back, field by field: renaming one leaves the format alone."""
 
+from typing import Any, cast
+
 from ladle.errors import LadleError
-from ladle.history import History, Refinement
+from ladle.history import History, Refinement, Stage
 from ladle.ingest.text.cutting import LONGEST_WORD, STEPS_VERSION, Tokenizer
 from ladle.ingest.text.lemmas import require_lemmas
 from ladle.ingest.text.negations import NEGATIONS
@@ -15,6 +17,7 @@ from ladle.storage.records import (
     RefinementRecord,
     RunRecord,
     SettingsRecord,
+    StageRecord,
     StepsRecord,
 )
 
@@ -158,8 +161,27 @@ def history_record(history: History) -> HistoryRecord:
         )
         for done in history.refinements
     )
+    stages = tuple(
+        StageRecord(
+            kind=stage.kind,
+            first_sweep=stage.first_sweep,
+            documents=stage.documents,
+            tokens=stage.tokens,
+            vocabulary=stage.vocabulary,
+            parameters=cast(Any, stage.parameters),
+            source=cast(Any, stage.source),
+            options=cast(Any, stage.options),
+            files=stage.files,
+            follows_interruption=stage.follows_interruption,
+            version=stage.version,
+        )
+        for stage in history.stages
+    )
     return HistoryRecord(
-        refinements=refinements, columns=history.columns, began_from_model=history.began_from_model
+        stages=stages,
+        refinements=refinements,
+        columns=history.columns,
+        began_from_model=history.began_from_model,
     )
 
 
@@ -175,4 +197,20 @@ def history(record: HistoryRecord) -> History:
         )
         for done in record.refinements
     )
-    return History(refinements, record.columns, record.began_from_model)
+    stages = tuple(
+        Stage(
+            kind=stage.kind,
+            first_sweep=stage.first_sweep,
+            documents=stage.documents,
+            tokens=stage.tokens,
+            vocabulary=stage.vocabulary,
+            parameters=dict(stage.parameters),
+            source=None if stage.source is None else dict(stage.source),
+            options=dict(stage.options),
+            files=stage.files,
+            follows_interruption=stage.follows_interruption,
+            version=stage.version,
+        )
+        for stage in record.stages
+    )
+    return History(stages, refinements, record.columns, record.began_from_model)

@@ -10,8 +10,10 @@ import numpy as np
 
 from ladle.corpus import Corpus
 from ladle.errors import LadleError, LadleWarning
+from ladle.history import NO_HISTORY, Stage
 from ladle.ingest.decoding import TextFile
 from ladle.ingest.readers.archives import unpack_gzip
+from ladle.ingest.readers.common import well_formed
 from ladle.ingest.text.cutting import Numbering
 from ladle.model import Model, Run
 from ladle.platforms import quoted, scratch_folder
@@ -39,13 +41,21 @@ def read_state(path: Path, seed: int, encoding: str | None = None) -> StartingPo
         corpus, topics = _tokens(lines, path, len(alpha))
     # Unequal alphas mean that MALLET was learning its priors, so Ladle goes on doing so.
     is_learned = len(set(alpha)) > 1
+    recipe = Recipe.checked(len(alpha), seed)
+    stage = Stage.on(
+        corpus,
+        "import",
+        parameters={"n_components": len(alpha), "random_state": int(recipe.settings.seed)},
+        source={"kind": "files", "paths": [well_formed(str(path))], "encoding": encoding},
+    )
     return StartingPoint(
         corpus,
-        Recipe.checked(len(alpha), seed).settings,
+        recipe.settings,
         Run(0, 0, 0, False),
         Alpha.checked(alpha, len(alpha), is_learned),
         Eta.checked(eta, len(corpus.vocabulary), is_learned),
         np.array(topics, np.uint16),
+        history=NO_HISTORY.then(stage),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
 import msgspec
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from ladle.corpus import Corpus
 from ladle.corpus.corpus import word_index
 from ladle.ingest.text.cutting import Tokenizer
+from ladle.ingest.texts import MOST_CHARACTERS, Block, Texts
 from ladle.keywords import Keywords
 from ladle.memory import pieces
 from ladle.model import MAX_SEED, MAX_TOPICS, Documents, Model, Parts
@@ -20,6 +22,7 @@ from ladle.storage.migrations import Records
 from ladle.storage.records import (
     DocumentsRecord,
     ModelRecord,
+    Parameters,
     PartsRecord,
 )
 from ladle.training.schedule import is_on_schedule
@@ -28,6 +31,7 @@ from ladle.training.schedule import is_on_schedule
 ArrayReader = Callable[[str, str, tuple[int, ...]], NDArray[Any]]
 
 _SUMS = "<i4 <i8"
+_RECORDED = {"fit": set(Parameters.__annotations__), "import": {"n_components", "random_state"}}
 
 
 def members_of(model: Model) -> dict[str, Any]:
@@ -56,7 +60,13 @@ def members_of(model: Model) -> dict[str, Any]:
     corpus = model.documents.corpus
     excerpts = None if corpus.excerpts is None else list(corpus.excerpts)
     facts: Any = corpus.facts
-    rows = DocumentsRecord(ids=corpus.ids.tolist(), excerpts=excerpts, facts=facts)
+    blocks = corpus.texts.blocks
+    rows = DocumentsRecord(
+        ids=corpus.ids.tolist(),
+        excerpts=excerpts,
+        text_blocks=[(b.rows, b.characters, b.size, len(b.data)) for b in blocks],
+        facts=facts,
+    )
     if parts := model.documents.parts:
         record = PartsRecord(
             owners=parts.owners,
@@ -67,6 +77,7 @@ def members_of(model: Model) -> dict[str, Any]:
     return members | {
         "documents.json": msgspec.structs.asdict(rows),
         "metadata.arrow": corpus.metadata,
+        "texts.npy": np.frombuffer(b"".join(block.data for block in blocks), np.uint8),
         "offsets.npy": corpus.offsets,
         "words.npy": corpus.words,
         "assignments.npy": model.documents.assignments,
@@ -120,6 +131,14 @@ def _check(model: Model) -> None:
     for done in model.history.refinements:
         touched = {*(topic for group in done.merged for topic in group), *dict(done.split)}
         _require(touched == done.labels.keys(), "the refinements")
+    first, *later = model.history.stages
+    _require(
+        first.kind in ("fit", "import", "unrecorded")
+        and _RECORDED.get(first.kind, set()) <= first.parameters.keys()
+        and all(stage.kind in ("resume", "refine") for stage in later)
+        and sum(stage.kind == "refine" for stage in later) == len(model.history.refinements),
+        "the history",
+    )
     counted = {"documents", "empty", "tokens", "vocabulary", "duplicates"}
     _require(model.summary is None or counted <= model.summary.keys(), "the summary")
     if model.coherence is not None:
@@ -140,6 +159,7 @@ def _documents(records: Records, array: ArrayReader, model: Model) -> Documents:
         rows.ids,
         records["metadata.arrow"],
         excerpts=rows.excerpts,
+        texts=_texts(rows, array),
         steps=model.steps,
         facts=rows.facts,
     )
@@ -159,6 +179,25 @@ def _documents(records: Records, array: ArrayReader, model: Model) -> Documents:
     )
     parts = _parts(records, array, model, assignments) if "parts.json" in records else None
     return Documents(corpus, assignments, sums, parts)
+
+
+def _texts(rows: DocumentsRecord, array: ArrayReader) -> Texts:
+    ends = list(accumulate(n_bytes for *_, n_bytes in rows.text_blocks))
+    data = array("texts.npy", "|u1", (ends[-1],)) if ends[-1] else np.empty(0, np.uint8)
+    blocks = tuple(
+        Block(n_rows, characters, size, data[end - n_bytes : end].tobytes())
+        for (n_rows, characters, size, n_bytes), end in zip(rows.text_blocks, ends, strict=True)
+    )
+    kept = [block for block in blocks if block.data]
+    # A character is at most six bytes of JSON, and a text three more.
+    _require(
+        sum(block.rows for block in blocks) == len(rows.ids)
+        and sum(block.characters for block in kept) <= MOST_CHARACTERS
+        and all(block.size <= 6 * block.characters + 3 * block.rows + 2 for block in kept)
+        and all(len(block.texts()) == block.rows for block in kept),
+        "the texts",
+    )
+    return Texts(blocks)
 
 
 def _parts(records: Records, array: ArrayReader, model: Model, assignments: NDArray[Any]) -> Parts:

@@ -28,11 +28,22 @@ def _from_version_1(records: Records, file_name: str | None) -> None:
     model["settings"] |= {"n_starts": 0, "chooses_partitions": True, "named_columns": False}
     model["run"] |= {"starts_due": 0, "start_words": []}
     model["keywords"] = {"by_topic": {}, "weight": 1.0}
-    model["history"] = {"refinements": [], "columns": None, "began_from_model": False}
+    stage = dict.fromkeys(("first_sweep", "documents", "tokens", "vocabulary"), 0)
+    unknown: Records = {"parameters": {}, "source": None, "options": {}, "files": {}, "version": ""}
+    stages = [{"kind": "unrecorded", "follows_interruption": False, **stage, **unknown}]
+    model["history"] = {
+        "stages": stages,
+        "refinements": [],
+        "columns": None,
+        "began_from_model": False,
+    }
     if model["text_steps"] is not None:
         model["text_steps"] |= {"version": 1, "sequences": [], "wanted": [], "replacements": []}
         model["text_steps"] |= {"is_segmented": False, "is_turkish": False, "negations": None}
     if "documents.json" in records:
+        records["documents.json"]["text_blocks"] = [
+            [len(records["documents.json"]["ids"]), 0, 0, 0]
+        ]
         stored = records["documents.json"].pop("metadata")
         columns = {name: _column_of_version_1(column) for name, column in stored.items()}
         if len(set(map(len, columns.values()))) > 1:

@@ -3,7 +3,7 @@
 These names and types are the format. To change one, raise VERSION and add a migration.
 """
 
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Literal, Required, TypedDict
 
 from msgspec import Meta, Struct
 
@@ -34,6 +34,51 @@ class Sample(TypedDict):
     after: list[str]
 
 
+class Options(TypedDict, total=False):
+    """The text options that a user gave."""
+
+    language: str
+    stop_words: list[str]
+    extra_stop_words: list[str]
+    min_length: Count
+    min_df: Count | Finite
+    max_df: Count | Finite
+    max_features: Count
+    phrases: bool | tuple[str, ...]
+    lemmatize: bool
+    tokenizer: bool
+    synonyms: tuple[tuple[str, str], ...]
+    negations: bool
+    drop_duplicates: bool
+    split: Count | None
+
+
+class Source(TypedDict, total=False):
+    kind: Required[Literal["files", "memory", "demo"]]
+    paths: list[str]
+    text: list[str]
+    id: str | None
+    sheet: str | None
+    format: str | None
+    encoding: str | None
+    vocabulary: str | None
+
+
+class Parameters(TypedDict, total=False):
+    n_components: Count
+    doc_topic_prior: Finite | list[Finite] | None
+    topic_word_prior: Finite | Literal["per_word", "vector"] | None
+    keywords: dict[str, list[str]]
+    keyword_weight: Finite
+    random_state: Annotated[int, Meta(ge=0)]
+    max_iter: Sweeps
+    n_averaged: Sweeps
+    tol: Finite
+    n_starts: Starts | Literal["auto"]
+    sampler: Literal["auto", "dense", "sparse"]
+    partitions: Count | Literal["auto"]
+
+
 class Facts(TypedDict, total=False):
     """What reading found; `Corpus.summary` adds the counts."""
 
@@ -60,6 +105,7 @@ class Facts(TypedDict, total=False):
     skipped: list[Skipped]
     notes: list[str]
     sample: Sample
+    options: Options
 
 
 class SettingsRecord(Record):
@@ -124,7 +170,22 @@ class RefinementRecord(Record):
     synonyms: tuple[tuple[str, str], ...]
 
 
+class StageRecord(Record):
+    kind: Literal["fit", "import", "resume", "refine", "unrecorded"]
+    first_sweep: Count
+    documents: Count
+    tokens: Count
+    vocabulary: Count
+    parameters: Parameters
+    source: Source | None
+    options: Options
+    files: dict[str, str]
+    follows_interruption: bool
+    version: str
+
+
 class HistoryRecord(Record):
+    stages: Annotated[tuple[StageRecord, ...], Meta(min_length=1)]
     refinements: tuple[RefinementRecord, ...]
     columns: tuple[str, ...] | None
     began_from_model: bool
@@ -159,4 +220,5 @@ class DocumentsRecord(Record):
 
     ids: list[int | str]
     excerpts: list[str] | None
+    text_blocks: list[tuple[Count, Count, Count, Count]]  # rows, characters, bytes, and compressed
     facts: Facts

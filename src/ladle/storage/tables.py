@@ -1,4 +1,4 @@
-"""CSV files that a spreadsheet opens safely, with Chinese intact."""
+"""Tables in the format that their names ask for. A spreadsheet opens the CSV safely."""
 
 import codecs
 import csv
@@ -6,23 +6,38 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow
 import pyarrow.csv
+from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
+from ladle.errors import LadleError
 from ladle.ingest.readers.common import well_formed
 from ladle.memory import pieces
 from ladle.model import Floats, Model
 from ladle.storage.atomic import replacing
+from ladle.storage.parquet import write_parquet
+from ladle.storage.sheets import Columns, Sheet, write_workbook
 
-Columns = dict[str, Any]
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
+_UNWRITTEN = (".xls", ".xlsm", ".ods", ".json", ".jsonl", ".html", ".sav", ".dta", ".gz", ".zip")
+UNCLEAR_FROM = 0.8  # the second topic's share, as a part of the first's
 _DECIMALS = 9
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?%?", re.ASCII)
+
+
+class Mixed(NamedTuple):
+    """Some documents, and their topic mixes."""
+
+    corpus: Corpus
+    rows: slice
+    mixes: Floats
 
 
 def as_text(cell: str) -> str:
@@ -42,20 +57,43 @@ def _column(values: Any) -> Any:
     return pyarrow.array([cell or None for cell in cells], pyarrow.string())
 
 
-def write_csv(path: str | os.PathLike[str], parts: Iterable[Columns]) -> None:
+def format_of(path: Path) -> str:
+    """One of `SUFFIXES`. A name that says nothing gets CSV."""
+    suffix = path.suffix.lower()
+    if suffix in _UNWRITTEN:
+        raise LadleError(f"Ladle writes tables as {', '.join(SUFFIXES)}; not as {path.suffix}.")
+    return suffix if suffix in SUFFIXES else ".csv"
+
+
+def write_table(path: Path, sheet: Sheet) -> None:
+    if (format := format_of(path)) == ".xlsx":
+        write_workbook(path, [sheet])
+    elif format == ".parquet":
+        write_parquet(path, sheet.parts)
+    else:
+        write_csv(path, sheet.parts, "\t" if format == ".tsv" else ",")
+
+
+def columns_of(table: pd.DataFrame) -> Columns:
+    return {str(name): column for name, column in table.items()}
+
+
+def write_csv(path: str | os.PathLike[str], parts: Iterable[Columns], separator: str = ",") -> None:
     """One table from parts that all have the first one's columns."""
     with replacing(path) as file:
         file.write(codecs.BOM_UTF8)  # without it, Excel assumes the system's encoding
         for number, part in enumerate(parts):
             if not number:
                 header = io.StringIO()
-                csv.writer(header).writerow(map(as_text, part))
+                csv.writer(header, delimiter=separator).writerow(map(as_text, part))
                 file.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
             table = pyarrow.table(
                 list(map(_column, part.values())), names=list(map(str, range(len(part))))
             )
             body = io.BytesIO()
-            pyarrow.csv.write_csv(table, body, pyarrow.csv.WriteOptions(include_header=False))
+            pyarrow.csv.write_csv(
+                table, body, pyarrow.csv.WriteOptions(include_header=False, delimiter=separator)
+            )
             file.write(body.getbuffer())
 
 
@@ -69,37 +107,80 @@ def _topic_columns(table: Floats) -> Columns:
     return {f"topic_{topic}": column for topic, column in enumerate(np.ascontiguousarray(table.T))}
 
 
-def document_rows(corpus: Corpus, rows: slice, mixes: Floats, carried: Sequence[str]) -> Columns:
-    """These rows of documents.csv, with the metadata columns in `carried`."""
-    tokens = np.diff(corpus.offsets[rows.start : rows.stop + 1])
-    columns = {
-        "id": corpus.ids[rows],
-        "excerpt": corpus.excerpts[rows] if corpus.excerpts else [""] * len(mixes),
-        "tokens": tokens,
-        "top_topic": pd.arrays.IntegerArray(mixes.argmax(axis=1), tokens == 0),
-        **_topic_columns(mixes.round(_DECIMALS)),
+def leaders(mixes: Floats, tokens: NDArray[np.int64], names: Sequence[str]) -> Columns:
+    """Each document's top topic. It is unclear if the second is close, or it has no words."""
+    top, is_empty = mixes.argmax(axis=1), tokens == 0
+    shares = mixes[np.arange(len(mixes)), top]
+    n_close = np.count_nonzero(mixes >= UNCLEAR_FROM * shares[:, None], axis=1)
+    return {
+        "top_topic": pd.arrays.IntegerArray(top, is_empty),
+        "top_name": [None if empty else names[k] for k, empty in zip(top, is_empty, strict=True)],
+        "top_share": np.where(is_empty, np.nan, shares.round(_DECIMALS)),
+        "unclear": (n_close > 1) | is_empty,
     }
-    reserved = {name.lower() for name in columns}
+
+
+def with_metadata(
+    before: Columns, corpus: Corpus, rows: Any, carried: Sequence[str], after: Columns | None = None
+) -> Columns:
+    """Ladle's columns around those of the metadata that are `carried`."""
+    columns, reserved = dict(before), {name.lower() for name in before | (after or {})}
     for name in carried:
         free = name
         while free.lower() in reserved or free in columns or (free != name and free in carried):
             free += "_input"
-        columns[free] = (
-            corpus.metadata[name].iloc[rows] if name in corpus.metadata else [""] * len(mixes)
-        )
-    return columns
+        is_there = name in corpus.metadata
+        columns[free] = corpus.metadata[name].iloc[rows] if is_there else [None] * len(before["id"])
+    return columns | (after or {})
 
 
-def write_documents(path: str | os.PathLike[str], model: Model) -> None:
+def document_rows(
+    corpus: Corpus, rows: slice, mixes: Floats, carried: Sequence[str], names: Sequence[str]
+) -> Columns:
+    """These rows of documents.csv."""
+    tokens = np.diff(corpus.offsets[rows.start : rows.stop + 1])
+    leading = leaders(mixes, tokens, names)
+    columns = {
+        "id": corpus.ids[rows],
+        "excerpt": corpus.excerpts[rows] if corpus.excerpts else [""] * len(mixes),
+        "tokens": tokens,
+        "top_topic": leading.pop("top_topic"),
+        **_topic_columns(mixes.round(_DECIMALS)),
+    }
+    return with_metadata(columns, corpus, rows, carried, leading)
+
+
+def mixes_of(model: Model) -> Iterator[Mixed]:
     documents = model.require_documents("a table of documents")
-    corpus = documents.corpus
-    parts = (
-        document_rows(
-            corpus, rows, model.mixes(sums, model.n_states), list(corpus.metadata.columns)
-        )
-        for rows, sums in pieces(documents.sums)
-    )
-    write_csv(path, parts)
+    for rows, sums in pieces(documents.sums):
+        yield Mixed(documents.corpus, rows, model.mixes(sums, model.n_states))
+
+
+def document_table(parts: Iterable[Mixed], names: Sequence[str]) -> Iterator[Columns]:
+    carried = None
+    for corpus, rows, mixes in parts:
+        carried = list(corpus.metadata.columns) if carried is None else carried
+        yield document_rows(corpus, rows, mixes, carried, names)
+
+
+def write_documents(path: str | os.PathLike[str], model: Model, names: Sequence[str]) -> None:
+    write_csv(path, document_table(mixes_of(model), names))
+
+
+def rename_in_documents(path: Path, names: Sequence[str]) -> None:
+    """For a documents.csv whose model no longer holds the documents."""
+    by_number = {str(topic): as_text(name) for topic, name in enumerate(names)}
+    with replacing(path) as file:
+        file.write(codecs.BOM_UTF8)
+        options: Any = {"dtype": str, "na_filter": False, "encoding": "utf-8-sig"}
+        with pd.read_csv(path, chunksize=10_000, **options) as parts:
+            for number, part in enumerate(parts):
+                if "unclear" in part.columns[-1:] and "top_name" in part:
+                    part["top_name"] = part["top_topic"].map(by_number)
+                if not number:
+                    file.write(part[:0].to_csv(index=False, lineterminator="\n").encode())
+                # With this line ending, a cell that holds either of its characters is quoted.
+                file.write(part.to_csv(index=False, header=False, lineterminator="\r\n").encode())
 
 
 def write_topic_word(path: str | os.PathLike[str], model: Model) -> None:

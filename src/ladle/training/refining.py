@@ -18,7 +18,7 @@ from ladle.sampling.plan import make_plan
 from ladle.sampling.sharded import ShardedChain
 from ladle.sampling.threads import count_threads, in_threads
 from ladle.tallies import Integers
-from ladle.training.resuming import continued
+from ladle.training.resuming import continued, recorded
 from ladle.training.starting import StartingPoint
 
 _FEWEST_SWEEPS, _MOST_SWEEPS = 10, 100
@@ -44,6 +44,7 @@ def refined(
     )
     if edits.replacements():
         start = _with_words(start, edits.replacements())
+    start = recorded(start, "refine", model)
     numbers = np.arange(model.n_topics)
     for topic, number in edits.moved:
         numbers[topic] = number
@@ -84,6 +85,7 @@ def _with_words(start: StartingPoint, replacements: dict[str, str | None]) -> St
         old.ids,
         old.metadata,
         excerpts=old.excerpts,
+        texts=old.texts,
         steps=old.steps and lookup.steps_with(replacements, old.steps),
         facts=facts,
     )

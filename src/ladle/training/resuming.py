@@ -3,12 +3,14 @@
 import warnings
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ladle.corpus import Corpus
 from ladle.corpus.alignment import extended
 from ladle.errors import LadleWarning, whole_number
+from ladle.history import Stage
 from ladle.model import (
     MAX_SWEEPS,
     Model,
@@ -63,7 +65,7 @@ def continued(
     )
     start = replace(start, run=run, sums=None)
     if added is None:
-        return start
+        return recorded(start, "resume", model)
     n_new_words = len(added.vocabulary) - len(model.vocabulary)
     placed = Inference(model, n_new_words).assignments(added, n_jobs)
     eta = model.eta.grown(n_new_words)
@@ -72,7 +74,18 @@ def continued(
     if settings.chooses_partitions and settings.partitions != "auto":
         wanted = choose_partitions(len(corpus), corpus.frequencies())
         settings = replace(settings, partitions=max(settings.partitions, wanted))
-    return replace(start, corpus=corpus, settings=settings, eta=eta, assignments=assignments)
+    start = replace(start, corpus=corpus, settings=settings, eta=eta, assignments=assignments)
+    source = added.facts.get("source")
+    return recorded(
+        start, "resume", model, source=source, options={"split": added.facts.get("split")}
+    )
+
+
+def recorded(start: StartingPoint, kind: str, before: Model, **more: Any) -> StartingPoint:
+    stage = Stage.on(
+        start.corpus, kind, before.run.sweep, follows_interruption=not before.run.finished, **more
+    )
+    return replace(start, history=start.history.then(stage))
 
 
 # Parameters that a new run from an old state can take up, and the settings that they decide.
@@ -103,10 +116,14 @@ def check_changes(changed: Collection[str], is_new_run: bool) -> set[str]:
 def with_changes(start: StartingPoint, recipe: Recipe, changed: Collection[str]) -> StartingPoint:
     settings = {f: getattr(recipe.settings, f) for name in changed for f in _CHANGEABLE[name]}
     start = replace(start, settings=replace(start.settings, **settings))
+    if changed:
+        given = recipe.parameters(len(start.corpus.vocabulary))
+        history = start.history.amended(parameters={name: given[name] for name in sorted(changed)})
+        start = replace(start, history=history)
     if "doc_topic_prior" in changed:
         is_learned = recipe.alpha.is_learned
-        given = recipe.alpha.among(np.array(start.owners)) if start.owners else recipe.alpha
-        start = replace(start, alpha=replace(start.alpha, is_learned=True) if is_learned else given)
+        fixed = recipe.alpha.among(np.array(start.owners)) if start.owners else recipe.alpha
+        start = replace(start, alpha=replace(start.alpha, is_learned=True) if is_learned else fixed)
     if "topic_word_prior" in changed:
         eta = Eta.from_parameter(recipe.eta, len(start.corpus.vocabulary))
         start = replace(start, eta=eta.restarted(start.eta.total / len(start.corpus.vocabulary)))

@@ -2,7 +2,9 @@
 
 import numbers
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from typing import Any, Literal
 
 import numpy as np
@@ -11,8 +13,9 @@ from numpy.typing import NDArray
 from ladle.corpus import Corpus
 from ladle.corpus.alignment import places_among
 from ladle.errors import LadleError, some_of, whole_number
-from ladle.history import NO_HISTORY, History
+from ladle.history import NO_HISTORY, History, Stage
 from ladle.ingest.readers.codebook import Codebook, readings_of
+from ladle.ingest.readers.common import well_formed
 from ladle.keywords import NO_KEYWORDS, Keywords, checked_weight
 from ladle.model import (
     MAX_ITER,
@@ -59,6 +62,7 @@ class Recipe:
     eta: Any  # as given, since its length depends on the corpus
     codebooks: Sequence[Codebook] = ()  # the ways in which the keywords can be read
     keyword_weight: float = 1.0
+    files: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def checked(
@@ -96,12 +100,43 @@ class Recipe:
         codebooks = [] if keywords is None else list(filter(None, readings_of(keywords)))
         if codebooks:
             steering.check_room(codebooks, n_topics)
-        return cls(settings, alpha, topic_word_prior, codebooks, checked_weight(keyword_weight))
+        files = file_named(keywords=keywords)
+        return cls(
+            settings, alpha, topic_word_prior, codebooks, checked_weight(keyword_weight), files
+        )
+
+    def parameters(self, n_words: int) -> dict[str, Any]:
+        """For the record, under the names that `LDA` has for them."""
+        alpha, settings = self.alpha.as_parameter(), self.settings
+        eta = Eta.from_parameter(self.eta, n_words).as_parameter()
+        return {
+            "n_components": len(self.alpha),
+            "doc_topic_prior": alpha.tolist() if isinstance(alpha, np.ndarray) else alpha,
+            "topic_word_prior": "vector" if isinstance(eta, np.ndarray) else eta,
+            "keyword_weight": self.keyword_weight,
+            "random_state": settings.seed,
+        } | {
+            name: getattr(settings, name)
+            for name in ("max_iter", "n_averaged", "tol", "n_starts", "sampler", "partitions")
+        }
 
     def start(self, corpus: Corpus, named_columns: bool = False) -> StartingPoint:
         steered: dict[str, tuple[int, ...]] = {}
         if self.codebooks:
             corpus, steered = steering.steered(self.codebooks, corpus, len(self.alpha))
+        corpus = copy(corpus)
+        corpus.facts = dict(corpus.facts)
+        stage = Stage.on(
+            corpus,
+            "fit",
+            parameters=self.parameters(len(corpus.vocabulary))
+            | {
+                "keywords": {n: corpus.vocabulary[list(ids)].tolist() for n, ids in steered.items()}
+            },
+            source=corpus.facts.pop("source", None),  # the model's own corpus may come to differ
+            options=corpus.facts.get("options", {}) | {"split": corpus.facts.get("split")},
+            files=self.files,
+        )
         return StartingPoint(
             corpus,
             replace(self.settings, named_columns=named_columns),
@@ -116,7 +151,15 @@ class Recipe:
             Eta.from_parameter(self.eta, len(corpus.vocabulary)),
             names=dict(enumerate(steered)),
             keywords=Keywords(dict(enumerate(steered.values())), self.keyword_weight),
+            history=NO_HISTORY.then(stage),
         )
+
+
+def file_named(**given: object) -> dict[str, str]:
+    """Those of these arguments that are paths."""
+    return {
+        n: well_formed(str(path)) for n, path in given.items() if isinstance(path, str | PathLike)
+    }
 
 
 def _checked_starts(n_starts: object) -> int | Literal["auto"]:
@@ -139,8 +182,11 @@ def check_earlier(earlier: Model, recipe: Recipe) -> None:
         )
 
 
-def from_earlier(start: StartingPoint, earlier: Model, n_jobs: int | None) -> StartingPoint:
+def from_earlier(
+    start: StartingPoint, earlier: Model, path: object, n_jobs: int | None
+) -> StartingPoint:
     """A fresh run whose tokens begin where another model would put them."""
+    files = start.history.stages[-1].files | file_named(start=path)
     numbers = {name: topic for topic, name in earlier.names.items()}
     if unknown := [repr(name) for name in start.names.values() if name not in numbers]:
         raise LadleError(
@@ -156,5 +202,5 @@ def from_earlier(start: StartingPoint, earlier: Model, n_jobs: int | None) -> St
         assignments=Inference(earlier, 1).assignments(start.corpus, n_jobs, into),
         names=dict(earlier.names),
         keywords=start.keywords.with_topics(np.array([numbers[n] for n in start.names.values()])),
-        history=History(began_from_model=True),
+        history=replace(start.history, began_from_model=True).amended(files=files),
     )

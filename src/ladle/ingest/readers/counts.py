@@ -4,7 +4,7 @@ import re
 import zipfile
 import zlib
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from os import PathLike
@@ -29,7 +29,7 @@ _WHOLE = re.compile(r"\d{1,18}(?:\.0*)?", re.ASCII)
 class Counts(NamedTuple):
     matrix: Any
     vocabulary: list[str] | None
-    ids: list[str] | None = None
+    ids: Sequence[str | int] | None = None
 
 
 def _whole(text: str, name: str, line: int, what: str, lowest: int, highest: int) -> int:
@@ -106,7 +106,7 @@ def read_uci(file: File, options: ReadOptions, findings: Findings) -> Counts:
         )
     _check_claim(file.name, n_documents, n_words, n_entries)
     matrix = _matrix(rows - 1, columns - 1, counts, (n_documents, n_words))
-    return Counts(matrix, _vocabulary(file, options, findings))
+    return Counts(matrix, _vocabulary(file, options, findings), range(1, n_documents + 1))
 
 
 def _entries(

@@ -50,14 +50,20 @@ class Entry:
     is_one_of_many: bool = False
 
 
+def listed_paths(paths: Paths) -> list[str]:
+    listed = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    if not all(isinstance(path, str | os.PathLike) for path in listed):
+        raise LadleError("Corpus.read takes a path or a list of paths. For texts, use from_texts.")
+    return [os.fspath(path) for path in listed]
+
+
 def list_entries(
     paths: Paths, options: ReadOptions, findings: Findings, scratch: Path
 ) -> list[Entry]:
     """Archives and standard input are unpacked into `scratch`, which must outlive the entries."""
-    listed = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
-    if not all(isinstance(path, str | os.PathLike) for path in listed):
-        raise LadleError("Corpus.read takes a path or a list of paths. For texts, use from_texts.")
-    entries = [e for path in listed for e in _entries(os.fspath(path), options, findings, scratch)]
+    entries = [
+        e for path in listed_paths(paths) for e in _entries(path, options, findings, scratch)
+    ]
     if len(entries) == 1:
         return entries
     return [Entry(e.path, e.name, e.inside, e.is_document, is_one_of_many=True) for e in entries]

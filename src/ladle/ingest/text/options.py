@@ -37,6 +37,18 @@ class TextOptions:
     def terms(self) -> tuple[str, ...]:
         return self.phrases if isinstance(self.phrases, tuple) else ()
 
+    def as_given(self) -> dict[str, Any]:
+        """Those that were not left to Ladle, as plain data. A tokenizer is only marked."""
+        given: dict[str, Any] = {}
+        for field in fields(self):
+            if (value := getattr(self, field.name)) == field.default:
+                continue
+            if isinstance(value, frozenset):  # which holds each word as typed too
+                value = sorted(value if self.tokenizer else {*normalise(" ".join(value)).split()})
+            is_switch = field.name in ("tokenizer", "lemmatize", "negations", "drop_duplicates")
+            given[field.name] = bool(value) if is_switch else value
+        return given
+
 
 def text_options(given: Mapping[str, Any]) -> TextOptions:
     known = [field.name for field in fields(TextOptions)]

@@ -1,0 +1,186 @@
+"""The commands that repeat a model's fit, from the record of what was done."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from ladle.history import History, Refinement, Stage
+from ladle.model import MAX_ITER, N_AVERAGED, TOL, Run
+from ladle.platforms import quoted
+from ladle.report.language import Said, together
+
+_DEFAULTS = {
+    "n_averaged": ("--averaged", N_AVERAGED),
+    "doc_topic_prior": ("--alpha", None),
+    "topic_word_prior": ("--eta", None),
+    "n_starts": ("--starts", "auto"),
+    "sampler": ("--sampler", "auto"),
+    "partitions": ("--partitions", "auto"),
+    "keyword_weight": ("--keyword-weight", 1.0),
+}
+_STAND_INS = {
+    "INPUT": Said("a file of the same documents", "同一批文档的文件"),
+    "MORE": Said("a file of the added documents", "追加文档的文件"),
+    "KEYWORDS": Said("a file of the keywords above", "上述关键词的文件"),
+    "EARLIER": Said("the model that it started from", "作为起点的模型"),
+}
+
+
+class Repeat(NamedTuple):
+    lines: list[str]
+    note: Said
+
+
+class _BeyondCommandsError(Exception):
+    """Its argument is a `Said` of the reason."""
+
+
+def repeating(history: History, run: Run) -> Repeat:
+    try:
+        commands = list(_commands(history, run))
+    except _BeyondCommandsError as error:
+        (why,) = error.args
+        return Repeat(
+            [],
+            Said(
+                f"No command repeats this fit, since {why.en}.",
+                f"无法用命令重复这次拟合，因为{why.zh}。",
+            ),
+        )
+    version, typed = history.stages[-1].version, {word for command in commands for word in command}
+    notes = [
+        Said(
+            f"Run from the same folder with Ladle {version}, this gives the same numbers on any "
+            "number of threads.",
+            f"在原文件夹中用 Ladle {version} 运行，无论线程数多少，结果都相同。",
+        ),
+        *(
+            Said(f"For {word}, give {what.en}.", f"请把 {word} 换成{what.zh}。")
+            for word, what in _STAND_INS.items()
+            if word in typed
+        ),
+    ]
+    return Repeat([" ".join(map(quoted, command)) for command in commands], together(notes))
+
+
+def _require(holds: object, english: str, chinese: str) -> None:
+    if not holds:
+        raise _BeyondCommandsError(Said(english, chinese))
+
+
+def _commands(history: History, run: Run) -> Iterator[list[str]]:
+    first, *later = history.stages
+    _require(first.kind != "unrecorded", "an earlier release made it", "它由早期版本生成")
+    _require(
+        run.finished and not any(stage.follows_interruption for stage in later),
+        "a run was interrupted and not finished",
+        "有一次采样中断后未完成",
+    )
+    _require(
+        first.source
+        and not first.options.get("tokenizer")
+        and first.parameters.get("topic_word_prior") != "vector"
+        and not any(stage.parameters for stage in later),
+        "it took words, code or settings that only Python can give",
+        "它用到了只有 Python 才能给出的词、代码或设置",
+    )
+    folder, refinements = "again", iter(history.refinements)
+    yield ["ladle", *_first(first, history.began_from_model), "-o", folder]
+    ends = [*(stage.first_sweep for stage in later[1:]), run.sweep]
+    for number, (stage, end) in enumerate(zip(later, ends, strict=False), 2):
+        going_on = [f"{folder}/model.ladle", "--sweeps", str(end - stage.first_sweep)]
+        if stage.kind == "refine":
+            folder = f"again-{number}"
+            yield ["ladle", "refine", *going_on, *_edits(next(refinements)), "-o", folder]
+        else:
+            yield ["ladle", "resume", *going_on, *_adding(stage)]
+
+
+def _first(stage: Stage, began_from_model: bool) -> Iterator[str]:
+    source, given = stage.source or {}, stage.parameters
+    if source["kind"] == "demo":
+        yield "demo"
+    else:
+        yield "train" if stage.kind == "fit" else "import"
+        yield from _paths(source, "INPUT")
+        yield from _reading(source)
+        yield from _text_options(stage.options)
+    if stage.kind == "fit":
+        yield from ("-k", str(given["n_components"]))
+        if given["keywords"]:
+            yield from _flag("--keywords", stage.files.get("keywords", "KEYWORDS"))
+        if began_from_model:
+            yield from _flag("--from", stage.files.get("start", "EARLIER"))
+        flags = {"max_iter": ("--max-sweeps", MAX_ITER), "tol": ("--tol", TOL)}
+        for name, (flag, default) in (
+            (flags if given["tol"] else {"max_iter": ("--sweeps", 0)}) | _DEFAULTS
+        ).items():
+            if (value := given[name]) != default:
+                yield from _flag(
+                    flag, ",".join(map(str, value)) if isinstance(value, list) else value
+                )
+    yield from ("--seed", str(given["random_state"]))
+
+
+def _flag(name: str, value: object) -> list[str]:
+    return [f"{name}={value}"] if str(value).startswith("-") else [name, str(value)]
+
+
+def _paths(source: Mapping[str, Any], stand_in: str) -> list[str]:
+    paths = source.get("paths") or [stand_in]
+    return [stand_in if path == "-" else "./" * path.startswith("-") + path for path in paths]
+
+
+def _reading(source: Mapping[str, Any]) -> Iterator[str]:
+    for column in source.get("text", ()):
+        yield from _flag("--text", column)
+    for name in "id", "sheet", "format", "encoding", "vocabulary":
+        if source.get(name) is not None:
+            yield from _flag(f"--{name}", source[name])
+
+
+def _list(entries: Iterable[str], separators: str = "[,，]") -> str:
+    words = list(entries)
+    _require(
+        not any(re.search(separators, word) for word in words),
+        "a listed word holds a comma",
+        "所列的词中含有逗号",
+    )
+    # A lone word could be taken for the name of a file, or for none.
+    return ",".join(words) + "," * (len(words) == 1)
+
+
+def _pairs(pairs: Iterable[tuple[str, str]]) -> str:
+    return _list((f"{word}={to}" for word, to in pairs), "[,，]|=.*=")
+
+
+def _text_options(options: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in options.items():
+        flag = f"--{name.replace('_', '-')}"
+        if isinstance(value, bool):
+            yield flag if value else f"--no-{name}"
+        elif name == "synonyms":
+            yield from _flag(flag, _pairs(value))
+        elif isinstance(value, list | tuple):
+            yield from _flag("--terms" if name == "phrases" else flag, _list(value) or "none")
+        elif value is not None:
+            yield from _flag(flag, value)
+
+
+def _adding(stage: Stage) -> Iterator[str]:
+    if "split" in stage.options:  # on record only with added documents
+        for path in _paths(stage.source or {}, "MORE"):
+            yield from ("--add", path)
+        yield from _reading(stage.source or {})
+        yield from _text_options(stage.options)
+
+
+def _edits(done: Refinement) -> Iterator[str]:
+    for group in done.merged:
+        yield from ("--merge", ",".join(map(str, group)))
+    for topic, _ in done.split:
+        yield from ("--split", str(topic))
+    if done.dropped_words:
+        yield from _flag("--drop-words", _list(done.dropped_words))
+    if done.synonyms:
+        yield from _flag("--synonyms", _pairs(done.synonyms))

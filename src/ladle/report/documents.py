@@ -1,0 +1,204 @@
+"""The documents that the page holds: all of them whole, if that keeps it small enough."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ladle.corpus import Corpus
+from ladle.evaluate.topics import top_rows
+from ladle.ingest.readers.common import cell_text, well_formed
+from ladle.ingest.texts import EXCERPT_LENGTH, readable
+from ladle.model import Model
+from ladle.report import prose
+from ladle.report.language import Said, together
+from ladle.storage.tables import UNCLEAR_FROM
+
+_N_TOP, _MOST_TOP = 10, 5000  # for each topic, and in all
+_LEAST_SHARE = 0.01  # of a topic that a mix names
+_MOST_COLUMNS, _LONGEST_CELL, _LONGEST_ROW = 30, 200, 800  # of the metadata
+_TITLES = ("title", "article title", "headline", "subject", "标题", "標題", "题名", "题目", "篇名")
+_TIMES = ("date", "year", "time", "日期", "年份", "时间")
+_WHOLE = 2**62
+
+Rows = NDArray[np.int64]
+
+
+def packed(value: Any) -> bytes:
+    """With no "<" in it, no text can end the element that holds it."""
+    return msgspec.json.encode(value).replace(b"<", b"\\u003c")
+
+
+def contents(model: Model, n_bytes: int) -> tuple[dict[str, Any], bytes]:
+    """What the page says of them, and their rows in at most about `n_bytes`."""
+    corpus = model.require_documents("a list of them").corpus
+    tops = top_rows(model, max(1, min(_N_TOP, _MOST_TOP // model.n_topics)))
+    columns, leading = _columns(corpus), np.unique(tops)
+    sample = _spaced(len(corpus), 1000)
+    sizes = _Sizes(list(_rows(model, sample, columns, np.full(len(sample), _WHOLE))))
+    top_sizes = _Sizes(list(_rows(model, leading, columns, np.full(len(leading), _WHOLE))))
+    room = float(n_bytes)
+    while True:
+        # Top documents get up to half of the room. The rest are cut short before they are thinned.
+        is_ample = sizes.mean(_WHOLE) * len(corpus) <= room
+        top_length = _WHOLE if is_ample else top_sizes.longest(room / 2 / len(leading))
+        left = max(0, room - top_sizes.mean(top_length) * len(leading))
+        n_others = max(1, len(corpus) - len(leading))
+        length = _WHOLE if is_ample else sizes.longest(left / n_others)
+        n_fitting = int(left / sizes.mean(length))
+        is_all = is_ample or n_fitting >= len(corpus) - len(leading) - 1
+        rows = np.union1d(leading, _spaced(len(corpus), len(corpus) if is_all else n_fitting))
+        lengths = np.where(np.isin(rows, leading), max(length, top_length), length)
+        listed = list(_rows(model, rows, columns, lengths))
+        data = packed(listed)
+        if len(data) <= n_bytes or room < n_bytes / 20:
+            break
+        room *= 0.97 * n_bytes / len(data)
+    topics = np.arange(model.n_topics)[:, None]
+    shares = model.shares_in(tops, topics).round(4)
+    n_cut = sum(bool(row[-1]) for row in listed)
+    described = {
+        "total": len(corpus),
+        "quoted": any(row[1] for row in listed),
+        "columns": columns,
+        "hasTitle": bool(columns) and columns[0].lower() in _TITLES,
+        "unclearFrom": UNCLEAR_FROM,
+        "part": _part(corpus, len(rows), n_cut, length, max(length, top_length)),
+        "top": [
+            list(zip(np.searchsorted(rows, top).tolist(), values.tolist(), strict=True))
+            for top, values in zip(tops, shares, strict=True)
+        ],
+    }
+    return described, data
+
+
+def _spaced(n_rows: int, most: int) -> Rows:
+    return np.linspace(0, n_rows - 1, min(n_rows, most)).round().astype(np.int64)
+
+
+class _Sizes:
+    """The mean bytes of some rows, by the length that their texts are cut to."""
+
+    def __init__(self, rows: list[list[Any]]) -> None:
+        self._characters = np.array([max(1, len(row[1])) for row in rows])
+        self._bytes = np.array([len(packed(row[1])) for row in rows])
+        self._rest = (len(packed(rows)) - self._bytes.sum()) / len(rows) + 4
+
+    def mean(self, length: int) -> float:
+        return float(self._rest + np.mean(self._bytes * np.minimum(1, length / self._characters)))
+
+    def longest(self, n_bytes: float) -> int:
+        """A round length that fits, and never less than an excerpt's."""
+        if self.mean(_WHOLE) <= n_bytes:
+            return _WHOLE
+        lengths = (step * 10**power for power in range(2, 8) for step in range(10, 100))
+        fitting = (n // 10 for n in lengths if self.mean(n // 10) <= n_bytes)
+        return max([EXCERPT_LENGTH, *fitting])
+
+
+def _columns(corpus: Corpus) -> list[str]:
+    """A title first, then times, then the rest as they come."""
+    names = [str(name) for name in corpus.metadata.columns]
+    names.sort(key=lambda n: (n.lower() not in _TITLES, not any(t in n.lower() for t in _TIMES)))
+    return names[:_MOST_COLUMNS]
+
+
+def _rows(model: Model, rows: Rows, columns: list[str], lengths: Rows) -> Iterator[list[Any]]:
+    """Id, text, tokens, mix, metadata, and the whole text's length if it is cut (-1 if unknown).
+
+    A mix is topics and their shares in ten-thousandths, by turns, largest first.
+    """
+    documents = model.require_documents("a list of them")
+    corpus = documents.corpus
+    tokens, texts = np.diff(corpus.offsets), corpus.texts.at(rows)
+    step = max(1, 2**19 // model.n_topics)
+    for first in range(0, len(rows), step):
+        part = rows[first : first + step]
+        mixes = model.mixes(documents.sums[part], model.n_states)
+        # A close second is named however small, since it makes the document unclear.
+        least = np.minimum(_LEAST_SHARE, UNCLEAR_FROM * mixes.max(axis=1, keepdims=True))
+        places, topics = np.divmod(np.flatnonzero(mixes >= least), model.n_topics)
+        order = np.lexsort((-mixes[places, topics], places))
+        pairs = np.column_stack([topics, np.rint(1e4 * mixes[places, topics])])[order]
+        flat, starts = (
+            pairs.astype(np.int64).ravel().tolist(),
+            2 * np.searchsorted(places, range(len(part) + 1)),
+        )
+        cells = [_cells(corpus.metadata[name].iloc[part]) for name in columns]
+        for n, (row, id, text) in enumerate(
+            zip(part.tolist(), corpus.ids[part], texts, strict=False)
+        ):
+            whole, length = 0, int(lengths[first + n])
+            if text is None:
+                text = corpus.excerpts[row] if corpus.excerpts else ""
+                whole = -(len(text) == EXCERPT_LENGTH)
+            elif len(text) > length:
+                whole, text = len(text), text[:length]
+            mix = flat[starts[n] : min(starts[n + 1], starts[n] + 200)] if tokens[row] else []
+            metadata = _shortened([column[n] for column in cells])
+            yield [
+                _clipped(str(id), 300),
+                well_formed(readable(text)),
+                int(tokens[row]),
+                mix,
+                metadata,
+                whole,
+            ]
+
+
+def _cells(column: "pd.Series[Any]") -> list[str]:
+    values = zip(column.tolist(), column.isna().tolist(), strict=True)
+    return ["" if is_missing else readable(cell_text(value)) for value, is_missing in values]
+
+
+def _shortened(cells: list[str]) -> list[str]:
+    length = _LONGEST_CELL
+    while sum(min(length, len(cell)) for cell in cells) > _LONGEST_ROW:
+        length = length * 3 // 4
+    return [_clipped(cell, length if place else _LONGEST_CELL) for place, cell in enumerate(cells)]
+
+
+def _clipped(text: str, length: int) -> str:
+    return well_formed(text if len(text) <= length else text[: length - 1] + "…")
+
+
+def _part(corpus: Corpus, n_held: int, n_cut: int, length: int, top_length: int) -> Said:
+    said = []
+    if n_held < len(corpus):
+        said.append(
+            Said(
+                f"This page holds only {n_held:,} of the {len(corpus):,} documents: each topic's "
+                "top ones and an even sample of the rest.",
+                f"本页只含 {len(corpus):,} 篇文档中的 {n_held:,} 篇：各主题的代表文档，"
+                "以及其余文档的等距抽样。",
+            )
+        )
+    if n_cut and length < _WHOLE:
+        tops = Said(
+            f"the first {top_length:,} of a top document", f"代表文档含前 {top_length:,} 个"
+        )
+        tops = tops if top_length < _WHOLE else Said("all of a top document", "代表文档含全文")
+        said.append(
+            Said(
+                f"Of each text it holds only the first {length:,} characters, and {tops.en}.",
+                f"每篇文本只含前 {length:,} 个字符，{tops.zh}。",
+            )
+        )
+    if said:
+        said.append(
+            Said(
+                "The search sees no more than that. For the rest, use ladle export --to xlsx.",
+                "搜索范围也以此为限。其余内容可用 ladle export --to xlsx 导出。",
+            )
+        )
+    if (n_columns := len(corpus.metadata.columns)) > _MOST_COLUMNS:
+        said.append(
+            Said(
+                f"It shows {_MOST_COLUMNS} of the {n_columns} columns of metadata.",
+                f"{n_columns} 列元数据中只显示 {_MOST_COLUMNS} 列。",
+            )
+        )
+    return together([*said, prose.texts_kept(corpus)])

@@ -1,0 +1,64 @@
+"""A model in the formats of other tools."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from ladle.errors import LadleError
+from ladle.evaluate.topics import names
+from ladle.model import Model
+from ladle.report import workbook
+from ladle.storage import mallet, tables
+from ladle.storage.claims import writable
+from ladle.storage.sheets import Sheet, write_workbook
+
+
+class Exported(NamedTuple):
+    files: list[Path]
+    commands: list[str]  # that make the other tool go on from the files
+
+
+def _format(path: Path, to: object) -> str:
+    is_workbook = path.suffix.lower() == ".xlsx"
+    format = ("xlsx" if is_workbook else "csv") if to is None else str(to).lower()
+    if format not in ("csv", "mallet", "xlsx"):
+        raise LadleError(f"An export is to csv, xlsx or mallet, not {to!r}.")
+    names_another = is_workbook or (
+        format == "xlsx" and tables.format_of(path) == path.suffix.lower()
+    )
+    if names_another and (format == "xlsx") != is_workbook and not path.is_dir():
+        raise LadleError(f"An export to {format} can't be called {path.name}. Name a folder.")
+    return format
+
+
+def files_for(model: Model, path: Path, to: object) -> list[Path]:
+    """What an export will write. `path` is a folder, a workbook, or a state that ends in .gz."""
+    if (format := _format(path, to)) == "csv":
+        files = ["topic_word.csv", "doc_topic.csv"][: 1 if model.documents is None else 2]
+        return [path / name for name in files]
+    if format == "xlsx":
+        return [path if path.suffix.lower() == ".xlsx" else path / "topics.xlsx"]
+    if path.suffix == ".gz":
+        return [path, path.with_name(f"{path.stem}.input.txt")]
+    return [path / "state.gz", path / "input.txt"]
+
+
+def export(model: Model, path: Path, to: object) -> Exported:
+    files, format = files_for(model, path, to), _format(path, to)
+    with writable(files[0].parent):
+        if format == "mallet":
+            return Exported(files, mallet.write_state(model, *files))
+        if format == "xlsx":
+            write_workbook(files[0], workbook.sheets(model))
+        else:
+            tables.write_topic_word(files[0], model)
+            for file in files[1:]:
+                tables.write_documents(file, model, names(model))
+    return Exported(files, [])
+
+
+def write_mixes(model: Model, path: Path, parts: Iterable[tables.Mixed]) -> None:
+    if tables.format_of(path) == ".xlsx":
+        write_workbook(path, [workbook.documents(model, parts), workbook.topics(model)])
+    else:
+        tables.write_table(path, Sheet("Documents", tables.document_table(parts, names(model))))

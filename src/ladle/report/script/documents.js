@@ -1,0 +1,127 @@
+// Documents: a topic's top ones, and the search. `documents.py` says what a row holds.
+
+const held = JSON.parse($("rows").textContent);
+const [PAGE, OPENING] = [20, 300];
+
+// A letter or digit beside a word makes it part of another, unless that script has no spaces.
+const INSIDE = String.raw`(?!${UNSPACED})[\p{L}\p{M}\p{N}]`;
+function patternOf(word, isPrefix = false) {
+  const letters = [...word];
+  return {
+    before: isUnspaced(letters[0]) ? "" : `(?<!${INSIDE})`,
+    literal: word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/[\s_]+/g, isUnspaced(word) ? "[\\s_]*" : "[\\s_-]+"),
+    after: isUnspaced(letters.at(-1)) ? "" : isPrefix ? `(?:${INSIDE})*` : `(?!${INSIDE})`,
+  };
+}
+
+// Words share their edges, which are slow to compile.
+function anyOf(patterns, flags = "iu") {
+  const byEdges = new Map();
+  for (const { before, literal, after } of patterns) {
+    const [, , literals] = byEdges.get(before + after) ?? [before, after, []];
+    byEdges.set(before + after, [before, after, [...literals, literal]]);
+  }
+  const options = [...byEdges.values()].map(([before, after, literals]) => `${before}(?:${literals.join("|")})${after}`);
+  return options.length ? new RegExp(`(${options.join("|")})`, flags) : null;
+}
+const marked = (text, pattern) =>
+  (pattern ? text.split(pattern).map((part, n) => (n % 2 ? html("mark", {}, part) : part)) : text);
+
+const pairsOf = (mix) => mix.flatMap((k, n) => (n % 2 ? [] : [[k, mix[n + 1] / 1e4]]));
+const isUnclear = (mix) => !mix.length || mix[3] >= documents.unclearFrom * mix[1];
+
+function mixOf(mix) {
+  if (!mix.length) return html("div", { class: "mix" }, say("It has no words that the model uses.", "它不含模型所用的词。"));
+  const pairs = pairsOf(mix);
+  const [nOthers, rest] = [topics.length - pairs.length, percent(Math.max(0, pairs.reduce((left, [, share]) => left - share, 1)))];
+  return html("div", { class: "mix" },
+    isUnclear(mix) ? html("b", { class: "warning" }, say("Unclear", "不明确")) : [],
+    pairs.map(([k, share]) => html("span", {}, linkTo(k), html("b", {}, ` ${percent(share)}`), html("span", { class: "bar", style: `width:${10 * share}rem` }))),
+    nOthers ? html("span", { class: "note" }, say(`${counted(nOthers)} other topic${nOthers > 1 ? "s" : ""}: ${rest}`, `其余 ${counted(nOthers)} 个主题：${rest}`)) : []);
+}
+
+// Shut, it shows its opening, or the stretch around a search's first match; open, all that is held.
+function articleOf(row, fact, pattern, isSearch, isOpen = false) {
+  const [id, text, , mix, cells, wholeLength] = row;
+  const fields = cells.flatMap((cell, n) => (cell && (n || !documents.hasTitle) ? `${documents.columns[n]}: ${cell}` : []));
+  const brief = fields.filter((field) => field.length <= 80).slice(0, 4);
+  const match = isSearch && !isOpen && pattern ? text.search(pattern) : 0;
+  const from = match > OPENING - 60 ? match - 80 : 0;
+  const stretch = text.slice(from, from + OPENING).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "").replace(/\s+/g, " ").trim();
+  const shown = isOpen ? text : `${from ? "…" : ""}${stretch}${from + OPENING < text.length ? "…" : ""}`;
+  const hasMore = text.length > OPENING || fields.length > brief.length || !isSearch;
+  const part = wholeLength < 0 ? say("The model keeps only this opening.", "模型只存有这段开头。")
+    : say(`This page holds the first ${counted([...text].length)} of its ${counted(wholeLength)} characters.`, `全文共 ${counted(wholeLength)} 个字符，本页只含前 ${counted([...text].length)} 个。`);
+  const toggle = button(isOpen ? say("Show less", "收起") : text.length > OPENING ? say("Read on", "阅读全文") : say("Show more", "展开"), () => {
+    const other = articleOf(row, fact, pattern, isSearch, !isOpen);
+    article.replaceWith(other);
+    other.querySelector("button").focus({ preventScroll: true });
+    if (isOpen) other.scrollIntoView({ block: "nearest" });
+  });
+  const article = html("article", {},
+    documents.hasTitle && cells[0] ? html("h5", { dir: "auto" }, marked(cells[0], isSearch && pattern)) : [],
+    html("p", { class: "note" }, marked([id, fact, ...(isOpen ? fields : brief)].join(" · "), isSearch && pattern)),
+    html("p", { dir: "auto", class: isOpen ? "text whole" : "text" }, marked(shown, pattern)),
+    wholeLength && (isOpen || !hasMore) ? html("p", { class: "warning" }, part) : [],
+    isOpen || isSearch ? mixOf(mix) : [],
+    hasMore ? toggle : []);
+  return article;
+}
+
+function showTopDocuments() {
+  const words = [...new Set([...ownWords(state.chosen, 1, 30), ...ownWords(state.chosen, 0.5)])].filter((word) => word.trim());
+  const pattern = anyOf(words.sort((a, b) => b.length - a.length).map((word) => patternOf(word)));
+  if ($("top-documents").firstChild) $("top-documents").scrollTo(0, 0);
+  $("top-documents").replaceChildren(...documents.top[state.chosen].map(([row, share]) =>
+    articleOf(held[row], say(`${percent(share, 0)} this topic`, `此主题占 ${percent(share, 0)}`), pattern, false)));
+}
+
+const search = { found: held, pattern: null, texts: null };
+
+function searchDocuments() {
+  const query = $("document-search").value.trim();
+  const terms = [...query.matchAll(/["“”]([^"“”]+)["“”]?|[^\s"“”]+/g)].flatMap(([plain, phrase]) => {
+    const word = (phrase ?? plain).trim().replace(/\*+$/, "");
+    return word ? { start: word.toLowerCase().split(/[\s_]/)[0], pattern: patternOf(word, !phrase && plain.endsWith("*")) } : [];
+  });
+  search.pattern = anyOf(terms.map(({ pattern }) => pattern));
+  search.found = held;
+  if (terms.length) search.texts ??= held.map(([id, text, , , cells]) => [id, ...cells, text].join("\n").toLowerCase());
+  const patterns = terms.map(({ pattern }) => anyOf([pattern], "iuy"));
+  // Plain search is many times quicker, so a pattern is tried only where its start stands.
+  const holds = (text, { start }, n) => {
+    for (let at = text.indexOf(start); at >= 0 && at < text.length; at = text.indexOf(start, at + 1)) {
+      patterns[n].lastIndex = at;
+      if (patterns[n].test(text)) return true;
+    }
+    return false;
+  };
+  if (terms.length) {
+    const found = held.filter((_, row) => terms.every((term, n) => holds(search.texts[row], term, n)));
+    search.found = [...held.filter(([id]) => id === query), ...found.filter(([id]) => id !== query)];
+  }
+  $("document-list").replaceChildren();
+  showMoreDocuments(terms.length ? PAGE : 4);
+}
+
+function showMoreDocuments(count) {
+  const { found, pattern } = search;
+  const list = $("document-list");
+  list.append(...found.slice(list.children.length, list.children.length + count).map((row) =>
+    articleOf(row, say(`${counted(row[2])} tokens`, `${counted(row[2])} 个词次`), pattern, true)));
+  const [n, all] = [list.children.length, found.length].map(counted);
+  $("document-count").textContent = found.length ? say(`Showing ${n} of ${all}`, `共 ${all} 篇，已显示 ${n} 篇`) : say("No document matches.", "没有符合的文档。");
+  $("more-documents").hidden = list.children.length === found.length;
+}
+
+$("document-search")?.addEventListener("input", searchDocuments);
+$("more-documents")?.addEventListener("click", () => showMoreDocuments(PAGE));
+offerTable("save-documents", "matches.csv", () => {
+  const own = ["id", "text", "text_is_whole", "tokens", "top_topic", "top_name", "top_share", "unclear"];
+  return [
+    [...own, ...documents.columns.map((name) => (own.includes(name) ? `${name}_input` : name))],
+    ...search.found.map(([id, text, tokens, mix, cells, wholeLength]) => [
+      id, text, !wholeLength, tokens, ...(tokens ? [mix[0], nameOf(mix[0]), mix[1] / 1e4] : ["", "", ""]), isUnclear(mix), ...cells,
+    ]),
+  ];
+});

@@ -1,0 +1,118 @@
+// Ties the views together. The address always says which topic is chosen.
+
+const MENUS = ["topic-choice", "prevalence-topic"];
+
+function showTrace() {
+  const trace = data.trace.length > 5 ? data.trace.slice(1) : data.trace; // the random start dwarfs the rest
+  const texts = {
+    title: say("The fit, sweep by sweep", "拟合过程"),
+    axis: say("Sweep", "迭代轮数"),
+    upright: say("Log joint a token", "每词次的对数联合概率"),
+    caption: data.averagingFrom === null ? "" : say("The estimates average states of the shaded stretch.", "估计值取阴影区间内各状态的平均。"),
+  };
+  const line = { xs: trace.map(([sweep]) => sweep), ys: trace.map(([, value]) => value), format: String, shadeFrom: data.averagingFrom };
+  showChart("trace", "trace", (width) => lineChart(width, texts, line), [["sweep", "log_joint_per_token"], ...data.trace]);
+}
+
+function showChartsWithNames() {
+  if (data.map) showMap();
+  if (comparisons.length) showDifferences();
+}
+
+function showName(k, isFromElsewhere = false) {
+  for (const node of document.querySelectorAll(`[data-title="${k}"]`)) node.textContent = titleOf(k);
+  rows[k].querySelector(".named span").textContent = nameOf(k);
+  for (const field of [rows[k].querySelector("input"), ...(k === state.chosen ? [$("topic-name")] : [])]) {
+    if (isFromElsewhere || field !== document.activeElement) field.value = nameOf(k);
+  }
+  if (k === state.chosen) showWordCharts();
+  if (k === state.chosen && groupings.length) showPrevalence();
+  showChartsWithNames();
+}
+
+function showChosen() {
+  showTopic();
+  if (documents) showTopDocuments();
+  if (groupings.length) showPrevalence();
+  document.querySelectorAll("#map-chart a").forEach((link, k) => link.classList.toggle("chosen", k === state.chosen));
+}
+
+function fillMenu(id, options) {
+  const place = Math.max(0, $(id)?.selectedIndex);
+  $(id)?.replaceChildren(...options);
+  if ($(id)) $(id).selectedIndex = place;
+}
+
+function showPage() {
+  document.documentElement.lang = say("en", "zh");
+  document.title = say(`${topics.length} topics · Ladle report`, `${topics.length} 个主题 · Ladle 报告`);
+  for (const node of document.querySelectorAll("[data-en]")) {
+    const { en, zh, attribute } = node.dataset;
+    if (attribute) node.setAttribute(attribute, say(en, zh));
+    else node.textContent = say(en, zh);
+  }
+  for (const field of document.querySelectorAll("[type=search]")) field.placeholder = field.getAttribute("aria-label");
+  if ($("language")) $("language").textContent = say("中文", "English");
+  for (const id of MENUS) fillMenu(id, topics.map((_, k) => html("option", { value: k, "data-title": k }, titleOf(k))));
+  fillMenu("grouping", groupings.map(({ title }, n) => html("option", { value: n }, say(...title))));
+  fillMenu("comparison", comparisons.map(({ title }, n) => html("option", { value: n }, say(...title))));
+  showTopics();
+  showChartsWithNames();
+  showTrace();
+  showChosen();
+  if (documents) searchDocuments();
+}
+
+// #topic-3 is that topic, and #map/topic-3 the map with it chosen.
+function placeInAddress() {
+  const [, section, number] = /^#(?:([a-z]+)(?:\/|$))?(?:topic-(\d+))?$/.exec(location.hash) ?? [];
+  return { section: section ?? (number && "topic"), topic: topics[number] ? Number(number) : null };
+}
+const addressOf = (section) => `#${section === "topic" ? "" : `${section}/`}topic-${state.chosen}`;
+
+function followAddress() {
+  const { section, topic } = placeInAddress();
+  const wanted = topic ?? (section ? state.chosen : 0);
+  if (wanted !== state.chosen) {
+    state.chosen = wanted;
+    showChosen();
+  }
+  if (!section || $(section)?.tagName !== "SECTION") return;
+  history.replaceState(null, "", addressOf(section));
+  $(section).scrollIntoView();
+  if (section === "topic") $("topic-title").focus({ preventScroll: true });
+}
+
+for (const id of MENUS) {
+  $(id)?.addEventListener("change", () => {
+    state.chosen = Number($(id).value);
+    history.pushState(null, "", addressOf($(id).closest("section").id));
+    showChosen();
+  });
+}
+addEventListener("hashchange", followAddress);
+// A link to the topic that is already chosen changes no hash, but should still lead there.
+addEventListener("click", (event) => {
+  if (event.target.closest("a")?.getAttribute("href") === location.hash) followAddress();
+});
+$("language")?.addEventListener("click", () => {
+  state.inChinese = !state.inChinese;
+  remember("ladle-language", say("en", "zh"));
+  showPage();
+});
+let drawnWidth = innerWidth;
+addEventListener("resize", () => {
+  if (innerWidth === drawnWidth) return;
+  drawnWidth = innerWidth;
+  measureFigures();
+  showChartsWithNames();
+  showWordCharts();
+  showTrace();
+  if (groupings.length) showPrevalence();
+});
+
+state.inChinese &&= recall("ladle-language") !== "en";
+state.chosen = placeInAddress().topic ?? 0;
+measureFigures();
+showPage();
+followAddress();

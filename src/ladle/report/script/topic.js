@@ -1,0 +1,62 @@
+// The chosen topic: its words as bars and as a cloud, and its neighbours.
+
+const headingOf = (k) => say(`Topic ${titleOf(k)}`, `主题 ${titleOf(k)}`);
+
+function showWords() {
+  const { chosen } = state;
+  const relevance = Number($("relevance").value);
+  const words = rankedWords(chosen, relevance, 15);
+  const setting = say(`relevance ${relevance.toFixed(2)}`, `相关度 ${relevance.toFixed(2)}`);
+  $("relevance-value").value = `(${setting})`;
+  const bars = words.map(([name, value, second]) => (
+    { name: isKeyword(chosen, name) ? `★ ${name}` : name, value, second, note: percent(value, 2) }));
+  const texts = {
+    title: headingOf(chosen),
+    axis: say("Share of tokens", "词次占比"),
+    caption: say(`Blue is the word's share of this topic, and grey of all text. Ranked at ${setting}.`, `蓝色为该词在此主题中的占比，灰色为在全部文本中的占比。按${setting} 排序。`)
+      + (topics[chosen].keywords.length ? say(" ★ marks a keyword.", "★ 表示关键词。") : ""),
+  };
+  showChart("words", `topic-${chosen}-words`, (width) => barChart(width, texts, bars), [["word", "in_topic", "in_corpus"], ...words]);
+}
+
+function wordCloud(width, k) {
+  const tokens = topics[k].share * data.words.tokens;
+  const words = rankedWords(k, 1, 50).filter(([, share], n) => !n || share * tokens >= 0.5);
+  const boxes = words.map(([word, share]) => {
+    const text = wrap(word, width - 8, 1)[0];
+    const wanted = Math.max(11, Math.min(60, width / 9) * Math.sqrt(share / words[0][1]));
+    const size = Math.floor(Math.min(wanted, (wanted * (width - 8)) / measure(text, wanted)));
+    return { text, share, size, x: width / 2, y: 0, w: measure(text, size) + 6, h: size * (isUnspaced(text) ? 1.46 : 1.18) };
+  });
+  const height = pack(boxes, width, 5, 1.9);
+  const caption = say("The larger a word, the more of the topic it makes up.", "字越大，该词在主题中的占比越高。");
+  return chartOf(width, height, { title: headingOf(k), caption }, boxes.map(({ x, y, text, size, share }, n) =>
+    svg("g", {}, svg("title", {}, percent(share, 2)), label(x, y + 0.36 * size, text, "middle", n < 10 ? "main word" : "soft word", size))));
+}
+
+function showWordCharts() {
+  showWords();
+  showChart("cloud", `topic-${state.chosen}-cloud`, (width) => wordCloud(width, state.chosen));
+}
+
+function showTopic() {
+  const { chosen } = state;
+  const topic = topics[chosen];
+  rows.forEach((row, k) => row.classList.toggle("chosen", k === chosen));
+  for (const id of MENUS) if ($(id)) $(id).value = chosen;
+  $("topic-name").value = nameOf(chosen);
+  $("topic-link").href = `#topic-${chosen}`;
+  fill($("topic-title"), { "data-title": chosen }, []).textContent = titleOf(chosen);
+  const [share, coherence, keywords] = [percent(topic.share), topic.coherence.toFixed(2), topic.keywords.join(", ")];
+  $("topic-facts").replaceChildren(
+    say(`It makes up ${share} of all tokens, and its coherence is ${coherence}. `, `占全部词次的 ${share}，一致性为 ${coherence}。`),
+    data.starts ? say(`It was found in ${foundIn(topic)}. `, `有 ${foundIn(topic)}找到了它。`) : "",
+    keywords && say(`Steered by the keywords (★) ${keywords}, whose bars include their prior. `, `由关键词（★）${keywords} 引导，其条形含先验计数。`),
+    html("span", { class: "warning" }, say(...topic.flags)));
+  showWordCharts();
+  $("nearest")?.replaceChildren(...topic.nearest.map(([k, alike]) =>
+    html("li", {}, linkTo(k), html("span", { class: "note" }, ` ${say("similarity", "相似度")} ${alike.toFixed(2)}`))));
+}
+
+bindName($("topic-name"), () => state.chosen);
+$("relevance").oninput = showWords;

@@ -1,0 +1,112 @@
+// The table of topics, and its search.
+
+const timeline = groupings[0]?.positions ? groupings[0] : null;
+const foundIn = ({ support }) => {
+  const n = Math.round(support * data.starts);
+  return say(`${n} of ${data.starts} starts`, `${n}/${data.starts} 个起点`);
+};
+
+// Each is a word, its share of the topic, and its share of all text.
+function rankedWords(k, relevance, count) {
+  const { list, counts, tokens, shown } = data.words;
+  const [places, shares] = shown[k];
+  const score = (n) => Math.log(shares[n]) - (1 - relevance) * Math.log(counts[places[n]]);
+  const scores = places.map((_, n) => score(n));
+  return [...places.keys()].sort((a, b) => scores[b] - scores[a]).slice(0, count)
+    .map((n) => [list[places[n]], shares[n], counts[places[n]] / tokens]);
+}
+const frequent = (k) => rankedWords(k, 1, 7).map(([word]) => word);
+// A small topic's list runs on into words that it only has from the prior.
+const ownWords = (k, relevance, count = 15) =>
+  rankedWords(k, relevance, count).filter(([, inTopic, inCorpus]) => inTopic > inCorpus / 2).map(([word]) => word);
+function distinctive(k) {
+  const common = frequent(k);
+  return ownWords(k, 0.3).filter((word) => !common.includes(word)).slice(0, 5);
+}
+
+const isKeyword = (k, word) => topics[k].keywords.includes(word);
+const listed = (k, words) => words.map((word, n) =>
+  [n ? say(", ", "、") : "", isKeyword(k, word) ? html("b", { class: "keyword", title: say("A keyword", "关键词") }, word) : word]);
+
+let rows = [];
+let order = [...topics.keys()];
+
+function showTopics() {
+  const largest = topics.reduce((most, topic) => Math.max(most, topic.share), 0);
+  rows = topics.map((topic, k) => {
+    const name = html("input", { "aria-label": say(`Name of topic ${k}`, `主题 ${k} 的名称`), autocomplete: "off" });
+    name.value = nameOf(k);
+    bindName(name, () => k);
+    const flag = topic.flags[0] ? html("span", { class: "warning", title: say(...topic.flags) }, "⚠ ") : [];
+    return html("tr", {},
+      html("td", { class: "open" }, html("a", { href: `#topic-${k}`, title: say(`Open topic ${k}`, `查看主题 ${k}`) }, String(k))),
+      html("td", {}, html("div", { class: "named" }, html("span", { "aria-hidden": true }, nameOf(k)), name)),
+      html("td", { class: "share" }, percent(topic.share), html("span", { class: "bar", style: `width:${percent(topic.share / largest)}` })),
+      html("td", { class: "words" }, listed(k, frequent(k)), html("div", { class: "note hit" })),
+      html("td", { class: "words", "data-label": say("Distinctive:", "特征词：") }, listed(k, distinctive(k))),
+      html("td", { class: "number", "data-label": say("Coherence", "一致性") }, flag, topic.coherence.toFixed(2)),
+      data.starts ? html("td", { class: "number", "data-label": say("Found in", "再现") }, foundIn(topic)) : [],
+      timeline ? html("td", {}, sparkline(timeline.positions, timeline.mean[k].slice(0, timeline.positions.length))) : []);
+  });
+  searchTopics();
+  const flagged = topics.flatMap((topic, k) => (topic.flags[0] ? html("li", {}, linkTo(k), ": ", say(...topic.flags)) : []));
+  const allWell = say("None is nearly empty, incoherent or a near duplicate.", "没有近乎为空、不连贯或几乎重复的主题。");
+  $("flags").replaceChildren(...(flagged.length ? flagged : [html("li", {}, allWell)]));
+}
+
+function sortTopics(control) {
+  const by = control.dataset.sort;
+  const now = control.parentNode.getAttribute("aria-sort");
+  const ascending = now ? now === "descending" : by === "number" || by === "name";
+  const compare = (a, b) =>
+    by === "name" ? nameOf(a).localeCompare(nameOf(b)) : by === "number" ? a - b : topics[a][by] - topics[b][by];
+  for (const header of document.querySelectorAll("[aria-sort]")) header.removeAttribute("aria-sort");
+  control.parentNode.setAttribute("aria-sort", ascending ? "ascending" : "descending");
+  order = [...topics.keys()].sort((a, b) => (ascending ? 1 : -1) * compare(a, b));
+  searchTopics(true);
+}
+
+const hasStart = (text, term) =>
+  (isUnspaced(term) ? text.includes(term) : text.split(/[^\p{L}\p{M}\p{N}']+/u).some((part) => part.startsWith(term)) || text.startsWith(term));
+
+// A term that is a word finds that word and its phrases. Any other is taken for the start of one.
+let lowered;
+function wordsMatching(term) {
+  lowered ??= data.words.list.map((word) => word.toLowerCase());
+  const holding = [...lowered.keys()].filter((n) => lowered[n].includes(term));
+  const whole = holding.filter((n) => lowered[n] === term || lowered[n].split(/[_ ]/).includes(term));
+  return new Set(whole.length ? whole : holding.filter((n) => hasStart(lowered[n], term)));
+}
+
+function searchTopics(keepOrder = false) {
+  const terms = $("topic-search").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const matching = terms.map(wordsMatching);
+  const ranks = rows.map((row, k) => {
+    const found = data.words.found[k];
+    const places = matching.map((words) => found.findIndex((word) => words.has(word)));
+    const isInName = terms.map((term) => term === String(k) || hasStart(nameOf(k).toLowerCase(), term));
+    row.hidden = !terms.every((_, n) => places[n] >= 0 || isInName[n]);
+    row.querySelector(".hit").replaceChildren(...places.filter((place) => place >= 7).flatMap((place) =>
+      [html("mark", {}, data.words.list[found[place]]), say(` is its word no. ${place + 1}. `, `排在第 ${place + 1} 位。`)]));
+    return places.reduce((sum, place, n) => sum + (isInName[n] ? 0 : place), 0);
+  });
+  const shown = keepOrder ? order : order.toSorted((a, b) => ranks[a] - ranks[b]);
+  $("topic-table").tBodies[0].replaceChildren(...shown.map((k) => rows[k]));
+  const n = rows.filter((row) => !row.hidden).length;
+  const { depth } = data.words;
+  const limit = depth ? say(` Only each topic's first ${counted(depth)} words are searched.`, `只搜索各主题的前 ${counted(depth)} 个词。`) : "";
+  $("topic-count").textContent = !terms.length ? ""
+    : (n ? say(`${n} of ${rows.length} topics match.`, `${rows.length} 个主题中有 ${n} 个符合。`)
+      : say("No topic matches. Stop words, and words that were too rare or too common, are in none.", "没有符合的主题。停用词以及过于少见或常见的词不属于任何主题。")) + limit;
+}
+
+for (const control of document.querySelectorAll("[data-sort]")) control.onclick = () => sortTopics(control);
+$("topic-search").oninput = () => searchTopics();
+offerTable("save-names", "names.csv", () => [
+  ["topic", "name", "words"],
+  ...topics.map((_, k) => [k, nameOf(k), rankedWords(k, 1, 10).map(([word]) => word.replace(/\s+/g, "_")).join(" ")]),
+]);
+offerTable("save-topics", "topic-table.csv", () => [
+  ["topic", "name", "share", "frequent", "distinctive", "coherence", "support"],
+  ...topics.map((topic, k) => [k, nameOf(k), topic.share, frequent(k).join(" "), distinctive(k).join(" "), topic.coherence, topic.support ?? ""]),
+]);

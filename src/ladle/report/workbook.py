@@ -1,0 +1,155 @@
+"""The sheets of a workbook to hand to a colleague."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from ladle.errors import LadleError
+from ladle.evaluate import prevalence
+from ladle.evaluate.diagnostics import diagnostics, summary_of
+from ladle.evaluate.topics import names, top_rows, top_words, topic_table
+from ladle.evaluate.variables import clusters_of
+from ladle.model import Model
+from ladle.report import commands, groups, methods, prose
+from ladle.report.language import is_chinese
+from ladle.storage import tables
+from ladle.storage.sheets import MOST_COLUMNS, Columns, Sheet
+
+_N_WORDS, _N_DOCUMENTS = 30, 10
+_WIDTHS = {"name": 32, "top_name": 32, "words": 80, "text": 80, "word": 20, "group": 24}
+
+
+def sheets(model: Model) -> Iterator[Sheet]:
+    """A model without documents has only its topics, their words and the methods."""
+    if model.documents is not None and model.n_topics > MOST_COLUMNS:
+        raise LadleError(
+            f"Excel takes {MOST_COLUMNS:,} columns, and each of the {model.n_topics:,} topics "
+            "needs one. Export to csv instead."
+        )
+    yield topics(model, diagnostics(model))
+    yield _words(model)
+    notes = []
+    if model.documents is not None:
+        yield _top_documents(model)
+        yield documents(model, tables.mixes_of(model))
+        shown, left_out = groups.chosen(model)
+        notes = [note.en for note in left_out] + prose.texts_kept(
+            model.documents.corpus
+        ).en.splitlines()
+        yield _prevalence(model, shown)
+    yield _methods(model, notes)
+
+
+def topics(model: Model, evidence: pd.DataFrame | None = None) -> Sheet:
+    table = topic_table(model)
+    table["words"] = table["words"].map(", ".join)
+    if evidence is not None:
+        measures = evidence[["npmi", "exclusivity", "support"]].dropna(axis=1, how="all")
+        table = table.join(measures.round(4).rename(columns={"npmi": "coherence"}))
+    return Sheet("Topics", [tables.columns_of(table)], {"share", "exclusivity", "support"}, _WIDTHS)
+
+
+def _ranked(model: Model, n_each: int) -> Columns:
+    topics = np.arange(model.n_topics).repeat(n_each)
+    ranks = np.tile(np.arange(1, n_each + 1), model.n_topics)
+    return {"topic": topics, "name": np.array(names(model), object)[topics], "rank": ranks}
+
+
+def _words(model: Model) -> Sheet:
+    top = top_words(model, _N_WORDS)
+    columns = _ranked(model, top.shape[1]) | {
+        "word": model.vocabulary[top.ravel()],
+        "probability": model.probabilities(top).ravel(),
+    }
+    return Sheet("Top words", [columns], {"probability"}, _WIDTHS)
+
+
+def _top_documents(model: Model) -> Sheet:
+    held = model.require_documents("a workbook")
+    corpus, top = held.corpus, top_rows(model, _N_DOCUMENTS)
+    rows, columns = top.ravel(), _ranked(model, top.shape[1])
+    columns |= {
+        "id": corpus.ids[rows],
+        "share": model.shares_in(rows, columns["topic"]),
+        "text": corpus.texts_at(rows),
+    }
+    columns = tables.with_metadata(columns, corpus, rows, list(corpus.metadata.columns))
+    return Sheet("Top documents", [columns], {"share"}, _WIDTHS)
+
+
+def documents(model: Model, parts: Iterable[tables.Mixed]) -> Sheet:
+    called = names(model)
+    titles = [f"{topic} · {name}" for topic, name in enumerate(called)]
+
+    def table() -> Iterator[Columns]:
+        carried = None
+        for corpus, rows, mixes in parts:
+            carried = list(corpus.metadata.columns) if carried is None else carried
+            tokens = np.diff(corpus.offsets[rows.start : rows.stop + 1])
+            columns = {
+                "id": corpus.ids[rows],
+                "text": corpus.texts_at(range(rows.start, rows.stop)),
+                "tokens": tokens,
+                **tables.leaders(mixes, tokens, called),
+                **dict(zip(titles, mixes.T.round(9), strict=True)),
+            }
+            yield tables.with_metadata(columns, corpus, rows, carried)
+
+    return Sheet("Documents", table(), {"top_share", *titles}, _WIDTHS)
+
+
+def _prevalence(model: Model, shown: Iterable[groups.Shown]) -> Sheet:
+    """All documents together, and then each grouping that the page would show."""
+    corpus, called = model.require_documents("a workbook").corpus, np.array(names(model), object)
+    whole = prevalence.Groups("(all)", ["(all)"], np.zeros(len(corpus), np.int64))
+
+    def table() -> Iterator[Columns]:
+        for by, clusters in [groups.Shown(whole, clusters_of(corpus, "auto")), *shown]:
+            shares = prevalence.shares_by(model, by.codes, clusters)
+            codes, topics = np.divmod(np.arange(shares.mean.size), model.n_topics)
+            has_interval = shares.clusters[codes] > 1
+            yield {
+                "by": [groups.title_of(by).en] * len(codes),
+                "group": np.array(groups.labels_of(by), object)[codes],
+                "topic": topics,
+                "name": called[topics],
+                "share": shares.mean.ravel(),
+                "low": np.where(has_interval, shares.low.ravel(), np.nan),
+                "high": np.where(has_interval, shares.high.ravel(), np.nan),
+                "documents": shares.documents[codes],
+                "independent units": [clusters.units] * len(codes),
+            }
+
+    return Sheet("Prevalence", table(), {"share", "low", "high"}, _WIDTHS)
+
+
+def _methods(model: Model, notes: list[str]) -> Sheet:
+    summary = summary_of(model)
+    paragraph, repeat = (
+        methods.paragraph(model, model.history, summary),
+        commands.repeating(model.history, model.run),
+    )
+    rows = [("方法", paragraph.zh)] * is_chinese(model) + [("Methods", paragraph.en)]
+    rows += [(title.en, ", ".join(words)) for title, words in methods.word_lists(model.history)]
+    rows += [("To repeat it", line) for line in [*repeat.lines, repeat.note.en] if line]
+    rows += [("Note", note) for note in notes]
+    rows += _COLUMNS.items()
+    rows += [("Reference", reference) for reference in methods.references(paragraph)]
+    columns = dict(zip(("item", "text"), zip(*rows, strict=True), strict=True))
+    return Sheet("Methods", [columns], widths={"item": 22, "text": 130}, wrapped={"text"})
+
+
+_COLUMNS = {
+    "share": "In Topics, the topic's part of all tokens, which are the words that the model kept. "
+    "Elsewhere, its part of a document, or the mean of that over a group's documents.",
+    "coherence": "NPMI, from -1 to 1. Above 0, the ten top words share documents more often than "
+    "by chance.",
+    "exclusivity": "How much of its top words' probability the topic has to itself.",
+    "support": "The share of the search's independent starts that found the topic.",
+    "probability": "The word's part of the topic's tokens.",
+    "unclear": "The second topic has at least 80% of the first one's share, or the document has "
+    "no words.",
+    "low, high": "A 95% interval for the group's mean. Nothing is held equal, so a gap between "
+    "groups may come from something else.",
+}

@@ -1,0 +1,175 @@
+"""Excel workbooks in which text stays text, and nothing is cut without a word."""
+
+import datetime
+import math
+import os
+import warnings
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ladle.errors import LadleError, LadleWarning
+from ladle.ingest.readers.common import well_formed
+from ladle.platforms import scratch_folder
+from ladle.storage.atomic import replacing
+
+Columns = dict[str, Any]
+
+MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_576, 16_384, 32_767
+LONG_TEXTS = "Long texts"
+_LARGEST_EXACT = 10**15  # Excel keeps fifteen digits
+_GOES_ON = f" [… goes on in the sheet '{LONG_TEXTS}']"
+
+
+class Sheet(NamedTuple):
+    """One table, from parts that all have the first one's columns."""
+
+    name: str
+    parts: Iterable[Columns]
+    shares: Collection[str] = ()  # columns to show as percentages
+    widths: Mapping[str, int] = {}
+    wrapped: Collection[str] = ()
+
+
+def write_workbook(path: str | os.PathLike[str], sheets: Iterable[Sheet]) -> None:
+    import xlsxwriter
+
+    with replacing(path) as file, scratch_folder() as scratch:
+        options = {"constant_memory": True, "use_zip64": True, "tmpdir": scratch}
+        book = _Book(xlsxwriter.Workbook(file, options))
+        try:
+            for sheet in sheets:
+                book.add(sheet)
+            book.finish()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None  # the OSError itself
+    for message in book.messages:
+        warnings.warn(message, LadleWarning, stacklevel=4)
+
+
+class _Book:
+    def __init__(self, workbook: Any) -> None:
+        self.messages: list[str] = []
+        self._workbook = workbook
+        self._rests: list[tuple[str, str, int, str]] = []
+        styles: dict[str, dict[str, Any]] = {
+            "header": {"bold": True, "bg_color": "#E8EEF2", "text_wrap": True},
+            "share": {"num_format": "0.00%"},
+            "wrapped": {"text_wrap": True},
+            "day": {"num_format": "yyyy-mm-dd"},
+            "time": {"num_format": "yyyy-mm-dd hh:mm:ss"},
+        }
+        self._styles = {n: workbook.add_format(s | {"valign": "top"}) for n, s in styles.items()}
+        self._styles["plain"] = workbook.add_format({"valign": "top"})
+
+    def add(self, sheet: Sheet) -> None:
+        page, row, n_pages = None, 0, 0
+        for part in sheet.parts:
+            if len(part) > MOST_COLUMNS:
+                raise LadleError(
+                    f"The sheet {sheet.name} would have {len(part):,} columns, and Excel takes "
+                    f"{MOST_COLUMNS:,}. Write CSV or Parquet instead."
+                )
+            kinds = (
+                "share" if n in sheet.shares else "wrapped" if n in sheet.wrapped else "plain"
+                for n in part
+            )
+            styles = [self._styles[kind] for kind in kinds]
+            if page is None:
+                page, row, n_pages = self._page(sheet, part, 1), 1, 1
+            for cells in zip(*map(_cells, part.values()), strict=True):
+                if row == MOST_ROWS:
+                    page.autofilter(0, 0, row - 1, len(part) - 1)
+                    page, row, n_pages = self._page(sheet, part, n_pages + 1), 1, n_pages + 1
+                if sheet.wrapped:
+                    page.set_row(row, _height(sheet, dict(zip(part, cells, strict=True))))
+                for column, (cell, style) in enumerate(zip(cells, styles, strict=True)):
+                    if type(cell) is float and math.isfinite(cell):
+                        page.write_number(row, column, cell, style)
+                    elif cell is not None:
+                        self._write(page, row, column, cell, style)
+                row += 1
+        if page is not None and not sheet.wrapped:
+            page.autofilter(0, 0, row - 1, len(part) - 1)
+        if n_pages > 1:
+            self.messages.append(
+                f"Excel takes {MOST_ROWS:,} rows, so {sheet.name} is spread over {n_pages} sheets."
+            )
+
+    def _page(self, sheet: Sheet, part: Columns, number: int) -> Any:
+        page = self._workbook.add_worksheet(sheet.name + f" ({number})" * (number > 1))
+        page.freeze_panes(1, 1)
+        page.repeat_rows(0)
+        for column, name in enumerate(part):
+            page.set_column(column, column, sheet.widths.get(name, min(22, max(12, len(name) + 4))))
+            self._write(page, 0, column, name, self._styles["header"])
+        return page
+
+    def _write(self, page: Any, row: int, column: int, cell: Any, style: Any) -> None:
+        if isinstance(cell, bool):
+            page.write_boolean(row, column, cell, style)
+        elif isinstance(cell, int) and abs(cell) < _LARGEST_EXACT:
+            page.write_number(row, column, cell, style)
+        elif (
+            isinstance(cell, datetime.date)
+            and cell.year > 1900
+            and not getattr(cell, "tzinfo", None)
+        ):
+            has_time = isinstance(cell, datetime.datetime) and cell.time() != datetime.time()
+            page.write_datetime(row, column, cell, self._styles["time" if has_time else "day"])
+        elif text := well_formed(str(cell)):
+            page.write_string(row, column, self._fitted(page, row, column, text), style)
+
+    def _fitted(self, page: Any, row: int, column: int, text: str) -> str:
+        if len(text) < LONGEST_CELL // 2 or _length(text) <= LONGEST_CELL:
+            return text
+        from xlsxwriter.utility import xl_rowcol_to_cell
+
+        pieces, start = [], 0
+        while start < len(text):
+            piece = text[start : start + LONGEST_CELL - len(_GOES_ON)]
+            while _length(piece) > LONGEST_CELL - len(_GOES_ON):
+                piece = piece[: len(piece) * 9 // 10]
+            pieces.append(piece)
+            start += len(piece)
+        place = page.get_name(), xl_rowcol_to_cell(row, column)
+        self._rests += [(*place, number, piece) for number, piece in enumerate(pieces[1:], 2)]
+        return pieces[0] + _GOES_ON
+
+    def finish(self) -> None:
+        if rests := self._rests:
+            self.messages.append(
+                f"An Excel cell takes {LONGEST_CELL:,} characters. Longer texts go on in the sheet "
+                f"'{LONG_TEXTS}' (cells: {sum(number == 2 for _, _, number, _ in rests):,})."
+            )
+            columns = dict(
+                zip(("sheet", "cell", "part", "text"), zip(*rests, strict=True), strict=True)
+            )
+            self.add(Sheet(LONG_TEXTS, [columns], widths={"text": 120}))
+        self._workbook.close()
+
+
+def _cells(values: Any) -> list[Any]:
+    """As Python's own types, with None for a missing value."""
+    if isinstance(values, np.ndarray) and values.dtype.kind in "iufb":
+        return list(np.where(values == values, values, None).tolist())  # type: ignore[call-overload]
+    series = pd.Series(values, dtype=object)
+    return [
+        None if is_missing else cell.item() if isinstance(cell, np.generic) else cell
+        for cell, is_missing in zip(series, series.isna(), strict=True)
+    ]
+
+
+def _height(sheet: Sheet, row: Mapping[str, Any]) -> float:
+    """In points. Bytes stand for width, since a Chinese character has more of both."""
+    lines = max(
+        len(str(row[n]).encode(errors="replace")) // sheet.widths[n] + 1 for n in sheet.wrapped
+    )
+    return min(409, 15 * lines + 3)
+
+
+def _length(text: str) -> int:
+    """As Excel counts, with two for an emoji."""
+    return len(text.encode("utf-16-le")) // 2
