@@ -2,6 +2,7 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -28,7 +29,8 @@ def assert_counts_agree(chain):
 
 
 @pytest.mark.parametrize("sampler", SAMPLERS)
-def test_one_answer_however_it_is_run(sampler):
+def test_one_answer_however_it_is_run(sampler, monkeypatch):
+    monkeypatch.setattr("joblib.cpu_count", lambda: 8)
     expected = chain(sampler, n_jobs=1).sweep(10).assignments
     stepped = chain(sampler)
     for _ in range(10):
@@ -45,10 +47,30 @@ def test_one_answer_however_it_is_run(sampler):
     assert (halfway.assignments != expected).any()
 
 
-def test_one_answer_with_the_wide_types_of_a_huge_corpus(monkeypatch):
-    narrow = chain("dense").sweep(10)
-    monkeypatch.setattr("ladle.sampling.layouts.DenseLayout._fits_narrow_types", lambda _: False)
-    np.testing.assert_array_equal(chain("dense").sweep(10).assignments, narrow.assignments)
+@pytest.mark.parametrize("sampler", SAMPLERS)
+def test_one_answer_with_the_wide_types_of_a_huge_corpus(sampler, monkeypatch):
+    narrow = chain(sampler).sweep(10)
+    layout = f"ladle.sampling.layouts.{sampler.title()}Layout"
+    monkeypatch.setattr(f"{layout}._fits_narrow_types", lambda _: False)
+    np.testing.assert_array_equal(chain(sampler).sweep(10).assignments, narrow.assignments)
+
+
+@pytest.mark.parametrize("partitions", [1, 3, 40])
+def test_the_order_of_sparse_rows_is_no_part_of_the_state(partitions):
+    """Documents are short and long, and rows of both kinds outgrow one vector."""
+    corpus = ladle.simulate(400, 300, 50, length=np.arange(400) % 130, alpha=1).corpus
+    options = {"alpha": 0.5, "sampler": "sparse", "partitions": partitions}
+    running = ladle.Chain(corpus, 700, **options).sweep(3)
+    rebuilt = ladle.Chain(corpus, 700, **options, assignments=running.assignments, n_sweeps=3)
+    np.testing.assert_array_equal(running.sweep(5).assignments, rebuilt.sweep(5).assignments)
+    assert_counts_agree(running)
+
+
+def test_no_more_threads_sample_than_there_are_cores(monkeypatch):
+    monkeypatch.setattr("joblib.cpu_count", lambda: 3)
+    before = set(threading.enumerate())
+    running = chain("dense", n_jobs=6).sweep(20)
+    assert running.n_sweeps == 20 and 0 < len(set(threading.enumerate()) - before) <= 2
 
 
 def test_one_answer_without_vector_instructions_or_a_cache(tmp_path):

@@ -82,22 +82,24 @@ def with_fault(folder, kernel, right, wrong, expression):
     return float(subprocess.check_output([sys.executable, "-c", code], env=environment))
 
 
-def replay_error(n_topics):
+def replay_error(n_topics, sampler="dense"):
     """Replays a sweep token by token, and sets each draw beside its exact conditional.
 
-    Topics hold thousands of tokens, so nearly all groups are full and accepted whole. The result
-    is the largest z-score of: each topic's draws, draws that stay, and how likely the draws were.
+    Topics hold thousands of tokens, so nearly all dense groups are full and accepted whole. To the
+    sparse kernel some documents are short and some long. The result is the largest z-score of: each
+    topic's draws, draws that stay, and how likely the draws were.
     """
     alpha, eta = np.linspace(0.2, 1, n_topics), np.linspace(0.05, 0.5, 600)
+    lengths = [8] * 500 * n_topics if sampler == "dense" else [5, 5, 5, 60] * 20 * n_topics
     corpus, _, _, before = ladle.simulate(
-        500 * n_topics, 600, n_topics, length=8, alpha=alpha, eta=eta
+        len(lengths), 600, n_topics, length=lengths, alpha=alpha, eta=eta
     )
-    chain = ladle.Chain(corpus, n_topics, alpha, eta, 1, "dense", 1, assignments=before).sweep()
+    chain = ladle.Chain(corpus, n_topics, alpha, eta, 1, sampler, 1, assignments=before).sweep()
     after, documents = chain.assignments, reference.documents_of(corpus)
     assert chain.log_joint() == pytest.approx(
         reference.log_joint(corpus, after, n_topics, alpha, eta), abs=1e-4
     )
-    order = layout_for(make_plan(corpus, n_topics, "dense", 1)).order(corpus.words, corpus.offsets)
+    order = layout_for(make_plan(corpus, n_topics, sampler, 1)).order(corpus.words, corpus.offsets)
     by_document, by_word = reference.counts(corpus, before, n_topics)
     totals, chances = by_word.sum(axis=1) + eta.sum(), np.empty((len(order), n_topics))
     for token in order:
@@ -122,6 +124,15 @@ def replay_error(n_topics):
 @pytest.mark.parametrize("n_topics", [5, 37])
 def test_full_groups_draw_from_the_conditional(n_topics):
     assert replay_error(n_topics) < 4
+
+
+def test_sparse_rows_of_several_vectors_draw_from_the_conditional():
+    assert replay_error(90, "sparse") < 4
+
+
+def test_the_replay_fails_a_sparse_kernel_that_forgets_a_move(tmp_path):
+    fault = "factor[old], factor[new] = without_token, new_factor", "factor[old] = 0"
+    assert with_fault(tmp_path, "sparse.py", *fault, "replay_error(90, 'sparse')") > 5
 
 
 def test_the_replay_fails_a_fault_in_the_branch_for_full_groups(tmp_path):

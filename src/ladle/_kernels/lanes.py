@@ -16,7 +16,6 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from ladle._kernels.memory import I32, I64, intrinsic
 
 LANES = 16
-HALF = 8
 Vector = Any
 
 
@@ -108,54 +107,50 @@ def convert(_: Any, vector: Any, element: Any) -> Any:
     return VectorType(element.dtype, vector.width)(vector, element), emit
 
 
-def _loader(width: int, element: Any = None) -> Callable[..., Any]:
+def _loader(element: Any = None) -> Callable[..., Any]:
     @intrinsic
     def load(_: Any, start: Any, index: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            stored = context.get_value_type(VectorType(start.dtype, width))
+            stored = context.get_value_type(VectorType(start.dtype, LANES))
             values = emit_read(builder, args[0], args[1], stored)
             return _convert(builder, values, context.get_value_type(signature.return_type))
 
-        return VectorType(element or start.dtype, width)(start, types.int64), emit
+        return VectorType(element or start.dtype, LANES)(start, types.int64), emit
 
     return load
 
 
-def _filler(width: int) -> Callable[..., Any]:
-    @intrinsic
-    def fill(_: Any, value: Any) -> Any:
-        def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-            return emit_fill(builder, args[0], width)
-
-        return VectorType(types.float32, width)(types.float32), emit
-
-    return fill
-
-
-def _gatherer(width: int) -> Callable[..., Any]:
+def _gatherer(bits: int) -> Callable[..., Any]:
     @intrinsic
     def gather(_: Any, table: Any, indices: Any, start: Any) -> Any:
-        """`table[indices[start + lane]]` for unsigned indices."""
+        """`table[indices[start + lane]]`, by the low `bits` of unsigned indices."""
 
         def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
             # Plain loads: the gather instruction is slower on AMD and on patched Intel CPUs.
-            values = constant([0.0] * width, ir.FloatType())
+            values = constant([0.0] * LANES, ir.FloatType())
             first = builder.gep(args[1], [args[2]])
-            for lane in range(width):
-                index = builder.zext(builder.load(builder.gep(first, [I64(lane)])), I64)
+            for lane in range(LANES):
+                index = builder.load(builder.gep(first, [I64(lane)]))
+                index = builder.zext(builder.trunc(index, ir.IntType(bits)), I64)
                 value = builder.load(builder.gep(args[0], [index]))
                 values = builder.insert_element(values, value, I32(lane))
             return values
 
-        return VectorType(types.float32, width)(table, indices, types.int64), emit
+        return VectorType(types.float32, LANES)(table, indices, types.int64), emit
 
     return gather
 
 
-read = _loader(LANES)  # values as they are stored; `load` gives floats
-load, load_half = _loader(LANES, types.float32), _loader(HALF, types.float32)
-fill, fill_half = _filler(LANES), _filler(HALF)
-gather, gather_half = _gatherer(LANES), _gatherer(HALF)
+read, load = _loader(), _loader(types.float32)  # values as they are stored, and as floats
+gather, gather_low = _gatherer(32), _gatherer(16)
+
+
+@intrinsic
+def fill(_: Any, value: Any) -> Any:
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return emit_fill(builder, args[0], LANES)
+
+    return VectorType(types.float32, LANES)(types.float32), emit
 
 
 @intrinsic
@@ -189,3 +184,27 @@ def first_true(_: Any, mask: Any) -> Any:
         return builder.cttz(bits, cgutils.true_bit)
 
     return types.int64(mask), emit
+
+
+@intrinsic
+def true_bits(_: Any, mask: Any) -> Any:
+    """A bit for each lane that is set."""
+    return types.int64(mask), lambda _, builder, __, args: emit_bits(builder, args[0])
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """Its place, in a number that is not 0."""
+    return bits(bits), lambda _, builder, __, args: builder.cttz(args[0], cgutils.true_bit)
+
+
+@intrinsic
+def either(_: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
+    """A choice between two numbers that is never a branch."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        choice = builder.select(*args)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return types.int64(types.boolean, types.int64, types.int64), emit

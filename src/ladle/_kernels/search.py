@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from ladle._kernels.lanes import HALF, LANES, VectorType, constant, emit_bits, emit_fill, emit_read
+from ladle._kernels.lanes import LANES, VectorType, constant, emit_bits, emit_fill, emit_read
 from ladle._kernels.memory import I32, I64, intrinsic
 
 F32 = ir.FloatType()
@@ -47,21 +47,6 @@ def find_lane(_: Any, vector: Any, mass: Any) -> Any:
         return context.make_tuple(builder, signature.return_type, [lane, left])
 
     return types.Tuple([types.int64, types.float32])(vector, types.float32), emit
-
-
-@intrinsic
-def position_half(_: Any, indices: Any, start: Any, wanted: Any, otherwise: Any) -> Any:
-    """Where `wanted` stands among the eight uint16 values from `start`, or else `otherwise`."""
-
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        values = emit_read(builder, args[0], args[1], ir.VectorType(args[2].type, HALF))
-        found = emit_bits(
-            builder, builder.icmp_unsigned("==", values, emit_fill(builder, args[2], HALF))
-        )
-        position = builder.add(args[1], builder.cttz(found, cgutils.false_bit))
-        return builder.select(builder.icmp_unsigned("!=", found, I64(0)), position, args[3])
-
-    return types.int64(indices, types.int64, types.uint16, types.int64), emit
 
 
 def _transposed(builder: Any, rows: list[Any]) -> list[Any]:

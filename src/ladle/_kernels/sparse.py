@@ -5,239 +5,263 @@ its topic, which writes nothing; it takes another of its word's, at n_kw c_k; or
 other, at eta_w c_k.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ladle._kernels import rows
 from ladle._kernels.compiler import helper, inlined, kernel
 from ladle._kernels.draws import fine_uniform, random_bits
-from ladle._kernels.lanes import HALF, LANES, fill, fill_half, gather_half, load, load_half, store
-from ladle._kernels.memory import Pointer, pointer, prefetch, shift
-from ladle._kernels.search import find_lane, position_half, total
+from ladle._kernels.lanes import LANES, convert, fill, gather_low, load, read, store
+from ladle._kernels.memory import Pointer, force_reload, pointer, prefetch, shift, stack
+from ladle._kernels.rows import count_of, position, row_of, topic_of
+from ladle._kernels.search import find_lane, total
 from ladle._kernels.turns import Job, Workspace, claim, finish, open_cell
 
-_LONG = 10  # a document is long if it has more than K / this tokens
-_SHORT_ROW = 24  # rows up to this long are sorted by insertion
+LONG = 16  # a document is long if its row has room for more than K / this topics
+AHEAD = 8  # tokens and visits that are read past a cell's end, to fetch their rows early
+_AT_ONCE = 64  # random numbers, which are quicker to make together
+LAST = 1 << 31  # marks the last token of a visit
 
 
 class Shard(NamedTuple):
-    """Tokens document by document, and within a document block by block."""
+    """Tokens cell by cell. A cell visits each of its documents once, the short ones first.
 
-    rows: NDArray[np.int32]  # each token's row in its block
+    It is also a table of `rows`, one for each document, so a visit need not count its tokens.
+    """
+
+    tokens: NDArray[np.uint32]  # the word's row in its block, and LAST
     topics: NDArray[np.uint16]
-    cuts: NDArray[np.int32]  # (blocks + 1) x documents: where each block's part starts
-    n_documents: NDArray[np.int64]  # one number
+    visits: NDArray[np.int32]  # documents
+    cell_tokens: NDArray[np.int64]  # the first token of each block's cell
+    cell_visits: NDArray[np.int64]
+    starts: NDArray[np.int64]
+    lengths: NDArray[np.int32]
+    counts: NDArray[Any]
 
 
 class Block(NamedTuple):
-    """Each word's non-zero counts, in a row with room for all it can have, in whole vectors.
+    """A table of `rows`, one for each word, in whole vectors.
 
-    Unused places hold count 0 and topic K. Draws depend on a row's order, so every sweep starts
-    by sorting rows by topic: the chain's state is then its assignments alone.
+    Draws depend on a row's order, so every sweep starts by sorting rows by topic: the chain's
+    state is then its assignments alone.
     """
 
     starts: NDArray[np.int64]
     lengths: NDArray[np.int32]
-    topics: NDArray[np.uint16]
-    counts: NDArray[np.int32]
+    counts: NDArray[Any]
     eta: NDArray[np.float32]
 
 
 @inlined
-def _find(topics: Pointer, length: int, topic: int) -> int:
-    """The topic's place in a row, or the first free place."""
-    place = length
-    for j in range(0, length, HALF):
-        place = position_half(topics, j, topic, place)
-    return place
+def _count(table: Any, row: int, topic: int) -> None:
+    entries, length = row_of(table, row)
+    table.lengths[row] = rows.add(entries, length, rows.find(entries, length, topic), topic)
 
 
 @kernel
 def count_cell(shard: Shard, cell: int, block: Block, stride: int) -> None:
-    """Add a cell's tokens to the counts of their words."""
-    n_documents = shard.n_documents[0]
-    for visit in range(cell * n_documents, (cell + 1) * n_documents):
-        for token in range(shard.cuts[visit], shard.cuts[visit + n_documents]):
-            row, topic = shard.rows[token], shard.topics[token]
-            start, length = block.starts[row], np.int64(block.lengths[row])
-            place = _find(shift(pointer(block.topics), start), length, topic)
-            block.lengths[row] += place == length
-            block.topics[start + place] = topic
-            block.counts[start + place] += 1
-
-
-@helper
-def _sort_rows(block: Block, n_topics: int, spread: Pointer) -> None:
-    for row in range(len(block.lengths)):
-        topics = shift(pointer(block.topics), block.starts[row])
-        counts = shift(pointer(block.counts), block.starts[row])
-        length = block.lengths[row]
-        if length <= _SHORT_ROW:
-            for j in range(1, length):
-                topic, count, place = topics[j], counts[j], j
-                while place and topics[place - 1] > topic:
-                    topics[place], counts[place] = topics[place - 1], counts[place - 1]
-                    place -= 1
-                topics[place], counts[place] = topic, count
-        else:
-            for j in range(length):
-                spread[topics[j]] = counts[j]
-            place = k = 0
-            while place < length:
-                topics[place], counts[place] = k, spread[k]
-                place += spread[k] > 0
-                spread[k] = 0
-                k += 1
+    """Add a cell's tokens to the counts of their documents and words."""
+    visit = shard.cell_visits[cell]
+    for token in range(shard.cell_tokens[cell], shard.cell_tokens[cell + 1]):
+        _count(block, shard.tokens[token] & (LAST - 1), shard.topics[token])
+        _count(shard, shard.visits[visit], shard.topics[token])
+        visit += shard.tokens[token] >= LAST
 
 
 @inlined
-def _draw_from_all(weights: Pointer, stride: int, uniform: float) -> int:
-    """An index in proportion to its weight; by rounding, very rarely one in the padding."""
-    sums = fill(0)
-    for k in range(0, stride, LANES):
-        sums = sums + load(weights, k)
+def _draw_from_all(weights: Pointer, stride: int, running: Pointer, uniform: float) -> int:
+    """An index in proportion to its weight; by rounding, very rarely one in the padding.
+
+    Vectors go four at a time, so that few additions wait for each other. Zeros follow the weights.
+    """
+    sums, n_steps = fill(0), 0
+    for k in range(0, stride, 4 * LANES):
+        lower = load(weights, k) + load(weights, k + LANES)
+        sums = sums + (lower + (load(weights, k + 2 * LANES) + load(weights, k + 3 * LANES)))
+        store(running, n_steps * LANES, sums)
+        n_steps += 1
     topic, left = find_lane(sums, uniform * total(sums))
-    while topic < stride - LANES and left >= weights[topic]:
-        left -= weights[topic]
-        topic += LANES
+    passed = np.float32(0)
+    below = shift(running, topic)
+    for step in range(n_steps - 1):
+        is_past = below[step * LANES] <= left
+        topic += 4 * LANES * is_past
+        passed = max(passed, below[step * LANES] * is_past)
+    left -= passed
+    first = topic
+    for step in range(3):
+        left -= weights[first + step * LANES]
+        topic += LANES * (left >= 0)
     return int(topic)
+
+
+@inlined
+def _spread(
+    counts: Pointer, alpha: Pointer, inverse: Pointer, factor: Pointer, stride: int
+) -> float:
+    """Set every factor from a document's counts by topic, and return their sum."""
+    even, odd = fill(0), fill(0)
+    for k in range(0, stride, LANES):
+        scaled = (load(counts, k) + load(alpha, k)) * load(inverse, k)
+        store(factor, k, scaled)
+        even, odd = odd, even + scaled
+    return np.float64(total(even + odd))
+
+
+@inlined
+def _sum(values: Pointer, stride: int) -> float:
+    """In double precision, as four sums that don't wait for each other."""
+    first = second = third = fourth = np.float64(0)
+    for k in range(0, stride, 4):
+        first += values[k]
+        second += values[k + 1]
+        third += values[k + 2]
+        fourth += values[k + 3]
+    return (first + second) + (third + fourth)
 
 
 @helper
 def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspace) -> None:
     n_topics, stride, eta_sum = work.n_topics, len(work.alpha), work.eta_sum
-    rows, topics, cuts = pointer(shard.rows), pointer(shard.topics), pointer(shard.cuts)
-    starts, lengths, word_eta = pointer(block.starts), pointer(block.lengths), pointer(block.eta)
-    row_topics, row_counts = pointer(block.topics), pointer(block.counts)
+    tokens, topics, visits = pointer(shard.tokens), pointer(shard.topics), pointer(shard.visits)
+    word_eta, in_document = pointer(block.eta), pointer(work.topic_counts)
     alpha, totals, change = pointer(work.alpha), pointer(work.totals), pointer(work.change)
-    in_document = pointer(work.topic_counts)
-    inverse = pointer(work.weights)
-    running, factor = shift(inverse, stride), shift(inverse, 2 * stride)  # factor is c, above
-    n_documents, last_token = shard.n_documents[0], len(shard.rows) - 1
-    ends = shift(cuts, len(shard.cuts) - n_documents)
-    prior_mass = 0.0  # the sum of c for an empty document
+    inverse = pointer(work.weights)  # of a topic's total
+    lessened = shift(inverse, stride)  # and of that less one token
+    factor = shift(lessened, stride + LANES)  # c, above; zero just before, and four vectors after
+    running, uniforms = shift(factor, stride + 4 * LANES), stack(64, np.float64)
+    token = drawn = shard.cell_tokens[cell]
+    if token == shard.cell_tokens[cell + 1]:
+        return
     for k in range(stride):
-        inverse[k] = 1 / (totals[k] + eta_sum)
-        factor[k] = alpha[k] * inverse[k]
-        prior_mass += np.float64(alpha[k]) * inverse[k]
-    factor[stride] = 0
+        inverse[k] = np.float32(1) / np.float32(totals[k] + eta_sum)
+    for k in range(stride):
+        lessened[k] = np.float32(1) / np.float32(totals[k] - 1 + eta_sum)
+    _spread(in_document, alpha, inverse, factor, stride)
+    prior_mass = _sum(factor, stride)  # of c, for an empty document
 
-    # Short documents go first: they set and restore single factors, and long ones rewrite them all.
-    for step in range(2 * n_documents):
-        is_long = step >= n_documents
-        document = step - is_long * n_documents
-        visit = cell * n_documents + document
-        first, end = np.int64(cuts[document]), np.int64(ends[document])
-        if is_long != ((end - first) * _LONG > stride) or cuts[visit] == cuts[visit + n_documents]:
-            continue
-        prefetch(rows, cuts[min(visit + 2, (cell + 1) * n_documents)])
-        # The whole document is counted, though only this block's part of it is sampled.
+    for visit in range(shard.cell_visits[cell], shard.cell_visits[cell + 1]):
+        coming, _ = row_of(shard, visits[visit + 2])
+        for j in range(6):
+            prefetch(coming, j * LANES)
+        prefetch(pointer(shard.starts), visits[visit + 6])
+        prefetch(pointer(shard.lengths), visits[visit + 6])
+        document = visits[visit]
+        own, n_own = row_of(shard, document)
+        # A short document sets and restores single factors, and a long one rewrites them all.
+        is_long = shard.starts[document + 1] - shard.starts[document] > stride // LONG + 2
         if is_long:
-            for token in range(first, end):
-                in_document[topics[token]] += 1
-            sums = fill(0)
-            for k in range(0, stride, LANES):
-                share, scale = load(in_document, k), load(inverse, k)
-                store(factor, k, (share + load(alpha, k)) * scale)
-                sums = sums + share * scale
-            document_mass = np.float64(total(sums))
+            for j in range(n_own):
+                in_document[topic_of(own[j])] = count_of(own[j])
+            mass = _spread(in_document, alpha, inverse, factor, stride)
         else:
-            document_mass = np.float64(0)
-            for token in range(first, end):
-                k = topics[token]
-                in_document[k] += 1
-                factor[k] = (np.float32(in_document[k]) + alpha[k]) * inverse[k]
-                document_mass += inverse[k]
+            mass = prior_mass
+            for j in range(n_own):
+                k, count = topic_of(own[j]), np.int32(count_of(own[j]))
+                scaled = (np.float32(count) + alpha[k]) * inverse[k]
+                mass += np.float64(scaled) - factor[k]
+                in_document[k], factor[k] = count, scaled
 
-        for token in range(cuts[visit], cuts[visit + n_documents]):
-            ahead = rows[min(token + 2, last_token)]
-            if ahead < len(block.lengths):
-                prefetch(row_topics, starts[ahead])
-                prefetch(row_counts, starts[ahead])
-            row, old = rows[token], np.int64(topics[token])
-            word_topics, counts = shift(row_topics, starts[row]), shift(row_counts, starts[row])
-            length, eta = np.int64(lengths[row]), np.float64(word_eta[row])
+        is_last = False
+        while not is_last:
+            if token >= drawn:
+                drawn = (token & -_AT_ONCE) + _AT_ONCE
+                for j in range(_AT_ONCE):
+                    uniforms[j] = fine_uniform(random_bits(key, drawn - _AT_ONCE + j))
+            far = tokens[token + AHEAD] & (LAST - 1)
+            prefetch(pointer(block.starts), far)
+            prefetch(pointer(block.lengths), far)
+            prefetch(word_eta, far)
+            ahead = min(tokens[token + 3] & (LAST - 1), len(block.lengths))  # maybe another block's
+            coming = shift(pointer(block.counts), pointer(block.starts)[ahead])
+            for j in range(3):
+                prefetch(coming, j * LANES)
+            row, is_last = tokens[token] & (LAST - 1), tokens[token] >= LAST
+            old, uniform = np.int64(topics[token]), uniforms[token & (_AT_ONCE - 1)]
+            token += 1
+            word, length = row_of(block, row)
             with_token, factor[old] = factor[old], 0
-            sums, place = fill_half(0), 0
-            for j in range(0, length, HALF):
-                sums = sums + load_half(counts, j) * gather_half(factor, word_topics, j)
+            sums, place, j = fill(0), 0, 0
+            while j < length:
+                counts = convert(read(word, j) >> rows.SHIFT, np.float32)
+                place = position(word, j, old, place)
+                force_reload(word)
+                sums = sums + counts * gather_low(shift(factor, -1), word, j)
                 store(running, j, sums)
-                place = position_half(word_topics, j, old, place)
-            old_inverse = np.float32(1 / (totals[old] + change[old] - 1 + eta_sum))
-            without_token = (np.float32(in_document[old] - 1) + alpha[old]) * old_inverse
-            stay = (counts[place] - 1 + eta) * without_token
-            in_row = np.float64(total(sums))
-            old_count, old_before = in_document[old], np.float64(inverse[old])
-            others = (prior_mass - alpha[old] * old_before) + (
-                document_mass - old_count * old_before
+                j += LANES
+            without_token = (np.float32(in_document[old] - 1) + alpha[old]) * lessened[old]
+            eta = np.float64(word_eta[row])
+            stay = (count_of(word[place]) - 1 + eta) * without_token
+            anywhere, in_row = eta * max(mass - with_token, 0.0), np.float64(total(sums))
+            left = uniform * (stay + anywhere + in_row) - stay
+            if left < 0:
+                factor[old] = with_token
+                continue
+
+            if left < in_row:
+                lane, within = find_lane(sums, left)
+                target, j = lane, LANES
+                while j < length:
+                    target += LANES * (running[j - LANES + lane] <= within)
+                    j += LANES
+                new = topic_of(word[target])
+            else:
+                new = _draw_from_all(factor, stride, running, (left - in_row) / anywhere)
+                target = rows.find(word, length, new)
+            if new == old or not 0 <= new < n_topics:  # only by rounding
+                factor[old] = with_token
+                continue
+
+            topics[token - 1] = new
+            pointer(block.lengths)[row] = rows.remove(
+                word, rows.add(word, length, target, new), place
             )
-            anywhere = eta * max(others, 0.0)
-            mass = fine_uniform(random_bits(key, token)) * (stay + anywhere + in_row) - stay
-            if mass < 0:
-                factor[old] = with_token
-                continue
-
-            if mass < in_row:
-                lane, left = find_lane(sums, mass)
-                target = lane
-                for j in range(0, length - HALF, HALF):
-                    target += HALF * (running[j + lane] <= left)
-                new = np.int64(word_topics[target])
-            else:
-                new = _draw_from_all(factor, stride, (mass - in_row) / anywhere)
-                target = _find(word_topics, length, new)
-            if new == old or new >= n_topics:  # only by rounding
-                factor[old] = with_token
-                continue
-
-            topics[token] = new
-            if counts[place] == 1:
-                if target == length:
-                    target, counts[place] = place, 0
-                else:
-                    length -= 1
-                    word_topics[place], counts[place] = word_topics[length], counts[length]
-                    word_topics[length], counts[length] = n_topics, 0
-                    target = place if target == length else target
-            else:
-                counts[place] -= 1
-                length += target == length
-            word_topics[target] = new
-            counts[target] += 1
-            lengths[row] = length
+            place, target, j = n_own, n_own, n_own & -LANES
+            while j >= 0:
+                place, target = position(own, j, old, place), position(own, j, new, target)
+                j -= LANES
+            n_own = rows.remove(own, rows.add(own, n_own, min(target, n_own), new), place)
 
             change[old] -= 1
             change[new] += 1
-            new_inverse = np.float32(1 / (totals[new] + change[new] + eta_sum))
-            new_count, new_before = in_document[new], np.float64(inverse[new])
-            prior_mass += alpha[old] * (old_inverse - old_before)
-            prior_mass += alpha[new] * (new_inverse - new_before)
-            document_mass += (old_count - 1) * np.float64(old_inverse) - old_count * old_before
-            document_mass += (new_count + 1) * np.float64(new_inverse) - new_count * new_before
-            in_document[old], in_document[new] = old_count - 1, new_count + 1
-            inverse[old], inverse[new] = old_inverse, new_inverse
-            factor[old] = without_token
-            factor[new] = (np.float32(new_count + 1) + alpha[new]) * new_inverse
+            in_document[old] -= 1
+            in_document[new] += 1
+            new_inverse = np.float32(1) / np.float32(totals[new] + change[new] + eta_sum)
+            new_factor = (np.float32(in_document[new]) + alpha[new]) * new_inverse
+            mass += (np.float64(without_token) - with_token) + (
+                np.float64(new_factor) - factor[new]
+            )
+            if not is_long:  # no short one follows a long one
+                prior_mass += np.float64(alpha[old] * lessened[old]) - alpha[old] * inverse[old]
+                prior_mass += np.float64(alpha[new] * new_inverse) - alpha[new] * inverse[new]
+            factor[old], factor[new] = without_token, new_factor
+            inverse[old], lessened[new], inverse[new] = lessened[old], inverse[new], new_inverse
+            lessened[old] = np.float32(1) / np.float32(totals[old] + change[old] - 1 + eta_sum)
 
+        pointer(shard.lengths)[document] = n_own
         if is_long:
-            for k in range(0, stride, LANES):
-                store(in_document, k, fill(0))
+            for j in range(n_own):
+                in_document[topic_of(own[j])] = 0
         else:
-            for token in range(first, end):
-                k = topics[token]
+            for j in range(n_own):
+                k = topic_of(own[j])
                 in_document[k], factor[k] = 0, alpha[k] * inverse[k]
 
 
 @kernel
 def run_job(job: Job, work: Workspace) -> bool:
     """Sample cells until none is left (True) or the next turn is slow to open (False)."""
+    spread, short = pointer(work.topic_counts), len(work.alpha) // LONG + 2
     while True:
         ticket = claim(job)
         if ticket < 0:
             return bool(ticket == -1)
         shard, cell, block, key = open_cell(job, ticket)
         if cell == job.cells[ticket % len(job.cells), 2]:  # the sweep's first turn
-            _sort_rows(block, work.n_topics, pointer(work.topic_counts))
+            rows.sort(block, LAST, spread)
+            # The order of a long document's row leaves no trace, not even in a rounding.
+            rows.sort(shard, short, spread)
         _sample_cell(shard, cell, block, key, work)
         finish(job, work)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ladle._kernels.compiler import inlined, kernel
 from ladle._kernels.memory import pointer
+from ladle._kernels.rows import count_of, row_of, topic_of
 from ladle._kernels.sparse import Block, Shard
 
 BINS = 64  # counts from here up are few, and are listed one by one
@@ -34,17 +35,13 @@ def tally_table(counts: NDArray[Any], histogram: Integers, large: Integers) -> i
 
 
 @kernel
-def tally_documents(shard: Shard, counts: Integers, histogram: Integers, large: Integers) -> int:
-    """`tally_table` for documents kept as tokens. `counts` is K zeros, before and after."""
-    n_documents, n_large = shard.n_documents[0], 0
-    topics, found = pointer(shard.topics), pointer(counts)
-    for document in range(n_documents):
-        tokens = range(shard.cuts[document], shard.cuts[len(shard.cuts) - n_documents + document])
-        for token in tokens:
-            found[topics[token]] += 1
-        for token in tokens:
-            n_large = _note(topics[token], found[topics[token]], histogram, large, n_large)
-            found[topics[token]] = 0
+def tally_rows(table: Block | Shard, histogram: Integers, large: Integers) -> int:
+    """`tally_table` for the rows of the sparse kernel."""
+    n_large = 0
+    for row in range(len(table.lengths)):
+        entries, length = row_of(table, row)
+        for j in range(length):
+            n_large = _note(topic_of(entries[j]), count_of(entries[j]), histogram, large, n_large)
     return n_large
 
 
@@ -57,15 +54,8 @@ def add_table(counts: NDArray[Any], stride: int, sums: NDArray[Any]) -> None:
 
 
 @kernel
-def add_documents(shard: Shard, sums: NDArray[Any]) -> None:
-    for document in range(len(sums)):
-        end = shard.cuts[len(shard.cuts) - len(sums) + document]
-        for token in range(shard.cuts[document], end):
-            sums[document, shard.topics[token]] += 1
-
-
-@kernel
-def add_rows(block: Block, sums: NDArray[Any]) -> None:
+def add_rows(table: Block | Shard, sums: NDArray[Any]) -> None:
     for row in range(len(sums)):
-        for place in range(block.starts[row], block.starts[row] + block.lengths[row]):
-            sums[row, block.topics[place]] += block.counts[place]
+        entries, length = row_of(table, row)
+        for j in range(length):
+            sums[row, topic_of(entries[j])] += count_of(entries[j])

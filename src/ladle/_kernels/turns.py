@@ -14,7 +14,7 @@ from ladle._kernels.memory import arrays_at, atomic_add, atomic_advance, atomic_
 
 # Places in `Job.counters`, a cache line apart.
 NEXT, FINISHED, MERGED, N_COUNTERS = 0, 8, 16, 24
-_SPINS = 100_000  # about 50 microseconds; after that the thread lets another one run
+_SPINS = 100_000  # about 50 microseconds; after that the thread sleeps
 
 
 class Job(NamedTuple):
@@ -24,7 +24,7 @@ class Job(NamedTuple):
     per_turn: int
     keys: NDArray[np.int64]  # the cells are sampled once for each key
     counters: NDArray[np.int64]
-    pending: NDArray[np.int64]  # what the open turn has changed in the topic totals
+    pending: NDArray[np.int64]  # a row a thread: what the open turn has changed in the totals
     shard_example: Any
     shards: NDArray[np.int64]  # for `arrays_at`
     block_example: Any
@@ -35,12 +35,19 @@ class Workspace(NamedTuple):
     """What one thread samples with. Arrays by topic are padded to whole vectors."""
 
     n_topics: int
+    thread: int
     alpha: NDArray[np.float32]  # zero in the padding
     eta_sum: float
     totals: NDArray[np.int64]  # shared: the topic totals as the turn opened
     change: NDArray[np.int32]  # what this cell has added to them
     weights: NDArray[np.float32]
     topic_counts: NDArray[np.int32]  # all zero between cells
+
+
+def must_wait(job: Job) -> bool:
+    """For Python: whether every cell of the open turn is taken, and some are not finished."""
+    merged = job.counters[MERGED]
+    return bool(merged + job.per_turn == job.counters[NEXT])
 
 
 @inlined
@@ -69,13 +76,16 @@ def open_cell(job: Job, ticket: int) -> tuple[Any, int, Any, int]:
 @inlined
 def finish(job: Job, work: Workspace) -> None:
     """Hand in a cell's changes. The last thread of a turn merges them and opens the next."""
-    counters = pointer(job.counters)
-    for k in range(work.n_topics):
-        if work.change[k]:
-            atomic_add(shift(pointer(job.pending), k), work.change[k])
-            work.change[k] = 0
+    counters, stride = pointer(job.counters), len(work.change)
+    change, totals = pointer(work.change), pointer(work.totals)
+    pending = shift(pointer(job.pending), work.thread * stride)
+    for k in range(stride):
+        pending[k] += change[k]
+        change[k] = 0
     if (atomic_add(shift(counters, FINISHED), 1) + 1) % job.per_turn == 0:
-        for k in range(work.n_topics):
-            work.totals[k] += job.pending[k]
-            job.pending[k] = 0
+        for first in range(0, len(job.pending), stride):
+            pending = shift(pointer(job.pending), first)
+            for k in range(stride):
+                totals[k] += pending[k]
+                pending[k] = 0
         atomic_add(shift(counters, MERGED), job.per_turn)

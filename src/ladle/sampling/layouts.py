@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ladle._kernels import dense, ordering, sparse, tally
+from ladle._kernels import dense, ordering, rows, sparse, tally
 from ladle._kernels.compiler import Compiled
-from ladle._kernels.lanes import HALF, LANES
+from ladle._kernels.lanes import LANES
 from ladle.errors import LadleError
 from ladle.sampling.plan import Plan
 from ladle.tallies import Histogram, Integers, joined
@@ -71,13 +71,17 @@ class Layout(ABC):
     def n_bytes(self) -> int:
         """The size of all shards and blocks."""
 
+    @abstractmethod
+    def _tally_words(self, block: Any, n_tokens: int) -> Histogram:
+        """In any columns."""
+
     def tally_block(self, block: Any, index: int, by_word: bool) -> Histogram:
         words = self.plan.block_words[index]
         if by_word:
-            rows, counts = self.entries(block)
-            return Histogram(words[rows], counts, np.ones_like(counts))
+            places, counts = self.entries(block)
+            return Histogram(words[places], counts, np.ones_like(counts))
         n_tokens = int(self.plan.frequencies[words].sum() + self.plan.pseudo.counts.sum())
-        found = _gather(partial(tally.tally_table, block.counts), HALF, n_tokens)
+        found = self._tally_words(block, n_tokens)
         return found._replace(columns=np.zeros_like(found.columns))
 
     def _split(self, words: Words, offsets: Offsets) -> tuple[Words, Words]:
@@ -163,14 +167,17 @@ class DenseLayout(Layout):
     def block(self, index: int) -> dense.Block:
         n_rows = len(self.plan.block_words[index])
         counts = aligned(n_rows * self.plan.stride, self.word_type)
-        rows, topics, pseudo = self.plan.pseudo_in(index)
-        counts[rows * self.plan.stride + topics] = pseudo
+        words, topics, pseudo = self.plan.pseudo_in(index)
+        counts[words * self.plan.stride + topics] = pseudo
         return dense.Block(counts, np.zeros(n_rows, np.float32))
 
     def tally_shard(self, shard: dense.Shard) -> Histogram:
         return _gather(
             partial(tally.tally_table, shard.counts), self.plan.stride, len(shard.topics)
         )
+
+    def _tally_words(self, block: dense.Block, n_tokens: int) -> Histogram:
+        return _gather(partial(tally.tally_table, block.counts), 8, n_tokens)
 
     def entries(self, block: dense.Block) -> tuple[Offsets, Offsets]:
         places = np.flatnonzero(block.counts)
@@ -184,24 +191,64 @@ class DenseLayout(Layout):
 
     def n_bytes(self) -> int:
         plan = self.plan
-        rows = int(plan.first_documents[-1]) * self.document_type.itemsize + 4 * len(plan.row_of)
-        return int(plan.first_tokens[-1]) * (self.token_type.itemsize + 2) + rows * plan.stride
+        tables = int(plan.first_documents[-1]) * self.document_type.itemsize + 4 * len(plan.row_of)
+        return int(plan.first_tokens[-1]) * (self.token_type.itemsize + 2) + tables * plan.stride
 
 
 class SparseLayout(Layout):
     run_job = staticmethod(sparse.run_job)
     count_cell = staticmethod(sparse.count_cell)
 
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan)
+        self.count_type = np.dtype(np.uint32 if self._fits_narrow_types() else np.int64)
+
+    def _fits_narrow_types(self) -> bool:
+        """Whether every count fits beside its topic. Both types give the same draws."""
+        return bool(max(self.plan.longest_document, self.plan.masses.max()) < 2**16)
+
     def shard(self, words: Words, offsets: Offsets, topics: Topics) -> sparse.Shard:
-        order, cuts = self._split(words, offsets)
-        rows = self.plan.row_of[words[order]]
-        return sparse.Shard(rows, topics[order], cuts.ravel(), np.array([len(offsets) - 1]))
+        tokens = np.zeros(len(words) + sparse.AHEAD, np.uint32)
+        ordered_topics = np.empty(len(words), np.uint16)
+        visits, cell_tokens = [], [0]
+        for places, documents, ends in self._cells(words, offsets):
+            cell = slice(cell_tokens[-1], cell_tokens[-1] + len(places))
+            tokens[cell], ordered_topics[cell] = self.plan.row_of[words[places]], topics[places]
+            tokens[cell][ends - 1] |= sparse.LAST
+            visits.append(documents)
+            cell_tokens.append(cell.stop)
+        starts = np.concatenate([[0], np.cumsum(self._document_room(offsets))])
+        return sparse.Shard(
+            tokens,
+            ordered_topics,
+            np.concatenate([*visits, np.zeros(sparse.AHEAD, np.int32)]),
+            np.array(cell_tokens, np.int64),
+            np.cumsum([0, *map(len, visits)]),
+            starts,
+            np.zeros(len(offsets) - 1, np.int32),
+            np.zeros(starts[-1] + LANES, self.count_type),
+        )
 
     def order(self, words: Words, offsets: Offsets) -> Words:
-        return self._split(words, offsets)[0]
+        return np.concatenate([places for places, _, _ in self._cells(words, offsets)])
 
-    def _room(self, frequencies: Offsets) -> Offsets:
-        return np.asarray(-(-np.minimum(frequencies, self.plan.n_topics) // HALF) * HALF)
+    def _cells(self, words: Words, offsets: Offsets) -> Iterator[tuple[Words, Words, Words]]:
+        """For each block: its tokens' places, the documents visited, and where each visit ends."""
+        order, cuts = self._split(words, offsets)
+        is_long = self._document_room(offsets) > self.plan.stride // sparse.LONG + 2
+        by_kind = np.argsort(is_long, kind="stable").astype(np.int32)
+        for starts, ends in pairwise(cuts):
+            documents = by_kind[(ends > starts)[by_kind]]
+            sizes = ends[documents] - starts[documents]
+            last = np.cumsum(sizes, dtype=np.int32)
+            places = np.repeat(ends[documents] - last, sizes)
+            yield order[places + np.arange(len(places), dtype=np.int32)], documents, last
+
+    def _document_room(self, offsets: Offsets) -> Offsets:
+        return np.asarray(np.minimum(np.diff(offsets), self.plan.n_topics) + 1)
+
+    def _word_room(self, frequencies: Offsets) -> Offsets:
+        return np.asarray((np.minimum(frequencies, self.plan.n_topics) // LANES + 1) * LANES)
 
     def block(self, index: int) -> sparse.Block:
         pseudo, frequencies = (
@@ -209,33 +256,40 @@ class SparseLayout(Layout):
             self.plan.frequencies[self.plan.block_words[index]],
         )
         lengths = np.bincount(pseudo.words, minlength=len(frequencies)).astype(np.int32)
-        room = self._room(frequencies + lengths)
-        topics, counts = aligned(room.sum(), np.uint16), aligned(room.sum(), np.int32)
-        topics[:] = self.plan.n_topics
-        starts, by_row = np.cumsum(room) - room, np.argsort(pseudo.words, kind="stable")
-        rows = pseudo.words[by_row]
-        places = starts[rows] + np.arange(len(rows)) - np.searchsorted(rows, rows)
-        topics[places], counts[places] = pseudo.topics[by_row], pseudo.counts[by_row]
-        return sparse.Block(starts, lengths, topics, counts, np.zeros(len(room), np.float32))
+        starts = np.concatenate([[0], np.cumsum(self._word_room(frequencies + lengths))])
+        counts, by_row = (
+            aligned(starts[-1], self.count_type),
+            np.argsort(pseudo.words, kind="stable"),
+        )
+        words = pseudo.words[by_row]
+        places = starts[words] + np.arange(len(words)) - np.searchsorted(words, words)
+        counts[places] = pseudo.counts[by_row] << rows.SHIFT | pseudo.topics[by_row] + 1
+        return sparse.Block(starts, lengths, counts, np.zeros(len(lengths), np.float32))
 
     def tally_shard(self, shard: sparse.Shard) -> Histogram:
-        kernel = partial(tally.tally_documents, shard, np.zeros(self.plan.n_topics, np.int64))
-        return _gather(kernel, self.plan.n_topics, len(shard.topics))
+        return _gather(partial(tally.tally_rows, shard), self.plan.n_topics, len(shard.topics))
+
+    def _tally_words(self, block: sparse.Block, n_tokens: int) -> Histogram:
+        return _gather(partial(tally.tally_rows, block), self.plan.n_topics, n_tokens)
 
     def entries(self, block: sparse.Block) -> tuple[Offsets, Offsets]:
-        rows = np.repeat(np.arange(len(block.lengths)), block.lengths)
-        return rows, block.counts[block.counts > 0].astype(np.int64)
+        words = np.repeat(np.arange(len(block.lengths)), block.lengths)
+        return words, block.counts[block.counts > 0].astype(np.int64) >> rows.SHIFT
 
     def add_shard(self, shard: sparse.Shard, sums: NDArray[Any]) -> None:
-        tally.add_documents(shard, sums)
+        tally.add_rows(shard, sums)
 
     def add_block(self, block: sparse.Block, sums: NDArray[Any]) -> None:
         tally.add_rows(block, sums)
 
     def n_bytes(self) -> int:
         plan = self.plan
-        cuts = 4 * int(plan.first_documents[-1]) * (plan.partitions + 1)
-        return 6 * int(plan.first_tokens[-1] + self._room(plan.frequencies).sum()) + cuts
+        n_documents, n_tokens = int(plan.first_documents[-1]), int(plan.first_tokens[-1])
+        places = (
+            min(n_tokens, n_documents * plan.n_topics) + self._word_room(plan.frequencies).sum()
+        )
+        visits = min(n_tokens, n_documents * plan.partitions)
+        return int(6 * n_tokens + 4 * visits + 18 * n_documents + self.count_type.itemsize * places)
 
 
 def layout_for(plan: Plan) -> Layout:

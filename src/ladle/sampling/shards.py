@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
+import joblib
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ladle._kernels.draws import starting_topics
 from ladle._kernels.lanes import LANES
-from ladle._kernels.turns import N_COUNTERS, Job, Workspace
+from ladle._kernels.turns import N_COUNTERS, Job, Workspace, must_wait
 from ladle.priors import Alpha, Eta
 from ladle.sampling.layouts import DenseLayout, Offsets, Topics, Words, aligned, layout_for
 from ladle.sampling.plan import Plan
@@ -18,6 +19,7 @@ from ladle.sampling.threads import in_threads
 from ladle.tallies import Histogram
 
 Sums = NDArray[Any]
+_LONGEST_NAP = 0.002  # seconds
 
 
 class Source(NamedTuple):
@@ -33,7 +35,8 @@ class ShardGroup:
 
     def __init__(self, plan: Plan, indices: Sequence[int], n_threads: int) -> None:
         self.indices, self.layout = list(indices), layout_for(plan)
-        self.n_threads = min(n_threads, len(indices))
+        # A turn ends with its slowest thread, so one without a core holds up all the others.
+        self.n_threads = min(n_threads, len(indices), joblib.cpu_count())
         self.shards: dict[int, Any] = {}
         self._text: dict[int, tuple[Words, Offsets]] = {}
         self._helpers = ThreadPoolExecutor(max(1, self.n_threads - 1), "ladle")
@@ -49,6 +52,7 @@ class ShardGroup:
         self._workspaces = [
             Workspace(
                 plan.n_topics,
+                thread,
                 self._alpha,
                 0.0,
                 self.totals,
@@ -56,7 +60,7 @@ class ShardGroup:
                 aligned((3 + LANES) * (plan.stride + LANES), np.float32),
                 aligned(plan.stride, np.int32),
             )
-            for _ in range(self.n_threads)
+            for thread in range(self.n_threads)
         ]
         self._job: tuple[range, Job] | None = None
 
@@ -121,7 +125,10 @@ class ShardGroup:
 
     def _work(self, job: Job, workspace: Workspace) -> None:
         while not self.layout.run_job(job, workspace):
-            time.sleep(0)
+            # Whoever is late may be waiting for this very core. Naps add a quarter at most.
+            began = time.perf_counter()
+            while must_wait(job):
+                time.sleep(min(_LONGEST_NAP, (time.perf_counter() - began) / 4))
 
     def _make_job(self, turns: range) -> Job:
         held = {index: place for place, index in enumerate(self.blocks)}
@@ -133,7 +140,7 @@ class ShardGroup:
         ]
         shards = [self.shards[index] for index in self.indices]
         blocks = list(self.blocks.values())
-        unset, pending = np.empty(0, np.int64), aligned(self.plan.stride, np.int64)
+        unset, pending = np.empty(0, np.int64), aligned(self.n_threads * self.plan.stride, np.int64)
         tables = shards[0], _addresses(shards), blocks[0], _addresses(blocks)
         return Job(np.array(cells), len(self.indices), unset, unset, pending, *tables)
 
