@@ -5,8 +5,9 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
+from functools import wraps
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils import check_random_state
 
 from ladle import report
+from ladle.activity import printed, tell
 from ladle.corpus import Corpus
 from ladle.corpus.alignment import (
     Aligned,
@@ -40,12 +42,13 @@ from ladle.storage.names import read_names, renamed
 from ladle.training import schedule
 from ladle.training.edits import checked_edits
 from ladle.training.loop import Training
-from ladle.training.progress import Watcher, printer, tell
+from ladle.training.progress import Watcher, printer
 from ladle.training.refining import refined
 from ladle.training.resuming import check_changes, continued, with_changes
 from ladle.training.starting import Recipe, StartingPoint, check_earlier, from_earlier
 
 Value = TypeVar("Value")
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 class UnfittedError(NotFittedError, LadleError):  # type: ignore[misc]
@@ -54,6 +57,17 @@ class UnfittedError(NotFittedError, LadleError):  # type: ignore[misc]
 
 class RoughFitWarning(ConvergenceWarning):  # type: ignore[misc]
     """The log joint was still climbing steeply when the run ended."""
+
+
+def _told(method: Method) -> Method:
+    """With verbose=True, whatever takes long in it is printed."""
+
+    @wraps(method)
+    def telling(self: "LDA", /, *args: Any, **kwargs: Any) -> Any:
+        with printed(self.verbose):
+            return method(self, *args, **kwargs)
+
+    return cast(Method, telling)
 
 
 class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -128,6 +142,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.checkpoint = checkpoint
         self.verbose = verbose
 
+    @_told
     def fit(self, X: Any, y: Any = None, *, start: "Fitted | None" = None) -> Self:
         """On Ctrl-C the estimator keeps what was done, and `resume()` finishes it.
 
@@ -136,21 +151,26 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """
         recipe, checkpoint = self._recipe(), self._checkpoint()
         if start is None:
-            return self._train(recipe.start(as_corpus(X), names_its_columns(X)), checkpoint)
+            return self._train(
+                recipe.start(as_corpus(X, self.n_jobs), names_its_columns(X)), checkpoint
+            )
         check_earlier(earlier := _model_of(start, "start"), recipe)
-        fresh = recipe.start(as_corpus(X), names_its_columns(X))
+        fresh = recipe.start(as_corpus(X, self.n_jobs), names_its_columns(X))
         self._train(from_earlier(fresh, earlier, start, self.n_jobs), checkpoint)
         if changed := matching.changed_topics(earlier, self.model_):
-            warnings.warn(changed, LadleWarning, stacklevel=2)
+            warnings.warn(changed, LadleWarning, stacklevel=3)
         return self
 
     def fit_transform(self, X: Any, y: Any = None, *, start: "Fitted | None" = None) -> Floats:
         """The same as `fit(X).transform(X)`. The chain's own mixes are in `doc_topic_`."""
-        data = X if names_its_columns(X) else as_corpus(X)  # an iterator can be read only once
+        data = (
+            X if names_its_columns(X) else as_corpus(X, self.n_jobs)
+        )  # an iterator can be read only once
         self.fit(data, start=start)
         # Not through `transform`, whose pandas output would lose the index of X.
         return self._once("inference", Inference).mixes(self._known(data), self.n_jobs)
 
+    @_told
     def resume(self, n_iter: int | None = None, add: Any = None) -> Self:
         """Finish an interrupted run; or run `n_iter` more sweeps, with the documents in `add`.
 
@@ -179,6 +199,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             del params[name]
         return {name: _fingerprint(value) for name, value in params.items()}
 
+    @_told
     def refine(
         self,
         merge: Iterable[Iterable[int]] | None = None,
@@ -248,7 +269,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 self._adopt(training.model, fitted_with)
         if warning := schedule.climbing_warning(model.run, len(start.corpus.words)):
             warnings.warn(
-                f"{warning} Raise max_iter, or call resume(500).", RoughFitWarning, stacklevel=3
+                f"{warning} Raise max_iter, or call resume(500).", RoughFitWarning, stacklevel=4
             )
         return self
 
@@ -396,11 +417,13 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             warnings.warn(caution, LadleWarning, stacklevel=2)
         return table
 
+    @_told
     def save(self, path: str | os.PathLike[str], *, documents: bool = True) -> None:
         """Without `documents`, the file holds nothing of any document: it can infer, not resume."""
         model = self.model_
         model_file.save(model if documents else diagnostics.without_documents(model), path)
 
+    @_told
     def report(
         self,
         path: str | os.PathLike[str],
@@ -416,6 +439,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """
         report.write(self.model_, path, documents, Question(by, controls, cluster))
 
+    @_told
     def export(self, path: str | os.PathLike[str], to: str | None = None) -> exports.Exported:
         """Write a workbook ("xlsx"), or a folder of full tables ("csv") or a state ("mallet").
 
@@ -424,6 +448,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """
         return exports.export(self.model_, Path(path).expanduser(), to)
 
+    @_told
     def export_mixes(self, X: Any, path: str | os.PathLike[str]) -> None:
         """Write new documents' mixes as `ladle infer` does: .csv, .tsv, .xlsx or .parquet."""
         tables.format_of(file := Path(path).expanduser())

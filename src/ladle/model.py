@@ -148,6 +148,11 @@ class Model:
         return counts + scipy.sparse.csr_array((pseudo, (topics, words)), counts.shape)
 
     @cached_property
+    def derived(self) -> dict[str, Any]:
+        """Where its readers keep what they have worked out. It is not saved, nor copied."""
+        return {}
+
+    @cached_property
     def masses(self) -> Floats:
         """The sum of each row of `components`."""
         return np.asarray(self.counts.sum(axis=1) + self.eta.total)
@@ -160,8 +165,10 @@ class Model:
 
     def probabilities(self, words: NDArray[np.int64]) -> Floats:
         """The entries of `topic_word` for a row of words of each topic."""
-        topics = np.arange(self.n_topics).repeat(words.shape[1])
-        counts = self.counts[topics, words.ravel()].reshape(words.shape)
+        topics = np.arange(self.n_topics)[:, None]
+        counts = self.word_sums[words, topics] / self.n_states
+        for word, topic, pseudo in zip(*self.pseudo_counts(), strict=True):
+            counts[topic, words[topic] == word] += pseudo
         return np.asarray((counts + self.eta.of(words)) / self.masses[:, None])
 
     def pseudo_counts(self) -> PseudoCounts:

@@ -16,7 +16,9 @@ from sklearn.base import clone
 
 import ladle
 from ladle.cluster import connection, reading
+from ladle.ingest.parts import read_part
 from ladle.ingest.readers.common import ReadOptions
+from ladle.ingest.readers.inputs import Entry
 from ladle.sampling.sharded import ShardedChain
 from ladle.training import loop
 
@@ -77,15 +79,43 @@ def test_workers_read_their_own_files(client, tmp_path):
     np.testing.assert_array_equal(theirs.words, ours.words)
     assert theirs.summary() == ours.summary()
     assert theirs.metadata.equals(ours.metadata)
-    unseen = [reading.Entry(tmp_path / "gone.csv", "gone.csv")]
+    unseen = [Entry(tmp_path / "gone.csv", "gone.csv")]
     with pytest.raises(ladle.LadleError, match="worker can't see"):
-        client.submit(reading._read_part, unseen, [1], None, None, None).result()
+        client.submit(read_part, unseen, [1], None, None, None).result()
 
 
 def test_another_version_is_refused(client, monkeypatch):
     monkeypatch.setattr(ladle, "__version__", "0.0.0")
     with pytest.raises(ladle.LadleError, match="same version"):
         estimator(client=client).fit(CORPUS)
+
+
+def test_a_lost_message_costs_only_time(client):
+    def lose_one():
+        from ladle.cluster import worker
+
+        usual = worker.ShardActor.deliver, worker._PATIENCE_SECONDS, worker.STALL_SECONDS
+        worker._PATIENCE_SECONDS, worker.STALL_SECONDS = 0.2, 1
+
+        async def deliver(actor, stamp, message):
+            if stamp != 30:
+                return await usual[0](actor, stamp, message)
+            worker.ShardActor.deliver = usual[0]
+
+        worker.ShardActor.deliver, worker.usual = deliver, usual
+
+    def restore():
+        from ladle.cluster import worker
+
+        worker.ShardActor.deliver, worker._PATIENCE_SECONDS, worker.STALL_SECONDS = worker.usual
+
+    victim = list(client.nthreads())[:1]
+    client.run(lose_one, workers=victim)
+    try:
+        with pytest.warns(UserWarning, match="Going on from the last checkpoint"):
+            samples.assert_same_fit(estimator(client=client).fit(CORPUS), estimator().fit(CORPUS))
+    finally:
+        client.run(restore, workers=victim)
 
 
 def test_a_killed_worker_costs_only_time(client, monkeypatch):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 import ladle
+from ladle.activity import activity
 from ladle.cli import demo as demo_data
 from ladle.cli import folder, new_input, printing, values
 from ladle.cli.options import Display, Edits, Fitting, Reading, Steering, Words
@@ -22,11 +23,12 @@ from ladle.evaluate.matching import RECURS_FROM, changed_topics
 from ladle.ingest import building
 from ladle.memory import pieces
 from ladle.report import exports
-from ladle.sampling.threads import count_threads
+from ladle.report.room import require_room
 from ladle.storage import tables
 from ladle.storage.atomic import replacing
 from ladle.storage.claims import claimed
 from ladle.storage.sheets import Sheet
+from ladle.threads import count_threads
 from ladle.training.starting import Recipe, check_earlier
 
 _CHOICE_FILES = ("choice.csv", "choice.png")
@@ -37,15 +39,17 @@ def _client(address: str | None, jobs: int) -> AbstractContextManager[Any]:
     return nullcontext() if address is None else connect(address, jobs)
 
 
-def _read(inputs: Sequence[str], reading: Reading, words: Words, client: Any = None) -> Corpus:
+def _read(
+    inputs: Sequence[str], reading: Reading, words: Words, jobs: int, client: Any = None
+) -> Corpus:
     arguments = inputs, values.read_options(reading), reading.split, values.text_options(words)
     if client is None:
-        return Corpus.of(building.read(*arguments))
+        return Corpus.of(building.read(*arguments, jobs))
     return cluster_reading.read(client, *arguments)
 
 
 def _train(
-    read: Callable[[Any], Corpus],
+    read: Callable[[int, Any], Corpus],
     inputs: Sequence[Path],
     k: int | None,
     steering: Steering,
@@ -70,10 +74,13 @@ def _train(
         folder.new(output, no_documents, force, inputs) as out,
         _client(cluster, fitting.jobs) as client,
     ):
-        corpus = read(client)
+        corpus = read(fitting.jobs, client)
         if not recipe.codebooks:
             corpus.cut = None  # nothing else will want these texts
         printing.tell_reading(corpus.summary(), display)
+        # On a cluster, the model's rows for documents stay on disk.
+        sizes = len(corpus), len(corpus.words), len(corpus.vocabulary), len(recipe.alpha)
+        require_room(*sizes, is_trained=client is not None)
         lda = LDA(
             len(recipe.alpha),
             **given,
@@ -89,7 +96,7 @@ def _train(
 
 def train(inputs: Sequence[str], reading: Reading, words: Words, *rest: Any) -> None:
     _train(
-        lambda client: _read(inputs, reading, words, client),
+        partial(_read, inputs, reading, words),
         values.paths_in(inputs, reading, words),
         *rest,
     )
@@ -98,12 +105,19 @@ def train(inputs: Sequence[str], reading: Reading, words: Words, *rest: Any) -> 
 def demo(k: int | None, output: Path | None, *rest: Any) -> None:
     k = demo_data.N_TOPICS if k is None else k
     _train(
-        lambda _: demo_data.speeches(), [], k, Steering(), output or demo_data.fresh_folder(), *rest
+        lambda *_: demo_data.speeches(),
+        [],
+        k,
+        Steering(),
+        output or demo_data.fresh_folder(),
+        *rest,
     )
 
 
-def inspect(inputs: Sequence[str], reading: Reading, words: Words, display: Display) -> None:
-    summary = _read(inputs, reading, words).summary()
+def inspect(
+    inputs: Sequence[str], reading: Reading, words: Words, jobs: int, display: Display
+) -> None:
+    summary = _read(inputs, reading, words, jobs).summary()
     (printing.print_json if display.json else printing.print_reading)(summary)
 
 
@@ -151,7 +165,8 @@ def infer(
                     f"and are left out: {', '.join(sorted(late))}"
                 )
 
-        exports.write_mixes(lda.model_, output, rows())
+        with activity("Inferring", "documents"):
+            exports.write_mixes(lda.model_, output, rows())
     printing.tell(f"Wrote {output}", display)
 
 
@@ -237,7 +252,7 @@ def choose(
         if files
         else nullcontext()
     ):
-        corpus = _read(inputs, reading, words)
+        corpus = _read(inputs, reading, words, fitting.jobs)
         printing.tell_reading(corpus.summary(), display)
         given |= {"n_jobs": fitting.jobs, "random_state": fitting.seed}
         found = choice.choose(corpus, candidates, n_seeds=seeds, verbose=not display.quiet, **given)

@@ -1,8 +1,9 @@
 """The commands' names, arguments and help."""
 
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
@@ -39,7 +40,14 @@ app = Typer(
 
 
 def command(function: Callable[..., None]) -> None:
-    app.command(function.__name__.rstrip("_"))(with_groups(function))
+    @wraps(function)
+    def showing(**given: Any) -> None:
+        from ladle.cli.printing import activities
+
+        with activities(given["display"]):
+            function(**given)
+
+    app.command(function.__name__.rstrip("_"))(with_groups(showing))
 
 
 def _print_version(asked: bool) -> None:
@@ -77,11 +85,13 @@ def demo(
 
 
 @command
-def inspect(inputs: Inputs, reading: Reading, words: Words, display: Display) -> None:
+def inspect(
+    inputs: Inputs, *, reading: Reading, words: Words, jobs: Jobs = -1, display: Display
+) -> None:
     """Show how the input is read, without training."""
     from ladle.cli import actions
 
-    actions.inspect(inputs, reading, words, display)
+    actions.inspect(inputs, reading, words, jobs, display)
 
 
 @command

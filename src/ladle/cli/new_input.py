@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from ladle.activity import activity
 from ladle.cli import printing, values
 from ladle.cli.options import Display, Reading
 from ladle.corpus import Corpus
@@ -10,6 +11,7 @@ from ladle.corpus.alignment import Aligned, Aligner, count_sources, unknown_warn
 from ladle.errors import LadleError
 from ladle.ingest import building
 from ladle.ingest.intake import take_in
+from ladle.ingest.parts import counts_or_documents
 from ladle.ingest.readers.common import Document, Findings
 from ladle.ingest.readers.counts import Counts
 from ladle.model import Model
@@ -29,7 +31,7 @@ def parts(
     findings = Findings()
     n_documents = n_known = n_unknown = 0
     aligner = model.aligner(grow)
-    content = building.counts_or_documents(
+    content = counts_or_documents(
         building.open_input(inputs, values.read_options(reading, model), findings)
     )
     split, first_id = building.check_split(reading.split), 0
@@ -61,6 +63,7 @@ def parts(
         printing.tell(f"Warning: {warning}")
 
 
+@activity("Reading", "documents")
 def read(
     inputs: Sequence[str], reading: Reading, model: Model, display: Display, grow: bool = False
 ) -> Corpus:

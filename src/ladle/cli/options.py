@@ -18,7 +18,7 @@ Force = Annotated[bool, Option("--force", help="Overwrite what is there.")]
 NoDocuments = Annotated[
     bool, Option("--no-documents", help="Keep the documents out of the model and the report.")
 ]
-Jobs = Annotated[int, Option(help="Threads; -1 is one per core. It doesn't change the result.")]
+Jobs = Annotated[int, Option(help="Cores to use; -1 is all. It doesn't change the result.")]
 Cluster = Annotated[str | None, Option(help="A Dask scheduler's address, or 'local'.")]
 Synonyms = Annotated[
     str | None, Option(help="A file of 'word -> stand-in' lines, or a list such as tv=television.")

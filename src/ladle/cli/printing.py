@@ -4,14 +4,18 @@ import json
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
+from rich.live import Live
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
+from ladle.activity import Activity, in_lines, shown_by
 from ladle.cli.options import Display
 
 if TYPE_CHECKING:
@@ -143,10 +147,33 @@ def print_reading(summary: Mapping[str, Any]) -> None:
         say(line)
 
 
+@cache
+def _console() -> Console:
+    """One for all that moves, so that a spinner can stand beside a bar."""
+    return Console(stderr=True)
+
+
+def activities(display: Display) -> AbstractContextManager[None]:
+    """A spinner for each long piece of work. In a log, a line now and then."""
+
+    def spinner(current: Activity) -> Live:
+        shown = Spinner("line")
+
+        def now() -> Spinner:
+            shown.update(text=Text(safe(current)))
+            return shown
+
+        return Live(console=_console(), get_renderable=now, transient=True, redirect_stdout=False)
+
+    if display.quiet:
+        return nullcontext()
+    return shown_by(spinner) if _console().is_terminal else in_lines(tell)
+
+
 @contextmanager
 def progress_bar(display: Display) -> Iterator["Watcher"]:
     """A bar with the time left. In a log, where a bar can't move, a line for each tenth."""
-    console = Console(stderr=True)
+    console = _console()
     columns = (
         TextColumn("{task.description}"),
         BarColumn(),

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from ladle.errors import LadleError, missing_extra
-from ladle.sampling.threads import count_threads
 from ladle.signals import STOPS
+from ladle.threads import count_threads
 
 CONNECT_SECONDS = 10  # for the scheduler to answer
 WORKER_SECONDS = 20  # for a first worker to appear

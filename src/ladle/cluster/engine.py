@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from ladle.cluster import connection
 from ladle.cluster.connection import keep_busy, live_workers, usable_workers
-from ladle.cluster.worker import ShardActor
+from ladle.cluster.worker import Peer, ShardActor
 from ladle.errors import LadleError
 from ladle.memory import spooled
 from ladle.sampling.engine import Engine, EngineLostError, P, Result
@@ -76,10 +76,10 @@ class ClusterEngine(Engine):
                     for shard in shards
                 )
             )
-        ring = self._actors
+        ring = [Peer(a.key, w) for a, w in zip(self._actors, self._workers, strict=True)]
         self._wait(
             actor.count([ring[group - step] for step in range(1, len(ring))], self._totals)
-            for group, actor in enumerate(ring)
+            for group, actor in enumerate(self._actors)
         )
 
     def sweep(self, keys: NDArray[np.int64]) -> None:
@@ -161,7 +161,7 @@ class ClusterEngine(Engine):
                 if worker in alive:
                     with suppress(Exception):  # one that died just now needs no stopping
                         actor.stop().result(timeout=_POLL_SECONDS)
-            if self._busy:  # by force, as the actors hold each other
+            if self._busy:
                 with suppress(Exception):
                     self._client.cancel([*self._made, *self._busy], force=True)
         self._actors, self._made, self._busy = [], [], []

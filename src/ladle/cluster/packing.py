@@ -4,19 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from ladle._kernels import runs
+from ladle._kernels import bitmaps
+from ladle._kernels.lanes import LANES
 from ladle.sampling.layouts import aligned
 
 
 def pack(block: Any) -> bytes:
-    codes, large = np.empty(len(block.counts), np.uint16), np.empty_like(block.counts)
-    n_codes, n_large = runs.encode(block.counts, codes, large)
-    parts = [*block._replace(counts=codes[:n_codes]), large[:n_large]]
+    bitmap = np.zeros(-(-len(block.counts) // (4 * LANES)) * 4, np.uint16)
+    values = np.empty_like(block.counts)
+    values = values[: bitmaps.encode(block.counts, bitmap, values)]
+    parts = [*block._replace(counts=bitmap), values]
     header = np.array([len(block.counts), *map(len, parts)], np.int64)
     return b"".join(part.data for part in (header, *parts))
 
 
-def unpack(message: bytes, spent: Any) -> Any:
+def unpack(message: bytes | memoryview, spent: Any) -> Any:
     """A block of the same kind as `spent`, in its memory: fresh pages cost more than unpacking."""
     forms = [*spent._replace(counts=np.empty(0, np.uint16)), spent.counts]
     header = np.frombuffer(message, np.int64, 1 + len(forms))
@@ -27,5 +29,5 @@ def unpack(message: bytes, spent: Any) -> Any:
         start += parts[-1].nbytes
     sent, counts = spent._make(parts[:-1]), aligned(header[0], spent.counts.dtype, spent.counts)
     counts.fill(0)
-    runs.decode(sent.counts, parts[-1], counts)
+    bitmaps.decode(sent.counts, parts[-1], counts)
     return sent._replace(counts=counts)

@@ -1,14 +1,17 @@
 """What runs on a worker: a group of shards that trades word blocks and totals with its peers."""
 
+import asyncio
 import threading
-from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
+from concurrent.futures import Future
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ladle.cluster.connection import STALL_SECONDS
 from ladle.cluster.packing import pack, unpack
+from ladle.cluster.ring import ring_sum
 from ladle.memory import require_memory
 from ladle.sampling.engine import EngineLostError
 from ladle.sampling.layouts import layout_for
@@ -16,6 +19,11 @@ from ladle.sampling.plan import Plan
 from ladle.sampling.shards import ShardGroup
 
 _PATIENCE_SECONDS = 5.0  # before asking whether a silent peer is still there
+
+
+class Peer(NamedTuple):
+    key: str  # of its actor
+    address: str  # of its worker
 
 
 class ShardActor:
@@ -26,6 +34,9 @@ class ShardActor:
     """
 
     def __init__(self, plan: Plan, indices: range, n_threads: int, spare_bytes: int) -> None:
+        from distributed import get_worker
+
+        self._worker: Any = get_worker()
         n_bytes = (layout_for(plan).n_bytes() + spare_bytes) * len(indices) / plan.partitions
         require_memory(
             n_bytes,
@@ -34,14 +45,14 @@ class ShardActor:
         )
         self._group, self._indices = ShardGroup(plan, indices, n_threads), indices
         self._arrived = threading.Condition()
-        self._inbox: defaultdict[int, list[tuple[Any, Any]]] = defaultdict(list)
-        self._n_turns = 0
+        self._inbox: dict[int, bytes] = {}
+        self._n_messages = 0  # every group sends its n-th at the same point of the same turn
         self._stopped = False
 
     def call(self, method: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         return method(self._group, *args, **kwargs)
 
-    def count(self, peers: list[Any], totals: NDArray[np.int64]) -> None:
+    def count(self, peers: list[Peer], totals: NDArray[np.int64]) -> None:
         """`peers` are the other groups, going backwards round the ring from this one."""
         self._peers = peers
         self._group.totals[:] = totals
@@ -60,55 +71,72 @@ class ShardActor:
     def _trade(self, turn: int, before: NDArray[np.int64]) -> None:
         if not self._peers:
             return
-        group, stamp = self._group, self._n_turns
-        self._n_turns += 1
+        group = self._group
         leaving, arriving = (
             (end + turn) % group.plan.partitions
             for end in (self._indices.start, self._indices.stop)
         )
-        change, block = (group.totals - before).tobytes(), group.blocks[leaving]
+
+        def exchange(distance: int, sums: NDArray[np.int64]) -> NDArray[np.int64]:
+            block = group.blocks[leaving] if distance == 1 else None  # it goes with the first
+            message = sums.tobytes() + (b"" if block is None else pack(block))
+            theirs = memoryview(self._exchange(distance, message))
+            if block is not None:
+                group.swap_block(leaving, arriving, unpack(theirs[sums.nbytes :], block))
+            return np.frombuffer(theirs, np.int64, sums.size).reshape(sums.shape)
+
+        group.totals[:] = before + ring_sum(group.totals - before, len(self._peers) + 1, exchange)
+
+    def _exchange(self, distance: int, message: bytes) -> bytes:
+        stamp, self._n_messages = self._n_messages, self._n_messages + 1
         try:
-            sent = [
-                peer.deliver(stamp, change, None if place else pack(block))
-                for place, peer in enumerate(self._peers)
-            ]
-            messages = self._collect(stamp, sent)
+            sent = self._ask(self._peers[distance - 1], "deliver", stamp, message, reply=False)
+            return self._collect(stamp, sent, self._peers[-distance])
         except Exception as error:
             self._stopped = True
             raise EngineLostError(f"a worker stopped answering ({error!r})") from None
-        for theirs, packed in messages:
-            group.totals += np.frombuffer(theirs, np.int64)
-            if packed is not None:
-                group.swap_block(leaving, arriving, unpack(packed, block))
 
-    def _collect(self, stamp: int, sent: list[Any]) -> list[tuple[Any, Any]]:
+    def _ask(self, peer: Peer, method: str, *args: Any, reply: bool = True) -> Future[Any]:
+        """Not by Dask's proxy, which pickles, wants an answer, and hangs if the actor is gone."""
+        call = self._worker.rpc(peer.address).actor_execute(
+            actor=peer.key, function=method, args=args, reply=reply
+        )
+        return asyncio.run_coroutine_threadsafe(call, self._worker.loop.asyncio_loop)
+
+    def _collect(self, stamp: int, sent: Future[Any], source: Peer) -> bytes:
         def is_ready() -> bool:
-            return self._stopped or len(self._inbox[stamp]) == len(self._peers)
+            return self._stopped or stamp in self._inbox
 
+        pings: dict[Peer, Future[Any]] = {}
+        overdue = 0.0
         while True:
             with self._arrived:
                 if self._arrived.wait_for(is_ready, _PATIENCE_SECONDS):
                     break
             # Without this, a group whose client died would wait for ever and block its worker.
-            for answer in sent:
-                if answer.done():
-                    answer.result()
-            sent = [
-                *(answer for answer in sent if not answer.done()),
-                *(peer.ping() for peer in self._peers),
-            ]
+            if sent.done():
+                sent.result()
+            for peer in self._peers:
+                if peer in pings and pings[peer].done():
+                    if (n_sent := pings.pop(peer).result()["result"]) is None:
+                        raise EngineLostError("a peer has stopped")
+                    overdue += _PATIENCE_SECONDS * (peer == source and n_sent > stamp)
+                if peer not in pings:
+                    pings[peer] = self._ask(peer, "ping")
+            if overdue > STALL_SECONDS:
+                raise EngineLostError("a message was lost on the way")
         if self._stopped:
             raise EngineLostError("the run was stopped")
         return self._inbox.pop(stamp)
 
-    async def deliver(self, stamp: int, change: bytes, packed: bytes | None) -> None:
+    async def deliver(self, stamp: int, message: bytes) -> None:
         with self._arrived:
-            self._inbox[stamp].append((change, packed))
+            self._inbox[stamp] = message
             self._arrived.notify()
 
-    async def ping(self) -> None:
-        if self._stopped:
-            raise EngineLostError("a peer has stopped")
+    async def ping(self) -> int | None:
+        """How many messages it has sent, unless it has stopped."""
+        return None if self._stopped else self._n_messages
 
     async def stop(self) -> None:
         with self._arrived:

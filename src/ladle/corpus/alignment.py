@@ -74,10 +74,10 @@ def names_its_columns(data: Any) -> bool:
     )
 
 
-def as_corpus(data: Any) -> Corpus:
+def as_corpus(data: Any, n_jobs: int | None = 1) -> Corpus:
     kind, data = sort_out(data)
     if kind == "texts":
-        return Corpus.from_texts(data)
+        return Corpus.from_texts(data, n_jobs=n_jobs)
     return (
         data
         if kind == "corpus"

@@ -11,6 +11,7 @@ import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 
+from ladle.activity import printed
 from ladle.errors import LadleError
 from ladle.ingest import building
 from ladle.ingest.batches import BATCH_TOKENS, batches_of
@@ -82,16 +83,19 @@ class Corpus:
         encoding: str | None = None,
         vocabulary: str | PathLike[str] | Sequence[str] | None = None,
         split: int | None = None,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
         **text_options: Any,
     ) -> "Corpus":
         """Read a file, a folder or a list of them; "-" is standard input.
 
         `text`, `id`, `sheet`, `format` and `encoding` are found when left out. `vocabulary` names
         the words of a count file. `split` cuts long documents into passages of about that many
-        words. The text options are those of `from_texts`.
+        words. `n_jobs`, `verbose` and the text options are those of `from_texts`.
         """
         options = building.read_options(text, id, sheet, format, encoding, vocabulary)
-        return Corpus.of(building.read(path, options, split, text_options))
+        with printed(verbose):
+            return Corpus.of(building.read(path, options, split, text_options, n_jobs))
 
     @classmethod
     def from_texts(
@@ -100,15 +104,21 @@ class Corpus:
         *,
         ids: Iterable[Any] | None = None,
         metadata: Any = None,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
         **text_options: Any,
     ) -> "Corpus":
         """Cut texts into words. A missing value is an empty document.
+
+        Large input is cut by up to `n_jobs` processes, with the same result. `verbose` prints
+        progress.
 
         Text options: `language`, `stop_words`, `extra_stop_words`, `min_length`, `min_df`,
         `max_df`, `max_features`, `phrases`, `lemmatize`, `synonyms`, `negations`,
         `drop_duplicates` and `tokenizer`.
         """
-        return Corpus.of(building.from_texts(texts, ids, metadata, text_options))
+        with printed(verbose):
+            return Corpus.of(building.from_texts(texts, ids, metadata, text_options, n_jobs))
 
     @classmethod
     def from_tokens(

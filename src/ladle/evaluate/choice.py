@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
+from ladle.activity import tell
 from ladle.corpus import Corpus
 from ladle.corpus.alignment import as_corpus
 from ladle.errors import LadleError, whole_number
@@ -21,7 +22,6 @@ from ladle.evaluate.topics import similarities
 from ladle.ingest.batches import renumbered
 from ladle.model import MAX_ITER, MAX_SEED, MAX_TOPICS, TOL, Floats, Model
 from ladle.training.loop import Training
-from ladle.training.progress import tell
 from ladle.training.starting import Recipe
 
 _HELD_OUT = 0.2

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from ladle.activity import activity
 from ladle.evaluate.coherence import N_WORDS, coherence
 from ladle.evaluate.likeness import nearest
 from ladle.evaluate.recurrence import support
@@ -34,6 +35,7 @@ def shareable_history(model: Model) -> History:
     return replace(model.history, stages=tuple(map(Stage.without_file_names, model.history.stages)))
 
 
+@activity("Measuring the topics")
 def without_documents(model: Model) -> Model:
     return replace(
         model,
@@ -46,6 +48,7 @@ def without_documents(model: Model) -> Model:
     )
 
 
+@activity("Measuring the topics")
 def diagnostics(model: Model, near: tuple[Any, Any] | None = None) -> pd.DataFrame:
     """With one topic there is no other, and `closest` is -1. `near` is `nearest`, if at hand."""
     top, weights = top_words(model, N_WORDS), 1 / model.masses

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 from scipy.stats import false_discovery_control
 
+from ladle.activity import activity
 from ladle.errors import LadleError, some_of
 from ladle.evaluate.regression import Design, Integers, curve
 from ladle.evaluate.topics import names
@@ -45,6 +46,7 @@ class Terms(NamedTuple):
     unit: str | None = None
 
 
+@activity("Comparing groups")
 def effects(model: Model, question: Question) -> pd.DataFrame:
     """`attrs` says what was compared, what was left out, and any `cautions`."""
     corpus = model.require_documents("effects").corpus

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
+from ladle.activity import activity
 from ladle.corpus.alignment import places_among
 from ladle.errors import some_of
 from ladle.evaluate.topics import best, names, top_words
@@ -29,6 +30,7 @@ class Matching(NamedTuple):
         return self.overlap >= RECURS_FROM
 
 
+@activity("Matching topics")
 def match_topics(ours: Model, theirs: Model) -> Matching:
     """Words are the same if they are spelled the same."""
     cells = sum(model.word_sums.size for model in (ours, theirs))

@@ -3,16 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ladle.activity import activity
 from ladle.corpus import Corpus
 from ladle.errors import LadleError
 from ladle.ingest.text.cutting import Batch
 from ladle.model import Model
 from ladle.sampling.inference import Inference, sorted_words
-from ladle.sampling.threads import count_threads, in_threads
+from ladle.threads import count_threads, in_threads
 
 _BATCH_CELLS = 1 << 22  # tokens x topics
 
 
+@activity("Scoring")
 def held_out_score(model: Model, corpus: Corpus, n_jobs: int | None) -> float:
     """Log likelihood a token: half of a document gives its mix, and the rest is scored."""
     inference, word_topic = Inference(model), np.ascontiguousarray(model.topic_word().T)

@@ -10,6 +10,7 @@ import scipy.sparse
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
+from ladle.activity import activity
 from ladle.errors import LadleError, LadleWarning
 from ladle.evaluate.dates import as_dates
 from ladle.evaluate.regression import shares_in_blocks
@@ -158,6 +159,7 @@ def clusters_for(model: Model, cluster: Any, compared: Groups) -> Clusters:
     return clusters
 
 
+@activity("Comparing groups")
 def prevalence(
     model: Model, groups: Groups, within: Groups | None, clusters: Clusters
 ) -> pd.DataFrame:

@@ -38,7 +38,9 @@ def shares_in_blocks(model: Model, rows: Integers | slice) -> Iterator[tuple[sli
     step = max(1, _CELLS_AT_ONCE // len(masses))
     for topics in (slice(first, first + step) for first in range(0, model.n_topics, step)):
         counts = documents.sums[rows, topics] / model.n_states
-        yield topics, (counts + model.alpha.values[topics]) / masses
+        counts += model.alpha.values[topics]
+        counts /= masses
+        yield topics, counts
 
 
 class Design:
@@ -79,11 +81,8 @@ class Design:
             coefficients = basis.T @ shares
             found.values[:, topics] = contrasts @ coefficients
             shares -= basis @ coefficients
-            for contrast, of_rows in enumerate(weights.T):
-                by_cluster = scipy.sparse.csc_array((of_rows, clusters, np.arange(len(rows) + 1)))
-                found.errors[contrast, topics] = (by_cluster @ shares).std(axis=0) * (
-                    n_clusters - 1
-                ) ** 0.5
+            variances = _variances(weights, shares, clusters, n_clusters)
+            found.errors[:, topics] = np.sqrt((n_clusters - 1) * variances)
         found.errors[is_lost] = np.nan
         return found
 
@@ -102,3 +101,18 @@ class Design:
                 along * np.where(is_alone, 0, leverage / np.maximum(rest, _ROUNDING))[..., None]
             )
         return weights, is_lost
+
+
+def _variances(weights: Floats, residuals: Floats, clusters: Integers, n_clusters: int) -> Floats:
+    """Contrasts x topics: over clusters, of the sum of their weighted residuals."""
+    means = weights.T @ residuals / n_clusters
+    is_alone = np.bincount(clusters)[clusters] == 1
+    # For rows that are clusters by themselves, one product serves all contrasts.
+    squares = np.square(weights * is_alone[:, None]).T @ np.square(residuals)
+    if not is_alone.all():
+        groups = np.unique(clusters[~is_alone], return_inverse=True)[1]
+        starts = np.concatenate([[0], np.cumsum(~is_alone)])
+        for contrast, of_rows in enumerate(weights[~is_alone].T):
+            sums = scipy.sparse.csc_array((of_rows, groups, starts)) @ residuals
+            squares[contrast] += np.einsum("gk,gk->k", sums, sums)
+    return np.asarray(np.maximum(0, squares / n_clusters - means**2))

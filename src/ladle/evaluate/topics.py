@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ladle.activity import activity
 from ladle.errors import LadleError, whole_number
 from ladle.memory import pieces
 from ladle.model import Floats, Model
 
 NAME_WORDS = 3
+_N_KEPT = 50  # top words, as names, tables, measures and the page all ask for them
 
 
 def best(scores: NDArray[Any], n: int) -> NDArray[np.int64]:
@@ -33,6 +35,14 @@ def top_words(model: Model, n_words: int, relevance: float = 1.0) -> NDArray[np.
     n_words = whole_number(n_words, "n_words", 1)
     if not isinstance(relevance, numbers.Real) or not 0 <= relevance <= 1:
         raise LadleError(f"relevance must be a number from 0 to 1, not {relevance!r}.")
+    if relevance == 1 and n_words <= _N_KEPT:
+        if "top words" not in model.derived:
+            model.derived["top words"] = _ranked(model, _N_KEPT, 1)
+        return np.array(model.derived["top words"][:, :n_words])
+    return _ranked(model, n_words, relevance)
+
+
+def _ranked(model: Model, n_words: int, relevance: float) -> NDArray[np.int64]:
     frequencies = model.frequencies()
     weights = np.where(frequencies > 0, np.maximum(frequencies, 1) ** (relevance - 1.0), 0)
     eta, counts = model.eta.of(slice(None)), model.counts
@@ -57,6 +67,7 @@ def names(model: Model) -> list[str]:
     return [model.names.get(topic) or ", ".join(first) for topic, first in enumerate(words)]
 
 
+@activity("Finding top words")
 def topic_table(model: Model, n_words: int = 10, relevance: float = 1.0) -> pd.DataFrame:
     words = model.vocabulary.to_numpy()[top_words(model, n_words, relevance)].tolist()
     return pd.DataFrame(

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, compress, islice
 from os import PathLike
 from pathlib import Path
@@ -12,22 +13,28 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ladle.activity import activity
 from ladle.errors import LadleError, LadleWarning, whole_number
+from ladle.ingest import helpers as helping
 from ladle.ingest.batches import Join, batches_of, renumbered
+from ladle.ingest.digesting import lasting_cutter
+from ladle.ingest.helpers import Helpers, local_helpers
 from ladle.ingest.intake import Intake, commonest, take_in
 from ladle.ingest.matrix import checked_counts, tokens_of
+from ladle.ingest.parts import N_FIRST, OPENING_BYTES, counts_or_documents, read_in_parts, rules_for
 from ladle.ingest.readers.common import Document, Findings, ReadOptions, well_formed
 from ladle.ingest.readers.counts import Counts
 from ladle.ingest.readers.inputs import Paths, list_entries, listed_paths, read_entries
-from ladle.ingest.text import chinese, unmatched
 from ladle.ingest.text import options as text
-from ladle.ingest.text.cutting import Cutter, Numbering, Rules
+from ladle.ingest.text import unmatched
+from ladle.ingest.text.cutting import Cutter, Numbering
 from ladle.ingest.text.language import UNKNOWN, function_words
 from ladle.ingest.text.options import TextOptions
 from ladle.ingest.text.steps import CleanedTexts, Cut, TextSteps, learn_steps
 from ladle.ingest.text.vocabulary import select_words
 from ladle.ingest.texts import Block, Texts, excerpt
 from ladle.platforms import scratch_folder
+from ladle.threads import count_threads
 
 _NEED_TEXT = (
     "language",
@@ -39,7 +46,8 @@ _NEED_TEXT = (
     "negations",
     "drop_duplicates",
 )
-N_FIRST = 100
+_MOST_FED = 6  # helpers that one process can keep busy with the rows of a table
+_PACKED = (".gz", ".xlsx", ".parquet")  # these hold about three times their size in text
 _BLOCK_TOKENS = 300_000
 _MANY_COPIES = 0.1  # of the documents
 
@@ -80,32 +88,40 @@ def open_input(
         )
 
 
-def counts_or_documents(items: Iterator[Document | Counts]) -> Counts | Iterator[Document]:
-    mixed = LadleError(
-        "A count file must be read alone: other files may number their words otherwise."
-    )
-    first = list(islice(items, 1))
-    if first and isinstance(first[0], Counts):
-        if next(items, None) is not None:
-            raise mixed
-        return first[0]
-
-    def documents() -> Iterator[Document]:
-        for item in chain(first, items):
-            if isinstance(item, Counts):
-                raise mixed
-            yield item
-
-    return documents()
-
-
 def read(
-    paths: Paths, options: ReadOptions, split: int | None, given: Mapping[str, Any]
+    paths: Paths,
+    options: ReadOptions,
+    split: int | None,
+    given: Mapping[str, Any],
+    n_jobs: int | None = 1,
 ) -> Ingested:
     checked, findings = text.text_options(given), Findings()
-    paths = listed_paths(paths)
-    made = from_items(open_input(paths, options, findings), checked, check_split(split), findings)
-    return with_source(made, source_of(paths, options))
+    paths, split = listed_paths(paths), check_split(split)
+    most = count_threads(n_jobs) if checked.tokenizer is None else 1
+    with activity("Reading", "documents"), scratch_folder() as scratch:
+        entries = list_entries(paths, options, findings, Path(scratch))
+        sizes = [entry.path.stat().st_size for entry in entries]
+        work = sum(
+            OPENING_BYTES + size * (3 if entry.name.lower().endswith(_PACKED) else 1)
+            for entry, size in zip(entries, sizes, strict=True)
+        )
+        # Many files are dealt out whole. A few large ones are read here, and only cut elsewhere.
+        are_many = 0 < 4 * max(sizes, default=0) <= sum(sizes)
+        with local_helpers(work, most if are_many else min(most, _MOST_FED)) as helpers:
+            if helpers and are_many:
+                cutter = partial(lasting_cutter, checked.terms)
+                content: Counts | Intake = read_in_parts(
+                    entries, sizes, options, checked, split, findings, helpers, cutter, _in_memory
+                )
+            else:
+                content = _content(
+                    read_entries(entries, options, findings), checked, split, helpers
+                )
+    return with_source(_from_content(content, checked, split, findings), source_of(paths, options))
+
+
+def _in_memory(parts: Iterable[NDArray[np.int32]]) -> NDArray[np.int32]:
+    return np.concatenate(list(parts))
 
 
 def source_of(paths: Sequence[str], options: ReadOptions) -> dict[str, Any]:
@@ -128,9 +144,26 @@ def with_source(made: Ingested, source: Mapping[str, Any]) -> Ingested:
 def from_items(
     items: Iterator[Document | Counts], options: TextOptions, split: int | None, findings: Findings
 ) -> Ingested:
+    return _from_content(_content(items, options, split), options, split, findings)
+
+
+@activity("Reading", "documents")
+def _content(
+    items: Iterator[Document | Counts],
+    options: TextOptions,
+    split: int | None,
+    helpers: Helpers | None = None,
+) -> Counts | Intake:
     content = counts_or_documents(items)
-    if not isinstance(content, Counts):
-        return from_reading(_taken_in(content, options, split), options, findings, split)
+    return content if isinstance(content, Counts) else _taken_in(content, options, split, helpers)
+
+
+@activity("Choosing the words")
+def _from_content(
+    content: Counts | Intake, options: TextOptions, split: int | None, findings: Findings
+) -> Ingested:
+    if isinstance(content, Intake):
+        return from_reading(content, options, findings, split)
     for name in _NEED_TEXT:
         if getattr(options, name) != getattr(TextOptions, name):
             raise LadleError(f"A count file has no text, so {name} can't apply to it.")
@@ -141,20 +174,12 @@ def from_items(
     return made._replace(facts={**made.facts, **facts, "options": options.as_given()})
 
 
-def rules_for(first: Sequence[Document], options: TextOptions) -> Rules:
-    """From the first documents, so that all are cut alike, wherever they are read."""
-    return Rules(
-        is_segmented=chinese.is_segmented(document.text for document in first),
-        is_turkish=options.language in ("tr", "az"),
-    )
-
-
 def _taken_in(
-    documents: Iterator[Document], options: TextOptions, split: int | None = None
+    documents: Iterator[Document], options: TextOptions, split: int | None, helpers: Helpers | None
 ) -> Intake:
     first = list(islice(documents, N_FIRST))
     cutter = Cutter(options.terms, options.tokenizer, rules_for(first, options))
-    return take_in(chain(first, documents), cutter, split)
+    return take_in(chain(first, documents), cutter, split, helpers)
 
 
 def _without_copies(intake: Intake, ids: Any, metadata: Any) -> tuple[Intake, Any, Any]:
@@ -171,6 +196,7 @@ def _without_copies(intake: Intake, ids: Any, metadata: Any) -> tuple[Intake, An
     )
 
 
+@activity("Choosing the words")
 def from_reading(
     intake: Intake,
     options: TextOptions,
@@ -235,14 +261,26 @@ def documents_of(texts: Iterable[Any]) -> Iterator[Document]:
         yield Document(well_formed(given) if isinstance(given, str) else "")
 
 
-def from_texts(texts: Iterable[Any], ids: Any, metadata: Any, given: Mapping[str, Any]) -> Ingested:
-    options = text.text_options(given)
-    intake = _taken_in(documents_of(texts), options)
+def from_texts(
+    texts: Iterable[Any], ids: Any, metadata: Any, given: Mapping[str, Any], n_jobs: int | None
+) -> Ingested:
+    options, most = text.text_options(given), min(count_threads(n_jobs), _MOST_FED)
+    documents = documents_of(texts)
+    with activity("Reading", "documents"):
+        # They can be read only once, so their size is known by holding some back.
+        first, size = [], 0
+        for document in documents if options.tokenizer is None else ():
+            first.append(document)
+            if (size := size + len(document.text) + 50) >= most * helping.BYTES_PER_HELPER:
+                break
+        with local_helpers(size, most) as helpers:
+            intake = _taken_in(chain(first, documents), options, None, helpers)
     if not intake.ids:
         raise LadleError("There are no documents.")
     return with_source(_from_intake(intake, options, ids, metadata), {"kind": "memory"})
 
 
+@activity("Choosing the words")
 def _from_intake(
     intake: Intake, options: TextOptions, ids: Any, metadata: Any, join: Join | None = None
 ) -> Ingested:
@@ -300,7 +338,7 @@ def _from_intake(
             f"{duplicates:,} of {n_given:,} documents are duplicates, which can make topics of "
             "their own. Leave them out with --drop-duplicates (drop_duplicates=True).",
             LadleWarning,
-            stacklevel=2,
+            stacklevel=1,
         )
     vocabulary = [cleaned.words[word] for word in kept]
     first = int(np.argmax(np.diff(offsets) > 0))

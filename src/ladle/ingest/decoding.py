@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from pathlib import Path
 
 from ladle.errors import LadleError
@@ -53,8 +54,7 @@ class TextFile:
         """Lines that end in \\n, whatever they ended in, less any byte-order mark."""
         try:
             with self.path.open(encoding=self.encoding) as file:
-                for line in file:
-                    yield line.removeprefix("\ufeff")
+                yield from map(str.removeprefix, file, repeat("\ufeff"))
         except UnicodeError:
             raise LadleError(
                 f"{self.name} has bytes that are not {self.encoding} text. Name its encoding with "

@@ -1,23 +1,26 @@
 """Takes in documents once, a batch at a time, and keeps numbers and compressed texts."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import compress
+from functools import partial
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ladle.activity import advance
 from ladle.ingest.batches import Join
+from ladle.ingest.digesting import Renumbering, digested, digested_apart
+from ladle.ingest.helpers import Helpers
 from ladle.ingest.readers.common import Document
-from ladle.ingest.text.cutting import GAP, Batch, Cutter, Numbering, Rules
+from ladle.ingest.text.cutting import GAP, Batch, Cutter, NewWords, Numbering, Rules
 from ladle.ingest.text.passages import passages
 from ladle.ingest.text.steps import Cut
-from ladle.ingest.texts import Block, Texts, excerpt
+from ladle.ingest.texts import Block, Texts
 
 SOURCE = "source_id"
 _BATCH_CHARACTERS = 2_000_000
@@ -39,17 +42,16 @@ class Intake:
     split: int | None = None
     rules: Rules = field(default_factory=Rules)
 
-    def add(self, document: Document, passage: int) -> None:
-        for name in document.fields:
+    def add_rows(self, documents: Sequence[Document], passages: Sequence[int]) -> None:
+        """Ids and metadata."""
+        rows = [document.fields for document in documents]
+        for name in dict.fromkeys(chain.from_iterable(rows)):
             if name not in self.columns:
                 self.columns[name] = [""] * len(self.ids)
         for name, values in self.columns.items():
-            values.append(document.fields.get(name, ""))
-        self.ids.append(document.id)
-        self.passages.append(passage)
-        self.excerpts.append(excerpt(document.text))
-        text = document.text.strip().encode()
-        self.digests.append(text and hashlib.sha1(text, usedforsecurity=False).digest()[:12])
+            values += [row.get(name, "") for row in rows]
+        self.ids += [document.id for document in documents]
+        self.passages += passages
 
     def final_ids(self, first: int = 0) -> "pd.Index[Any]":
         """As given, or else row numbers from `first`."""
@@ -119,38 +121,68 @@ def _typed(values: list[str]) -> Any:
     return pd.Series(values, dtype=object)
 
 
-def take_in(documents: Iterable[Document], cutter: Cutter, split: int | None = None) -> Intake:
+def take_in(
+    documents: Iterable[Document],
+    cutter: Cutter,
+    split: int | None = None,
+    helpers: Helpers | None = None,
+) -> Intake:
+    """The same with or without `helpers`, which can't use a tokenizer of the user's."""
     intake = Intake(Cut([], []), split=split, rules=cutter.rules)
+    renumbering = Renumbering(cutter.words)
 
     def batches() -> Iterator[list[str]]:
-        texts, size = [], 0
-        for document in documents:
-            parts = [document.text] if split is None else passages(document.text, split)
-            for number, part in enumerate(parts, len(parts) > 1):
-                intake.add(document._replace(text=part), number)
-                texts.append(part)
-                if (size := size + len(part) + 50) > _BATCH_CHARACTERS:
-                    yield texts
-                    texts, size = [], 0
-        yield texts
+        for rows, numbers in _in_batches(documents, split):
+            intake.add_rows(rows, numbers)
+            yield [row.text for row in rows]
 
     def blocks() -> Iterator[Block]:
-        for texts in batches():
-            intake.cut.batches.append(cutter(texts))
-            yield Block.of(texts)
+        for batch, excerpts, digests, block, words in (
+            helpers.results(
+                partial(digested_apart, b, cutter.terms, cutter.rules) for b in batches()
+            )
+            if helpers
+            else (digested(texts, cutter) for texts in batches())
+        ):
+            ids = batch.ids if words is None else renumbering.table(words)[batch.ids]
+            intake.cut.batches.append(Batch(ids, batch.lengths))
+            intake.excerpts += excerpts
+            intake.digests += digests
+            advance(len(excerpts), "documents")
+            yield block
 
     intake.texts = Texts.joined(blocks())
     intake.cut.words.extend(cutter.words)
     return intake
 
 
-def joined(parts: Iterable[Intake], join: Join) -> Intake:
+def _in_batches(
+    documents: Iterable[Document], split: int | None
+) -> Iterator[tuple[list[Document], list[int]]]:
+    """Documents or their passages, with the passages' numbers."""
+    rows, numbers, size = [], [], 0
+    for document in documents:
+        parts = (
+            [document._replace(text=part) for part in passages(document.text, split)]
+            if split
+            else [document]
+        )
+        for number, part in enumerate(parts, len(parts) > 1):
+            rows.append(part)
+            numbers.append(number)
+            if (size := size + len(part.text) + 50) > _BATCH_CHARACTERS:
+                yield rows, numbers
+                rows, numbers, size = [], [], 0
+    yield rows, numbers
+
+
+def joined(parts: Iterable[tuple[Intake, NewWords]], join: Join) -> Intake:
     """One intake from those of consecutive files. `join` decides where all the ids lie."""
     whole, words = Intake(Cut([], [])), Numbering({None: GAP})
-    lengths = []
+    renumbering, lengths = Renumbering(words), []
 
     def renumbered() -> Iterator[NDArray[np.int32]]:
-        for part in parts:
+        for part, new_words in parts:
             whole.split, whole.rules = part.split, part.rules
             for name in whole.columns | part.columns:
                 values = whole.columns.setdefault(name, [""] * len(whole.ids))
@@ -158,7 +190,8 @@ def joined(parts: Iterable[Intake], join: Join) -> Intake:
             for name in ("ids", "passages", "excerpts", "digests"):
                 getattr(whole, name).extend(getattr(part, name))
             whole.texts = Texts.joined([*whole.texts.blocks, *part.texts.blocks])
-            renumber = words.of(part.cut.words)
+            renumber = renumbering.table(new_words)
+            advance(len(part.ids), "documents")
             for batch in part.cut:
                 lengths.append(batch.lengths)
                 yield renumber[batch.ids]

@@ -27,7 +27,9 @@ def readable(text: str) -> str:
 
 
 def excerpt(text: str) -> str:
-    start = " ".join(readable(text[: 4 * EXCERPT_LENGTH]).split())
+    start = readable(text[: 4 * EXCERPT_LENGTH])
+    # Of all white space only the plain space is printable.
+    start = start.strip() if start.isprintable() and "  " not in start else " ".join(start.split())
     return start if len(start) <= EXCERPT_LENGTH else start[: EXCERPT_LENGTH - 1] + "\u2026"
 
 

@@ -6,8 +6,10 @@ import json
 import os
 from importlib.resources import files
 
+from ladle.activity import activity
 from ladle.evaluate.effects import Question
 from ladle.model import Model
+from ladle.report.room import require_room
 from ladle.storage.atomic import replacing
 
 # In the order in which they run: tools, then a script for each view, then what ties them together.
@@ -27,12 +29,15 @@ _PAGE_BYTES, _LEAST_FOR_DOCUMENTS = 19_000_000, 4_000_000
 _PLACE_OF_ROWS = "<!--rows-->"
 
 
+@activity("Writing the report")
 def write(model: Model, path: str | os.PathLike[str], documents: bool, question: Question) -> None:
     import jinja2
 
     from ladle.report import documents as held
     from ladle.report.contents import contents
 
+    n_documents = len(model.documents.corpus) if model.documents else 0
+    require_room(n_documents, round(model.frequencies().sum()), *model.word_sums.shape)
     template, style, *scripts = (
         files(__name__).joinpath(name).read_text("utf-8")
         for name in ("page.html", "page.css", *(f"script/{name}.js" for name in _SCRIPTS))

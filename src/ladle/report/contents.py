@@ -8,7 +8,6 @@ import numpy as np
 from ladle.evaluate import likeness
 from ladle.evaluate.diagnostics import diagnostics, shareable_history, shareable_summary, summary_of
 from ladle.evaluate.effects import Question
-from ladle.memory import pieces
 from ladle.model import Floats, Model
 from ladle.report import commands, groups, methods, prose, words
 from ladle.report.language import is_chinese
@@ -73,8 +72,8 @@ def contents(model: Model, documents: bool, question: Question) -> dict[str, Any
 
 def _key(model: Model) -> str:
     digest = hashlib.sha256()
-    for _, sums in pieces(model.word_sums):
-        digest.update(np.ascontiguousarray(sums, np.int64).data)
+    for part in model.counts.indptr, model.counts.indices, model.counts.data:
+        digest.update(np.ascontiguousarray(part, np.float64).data)
     return digest.hexdigest()[:16]
 
 

@@ -40,7 +40,7 @@ def contents(model: Model, n_bytes: int) -> tuple[dict[str, Any], bytes]:
     sample = _spaced(len(corpus), 1000)
     sizes = _Sizes(list(_rows(model, sample, columns, np.full(len(sample), _WHOLE))))
     top_sizes = _Sizes(list(_rows(model, leading, columns, np.full(len(leading), _WHOLE))))
-    room = float(n_bytes)
+    room = 0.97 * n_bytes  # sizes come from a sample, and a miss costs a second pass
     while True:
         # Top documents get up to half of the room. The rest are cut short before they are thinned.
         is_ample = sizes.mean(_WHOLE) * len(corpus) <= room
@@ -156,6 +156,8 @@ def _cells(column: "pd.Series[Any]") -> list[str]:
 
 def _shortened(cells: list[str]) -> list[str]:
     length = _LONGEST_CELL
+    if len(whole := "".join(cells)) <= length and whole.isascii():
+        return cells
     while sum(min(length, len(cell)) for cell in cells) > _LONGEST_ROW:
         length = length * 3 // 4
     return [_clipped(cell, length if place else _LONGEST_CELL) for place, cell in enumerate(cells)]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from ladle.activity import activity
 from ladle.errors import LadleError
 from ladle.evaluate.topics import names
 from ladle.model import Model
@@ -43,6 +44,7 @@ def files_for(model: Model, path: Path, to: object) -> list[Path]:
     return [path / "state.gz", path / "input.txt"]
 
 
+@activity("Exporting", "rows")
 def export(model: Model, path: Path, to: object) -> Exported:
     files, format = files_for(model, path, to), _format(path, to)
     with writable(files[0].parent):
@@ -57,6 +59,7 @@ def export(model: Model, path: Path, to: object) -> Exported:
     return Exported(files, [])
 
 
+@activity("Writing the mixes", "rows")
 def write_mixes(model: Model, path: Path, parts: Iterable[tables.Mixed]) -> None:
     if tables.format_of(path) == ".xlsx":
         write_workbook(path, [workbook.documents(model, parts), workbook.topics(model)])

@@ -12,8 +12,8 @@ from ladle.priors import Alpha, Eta
 from ladle.sampling.layouts import Topics, layout_for
 from ladle.sampling.plan import Plan
 from ladle.sampling.shards import ShardGroup, Source, Sums
-from ladle.sampling.threads import count_threads
 from ladle.tallies import Histogram
+from ladle.threads import count_threads
 
 P = ParamSpec("P")
 Result = TypeVar("Result")

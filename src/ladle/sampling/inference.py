@@ -5,13 +5,14 @@ from numpy.typing import NDArray
 
 from ladle._kernels.inference import expected_counts
 from ladle._kernels.lanes import LANES
+from ladle.activity import activity
 from ladle.corpus import Corpus
 from ladle.ingest.text.cutting import Batch
 from ladle.memory import pieces, require_memory
 from ladle.model import Floats, Model
 from ladle.sampling.keys import random_key
 from ladle.sampling.layouts import aligned
-from ladle.sampling.threads import count_threads, in_threads
+from ladle.threads import count_threads, in_threads
 
 # Where a sweep is cheap, a document gets more of them: its tokens x vectors x sweeps reach this.
 _WORK_PER_DOCUMENT = 1500
@@ -49,6 +50,7 @@ class Inference:
         table[n_words:] = 1
         self._key = random_key(model.settings.seed, "inference")
 
+    @activity("Inferring")
     def mixes(self, corpus: Corpus, n_jobs: int | None) -> Floats:
         """`corpus` must be in the model's vocabulary."""
         n_topics = self._model.n_topics

@@ -1,7 +1,7 @@
 """The shards and blocks that one process holds, and the threads that sample them."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -15,8 +15,8 @@ from ladle._kernels.turns import N_COUNTERS, Job, Workspace, must_wait
 from ladle.priors import Alpha, Eta
 from ladle.sampling.layouts import DenseLayout, Offsets, Topics, Words, aligned, layout_for
 from ladle.sampling.plan import Plan
-from ladle.sampling.threads import in_threads
 from ladle.tallies import Histogram
+from ladle.threads import in_threads
 
 Sums = NDArray[Any]
 _LONGEST_NAP = 0.002  # seconds
@@ -63,6 +63,7 @@ class ShardGroup:
             for thread in range(self.n_threads)
         ]
         self._job: tuple[range, Job] | None = None
+        self._places: dict[tuple[str, int], list[int]] = {}  # of each shard's and block's arrays
 
     def renumber(self, plan: Plan, into: Topics) -> None:
         """Go over to a plan of fewer topics, and count again. For dense shards, all held here."""
@@ -112,6 +113,7 @@ class ShardGroup:
         del self.blocks[leaving]
         self.blocks[arriving] = block
         self._job = None  # it holds the addresses of the blocks
+        self._places.pop(("block", leaving), None)
 
     def run(self, turns: range, keys: NDArray[np.int64]) -> None:
         """Sample these turns, once for each key."""
@@ -138,11 +140,18 @@ class ShardGroup:
             for place, index in enumerate(self.indices)
             for block in [(index + turn) % self.plan.partitions]
         ]
-        shards = [self.shards[index] for index in self.indices]
-        blocks = list(self.blocks.values())
         unset, pending = np.empty(0, np.int64), aligned(self.n_threads * self.plan.stride, np.int64)
-        tables = shards[0], _addresses(shards), blocks[0], _addresses(blocks)
-        return Job(np.array(cells), len(self.indices), unset, unset, pending, *tables)
+        shards = self._addresses("shard", {index: self.shards[index] for index in self.indices})
+        blocks = self._addresses("block", self.blocks)
+        return Job(np.array(cells), len(self.indices), unset, unset, pending, *shards, *blocks)
+
+    def _addresses(self, kind: str, parts: dict[int, Any]) -> tuple[Any, NDArray[np.int64]]:
+        """One of the parts, and a row for each. A worker asks at every turn, so rows are kept."""
+        for index, arrays in parts.items():
+            if (kind, index) not in self._places:
+                self._places[kind, index] = [n for a in arrays for n in (a.ctypes.data, len(a))]
+        rows = [self._places[kind, index] for index in parts]
+        return next(iter(parts.values())), np.array(rows, np.int64)
 
     def tally(self, by_word: bool) -> list[tuple[Histogram, Histogram]]:
         return self.each(
@@ -194,10 +203,3 @@ class ShardGroup:
         topics = np.empty_like(self.shards[index].topics)
         topics[self.layout.order(*self._text[index])] = self.shards[index].topics
         return np.asarray(topics)
-
-
-def _addresses(parts: Iterable[tuple[NDArray[Any], ...]]) -> NDArray[np.int64]:
-    return np.array(
-        [[n for array in arrays for n in (array.ctypes.data, len(array))] for arrays in parts],
-        np.int64,
-    )

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ladle.activity import activity
 from ladle.corpus import Corpus
 from ladle.errors import LadleError, LadleWarning
 from ladle.history import NO_HISTORY, Stage
@@ -24,6 +25,7 @@ from ladle.training.starting import Recipe, StartingPoint
 _MOST_EMPTY = 1_000_000  # documents in a row; more is taken for a damaged number
 
 
+@activity("Reading the state")
 def read_state(path: Path, seed: int, encoding: str | None = None) -> StartingPoint:
     """A finished run of no sweeps, at MALLET's assignments and priors."""
     if not path.is_file():

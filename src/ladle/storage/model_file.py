@@ -9,6 +9,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from ladle.activity import activity
 from ladle.errors import LadleError
 from ladle.ingest.text.cutting import Tokenizer
 from ladle.memory import NoRoomError
@@ -31,6 +32,7 @@ class _ForeignError(Exception):
     """A zip file of some other kind."""
 
 
+@activity("Saving the model")
 def save(model: Model, path: str | os.PathLike[str]) -> None:
     with replacing(path) as file:
         container.write(file, {"format": FORMAT, "version": VERSION}, members_of(model))
@@ -44,6 +46,7 @@ def require_file(path: str | os.PathLike[str]) -> Path:
     return file
 
 
+@activity("Opening the model")
 def load(
     path: str | os.PathLike[str], tokenizer: Tokenizer | None = None, on_disk: bool = False
 ) -> Model:

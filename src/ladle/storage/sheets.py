@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ladle.activity import advance
 from ladle.errors import LadleError, LadleWarning
 from ladle.ingest.readers.common import well_formed
 from ladle.platforms import scratch_folder
@@ -46,7 +47,7 @@ def write_workbook(path: str | os.PathLike[str], sheets: Iterable[Sheet]) -> Non
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None  # the OSError itself
     for message in book.messages:
-        warnings.warn(message, LadleWarning, stacklevel=4)
+        warnings.warn(message, LadleWarning, stacklevel=6)
 
 
 class _Book:
@@ -91,6 +92,7 @@ class _Book:
                     elif cell is not None:
                         self._write(page, row, column, cell, style)
                 row += 1
+                advance(1, "rows")
         if page is not None and not sheet.wrapped:
             page.autofilter(0, 0, row - 1, len(part) - 1)
         if n_pages > 1:

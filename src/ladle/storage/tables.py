@@ -5,7 +5,10 @@ import csv
 import io
 import os
 import re
+import secrets
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +18,7 @@ import pyarrow
 import pyarrow.csv
 from numpy.typing import NDArray
 
+from ladle.activity import activity, advance
 from ladle.corpus import Corpus
 from ladle.errors import LadleError
 from ladle.ingest.readers.common import well_formed
@@ -38,6 +42,10 @@ class Mixed(NamedTuple):
     corpus: Corpus
     rows: slice
     mixes: Floats
+
+
+class _Shares(np.ndarray[Any, Any]):
+    """Marks the columns of a mix, which stand side by side in a table."""
 
 
 def as_text(cell: str) -> str:
@@ -87,14 +95,48 @@ def write_csv(path: str | os.PathLike[str], parts: Iterable[Columns], separator:
                 header = io.StringIO()
                 csv.writer(header, delimiter=separator).writerow(map(as_text, part))
                 file.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
-            table = pyarrow.table(
-                list(map(_column, part.values())), names=list(map(str, range(len(part))))
-            )
-            body = io.BytesIO()
-            pyarrow.csv.write_csv(
-                table, body, pyarrow.csv.WriteOptions(include_header=False, delimiter=separator)
-            )
-            file.write(body.getbuffer())
+            file.writelines(_lines(list(part.values()), separator))
+            advance(len(next(iter(part.values()))), "rows")
+
+
+def _lines(columns: list[Any], separator: str) -> Iterator[Any]:
+    """Arrow writes the rows with a mark in place of the shares, which are quicker made apart."""
+    places = [place for place, column in enumerate(columns) if isinstance(column, _Shares)]
+    shares, mark = [columns[place] for place in places], secrets.token_hex(8)
+    cells = [_column(column) for column in columns if not isinstance(column, _Shares)]
+    if shares:
+        cells.insert(places[0], pyarrow.repeat(mark, len(shares[0])))
+    table, body = pyarrow.table(cells, names=list(map(str, range(len(cells))))), io.BytesIO()
+    options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator)
+    pyarrow.csv.write_csv(table, body, options)
+    first, *rest = body.getvalue().split(f'"{mark}"'.encode())
+    yield first
+    if shares:
+        rows = _spelled(np.array(shares).T, separator)
+        yield b"".join(chain.from_iterable(zip(rows, rest, strict=True)))
+
+
+def _spelled(shares: Floats, separator: str) -> list[bytes]:
+    """Each row of numbers from 0 to 1, with nine decimals: twelve bytes, or three words, a cell."""
+    heads, middles, tails = _digits(separator)
+    rest = np.rint(shares * 10**_DECIMALS).astype(np.uint32, order="C")
+    words = np.empty((*rest.shape, 3), np.uint32)
+    for place, (table, unit) in enumerate([(heads, 10**7), (middles, 1000), (tails, 1)]):
+        digits = rest // np.uint32(unit)
+        rest -= digits * np.uint32(unit)
+        words[..., place] = table.take(digits)
+    text, width = words.tobytes(), 12 * shares.shape[1]
+    return [text[start : start + width - 1] for start in range(0, len(text), width)]
+
+
+@cache
+def _digits(separator: str) -> list[NDArray[np.uint32]]:
+    words = (
+        [f"{n / 100:.2f}" for n in range(101)],
+        [f"{n:04}" for n in range(10_000)],
+        [f"{n:03}{separator}" for n in range(1000)],
+    )
+    return [np.frombuffer("".join(table).encode(), np.uint32) for table in words]
 
 
 def write_topics(path: str | os.PathLike[str], topics: pd.DataFrame) -> None:
@@ -104,7 +146,7 @@ def write_topics(path: str | os.PathLike[str], topics: pd.DataFrame) -> None:
 
 
 def _topic_columns(table: Floats) -> Columns:
-    return {f"topic_{topic}": column for topic, column in enumerate(np.ascontiguousarray(table.T))}
+    return {f"topic_{topic}": column for topic, column in enumerate(table.T.copy())}
 
 
 def leaders(mixes: Floats, tokens: NDArray[np.int64], names: Sequence[str]) -> Columns:
@@ -145,7 +187,7 @@ def document_rows(
         "excerpt": corpus.excerpts[rows] if corpus.excerpts else [""] * len(mixes),
         "tokens": tokens,
         "top_topic": leading.pop("top_topic"),
-        **_topic_columns(mixes.round(_DECIMALS)),
+        **_topic_columns(mixes.round(_DECIMALS).view(_Shares)),
     }
     return with_metadata(columns, corpus, rows, carried, leading)
 
@@ -164,9 +206,12 @@ def document_table(parts: Iterable[Mixed], names: Sequence[str]) -> Iterator[Col
 
 
 def write_documents(path: str | os.PathLike[str], model: Model, names: Sequence[str]) -> None:
-    write_csv(path, document_table(mixes_of(model), names))
+    n_rows = len(model.require_documents("a table of documents").corpus)
+    with activity(f"Writing {Path(path).name}", "rows", n_rows):
+        write_csv(path, document_table(mixes_of(model), names))
 
 
+@activity("Renaming in the table of documents")
 def rename_in_documents(path: Path, names: Sequence[str]) -> None:
     """For a documents.csv whose model no longer holds the documents."""
     by_number = {str(topic): as_text(name) for topic, name in enumerate(names)}

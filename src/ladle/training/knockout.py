@@ -15,8 +15,8 @@ from ladle.priors import FIRST_ALPHA, Alpha, SharedEta
 from ladle.sampling.keys import random_key
 from ladle.sampling.layouts import Topics
 from ladle.sampling.merging import MergingChain
-from ladle.sampling.threads import in_threads
 from ladle.tallies import Tally
+from ladle.threads import in_threads
 
 _FIRST_SWEEPS, _POOLED_SWEEPS, _SWEEPS_BETWEEN = 50, 20, 10
 _STEERED_SWEEPS = 100  # for a named topic to grow from its keywords

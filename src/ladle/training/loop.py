@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from ladle import cluster, signals
+from ladle.activity import activity
 from ladle.errors import LadleError, LadleWarning
 from ladle.model import Documents, Model
 from ladle.sampling.engine import Engine, EngineLostError
@@ -83,6 +84,7 @@ class Training:
         finally:
             engine.close()
 
+    @activity("Setting up")
     def _open(self, engine: Engine) -> None:
         start = self._start
         corpus, settings, self._run = start.corpus, start.settings, start.run
@@ -139,6 +141,7 @@ class Training:
                     CHECKPOINT_SECONDS, _CHECKPOINT_SPACING * (time.monotonic() - began)
                 )
 
+    @activity("Gathering the counts")
     def _snapshot(self) -> Model:
         chain, corpus, settings = self._chain, self._start.corpus, self._start.settings
         document_sums, word_sums = chain.sums(settings.n_averaged)

@@ -1,9 +1,9 @@
 """How far a run has come."""
 
-import sys
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
+
+from ladle.activity import tell
 
 SEARCHING = "Searching"
 
@@ -18,11 +18,6 @@ class Progress(NamedTuple):
 
 
 Watcher = Callable[[Progress], None]
-
-
-def tell(message: object) -> None:
-    with suppress(OSError, ValueError):  # a closed stream is no reason to lose a run
-        print(message, file=sys.stderr)
 
 
 def printer(verbose: bool) -> Watcher:

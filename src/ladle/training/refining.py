@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ladle.activity import activity
 from ladle.corpus import Corpus, lookup
 from ladle.errors import LadleError, whole_number
 from ladle.history import Refinement
@@ -16,8 +17,8 @@ from ladle.sampling.keys import random_key
 from ladle.sampling.layouts import Topics
 from ladle.sampling.plan import make_plan
 from ladle.sampling.sharded import ShardedChain
-from ladle.sampling.threads import count_threads, in_threads
 from ladle.tallies import Integers
+from ladle.threads import count_threads, in_threads
 from ladle.training.resuming import continued, recorded
 from ladle.training.starting import StartingPoint
 
@@ -26,6 +27,7 @@ _TRIES, _LOOSE_SWEEPS, _SETTLING_SWEEPS = 6, 20, 5
 _LOOSE_ALPHA = 0.5  # under a small alpha, a document would keep the half that it first drew
 
 
+@activity("Making the changes")
 def refined(
     model: Model, edits: Refinement, n_sweeps: int | None, n_jobs: int | None
 ) -> StartingPoint:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ladle.activity import activity
 from ladle.corpus import Corpus
 from ladle.corpus.alignment import extended
 from ladle.errors import LadleWarning, whole_number
@@ -25,6 +26,7 @@ from ladle.training.starting import Recipe, StartingPoint
 SWEEPS_AFTER_ADDING = 100
 
 
+@activity("Preparing to go on")
 def continued(
     model: Model, n_sweeps: int | None = None, added: Corpus | None = None, n_jobs: int | None = 1
 ) -> StartingPoint:

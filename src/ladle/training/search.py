@@ -13,13 +13,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ladle.activity import activity
 from ladle.memory import available_bytes, mapped, require_memory
 from ladle.model import N_START_WORDS, Model, Run, Settings
 from ladle.priors import FIRST_ETA, Alpha, SharedEta
 from ladle.sampling.inference import Inference
 from ladle.sampling.keys import random_key
 from ladle.sampling.merging import BYTES_A_PAIR
-from ladle.sampling.threads import count_threads, in_threads
+from ladle.threads import count_threads, in_threads
 from ladle.training.knockout import Knockout
 from ladle.training.phase import Phase
 from ladle.training.progress import SEARCHING, Progress
@@ -105,7 +106,8 @@ class Search(Phase):
                 keywords=self.keywords,
             )
             assignments = yield from self._placed(Inference(model))
-        chain.restart(assignments, alpha, final_eta)
+        with activity("Setting up"):
+            chain.restart(assignments, alpha, final_eta)
         trace = ((run.sweep, chain.log_joint(chain.tally())),)
         return replace(run, starts_due=0, start_words=start_words, trace=trace)
 

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ladle.activity import activity
 from ladle.corpus import Corpus
 from ladle.corpus.alignment import places_among
 from ladle.errors import LadleError, some_of, whole_number
@@ -182,6 +183,7 @@ def check_earlier(earlier: Model, recipe: Recipe) -> None:
         )
 
 
+@activity("Placing the earlier topics")
 def from_earlier(
     start: StartingPoint, earlier: Model, path: object, n_jobs: int | None
 ) -> StartingPoint:

@@ -54,6 +54,7 @@ def documents(
         texts = [_choose_text(sample, [c for c in columns if c != id_column] or columns, name)]
     findings.text_columns += texts
     spellings = {plain(column): column for column in [*texts, id_column] if column}
+    taken = {*texts, id_column}
     usual, abstracts = set(columns), [text for text in texts if plain(text) == "abstract"]
     for record in chain(sample, records):
         fields = record
@@ -62,11 +63,8 @@ def documents(
         for column in abstracts:
             fields = fields | {column: papers.without_notice(fields.get(column, ""))}
         given_id = None if id_column is None else fields.get(id_column, "").strip()
-        text = "\n".join(filter(None, (fields.get(column) for column in texts)))
-        rest = {
-            k: value.strip() for k, value in fields.items() if k not in texts and k != id_column
-        }
-        yield Document(text, given_id, rest)
+        text = "\n".join(filter(None, map(fields.get, texts)))
+        yield Document(text, given_id, {k: v.strip() for k, v in fields.items() if k not in taken})
 
 
 def _match(wanted: str, columns: Sequence[str]) -> str | None:

@@ -4,6 +4,7 @@ import csv
 import re
 import statistics
 import warnings
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
@@ -123,9 +124,10 @@ def _is_punctuation(lines: list[str], dialect: Dialect) -> bool:
 
 def _parses(lines: Iterable[str], dialect: Dialect) -> bool:
     try:
-        return all(True for _ in csv.reader(lines, **dialect, strict=True))
+        deque(csv.reader(lines, **dialect, strict=True), 0)
     except csv.Error:
         return False
+    return True
 
 
 def _one_column(text: TextFile, skip: int, dialect: Dialect) -> Iterator[Row]:
@@ -149,7 +151,7 @@ def _table(text: TextFile, skip: int, dialect: Dialect, width: int) -> Iterator[
     line = skip + 1
     for row in reader:
         last_line = skip + reader.line_num
-        if filled(row[width:]):
+        if len(row) > width and filled(row[width:]):
             raise LadleError(
                 f"{text.name}, line {line}: {len(row)} cells, where the table has {width} columns. "
                 f"A cell that holds {dialect['delimiter']!r} needs quotes around it."

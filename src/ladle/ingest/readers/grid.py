@@ -3,7 +3,7 @@
 import re
 import statistics
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, count, islice, takewhile
 
 from ladle.ingest.readers import columns, papers, surveys
 from ladle.ingest.readers.columns import Record, count_words, plain
@@ -81,9 +81,11 @@ def _records(
     names = _unique_names(header)
     used = {c for row in head[top:] for c, cell in enumerate(row) if cell.strip()}
 
+    usual = [names.get(c, f"column_{c + 1}") for c in takewhile(used.__contains__, count())]
+
     blanks = 0
     for row in chain(head[start:], rows):
-        if not filled(row):
+        if not any(map(str.strip, row)):
             blanks += 1
             continue
         if len(used) == 1:  # one column: a blank between rows is an empty document
@@ -91,11 +93,11 @@ def _records(
         else:
             findings.blank_rows += blanks
         blanks = 0
-        yield {
-            names.get(c, f"column_{c + 1}"): cell
-            for c, cell in enumerate(row)
-            if c in used or cell.strip()
-        }
+        record = dict(zip(usual, row, strict=False))
+        for c in range(len(usual), len(row)):
+            if c in used or row[c].strip():
+                record[names.get(c, f"column_{c + 1}")] = row[c]
+        yield record
     findings.blank_rows += blanks
 
 

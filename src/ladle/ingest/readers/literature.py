@@ -72,7 +72,8 @@ _STARTS = {
     "bibtex": r"^@[A-Za-z]+ *\{[^\n,{}]*,\s*[\w-]+\s*=",
 }
 FORMATS = tuple(_STARTS)
-_START = re.compile("|".join(f"({start})" for start in _STARTS.values()), re.MULTILINE)
+# The first ^ saves trying each of them inside a line.
+_START = re.compile(f"^(?:{'|'.join(f'({s})' for s in _STARTS.values())})", re.MULTILINE)
 _LONGEST_PREAMBLE, _TAG_LENGTH = 1000, 32
 _PLAIN = str.maketrans("\xa0\u2013\u2014", " --")  # as a word processor may leave a tag
 _COMMAND = re.compile(

@@ -2,12 +2,15 @@
 
 import html
 import re
+import secrets
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence, Sized
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow
+import pyarrow.compute
 from icu4py.breakers import WordBreaker
 from numpy.typing import NDArray
 
@@ -104,6 +107,11 @@ class Numbering(dict[Any, int]):
         return np.fromiter(map(self.__getitem__, keys), np.int32)
 
 
+class NewWords(NamedTuple):
+    cutter: str  # a name that no other has, in any process
+    words: list[str | None]
+
+
 class _Segments(dict[str, int]):
     """What each of ICU's segments stands for: a word's id, a gap, a space or a piece's end."""
 
@@ -133,11 +141,18 @@ class Cutter:
         tokenizer: Tokenizer | None = None,
         rules: Rules | None = None,
     ) -> None:
-        self.rules = rules or Rules()
+        self.terms, self.rules = tuple(terms), rules or Rules()
         self.words = Numbering({None: GAP})
         self._tokenizer = tokenizer
         self._terms = re.compile(_any_of(terms)) if terms else None
+        self._name, self._n_told = secrets.token_hex(), 0
         self._forget()
+
+    def new_words(self) -> NewWords:
+        """Those since it was last asked."""
+        words = list(islice(reversed(self.words), len(self.words) - self._n_told))[::-1]
+        self._n_told = len(self.words)
+        return NewWords(self._name, words)
 
     def _forget(self) -> None:
         self._pieces, self._segments = Numbering(), _Segments(self.words)
@@ -150,14 +165,16 @@ class Cutter:
             return Batch(self.words.of(chain.from_iterable(listed)), _lengths(listed))
         if self._n_characters > _CACHED_CHARACTERS:
             self._forget()
-        # A text at a time, so that its pieces are still in the CPU's cache when looked up.
-        documents = [self._pieces.of(self._prepared(text).split()) for text in texts]
-        pieces = np.concatenate([np.empty(0, np.int32), *documents])
+        # Arrow splits where Python does, and leaves it only the distinct pieces to look up.
+        documents = pyarrow.compute.utf8_split_whitespace(_array(list(map(self._prepared, texts))))
+        found = documents.values.dictionary_encode()
+        distinct = found.dictionary.to_numpy(zero_copy_only=False).tolist()
+        pieces = self._pieces.of(distinct)[found.indices.to_numpy()]
         self._cut_new_pieces()
         sizes = self._ends[pieces + 1] - self._ends[pieces]
         before = np.concatenate([[0], np.cumsum(sizes)])
         places = np.repeat(self._ends[pieces] - before[:-1], sizes) + np.arange(before[-1])
-        return Batch(self._cut[places], np.diff(before[np.cumsum(_lengths(documents))], prepend=0))
+        return Batch(self._cut[places], np.diff(before[documents.offsets.to_numpy()]))
 
     def _own_words(self, tokenizer: Tokenizer, text: str) -> list[str]:
         words = tokenizer(text)
@@ -214,6 +231,13 @@ class Cutter:
             text = "\n".join(pieces)
         segments = WordBreaker(_MISSING_SPACE.sub(" ", _without_links(text)), "en")
         return _filled(segments, slots) if slots else segments
+
+
+def _array(texts: list[str]) -> Any:
+    try:
+        return pyarrow.array(texts, pyarrow.large_string())
+    except UnicodeEncodeError:  # half a surrogate pair, which `normalise` would drop anyway
+        return _array([text.encode(errors="ignore").decode() for text in texts])
 
 
 def _looks_turkish(text: str) -> bool:
