@@ -1,52 +1,65 @@
-"""Arguments, data and tables that the benchmarks share."""
+"""Arguments, timing and tables that the benchmarks share."""
 
 import argparse
-import importlib.util
-from collections.abc import Callable
+import json
+import sys
+from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 import pandas as pd
-import scipy.sparse
 
 
-def parser(description: str | None, **lists: str) -> argparse.ArgumentParser:
-    """`lists` are options that take comma-separated values, with their defaults."""
+class Parser(argparse.ArgumentParser):
+    """`lists` are options that take comma-separated values, with their defaults.
 
-    def values(text: str) -> list[Any]:
-        return [int(part) if part.isdigit() else part for part in text.split(",") if part]
+    Of two defaults, the second is for a run without a folder of corpora.
+    """
 
-    made = argparse.ArgumentParser(
-        description=description, formatter_class=argparse.ArgumentDefaultsHelpFormatter
-    )
-    made.add_argument("data", type=Path, help="the folder of corpora; see docs/benchmarks.md")
-    for name, default in lists.items():
-        made.add_argument(f"--{name}", type=values, default=default, help="comma-separated")
-    return made
+    def __init__(self, description: str | None, **lists: str | tuple[str, str]) -> None:
+        super().__init__(description=description)
+        self.add_argument("data", type=Path, nargs="?", help="the corpora; see docs/benchmarks.md")
+        self._lists = {n: (d, d) if isinstance(d, str) else d for n, d in lists.items()}
+        for name, (usual, _) in self._lists.items():
+            self.add_argument(f"--{name}", help=f"comma-separated (default: {usual})")
 
-
-def load_counts(data: Path, corpus: str) -> Any:
-    return scipy.sparse.csr_array(scipy.sparse.load_npz(data / "counts" / f"{corpus}.npz"))
-
-
-def held_out(data: Path, corpus: str) -> Any:
-    """The judge's split of a corpus, which scores any tool's topics by one method."""
-    spec = importlib.util.spec_from_file_location("judge", data.resolve().parent / "judge.py")
-    assert spec is not None and spec.loader is not None
-    judge = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(judge)
-    labels = data / "counts" / f"{corpus}.labels.txt"
-    return judge.Split(
-        load_counts(data, corpus), labels.read_text().split() if labels.exists() else None
-    )
+    def given(self) -> argparse.Namespace:
+        found = self.parse_args()
+        for name, defaults in self._lists.items():
+            typed = getattr(found, name)
+            parts = (defaults[found.data is None] if typed is None else typed).split(",")
+            setattr(found, name, [int(part) if part.isdigit() else part for part in parts if part])
+        return found
 
 
 def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
     """So that no run inherits another's memory or threads."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
+
+
+def in_turns(
+    actions: Mapping[Any, Callable[[], Any]],
+    n_runs: int = 3,
+    clock: Callable[[], float] = perf_counter,
+) -> "pd.Series[float]":
+    """The median seconds of each. They take turns, since a machine's speed drifts."""
+
+    def seconds(action: Callable[[], Any]) -> float:
+        start = clock()
+        action()
+        return clock() - start
+
+    runs = [{name: seconds(action) for name, action in actions.items()} for _ in range(n_runs)]
+    return pd.DataFrame(runs).median()
+
+
+def logged(run: dict[str, Any]) -> dict[str, Any]:
+    print(json.dumps(run), file=sys.stderr, flush=True)
+    return run
 
 
 def show(title: str, table: pd.DataFrame | pd.Series, digits: int = 2) -> None:

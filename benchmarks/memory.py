@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from common import in_fresh_process, load_counts, parser, show
+from common import Parser, in_fresh_process, show
+from corpora import load_counts
 
 import ladle
 from ladle.cluster.connection import connect
@@ -28,10 +29,10 @@ def warm_baseline() -> float:
     return megabytes("VmRSS")
 
 
-def chain_bytes(tool: str, data: Path) -> float:
+def chain_bytes(tool: str, data: Path | None, name: str) -> float:
     import tomotopy
 
-    counts = load_counts(data, "imdb")
+    counts = load_counts(data, name)
     names = np.arange(counts.shape[1]).astype(str).astype(object)
     before = warm_baseline()
     if tool == "ladle":
@@ -73,12 +74,13 @@ def fit_peaks(path: Path, millions: int, client: Any = None) -> list[float]:
 
 
 def main() -> None:
-    given = parser(__doc__, millions="10,100").parse_args()
+    given = Parser(__doc__, corpus=("imdb", "demo"), millions="10,100").given()
     per_token = {
-        tool: in_fresh_process(chain_bytes, tool, given.data) for tool in ("ladle", "tomotopy")
+        tool: in_fresh_process(chain_bytes, tool, given.data, *given.corpus)
+        for tool in ("ladle", "tomotopy")
     }
     show(
-        "imdb, K = 100: peak bytes a token",
+        "K = 100: peak bytes a token",
         pd.Series(per_token | {"ratio": per_token["ladle"] / per_token["tomotopy"]}),
     )
     with tempfile.TemporaryDirectory() as folder:

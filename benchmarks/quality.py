@@ -1,57 +1,90 @@
-"""Each tool's topics with its own defaults, scored on held-out documents by the judge."""
+"""Each tool's topics, scored on held-out documents, and its time to reach one perplexity."""
 
 import itertools
-import json
-import sys
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from common import held_out, in_fresh_process, parser, show
-from peers import fitter
+from common import Parser, in_fresh_process, logged, show
+from corpora import held_out
+from peers import first_part, fitter
 
 
-def measure(data: Path, n_topics: int, seed: int, corpus: str, tool: str) -> dict[str, Any]:
-    """A tool named as `ladle@200` runs exactly that many sweeps or passes."""
-    split = held_out(data, corpus)
-    name, _, sweeps = tool.partition("@")
-    fitted = fitter(name)(split.train, n_topics, 2, seed, int(sweeps) if sweeps else None)
+def measure(given: Any, seed: int, corpus: str, tool: str, sweeps: int) -> dict[str, Any]:
+    """No sweeps are the tool's own number."""
+    split, fit = held_out(given.data, corpus), fitter(tool)
+    if tool != "mallet":  # which warms up inside its JVM
+        fit(first_part(split.train, 10_000), given.topics, given.threads, seed, 2)
+    fitted = fit(split.train, given.topics, given.threads, seed, sweeps or None)
     scores = split.score(fitted.topic_word, fitted.alpha)
-    return {"corpus": corpus, "tool": tool, "seconds": fitted.seconds, **scores}
+    return {"corpus": corpus, "tool": tool, "sweeps": sweeps, "seconds": fitted.seconds, **scores}
 
 
-def plot(means: pd.DataFrame, path: Path) -> None:
+def curves(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Of one corpus: each tool's runs with a given number of sweeps, shortest first."""
+    runs = table.reset_index().query("sweeps > 0").sort_values("sweeps")
+    return dict(list(runs.groupby("tool", sort=False)))
+
+
+def race(table: pd.DataFrame) -> pd.DataFrame:
+    """Seconds to each tool's lowest perplexity, between runs on a logarithmic scale of time.
+
+    Missing where a tool never reaches it. Where its shortest run does, that run's time.
+    """
+    found = {
+        f"{runs['perplexity'].min():.0f}, {leader}'s": {
+            tool: np.exp(
+                np.interp(
+                    -runs["perplexity"].min(),
+                    -own["perplexity"].cummin(),
+                    np.log(own["seconds"]),
+                    right=np.nan,
+                )
+            )
+            for tool, own in curves(table).items()
+        }
+        for leader, runs in curves(table).items()
+    }
+    return pd.DataFrame(found)
+
+
+def plot(table: pd.DataFrame, path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure((7, 4), layout="constrained")
     axes = figure.subplots()
-    for tool, points in means.groupby(lambda name: name.partition("@")[0].removesuffix("-random")):
-        points = points.sort_values("seconds")
+    for tool, points in curves(table).items():
         axes.plot(points["seconds"], points["perplexity"], "o-", label=tool)
-    axes.set(
-        xscale="log", xlabel="Seconds on two threads, set-up included", ylabel="Held-out perplexity"
-    )
+    axes.set(xscale="log", xlabel="Seconds, set-up included", ylabel="Held-out perplexity")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
     figure.savefig(path, dpi=110)
 
 
 def main() -> None:
-    tools = "ladle,ladle@1000,tomotopy,topica,sklearn,gensim"
-    options = parser(__doc__, corpora="20ng,nips,tweets", seeds="0,1,2", tools=tools)
-    options.add_argument("--topics", type=int, default=50, help="K")
-    options.add_argument(
-        "--plot", type=Path, help="draw the first corpus's perplexity against time"
+    options = Parser(
+        __doc__ + " With --sweeps 0, each runs as long as it does by default.",
+        corpora=("20ng,nips,tweets", "simulated,demo"),
+        seeds="0,1,2",
+        tools="ladle,tomotopy,topica,mallet",
+        sweeps="25,50,100,200,400,0",
     )
-    given = options.parse_args()
-    runs = []
-    for cell in itertools.product(given.seeds, given.corpora, given.tools):
-        runs.append(in_fresh_process(measure, given.data, given.topics, *cell))
-        print(json.dumps(runs[-1]), file=sys.stderr, flush=True)
-    means = pd.DataFrame(runs).groupby(["corpus", "tool"], sort=False).mean()
-    show("Means over seeds", means, 3)
+    options.add_argument("--topics", type=int, default=50, help="K")
+    options.add_argument("--threads", type=int, default=2, help="for each fit")
+    options.add_argument("--plot", type=Path, help="draw the first corpus's perplexity by time")
+    given = options.given()
+    cells = itertools.product(given.seeds, given.corpora, given.sweeps, given.tools)
+    runs = pd.DataFrame(
+        logged(in_fresh_process(measure, given, seed, corpus, tool, sweeps))
+        for seed, corpus, sweeps, tool in cells
+    ).groupby(["corpus", "tool", "sweeps"])
+    table = runs.mean().assign(seconds=runs["seconds"].median())
+    show("Median seconds, and mean scores", table, 3)
+    for corpus in given.corpora if np.count_nonzero(given.sweeps) > 1 else ():
+        show(f"Seconds to reach a perplexity on {corpus}", race(table.loc[corpus]), 1)
     if given.plot:
-        plot(means.loc[given.corpora[0]], given.plot)
+        plot(table.loc[given.corpora[0]], given.plot)
 
 
 if __name__ == "__main__":

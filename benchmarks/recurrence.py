@@ -10,9 +10,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import corpora
 import numpy as np
 import pandas as pd
-from common import held_out, in_fresh_process, parser, show
+from common import Parser, in_fresh_process, show
 from peers import Fitted, fitter
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import normalized_mutual_info_score, roc_auc_score
@@ -20,16 +21,19 @@ from sklearn.metrics import normalized_mutual_info_score, roc_auc_score
 import ladle
 
 
-def fit(data: Path, cell: str, tool: str, threads: int, seed: int) -> tuple[Fitted, dict[str, Any]]:
-    """A cell is a corpus and K, as in 20ng:50. A corpus with no counts is read from its text."""
-    corpus, n_topics = cell.split(":")
+def fit(
+    data: Path | None, cell: str, tool: str, threads: int, seed: int
+) -> tuple[Fitted, dict[str, Any]]:
+    """A cell is a corpus and K, as in 20ng:50. One with only texts in DATA is used whole."""
+    corpus, n_topics = cell.rsplit(":", 1)
     run = fitter(tool)
-    if (data / "counts" / f"{corpus}.npz").exists():
-        split = held_out(data, corpus)
+    is_text = data and (data / "text" / f"{corpus}.jsonl.gz").exists()
+    if not is_text or (data / "counts" / f"{corpus}.npz").exists():
+        split = corpora.held_out(data, corpus)
         fitted = run(split.train, int(n_topics), threads, seed)
         scores = split.score(fitted.topic_word, fitted.alpha)
     else:
-        read = ladle.Corpus.read(data / "text" / f"{corpus}.jsonl.gz")
+        read = corpora.read(data, corpus)
         has_words = np.diff(read.offsets) > 0
         counts = read.to_matrix()[has_words]
         fitted = run(counts, int(n_topics), threads, seed)
@@ -100,15 +104,15 @@ def planted(given: Any) -> None:
 
 
 def main() -> None:
-    options = parser(
+    options = Parser(
         __doc__,
-        cells="sogou:10,20ng:20,20ng:50,nips:50,tweets:50",
+        cells=("sogou:10,20ng:20,20ng:50,nips:50,tweets:50", "demo:24"),
         planted="30,45,60",
         seeds="4,5,6",
         tools="ladle,ladle-random",
     )
     options.add_argument("--threads", type=int, default=2, help="for each fit")
-    given = options.parse_args()
+    given = options.given()
     if given.cells:
         real(given)
     planted(given)

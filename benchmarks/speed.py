@@ -1,16 +1,17 @@
 """Sweep speed beside the peers: same corpus, K, fixed priors, threads and sweeps, interleaved."""
 
 import itertools
-import json
-import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from common import in_fresh_process, load_counts, parser, show
-from peers import ALPHA, ETA, Sampled, adapter
+from common import Parser, logged, show
+from corpora import load_counts
+from peers import ALPHA, ETA, Sampled, adapter, first_part
 from scipy.special import gammaln
+
+CONTENDER = 2 / 3  # of the fastest peer's speed in a cell; a slower peer is not run again
 
 
 def log_joint(state: Sampled, n_topics: int, n_words: int) -> float:
@@ -27,12 +28,15 @@ def log_joint(state: Sampled, n_topics: int, n_words: int) -> float:
 
 
 def measure(
-    data: Path, sweeps: int, corpus: str, k: int, threads: int, seed: int, tool: str
+    data: Path | None, sweeps: int, corpus: str, k: int, threads: int, seed: int, tool: str
 ) -> dict[str, Any]:
     counts = load_counts(data, corpus)
+    if tool != "mallet":  # which warms up inside its JVM
+        adapter(tool).sample(first_part(counts), k, threads, 2, seed)
     state = adapter(tool).sample(counts, k, threads, sweeps, seed)
     assert len(state.topics) == counts.sum(), f"{tool} dropped tokens"
     return {
+        "seed": seed,
         "corpus": corpus,
         "K": k,
         "threads": threads,
@@ -60,22 +64,27 @@ def summarise(runs: pd.DataFrame) -> None:
 
 
 def main() -> None:
-    options = parser(
+    options = Parser(
         __doc__,
-        corpora="20ng,nips",
+        corpora=("20ng,nips,tweets,imdb", "simulated,demo"),
         topics="20,100,1000",
         threads="1,2",
         seeds="0,1,2",
-        tools="ladle,tomotopy,topica",
+        tools="ladle,tomotopy,topica,mallet",
     )
-    options.add_argument("--sweeps", type=int, default=100, help="for every tool")
-    given = options.parse_args()
-    runs = []
-    for cell in itertools.product(
-        given.corpora, given.topics, given.threads, given.seeds, given.tools
-    ):
-        runs.append(in_fresh_process(measure, given.data, given.sweeps, *cell))
-        print(json.dumps(runs[-1]), file=sys.stderr, flush=True)
+    options.add_argument("--sweeps", type=int, default=100, help="for every tool and cell")
+    given, runs = options.given(), []
+    for corpus, k, threads in itertools.product(given.corpora, given.topics, given.threads):
+        tools = given.tools
+        for seed in given.seeds:
+            cell = given.data, given.sweeps, corpus, k, threads, seed
+            found = {tool: logged(measure(*cell, tool)) for tool in tools}
+            runs += found.values()
+            fastest = max((found[tool]["speed"] for tool in tools if tool != "ladle"), default=0)
+            if seed == given.seeds[0]:
+                tools = [
+                    t for t in tools if t == "ladle" or found[t]["speed"] >= CONTENDER * fastest
+                ]
     summarise(pd.DataFrame(runs))
 
 

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from common import in_fresh_process, load_counts, parser, show
+from common import Parser, in_fresh_process, show
+from corpora import load_counts
 
 import ladle
 from ladle.ingest.readers.codebook import readings_of
@@ -44,9 +45,9 @@ def with_keywords(data: Path, name: str, tool: str, seed: int) -> dict[str, Any]
     return {"corpus": name, "tool": tool, "seed": seed, "accuracy": accuracy, "seconds": seconds}
 
 
-def refining(data: Path, cell: str, seed: int) -> dict[str, Any]:
+def refining(data: Path | None, cell: str, seed: int) -> dict[str, Any]:
     """Merges the closest pair and a random one, splits the largest other, and drops ten words."""
-    name, n_topics = cell.split(":")
+    name, n_topics = cell.rsplit(":", 1)
     corpus = ladle.Corpus.from_matrix(load_counts(data, name))
     start = perf_counter()
     lda = ladle.LDA(int(n_topics), n_jobs=2, random_state=seed).fit(corpus)
@@ -81,9 +82,13 @@ def refining(data: Path, cell: str, seed: int) -> dict[str, Any]:
 
 
 def main() -> None:
-    given = parser(
-        __doc__, corpora="sogou,20ng", tools="ladle,keyatm", refine="20ng:50", seeds="1,2,3"
-    ).parse_args()
+    given = Parser(
+        __doc__,
+        corpora=("sogou,20ng", ""),
+        tools="ladle,keyatm",
+        refine=("20ng:50", "demo:24"),
+        seeds="1,2,3",
+    ).given()
     rows = []
     for name in given.corpora:
         for tool in given.tools:

@@ -1,19 +1,15 @@
-"""Everything around the sweeps, each as a ratio to a baseline in the same run."""
+"""Inference, threads, partitions and workers, each beside a baseline in the same run."""
 
-import gzip
-import json
-import subprocess
-import sys
-import tempfile
-from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
-from common import held_out, load_counts, parser, show
+from common import Parser, in_turns, show
+from corpora import held_out, load_counts
+from joblib import Parallel, delayed
 from peers import adapter
 
 import ladle
@@ -25,71 +21,41 @@ from ladle.sampling.plan import make_plan
 from ladle.sampling.sharded import ShardedChain
 
 
-def seconds(action: Callable[[], Any], repeats: int = 1) -> float:
-    times = []
-    for _ in range(repeats):
-        start = perf_counter()
-        action()
-        times.append(perf_counter() - start)
-    return float(np.median(times))
+def seconds(action: Any, n_runs: int = 1) -> float:
+    return float(in_turns({0: action}, n_runs)[0])
 
 
-def reading(data: Path) -> Any:
-    """Seconds from raw 20ng to a corpus."""
-    from sklearn.feature_extraction.text import CountVectorizer
-
-    with gzip.open(data / "text" / "20ng.jsonl.gz") as file:
-        texts = [json.loads(line)["text"] for line in file]
-    ladle.Corpus.from_texts(texts[:5])
-    return {
-        "CountVectorizer": seconds(
-            lambda: CountVectorizer(stop_words="english").fit_transform(texts)
-        ),
-        "ladle": seconds(lambda: ladle.Corpus.from_texts(texts)),
-        "ladle, ten times over": seconds(lambda: ladle.Corpus.from_texts(texts * 10)),
-    }
+def corpus_of(given: Any, name: str) -> ladle.Corpus:
+    return ladle.Corpus.from_matrix(load_counts(given.data, name))
 
 
-def labels(data: Path) -> Any:
-    """NMI between top topic and label, K = the number of labels, mean of three seeds."""
-    from sklearn.metrics import normalized_mutual_info_score as nmi
+def transform(given: Any) -> Any:
+    """Mixes of held-out documents at K = 100, each tool with its own 50-sweep model.
 
-    found = {}
-    for name in ("sogou", "20ng"):
-        corpus = ladle.Corpus.read(data / "text" / f"{name}.jsonl.gz")
-        truth = corpus.metadata["label"]
-        fits = (
-            ladle.LDA(truth.nunique(), n_starts=0, random_state=seed).fit(corpus)
-            for seed in range(3)
-        )
-        found[name] = np.mean([nmi(truth, lda.doc_topic_.argmax(axis=1)) for lda in fits])
-    return found
-
-
-def transform(data: Path) -> Any:
-    """Mixes of 20ng's held-out documents at K = 100, each tool with its own 50-sweep model."""
-    split, found = held_out(data, "20ng"), {}
+    The excess is the perplexity of a tool's mixes over that of the judge's, on the same topics.
+    A peer doubles its sweeps until its excess is within a point of Ladle's, or it takes 20 s.
+    """
+    split, found = held_out(given.data, *given.corpus), {}
     rows = np.flatnonzero(split.seen.sum(axis=1))
-    unseen = split.unseen[rows].tocoo()
     for tool in ("ladle", "tomotopy", "topica"):
         fitted = adapter(tool).fit(split.train, 100, 2, 0, 50)
-        infer, start = fitted.prepare(split.seen[rows]), perf_counter()
-        mixes = infer()
-        speed = len(rows) / (perf_counter() - start)
-        log_p = np.log((mixes[unseen.row] * fitted.topic_word.T[unseen.col]).sum(axis=1))
-        perplexity = np.exp(-(unseen.data @ log_p) / unseen.data.sum())
-        judged = split.score(fitted.topic_word, fitted.alpha)["perplexity"]
-        found[tool] = {
-            "documents a second": speed,
-            "perplexity": perplexity,
-            "with the judge's mixes": judged,
-        }
+        mixes = split.mixes(fitted.topic_word, fitted.alpha)
+        judged = split.perplexity(fitted.topic_word, mixes)
+        for sweeps in 2 ** np.arange(1, 10):
+            infer, start = fitted.prepare(split.seen[rows], int(sweeps)), perf_counter()
+            mixes[rows], taken = infer(), perf_counter() - start
+            excess = 100 * (split.perplexity(fitted.topic_word, mixes) / judged - 1)
+            if tool == "ladle" or excess <= found["ladle"]["excess, %"] + 1 or taken > 20:
+                break
+        speed = len(rows) / (seconds(infer, 3) if taken < 5 else taken)
+        sweeps = np.nan if tool == "ladle" else sweeps
+        found[tool] = {"documents a second": speed, "excess, %": excess, "sweeps": sweeps}
     return pd.DataFrame(found)
 
 
-def adding(data: Path) -> Any:
-    """A tenth of 20ng added to a model of the rest, beside a fit of all of it; K = 50."""
-    split = held_out(data, "20ng")
+def adding(given: Any) -> Any:
+    """A tenth of the corpus added to a model of the rest, beside a fit of all of it; K = 50."""
+    split = held_out(given.data, *given.corpus)
     cut = split.train.shape[0] * 9 // 10
     grown, whole = (
         ladle.LDA(50, n_starts=0, random_state=0).fit(split.train[:cut]),
@@ -110,25 +76,41 @@ def adding(data: Path) -> Any:
     )
 
 
-def samplers(data: Path) -> Any:
-    """The time that `auto` takes over that of the better kernel, in sweeps 21 to 25."""
-    found: dict[str, dict[int, float]] = {}
-    for name in ("20ng", "tweets"):
-        corpus = ladle.Corpus.from_matrix(load_counts(data, name))
-        for k in (5, 100, 200, 400, 1000, 5000):
-            auto = ladle.Chain(corpus, k).sweep(20)
-            chains = {
-                s: ladle.Chain(corpus, k, sampler=s, assignments=auto.assignments)
-                for s in ("dense", "sparse")
-            }
-            times = {s: seconds(chain.sweep, 5 if k < 1000 else 1) for s, chain in chains.items()}
-            found.setdefault(name, {})[k] = times[auto.sampler] / min(times.values())
-    return pd.DataFrame(found)
+def samplers(given: Any) -> Any:
+    """The time that `auto` takes over that of the better kernel, after 20 sweeps."""
+    corpus, found = corpus_of(given, *given.corpus), {}
+    for k in (100, 200, 300, 400, 600, 1000):
+        auto = ladle.Chain(corpus, k).sweep(20)
+        chain = partial(ladle.Chain, corpus, k, assignments=auto.assignments)
+        times = in_turns({sampler: chain(sampler=sampler).sweep for sampler in ("dense", "sparse")})
+        found[k] = times[auto.sampler] / times.min()
+    return found
 
 
-def threads(data: Path) -> Any:
-    """Speed-up on imdb at K = 100: measured on 2 threads, and predicted from single cells."""
-    corpus = ladle.Corpus.from_matrix(load_counts(data, "imdb"))
+def crowding(given: Any) -> Any:
+    """Time with too many threads for the cores, over that with just enough; K = 100."""
+    corpus = corpus_of(given, *given.corpus)
+    chains = {n: ladle.Chain(corpus, 100, n_jobs=n) for n in (2, 8)}
+    with patch("joblib.cpu_count", lambda: 8):  # as if other programs had taken the cores
+        chains["unseen"] = ladle.Chain(corpus, 100, n_jobs=8)
+    times = in_turns({n: partial(c.sweep, 10) for n, c in chains.items()}, 5, process_time)
+
+    def two_fits(n_jobs: int) -> None:
+        fit = delayed(lambda: ladle.Chain(corpus, 100, n_jobs=n_jobs).sweep(30).n_sweeps)
+        Parallel(2)([fit(), fit()])
+
+    two_fits(1)
+    one, two = in_turns({n: partial(two_fits, n) for n in (1, 2)})
+    return {
+        "processor time, 8 threads asked for": times[8] / times[2],
+        "processor time, 8 threads running": times["unseen"] / times[2],
+        "two fits at once, 2 threads each": two / one,
+    }
+
+
+def threads(given: Any) -> Any:
+    """Speed-up on the large corpus at K = 100: on 2 threads, and predicted from single cells."""
+    corpus = corpus_of(given, *given.large)
     one, two = (ladle.Chain(corpus, 100, n_jobs=n).sweep(3) for n in (1, 2))
     measured = np.median([seconds(one.sweep) / seconds(two.sweep) for _ in range(7)])
     group, n = one._chain._engine.group, one.partitions
@@ -161,76 +143,49 @@ def threads(data: Path) -> Any:
     return {"2 measured": measured, **predicted, "serial ms": 1000 * serial}
 
 
-def sweep(chain: ShardedChain, n_sweeps: int) -> None:
-    end = chain.n_sweeps + n_sweeps
-    while chain.n_sweeps < end:
-        chain.advance(end)
-
-
-def cluster(data: Path, k: int = 100) -> Any:
-    """Milliseconds a turn on imdb at K = 100: two threads, and two single-thread workers."""
-    corpus = ladle.Corpus.from_matrix(load_counts(data, "imdb"))
-    found = {}
+def cluster(given: Any, k: int = 100) -> Any:
+    """Milliseconds a turn on the large corpus after 100 sweeps: two threads, and two workers."""
+    corpus = corpus_of(given, *given.large)
+    start = ladle.Chain(corpus, k).sweep(100).assignments
+    priors = Alpha.checked(0.1, k), Eta.checked(0.01, len(corpus.vocabulary))
     with connect("local", 2) as client:
         client.wait_for_workers(2)
-        given = (
-            make_plan(corpus, k),
-            Alpha.checked(0.1, k),
-            Eta.checked(0.01, len(corpus.vocabulary)),
-        )
-        chains = [ShardedChain(corpus, *given, 0, engine_for(c, 2)) for c in (None, client)]
-        # Blocks shrink on the wire as the counts grow sparse.
-        for n_sweeps in (3, 100):
-            for chain in chains:
-                sweep(chain, n_sweeps - chain.n_sweeps)
-            times = [[seconds(partial(sweep, chain, 3)) for chain in chains] for _ in range(9)]
-            turns = 1000 * np.median(times, axis=0) / 3 / chains[0].plan.partitions
-            blocks = chains[0]._engine.group.blocks.values()
-            found[f"after {n_sweeps} sweeps"] = {
-                "threads": turns[0],
-                "workers": turns[1],
-                "share of speed": turns[0] / turns[1],
-                "MB a block": np.mean([len(pack(block)) for block in blocks]) / 1e6,
-            }
-    return pd.DataFrame(found)
+        chains = [
+            ShardedChain(corpus, make_plan(corpus, k), *priors, 0, engine_for(c, 2), start)
+            for c in (None, client)
+        ]
+        times = in_turns({n: partial(chain.sweep, 3) for n, chain in enumerate(chains)}, 11)
+    on_threads, on_workers = 1000 * times / 3 / chains[0].plan.partitions
+    blocks = chains[0]._engine.group.blocks.values()
+    return {
+        "threads": on_threads,
+        "workers": on_workers,
+        "share of speed": on_threads / on_workers,
+        "MB a block": np.mean([len(pack(block)) for block in blocks]) / 1e6,
+    }
 
 
-def cluster_1000(data: Path) -> Any:
+def cluster_1000(given: Any) -> Any:
     """The same at K = 1000."""
-    return cluster(data, 1000)
+    return cluster(given, 1000)
 
 
-def partitions(data: Path) -> Any:
-    """Nanoseconds a token on one thread, on imdb at K = 1000 after 50 sweeps, by partitions."""
-    corpus = ladle.Corpus.from_matrix(load_counts(data, "imdb"))
-    start, found = ladle.Chain(corpus, 1000).sweep(50).assignments, {}
-    for n in (16, 64, 256):
-        chain = ladle.Chain(corpus, 1000, partitions=n, n_jobs=1, assignments=start)
-        found[n] = seconds(chain.sweep, 3) / len(start) * 1e9
-    return found
-
-
-def starting(data: Path) -> Any:
-    """Seconds for whole commands, with compiled kernels cached."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "a.txt").write_text(
-            "".join(f"red{n % 7} fox{n % 11} jumps{n % 5}\n" for n in range(100))
-        )
-        commands = {"help": "--help", "train on 100 documents": "train a.txt -k 5 -o out --force"}
-        run = partial(subprocess.run, cwd=folder, capture_output=True, check=True)
-        return {
-            name: seconds(partial(run, [sys.executable, "-m", "ladle", *line.split()]), 3)
-            for name, line in commands.items()
-        }
+def partitions(given: Any) -> Any:
+    """Nanoseconds a token on one thread, at K = 1000 after 50 sweeps, by partitions."""
+    corpus = corpus_of(given, *given.corpus)
+    start = ladle.Chain(corpus, 1000).sweep(50).assignments
+    chain = partial(ladle.Chain, corpus, 1000, n_jobs=1, assignments=start)
+    return in_turns({n: chain(partitions=n).sweep for n in (8, 32, 128, 256)}, 7) / len(start) * 1e9
 
 
 def main() -> None:
-    around = reading, labels, transform, adding, starting
-    sweeping = samplers, threads, partitions, cluster, cluster_1000
-    tasks = {task.__name__: task for task in around + sweeping}
-    given = parser(__doc__, tasks=",".join(tasks)).parse_args()
+    listed = transform, adding, samplers, crowding, threads, partitions, cluster, cluster_1000
+    tasks = {task.__name__: task for task in listed}
+    given = Parser(
+        __doc__, tasks=",".join(tasks), corpus=("20ng", "simulated"), large=("imdb", "demo")
+    ).given()
     for task in map(tasks.__getitem__, given.tasks):
-        found = task(given.data)
+        found = task(given)
         show(str(task.__doc__), pd.Series(found) if isinstance(found, dict) else found, 3)
 
 

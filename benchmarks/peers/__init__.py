@@ -27,8 +27,8 @@ class Fitted(NamedTuple):
     seconds: float
     topic_word: NDArray[Any]
     alpha: NDArray[Any]
-    # From counts to a function that gives their mixes, so that conversion is not timed.
-    prepare: Callable[[Any], Callable[[], NDArray[Any]]] | None = None
+    # From counts and a number of sweeps to a function that gives mixes: conversion is not timed.
+    prepare: Callable[[Any, int], Callable[[], NDArray[Any]]] | None = None
     top_topics: Any = None  # of the training documents that have words
     support: Any = None
 
@@ -42,6 +42,11 @@ def fitter(tool: str) -> Callable[..., Fitted]:
     if tool == "ladle-random":
         return partial(adapter("ladle").fit, n_starts=0)
     return adapter("topica").ensemble if tool == "topica-ensemble" else adapter(tool).fit
+
+
+def first_part(counts: Any, n_tokens: int = 100_000) -> Any:
+    """For warming up."""
+    return counts[: 1 + np.searchsorted(np.cumsum(counts.sum(axis=1)), n_tokens)]
 
 
 def word_lists(counts: Any) -> list[list[str]]:

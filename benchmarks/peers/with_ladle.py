@@ -9,7 +9,8 @@ from peers import ALPHA, ETA, Fitted, Sampled
 
 
 def sample(counts: Any, n_topics: int, threads: int, sweeps: int, seed: int) -> Sampled:
-    ladle.Chain(ladle.Corpus.from_matrix(counts[:50]), n_topics).sweep()  # loads the kernels
+    for sampler in "dense", "sparse":  # a part of the corpus may warm up only the other kernel
+        ladle.Chain(ladle.Corpus.from_matrix(np.eye(3)), n_topics, sampler=sampler).sweep()
     start = perf_counter()
     corpus = ladle.Corpus.from_matrix(counts)
     chain = ladle.Chain(corpus, n_topics, ALPHA, ETA, seed, n_jobs=threads)
@@ -34,7 +35,7 @@ def fit(
         seconds,
         lda.topic_word_,
         lda.doc_topic_prior_,
-        lambda new: lambda: lda.transform(new),
+        lambda new, _: lambda: lda.transform(new),
         lda.doc_topic_.argmax(axis=1)[np.diff(counts.indptr) > 0],
         support(lda.model_),
     )

@@ -31,6 +31,7 @@ def sample(counts: Any, n_topics: int, threads: int, sweeps: int, seed: int) -> 
 
 
 def fit(counts: Any, n_topics: int, threads: int, seed: int, sweeps: int | None = None) -> Fitted:
+    """tomotopy has no default that is meant for a whole fit; 1,000 sweeps is MALLET's."""
     documents = word_lists(counts)
     start = perf_counter()
     model = _loaded(documents, k=n_topics, seed=seed)
@@ -38,9 +39,9 @@ def fit(counts: Any, n_topics: int, threads: int, seed: int, sweeps: int | None 
     seconds = perf_counter() - start
     table = [model.get_topic_word_dist(topic) for topic in range(n_topics)]
 
-    def prepare(new: Any) -> Callable[[], Any]:
+    def prepare(new: Any, sweeps: int) -> Callable[[], Any]:
         made = [model.make_doc(words) for words in word_lists(new)]
-        return lambda: np.array(model.infer(made, workers=threads)[0])
+        return lambda: np.array(model.infer(made, sweeps, workers=threads)[0])
 
     return Fitted(
         seconds,

@@ -37,12 +37,17 @@ def fit(counts: Any, n_topics: int, threads: int, seed: int, sweeps: int | None 
     documents = list(filter(None, word_lists(counts)))
     start = perf_counter()
     model = topica.LDA(n_topics, seed=seed, num_threads=threads)
-    model.fit(documents, iters=sweeps or 1000, progress=False)
+    # It averages five states after `iters`, 25 sweeps apart. A given number includes those.
+    spacing = max(1, min(25, (sweeps or 0) // 20))
+    schedule = {"iters": max(1, sweeps - 5 * spacing), "sample_interval": spacing} if sweeps else {}
+    model.fit(documents, **schedule, progress=False)
     seconds = perf_counter() - start
 
-    def prepare(new: Any) -> Callable[[], Any]:
+    def prepare(new: Any, sweeps: int) -> Callable[[], Any]:
         listed = word_lists(new)
-        return lambda: np.asarray(model.transform(listed))
+        # The last two thirds of the sweeps are averaged.
+        schedule = {"burn_in": sweeps // 3, "num_samples": sweeps, "sample_interval": 1}
+        return lambda: np.asarray(model.transform(listed, iters=sweeps, **schedule))
 
     table = by_column(model.topic_word, model.vocabulary, counts.shape[1])
     return Fitted(

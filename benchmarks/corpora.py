@@ -1,0 +1,90 @@
+"""Finds a corpus by its name. As a script, adds one to a folder of corpora.
+
+A name is `simulated`, `demo`, the path of anything that Ladle reads, or one in the folder.
+"""
+
+import argparse
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse
+from judge import Split
+
+import ladle
+
+LABEL = "label"  # the column, if a file has one
+
+
+class Counted(NamedTuple):
+    counts: Any
+    labels: Any = None
+
+
+def read(data: Path | None, name: str, **options: Any) -> ladle.Corpus:
+    """From text, with Ladle's own steps."""
+    if name == "demo":
+        from ladle.cli.demo import speeches
+
+        return speeches()
+    path = Path(name) if data is None or Path(name).exists() else data / "text" / f"{name}.jsonl.gz"
+    return ladle.Corpus.read(path, **options)
+
+
+def texts(data: Path | None, name: str) -> list[str]:
+    corpus = read(data, name)
+    return corpus.texts_at(range(len(corpus)))
+
+
+@lru_cache(1)
+def counted(data: Path | None, name: str) -> Counted:
+    if name == "simulated":
+        eta = 200 / np.arange(10, 10_010) / np.log(1000)  # word frequencies fall as in real text
+        made = ladle.simulate(5000, len(eta), 40, length=100, alpha=0.05, eta=eta)
+        return Counted(made.corpus.to_matrix(), made.doc_topic.argmax(axis=1))
+    if data and (path := data / "counts" / f"{name}.npz").exists():
+        labels = path.with_suffix(".labels.txt")
+        return Counted(
+            scipy.sparse.csr_array(scipy.sparse.load_npz(path)),
+            labels.read_text("utf-8").splitlines() if labels.exists() else None,
+        )
+    corpus = read(data, name)
+    return Counted(corpus.to_matrix(), corpus.metadata.get(LABEL))
+
+
+def load_counts(data: Path | None, name: str) -> Any:
+    return counted(data, name).counts
+
+
+def held_out(data: Path | None, name: str) -> Split:
+    return Split(*counted(data, name))
+
+
+def add(source: str, data: Path, name: str) -> None:
+    """Counts by steps that are no tool's own. A count file keeps its words."""
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    corpus = ladle.Corpus.read(source)
+    counts, words = corpus.to_matrix(), corpus.vocabulary
+    if corpus.steps is not None:
+        steps = CountVectorizer(
+            token_pattern="[a-z]{3,}", stop_words="english", min_df=5, max_df=0.3
+        )
+        counts = steps.fit_transform(corpus.texts_at(range(len(corpus))))
+        words = steps.get_feature_names_out()
+    (folder := data / "counts").mkdir(parents=True, exist_ok=True)
+    scipy.sparse.save_npz(folder / f"{name}.npz", counts)
+    (folder / f"{name}.vocab.txt").write_text("\n".join(words), "utf-8")
+    if LABEL in corpus.metadata:
+        labels = "\n".join(map(str, corpus.metadata[LABEL]))
+        (folder / f"{name}.labels.txt").write_text(labels, "utf-8")
+    print(f"{name}: {counts.shape[0]:,} documents, {len(words):,} words, {counts.sum():,} tokens")
+
+
+if __name__ == "__main__":
+    options = argparse.ArgumentParser(description=add.__doc__)
+    options.add_argument("source", help="anything that Ladle reads")
+    options.add_argument("data", type=Path, help="the folder of corpora")
+    options.add_argument("name")
+    add(**vars(options.parse_args()))
