@@ -122,8 +122,29 @@ def _sum(values: Pointer, stride: int) -> float:
     return (first + second) + (third + fourth)
 
 
+@inlined
+def _opening(work: Workspace) -> Pointer:
+    """The weights that each cell of a turn starts with, laid out as a cell's own, and past those."""
+    return shift(pointer(work.weights), 8 * (len(work.alpha) + LANES))
+
+
 @helper
-def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspace) -> None:
+def _open_turn(work: Workspace) -> float:
+    """Set the opening weights from the totals. Returns the sum of c for an empty document."""
+    stride, totals, inverse = len(work.alpha), pointer(work.totals), _opening(work)
+    lessened, factor = shift(inverse, stride), shift(inverse, 2 * stride + LANES)
+    for k in range(stride):
+        inverse[k] = np.float32(1) / np.float32(totals[k] + work.eta_sum)
+    for k in range(stride):
+        lessened[k] = np.float32(1) / np.float32(totals[k] - 1 + work.eta_sum)
+    _spread(pointer(work.topic_counts), pointer(work.alpha), inverse, factor, stride)
+    return _sum(factor, stride)
+
+
+@helper
+def _sample_cell(
+    shard: Shard, cell: int, block: Block, key: int, work: Workspace, prior_mass: float
+) -> None:
     n_topics, stride, eta_sum = work.n_topics, len(work.alpha), work.eta_sum
     tokens, topics, visits = pointer(shard.tokens), pointer(shard.topics), pointer(shard.visits)
     word_eta, in_document = pointer(block.eta), pointer(work.topic_counts)
@@ -135,12 +156,9 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
     token = drawn = shard.cell_tokens[cell]
     if token == shard.cell_tokens[cell + 1]:
         return
-    for k in range(stride):
-        inverse[k] = np.float32(1) / np.float32(totals[k] + eta_sum)
-    for k in range(stride):
-        lessened[k] = np.float32(1) / np.float32(totals[k] - 1 + eta_sum)
-    _spread(in_document, alpha, inverse, factor, stride)
-    prior_mass = _sum(factor, stride)  # of c, for an empty document
+    opening = _opening(work)
+    for k in range(0, 3 * stride + LANES, LANES):
+        store(inverse, k, load(opening, k))
 
     for visit in range(shard.cell_visits[cell], shard.cell_visits[cell + 1]):
         coming, _ = row_of(shard, visits[visit + 2])
@@ -254,6 +272,7 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
 def run_job(job: Job, work: Workspace) -> bool:
     """Sample cells until none is left (True) or the next turn is slow to open (False)."""
     spread, short = pointer(work.topic_counts), len(work.alpha) // LONG + 2
+    turn, prior_mass = -1, 0.0
     while True:
         ticket = claim(job)
         if ticket < 0:
@@ -263,5 +282,7 @@ def run_job(job: Job, work: Workspace) -> bool:
             rows.sort(block, LAST, spread)
             # The order of a long document's row leaves no trace, not even in a rounding.
             rows.sort(shard, short, spread)
-        _sample_cell(shard, cell, block, key, work)
+        if ticket // job.per_turn != turn:
+            turn, prior_mass = ticket // job.per_turn, _open_turn(work)
+        _sample_cell(shard, cell, block, key, work, prior_mass)
         finish(job, work)
