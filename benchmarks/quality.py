@@ -51,12 +51,16 @@ def race(table: pd.DataFrame) -> pd.DataFrame:
 
 def plot(table: pd.DataFrame, path: Path) -> None:
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogLocator
 
     figure = Figure((7, 4), layout="constrained")
     axes = figure.subplots()
     for tool, points in curves(table).items():
         axes.plot(points["seconds"], points["perplexity"], "o-", label=tool)
     axes.set(xscale="log", xlabel="Seconds, set-up included", ylabel="Held-out perplexity")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.minorticks_off()
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
     figure.savefig(path, dpi=110)

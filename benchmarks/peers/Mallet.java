@@ -29,8 +29,11 @@ public class Mallet {
         System.out.println(model.beta);
         for (double alpha : model.alpha) System.out.println(alpha);
         ByteBuffer output = ByteBuffer.allocate(4 * model.totalTokens);
-        for (TopicAssignment document : model.getData())
-            for (int topic : document.topicSequence.getFeatures()) output.putInt(topic);
+        for (TopicAssignment document : model.getData()) {
+            int[] topics = document.topicSequence.getFeatures(); // longer than a one-word document
+            int length = ((FeatureSequence) document.instance.getData()).size();
+            for (int token = 0; token < length; token++) output.putInt(topics[token]);
+        }
         Files.write(Path.of(args[0]), output.array());
     }
 

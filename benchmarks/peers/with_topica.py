@@ -36,7 +36,9 @@ def sample(counts: Any, n_topics: int, threads: int, sweeps: int, seed: int) -> 
 def fit(counts: Any, n_topics: int, threads: int, seed: int, sweeps: int | None = None) -> Fitted:
     documents = list(filter(None, word_lists(counts)))
     start = perf_counter()
-    model = topica.LDA(n_topics, seed=seed, num_threads=threads)
+    # Its own burn-in of 200 would leave short runs with no learned priors.
+    learning = {"optimize_interval": 10, "burn_in": 20} if sweeps else {}
+    model = topica.LDA(n_topics, **learning, seed=seed, num_threads=threads)
     # It averages five states after `iters`, 25 sweeps apart. A given number includes those.
     spacing = max(1, min(25, (sweeps or 0) // 20))
     schedule = {"iters": max(1, sweeps - 5 * spacing), "sample_interval": spacing} if sweeps else {}

@@ -16,8 +16,8 @@ COUNTS = st.sampled_from([0, 1, 256, 2**24 - 1, 2**31 - 128])
 @example([], 0)
 def test_a_block_arrives_whole(dtype, runs, spent_length):
     counts = np.array([n for gap, count in runs for n in [0] * gap + [count]], dtype)
-    if dtype == np.uint32:
-        counts[counts > 2**30] = 2**32 - 1  # a sparse entry uses every bit
+    if dtype in (np.uint32, np.int64):
+        counts[counts > 2**30] = np.iinfo(dtype).max  # a sparse entry uses every bit
     block = Block(np.pad(counts, (0, -len(counts) % 16)), np.float32([0.5, 0.25, 2]))
     spent = Block(aligned(spent_length, dtype), np.zeros(7, np.float32))
     spent.counts[:] = 9

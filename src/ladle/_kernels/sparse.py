@@ -124,7 +124,7 @@ def _sum(values: Pointer, stride: int) -> float:
 
 @inlined
 def _opening(work: Workspace) -> Pointer:
-    """The weights that each cell of a turn starts with, laid out as a cell's own, and past those."""
+    """The weights that each cell of a turn starts with, laid out as a cell's own, further on."""
     return shift(pointer(work.weights), 8 * (len(work.alpha) + LANES))
 
 
@@ -138,7 +138,7 @@ def _open_turn(work: Workspace) -> float:
     for k in range(stride):
         lessened[k] = np.float32(1) / np.float32(totals[k] - 1 + work.eta_sum)
     _spread(pointer(work.topic_counts), pointer(work.alpha), inverse, factor, stride)
-    return _sum(factor, stride)
+    return float(_sum(factor, stride))
 
 
 @helper
