@@ -127,8 +127,18 @@ def test_counts_and_log_joint_follow_from_the_assignments(
         (np.full((20, 20), 42_000), 1),
         ([[2**24 + 5], [0]], 1),
         ([[2**16 - 1]], 1),
+        ([[255]], 1),
+        ([[256]], 1),
     ],
-    ids=["common word", "long document", "large topic", "huge count", "most that is narrow"],
+    ids=[
+        "common word",
+        "long document",
+        "large topic",
+        "huge count",
+        "two bytes",
+        "a byte",
+        "more",
+    ],
 )
 def test_large_counts(sampler, counts, n_topics):
     assert_counts_agree(

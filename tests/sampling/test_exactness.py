@@ -82,18 +82,24 @@ def with_fault(folder, kernel, right, wrong, expression):
     return float(subprocess.check_output([sys.executable, "-c", code], env=environment))
 
 
-def replay_error(n_topics, sampler="dense"):
+def replay_error(n_topics, sampler="dense", repeats=1):
     """Replays a sweep token by token, and sets each draw beside its exact conditional.
 
-    Topics hold thousands of tokens, so nearly all dense groups are full and accepted whole. To the
-    sparse kernel some documents are short and some long. The result is the largest z-score of: each
+    Topics hold over a thousand tokens, so most dense groups are full and accepted whole. For the
+    sparse kernel some documents' rows outgrow a vector. The result is the largest z-score of: each
     topic's draws, draws that stay, and how likely the draws were.
     """
     alpha, eta = np.linspace(0.2, 1, n_topics), np.linspace(0.05, 0.5, 600)
-    lengths = [8] * 500 * n_topics if sampler == "dense" else [5, 5, 5, 60] * 20 * n_topics
+    lengths = (
+        [8] * min(500 * n_topics, 18_500) if sampler == "dense" else [5, 5, 5, 60] * 20 * n_topics
+    )
     corpus, _, _, before = ladle.simulate(
         len(lengths), 600, n_topics, length=lengths, alpha=alpha, eta=eta
     )
+    if repeats > 1:
+        texts = np.split(corpus.words.repeat(repeats).astype(str), corpus.offsets[1:-1] * repeats)
+        corpus, before = ladle.Corpus.from_tokens(map(list, texts)), before.repeat(repeats)
+        eta = eta[: len(corpus.vocabulary)]
     chain = ladle.Chain(corpus, n_topics, alpha, eta, 1, sampler, 1, assignments=before).sweep()
     after, documents = chain.assignments, reference.documents_of(corpus)
     assert chain.log_joint() == pytest.approx(
@@ -121,13 +127,17 @@ def replay_error(n_topics, sampler="dense"):
     return max(map(z_score, [*each, each[before], np.log(chances)]))
 
 
-@pytest.mark.parametrize("n_topics", [5, 37])
+@pytest.mark.parametrize("n_topics", [5, 37, 64, 90])
 def test_full_groups_draw_from_the_conditional(n_topics):
     assert replay_error(n_topics) < 4
 
 
 def test_sparse_rows_of_several_vectors_draw_from_the_conditional():
     assert replay_error(90, "sparse") < 4
+
+
+def test_repeats_of_a_word_that_share_weights_draw_from_the_conditional():
+    assert replay_error(40, "sparse", repeats=4) < 4
 
 
 def test_the_replay_fails_a_sparse_kernel_that_forgets_a_move(tmp_path):

@@ -16,13 +16,11 @@ from ladle._kernels.lanes import (
     Vector,
     convert,
     fill,
-    first_true,
     gather,
-    lane_numbers,
     load,
     read,
     store,
-    where,
+    true_bits,
 )
 from ladle._kernels.memory import Pointer, force_reload, pointer, prefetch, shift, stack
 from ladle._kernels.tiles import TILE, draw_topics
@@ -46,6 +44,18 @@ class Block(NamedTuple):
     eta: NDArray[np.float32]
 
 
+class _Group(NamedTuple):
+    """What the weights of sixteen tokens are made from, and the tiles that they go to."""
+
+    words: Pointer
+    documents: Pointer
+    rows: Pointer  # where each lane's word and document start, then the next group's
+    eta: Pointer
+    alpha: Pointer
+    inverse: Pointer
+    running: Pointer
+
+
 @kernel
 def count_cell(shard: Shard, cell: int, block: Block, stride: int) -> None:
     """Add a cell's tokens to the counts of their documents and words."""
@@ -63,11 +73,6 @@ def renumber(
     for token in range(len(topics)):
         topics[token] = into[topics[token]]
         totals[topics[token]] += 1
-
-
-@inlined
-def _weights(word: Pointer, document: Pointer, k: int, eta: Vector, alpha: Vector) -> Vector:
-    return (load(word, k) + eta) * (load(document, k) + alpha)
 
 
 @helper
@@ -90,42 +95,46 @@ def _draw_exactly(
 
 
 @inlined
-def _weigh(
-    words: Pointer,
-    documents: Pointer,
-    rows: Pointer,
-    eta: Pointer,
-    alpha: Pointer,
-    inverse: Pointer,
-    running: Pointer,
-    stride: int,
-) -> None:
-    """Fill the tiles, and fetch the next group's rows meanwhile."""
-    word_at, document_at = rows, shift(rows, LANES)
-    next_word, next_document = shift(rows, 2 * LANES), shift(rows, 3 * LANES)
-    # Two vectors at a time, which halves the work of finding rows; an odd one goes first.
-    if stride % (2 * LANES):
-        prior, scale = load(alpha, 0), load(inverse, 0)
-        for t in range(LANES):
-            prefetch(words, next_word[t])
-            prefetch(documents, next_document[t])
-            word, document = shift(words, word_at[t]), shift(documents, document_at[t])
-            store(running, t * LANES, _weights(word, document, 0, fill(eta[t]), prior) * scale)
-    for k in range(stride % (2 * LANES), stride, 2 * LANES):
-        prior, scale = load(alpha, k), load(inverse, k)
-        next_prior, next_scale = load(alpha, k + LANES), load(inverse, k + LANES)
-        for t in range(LANES):
-            prefetch(shift(words, k), next_word[t])
-            prefetch(shift(words, k + LANES), next_word[t])
-            prefetch(shift(documents, k + LANES), next_document[t])
-            word = shift(shift(words, k), word_at[t])
-            document = shift(shift(documents, k), document_at[t])
-            sums, smoothing = shift(running, (k + t) * LANES), fill(eta[t])
-            lower = _weights(word, document, 0, smoothing, prior) * scale
-            upper = _weights(word, document, LANES, smoothing, next_prior) * next_scale
-            lower = load(sums, -TILE) + lower
-            store(sums, 0, lower)
-            store(sums, TILE, lower + upper)
+def _four(values: Pointer, n_vectors: int) -> tuple[Vector, ...]:
+    """Vectors to keep in registers. Of fewer than four, the last is repeated."""
+    last = (n_vectors - 1) * LANES
+    second, third = load(values, min(LANES, last)), load(values, min(2 * LANES, last))
+    return load(values, 0), second, third, load(values, last)
+
+
+@inlined
+def _weigh_vectors(group: _Group, size: int, first: int, n_vectors: int) -> None:
+    """Fill up to four tiles, from topic `first` on, and fetch the next group's rows meanwhile."""
+    words, documents = shift(group.words, first), shift(group.documents, first)
+    priors = _four(shift(group.alpha, first), n_vectors)
+    scales = _four(shift(group.inverse, first), n_vectors)
+    for t in range(size):
+        word, document = shift(words, group.rows[t]), shift(documents, group.rows[LANES + t])
+        next_word = shift(words, group.rows[2 * LANES + t])
+        next_document = shift(documents, group.rows[3 * LANES + t])
+        tiles, eta = shift(group.running, (first + t) * LANES), fill(group.eta[t])
+        sums = load(tiles, -TILE) if n_vectors == 4 else fill(-0.0)  # adds nothing
+        for v in range(n_vectors):
+            k = v * LANES
+            prefetch(next_word, k)
+            if v % 2 or v == n_vectors - 1:
+                prefetch(next_document, k)
+            sums = sums + (load(word, k) + eta) * (load(document, k) + priors[v]) * scales[v]
+            store(tiles, v * TILE, sums)
+
+
+@inlined
+def _weigh(group: _Group, size: int, stride: int) -> None:
+    """Four vectors at a time share the work of finding rows. Those left over go first."""
+    left_over = stride // LANES % 4
+    if left_over == 1:  # constants, so that the loops are unrolled
+        _weigh_vectors(group, size, 0, 1)
+    elif left_over == 2:
+        _weigh_vectors(group, size, 0, 2)
+    elif left_over == 3:
+        _weigh_vectors(group, size, 0, 3)
+    for first in range(left_over * LANES, stride, 4 * LANES):
+        _weigh_vectors(group, size, first, 4)
 
 
 @inlined
@@ -175,12 +184,12 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
     _find_rows(read(tokens, first), bits, stride, shift(rows, 2 * LANES))
     for group in range(shard.cell_groups[cell], shard.cell_groups[cell + 1]):
         size = np.int64(shard.group_sizes[group])
+        prefetch(tokens, first + 16 * LANES)
+        prefetch(topics, first + 16 * LANES)
         word_at, document_at = read(rows, 2 * LANES), read(rows, 3 * LANES)
         _find_rows(read(tokens, first + size), bits, stride, shift(rows, 2 * LANES))
-        # Lanes past a small group's end work on row 0, and their draws go unused.
-        in_use = lane_numbers(np.uint32) < size
-        store(rows, 0, where(in_use, word_at, word_at & 0))
-        store(rows, LANES, where(in_use, document_at, word_at & 0))
+        store(rows, 0, word_at)  # lanes past a small group's end go unused
+        store(rows, LANES, document_at)
         if eta_varies:
             for t in range(size):
                 eta[t] = word_eta[tokens[first + t] & row_mask]
@@ -198,7 +207,7 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
             lowest = load(at_start, k) + load(change, k) + work.eta_sum
             store(floor, k, lowest)
             store(inverse, k, fill(1) / lowest)
-        _weigh(words, documents, rows, eta, alpha, inverse, running, stride)
+        _weigh(_Group(words, documents, rows, eta, alpha, inverse, running), size, stride)
         new, _ = draw_topics(running, stride // LANES, uniforms, chosen)
         store(chosen, 0, new)
         store(places, 0, word_at + convert(new, index))
@@ -207,10 +216,8 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
 
         # The true total is at most LANES - 1 above the floor, so this nearly always accepts.
         lowest = gather(floor, chosen, 0)
-        if (
-            size == LANES
-            and first_true((coins * (lowest + LANES) >= lowest) | (new >= n_topics)) == LANES
-        ):
+        doubtful = true_bits((coins * (lowest + LANES) >= lowest) | (new >= n_topics))
+        if size == LANES and not doubtful:
             store(topics, first, convert(new, np.uint16))
             _add(words, documents, change, places, chosen, LANES, 1)
         else:
@@ -218,10 +225,7 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
             for t in range(size):
                 topic = np.int64(chosen[t])
                 word, document = shift(words, rows[t]), shift(documents, rows[LANES + t])
-                if (
-                    coin[t] * (floor[topic] + np.float32(LANES)) >= floor[topic]
-                    or topic >= n_topics
-                ):
+                if doubtful >> t & 1:
                     for later in range(first + t + 1, first + size):
                         change[topics[later]] += 1
                     true_total = work.totals[topic] + change[topic] + work.eta_sum

@@ -176,17 +176,6 @@ def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
-def first_true(_: Any, mask: Any) -> Any:
-    """The first lane that is set, or the width."""
-
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        bits = builder.or_(emit_bits(builder, args[0]), I64(1 << mask.width))
-        return builder.cttz(bits, cgutils.true_bit)
-
-    return types.int64(mask), emit
-
-
-@intrinsic
 def true_bits(_: Any, mask: Any) -> Any:
     """A bit for each lane that is set."""
     return types.int64(mask), lambda _, builder, __, args: emit_bits(builder, args[0])

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ladle._kernels.compiler import helper, inlined
-from ladle._kernels.lanes import LANES, either, lowest_bit, read, true_bits
+from ladle._kernels.lanes import LANES, Vector, either, lowest_bit, read, true_bits
 from ladle._kernels.memory import Pointer, pointer, shift
 
 SHIFT = 16
@@ -34,9 +34,14 @@ def row_of(table: Any, row: int) -> tuple[Pointer, int]:
 
 
 @inlined
-def position(entries: Pointer, start: int, topic: int, otherwise: int) -> int:
-    """Where the topic stands among the sixteen entries from `start`, or else `otherwise`."""
-    found = true_bits(((read(entries, start) & (ONE - 1)) ^ (topic + 1)) < 1)
+def matching(entries: Vector, topic: int) -> Vector:
+    return ((entries & (ONE - 1)) ^ (topic + 1)) < 1
+
+
+@inlined
+def position(matches: Vector, start: int, otherwise: int) -> int:
+    """Where the match stands among the sixteen entries from `start`, or else `otherwise`."""
+    found = true_bits(matches)
     return int(either(found != 0, start + lowest_bit(found), otherwise))
 
 
@@ -45,7 +50,7 @@ def find(entries: Pointer, length: int, topic: int) -> int:
     """The topic's place in a row, or the first free place. It reads up to a vector further."""
     place = length
     for j in range(length & -LANES, -1, -LANES):
-        place = position(entries, j, topic, place)
+        place = position(matching(read(entries, j), topic), j, place)
     return min(place, length)
 
 
@@ -67,12 +72,10 @@ def remove(entries: Pointer, length: int, place: int) -> int:
 
 
 @helper
-def sort(table: Any, most_room: int, spread: Pointer) -> None:
-    """Sort by topic the rows that have at most that room. `spread` is K zeros, before and after."""
+def sort(table: Any, spread: Pointer) -> None:
+    """Sort each row by topic. `spread` is K zeros, before and after."""
     for row in range(len(table.lengths)):
         entries, length = row_of(table, row)
-        if table.starts[row + 1] - table.starts[row] > most_room:
-            continue
         if length <= _SHORT_ROW:
             for j in range(1, length):
                 entry, place = entries[j], j

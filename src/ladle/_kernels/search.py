@@ -4,9 +4,8 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
-from ladle._kernels.lanes import LANES, VectorType, constant, emit_bits, emit_fill, emit_read
+from ladle._kernels.lanes import LANES, VectorType, constant, emit_read
 from ladle._kernels.memory import I32, I64, intrinsic
 
 F32 = ir.FloatType()
@@ -26,27 +25,27 @@ def total(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def find_lane(_: Any, vector: Any, mass: Any) -> Any:
-    """The lane in which the running sum passes `mass`, and the mass left on entering it."""
+def running_sums(_: Any, vector: Any) -> Any:
+    """Each lane plus all before it."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        width = vector.width
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        sums, zeros = args[0], constant([0.0] * LANES, F32)
+        for by in (1, 2, 4, 8):
+            order = constant(lane - by if lane >= by else LANES for lane in range(LANES))
+            sums = builder.fadd(sums, builder.shuffle_vector(sums, zeros, order))
+        return sums
 
-        def moved_up(values: Any, by: int) -> Any:
-            order = constant(lane - by if lane >= by else width for lane in range(width))
-            return builder.shuffle_vector(values, constant([0.0] * width, F32), order)
+    return vector(vector), emit
 
-        running = args[0]
-        for power in range(width.bit_length() - 1):
-            running = builder.fadd(running, moved_up(running, 1 << power))
-        beyond = builder.fcmp_ordered(">", running, emit_fill(builder, args[1], width))
-        lane = builder.cttz(
-            builder.or_(emit_bits(builder, beyond), I64(1 << (width - 1))), cgutils.true_bit
-        )
-        left = builder.fsub(args[1], builder.extract_element(moved_up(running, 1), lane))
-        return context.make_tuple(builder, signature.return_type, [lane, left])
 
-    return types.Tuple([types.int64, types.float32])(vector, types.float32), emit
+@intrinsic
+def last_lane(_: Any, vector: Any) -> Any:
+    """Its value in every lane."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return builder.shuffle_vector(args[0], args[0], constant([LANES - 1] * LANES))
+
+    return vector(vector), emit
 
 
 def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
@@ -63,10 +62,10 @@ def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
 
 @intrinsic
 def find_lanes(_: Any, tile: Any, uniforms: Any) -> Any:
-    """`find_lane` for the sixteen vectors of `tile`, each at its own share of its total.
+    """For each of the sixteen vectors of `tile`, the lane that holds a share of its total.
 
-    Gives the lanes, the masses left and the totals. The tile is transposed, so that sixteen
-    searches go down their trees of sums at once.
+    Gives the lanes, the masses left on entering them, and the totals. The tile is transposed, so
+    that sixteen searches go down their trees of sums at once.
     """
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:

@@ -12,21 +12,32 @@ from numpy.typing import NDArray
 
 from ladle._kernels import rows
 from ladle._kernels.compiler import helper, inlined, kernel
-from ladle._kernels.draws import fine_uniform, random_bits
-from ladle._kernels.lanes import LANES, convert, fill, gather_low, load, read, store
+from ladle._kernels.draws import consecutive, fine_uniform, random_bits, uniform_pairs
+from ladle._kernels.lanes import (
+    LANES,
+    convert,
+    either,
+    fill,
+    gather_low,
+    load,
+    lowest_bit,
+    read,
+    store,
+    true_bits,
+    where,
+)
 from ladle._kernels.memory import Pointer, force_reload, pointer, prefetch, shift, stack
-from ladle._kernels.rows import count_of, position, row_of, topic_of
-from ladle._kernels.search import find_lane, total
+from ladle._kernels.rows import count_of, row_of, topic_of
+from ladle._kernels.search import last_lane, running_sums
 from ladle._kernels.turns import Job, Workspace, claim, finish, open_cell
 
-LONG = 16  # a document is long if its row has room for more than K / this topics
 AHEAD = 8  # tokens and visits that are read past a cell's end, to fetch their rows early
 _AT_ONCE = 64  # random numbers, which are quicker to make together
 LAST = 1 << 31  # marks the last token of a visit
 
 
 class Shard(NamedTuple):
-    """Tokens cell by cell. A cell visits each of its documents once, the short ones first.
+    """Tokens cell by cell. A cell visits each of its documents once.
 
     It is also a table of `rows`, one for each document, so a visit need not count its tokens.
     """
@@ -82,8 +93,11 @@ def _draw_from_all(weights: Pointer, stride: int, running: Pointer, uniform: flo
         sums = sums + (lower + (load(weights, k + 2 * LANES) + load(weights, k + 3 * LANES)))
         store(running, n_steps * LANES, sums)
         n_steps += 1
-    topic, left = find_lane(sums, uniform * total(sums))
-    passed = np.float32(0)
+    ends = running_sums(sums)
+    point = last_lane(ends) * uniform
+    store(running, n_steps * LANES, point - (ends - sums))
+    topic = lowest_bit(true_bits(point < ends) | 1 << (LANES - 1))
+    left, passed = running[n_steps * LANES + topic], np.float32(0)
     below = shift(running, topic)
     for step in range(n_steps - 1):
         is_past = below[step * LANES] <= left
@@ -95,19 +109,6 @@ def _draw_from_all(weights: Pointer, stride: int, running: Pointer, uniform: flo
         left -= weights[first + step * LANES]
         topic += LANES * (left >= 0)
     return int(topic)
-
-
-@inlined
-def _spread(
-    counts: Pointer, alpha: Pointer, inverse: Pointer, factor: Pointer, stride: int
-) -> float:
-    """Set every factor from a document's counts by topic, and return their sum."""
-    even, odd = fill(0), fill(0)
-    for k in range(0, stride, LANES):
-        scaled = (load(counts, k) + load(alpha, k)) * load(inverse, k)
-        store(factor, k, scaled)
-        even, odd = odd, even + scaled
-    return np.float64(total(even + odd))
 
 
 @inlined
@@ -123,6 +124,11 @@ def _sum(values: Pointer, stride: int) -> float:
 
 
 @inlined
+def _inverse(total: int, eta_sum: float) -> Any:
+    return np.float32(1) / (np.float32(total) + np.float32(eta_sum))
+
+
+@inlined
 def _opening(work: Workspace) -> Pointer:
     """The weights that each cell of a turn starts with, laid out as a cell's own, further on."""
     return shift(pointer(work.weights), 8 * (len(work.alpha) + LANES))
@@ -134,25 +140,66 @@ def _open_turn(work: Workspace) -> float:
     stride, totals, inverse = len(work.alpha), pointer(work.totals), _opening(work)
     lessened, factor = shift(inverse, stride), shift(inverse, 2 * stride + LANES)
     for k in range(stride):
-        inverse[k] = np.float32(1) / np.float32(totals[k] + work.eta_sum)
+        inverse[k] = _inverse(totals[k], work.eta_sum)
     for k in range(stride):
-        lessened[k] = np.float32(1) / np.float32(totals[k] - 1 + work.eta_sum)
-    _spread(pointer(work.topic_counts), pointer(work.alpha), inverse, factor, stride)
+        lessened[k] = _inverse(totals[k] - 1, work.eta_sum)
+    for k in range(0, stride, LANES):
+        store(factor, k, load(pointer(work.alpha), k) * load(inverse, k))
     return float(_sum(factor, stride))
+
+
+@inlined
+def _fetch_documents(shard: Shard, coming: Pointer) -> None:
+    entries, length = row_of(shard, coming[2])
+    for j in range(6):
+        prefetch(entries, min(j * LANES, length))
+    prefetch(pointer(shard.starts), coming[6])
+    prefetch(pointer(shard.lengths), coming[6])
+
+
+@inlined
+def _fetch_words(block: Block, coming: Pointer) -> None:
+    far = coming[AHEAD] & (LAST - 1)
+    prefetch(pointer(block.starts), far)
+    prefetch(pointer(block.lengths), far)
+    prefetch(pointer(block.eta), far)
+    near = min(coming[3] & (LAST - 1), len(block.lengths))  # maybe another block's
+    for j in range(3):
+        prefetch(pointer(block.counts), pointer(block.starts)[near] + j * LANES)
+
+
+@inlined
+def _weigh_row(
+    word: Pointer, length: int, old: int, factor: Pointer, running: Pointer
+) -> tuple[Any, int]:
+    """The weights of a word's other topics, summed lane by lane, and the place of the old one."""
+    sums, place, j = fill(0), 0, 0
+    while True:  # the row holds at least the token itself
+        entries = read(word, j)
+        is_old = rows.matching(entries, old)
+        counts = where(is_old, fill(0), convert(entries >> rows.SHIFT, np.float32))
+        place = rows.position(is_old, j, place)
+        force_reload(word)
+        sums = sums + counts * gather_low(shift(factor, -1), word, j)
+        store(running, j, sums)
+        j += LANES
+        if j >= length:
+            return sums, place
 
 
 @helper
 def _sample_cell(
     shard: Shard, cell: int, block: Block, key: int, work: Workspace, prior_mass: float
 ) -> None:
-    n_topics, stride, eta_sum = work.n_topics, len(work.alpha), work.eta_sum
+    n_topics, stride, eta_sum = work.n_topics, len(work.alpha), np.float32(work.eta_sum)
     tokens, topics, visits = pointer(shard.tokens), pointer(shard.topics), pointer(shard.visits)
-    word_eta, in_document = pointer(block.eta), pointer(work.topic_counts)
+    word_eta, place_of = pointer(block.eta), pointer(work.places)
     alpha, totals, change = pointer(work.alpha), pointer(work.totals), pointer(work.change)
     inverse = pointer(work.weights)  # of a topic's total
     lessened = shift(inverse, stride)  # and of that less one token
     factor = shift(lessened, stride + LANES)  # c, above; zero just before, and four vectors after
-    running, uniforms = shift(factor, stride + 4 * LANES), stack(64, np.float64)
+    running = shift(factor, stride + 4 * LANES)
+    uniforms, within = stack(_AT_ONCE, np.float32), stack(LANES, np.float32)
     token = drawn = shard.cell_tokens[cell]
     if token == shard.cell_tokens[cell + 1]:
         return
@@ -161,117 +208,96 @@ def _sample_cell(
         store(inverse, k, load(opening, k))
 
     for visit in range(shard.cell_visits[cell], shard.cell_visits[cell + 1]):
-        coming, _ = row_of(shard, visits[visit + 2])
-        for j in range(6):
-            prefetch(coming, j * LANES)
-        prefetch(pointer(shard.starts), visits[visit + 6])
-        prefetch(pointer(shard.lengths), visits[visit + 6])
-        document = visits[visit]
-        own, n_own = row_of(shard, document)
-        # A short document sets and restores single factors, and a long one rewrites them all.
-        is_long = shard.starts[document + 1] - shard.starts[document] > stride // LONG + 2
-        if is_long:
-            for j in range(n_own):
-                in_document[topic_of(own[j])] = count_of(own[j])
-            mass = _spread(in_document, alpha, inverse, factor, stride)
-        else:
-            mass = prior_mass
-            for j in range(n_own):
-                k, count = topic_of(own[j]), np.int32(count_of(own[j]))
-                scaled = (np.float32(count) + alpha[k]) * inverse[k]
-                mass += np.float64(scaled) - factor[k]
-                in_document[k], factor[k] = count, scaled
+        _fetch_documents(shard, shift(visits, visit))
+        own, n_own = row_of(shard, visits[visit])
+        # Doubles have 29 bits to spare for sums of singles, so the row's order leaves no trace.
+        gained = lost = np.float64(0)
+        for j in range(n_own):
+            k = topic_of(own[j])
+            scaled = (np.float32(count_of(own[j])) + alpha[k]) * inverse[k]
+            gained, lost = gained + scaled, lost + factor[k]
+            place_of[k], factor[k] = j, scaled
+        mass = (prior_mass - lost) + gained
 
-        is_last = False
+        is_last, stayed = False, -1
         while not is_last:
             if token >= drawn:
                 drawn = (token & -_AT_ONCE) + _AT_ONCE
-                for j in range(_AT_ONCE):
-                    uniforms[j] = fine_uniform(random_bits(key, drawn - _AT_ONCE + j))
-            far = tokens[token + AHEAD] & (LAST - 1)
-            prefetch(pointer(block.starts), far)
-            prefetch(pointer(block.lengths), far)
-            prefetch(word_eta, far)
-            ahead = min(tokens[token + 3] & (LAST - 1), len(block.lengths))  # maybe another block's
-            coming = shift(pointer(block.counts), pointer(block.starts)[ahead])
-            for j in range(3):
-                prefetch(coming, j * LANES)
+                for j in range(0, _AT_ONCE, 2 * LANES):
+                    high, low = uniform_pairs(consecutive(key, drawn - _AT_ONCE + j))
+                    store(uniforms, j, high)
+                    store(uniforms, j + LANES, low)
+            _fetch_words(block, shift(tokens, token))
             row, is_last = tokens[token] & (LAST - 1), tokens[token] >= LAST
             old, uniform = np.int64(topics[token]), uniforms[token & (_AT_ONCE - 1)]
             token += 1
-            word, length = row_of(block, row)
-            with_token, factor[old] = factor[old], 0
-            sums, place, j = fill(0), 0, 0
-            while j < length:
-                counts = convert(read(word, j) >> rows.SHIFT, np.float32)
-                place = position(word, j, old, place)
-                force_reload(word)
-                sums = sums + counts * gather_low(shift(factor, -1), word, j)
-                store(running, j, sums)
-                j += LANES
-            without_token = (np.float32(in_document[old] - 1) + alpha[old]) * lessened[old]
-            eta = np.float64(word_eta[row])
-            stay = (count_of(word[place]) - 1 + eta) * without_token
-            anywhere, in_row = eta * max(mass - with_token, 0.0), np.float64(total(sums))
-            left = uniform * (stay + anywhere + in_row) - stay
-            if left < 0:
-                factor[old] = with_token
-                continue
+            # After a token that stayed, one of the same word and topic has the same weights.
+            if row << rows.SHIFT | old != stayed:
+                word, length = row_of(block, row)
+                own_place, with_token, eta = np.int64(place_of[old]), factor[old], word_eta[row]
+                without_token = (np.float32(count_of(own[own_place]) - 1) + alpha[old]) * lessened[
+                    old
+                ]
+                anywhere = eta * np.float32(max(mass - with_token, 0.0))
+                sums, place = _weigh_row(word, length, old, factor, running)
+                stay = (np.float32(count_of(word[place]) - 1) + eta) * without_token
+                ends = running_sums(sums)
+                in_row = last_lane(ends)
 
-            if left < in_row:
-                lane, within = find_lane(sums, left)
+            # The lane is found before the branch, which is often mispredicted.
+            point, stayed = (in_row + (stay + anywhere)) * uniform, -1
+            store(within, 0, point - (ends - sums))
+            passed = true_bits(point < ends)
+            if passed:
+                lane = lowest_bit(passed)
                 target, j = lane, LANES
                 while j < length:
-                    target += LANES * (running[j - LANES + lane] <= within)
+                    target += LANES * (running[j - LANES + lane] <= within[lane])
                     j += LANES
                 new = topic_of(word[target])
+            elif true_bits(point < in_row + stay):
+                stayed = row << rows.SHIFT | old
+                continue
             else:
-                new = _draw_from_all(factor, stride, running, (left - in_row) / anywhere)
-                target = rows.find(word, length, new)
+                factor[old], again = 0, fine_uniform(random_bits(~key, token))
+                new = _draw_from_all(factor, stride, running, again)
+                factor[old], target = with_token, rows.find(word, length, new)
             if new == old or not 0 <= new < n_topics:  # only by rounding
-                factor[old] = with_token
                 continue
 
             topics[token - 1] = new
-            pointer(block.lengths)[row] = rows.remove(
-                word, rows.add(word, length, target, new), place
-            )
-            place, target, j = n_own, n_own, n_own & -LANES
-            while j >= 0:
-                place, target = position(own, j, old, place), position(own, j, new, target)
-                j -= LANES
-            n_own = rows.remove(own, rows.add(own, n_own, min(target, n_own), new), place)
-
-            change[old] -= 1
-            change[new] += 1
-            in_document[old] -= 1
-            in_document[new] += 1
-            new_inverse = np.float32(1) / np.float32(totals[new] + change[new] + eta_sum)
-            new_factor = (np.float32(in_document[new]) + alpha[new]) * new_inverse
+            own_target = min(np.int64(place_of[new]), n_own)  # perhaps an earlier document's
+            own_target = either(topic_of(own[own_target]) == new, own_target, n_own)
+            new_inverse = _inverse(totals[new] + change[new] + 1, eta_sum)
+            new_factor = (np.float32(count_of(own[own_target]) + 1) + alpha[new]) * new_inverse
             mass += (np.float64(without_token) - with_token) + (
                 np.float64(new_factor) - factor[new]
             )
-            if not is_long:  # no short one follows a long one
-                prior_mass += np.float64(alpha[old] * lessened[old]) - alpha[old] * inverse[old]
-                prior_mass += np.float64(alpha[new] * new_inverse) - alpha[new] * inverse[new]
             factor[old], factor[new] = without_token, new_factor
-            inverse[old], lessened[new], inverse[new] = lessened[old], inverse[new], new_inverse
-            lessened[old] = np.float32(1) / np.float32(totals[old] + change[old] - 1 + eta_sum)
+            pointer(block.lengths)[row] = rows.remove(
+                word, rows.add(word, length, target, new), place
+            )
+            n_own, place_of[new] = rows.add(own, n_own, own_target, new), own_target
+            heir = either(count_of(own[own_place]) == 1, topic_of(own[n_own - 1]), old)
+            n_own, place_of[heir] = rows.remove(own, n_own, own_place), own_place
 
-        pointer(shard.lengths)[document] = n_own
-        if is_long:
-            for j in range(n_own):
-                in_document[topic_of(own[j])] = 0
-        else:
-            for j in range(n_own):
-                k = topic_of(own[j])
-                in_document[k], factor[k] = 0, alpha[k] * inverse[k]
+            change[old] -= 1
+            change[new] += 1
+            prior_mass += (np.float64(alpha[old] * lessened[old]) - alpha[old] * inverse[old]) + (
+                np.float64(alpha[new] * new_inverse) - alpha[new] * inverse[new]
+            )
+            inverse[old], lessened[new], inverse[new] = lessened[old], inverse[new], new_inverse
+            lessened[old] = _inverse(totals[old] + change[old] - 1, eta_sum)
+
+        pointer(shard.lengths)[visits[visit]] = n_own
+        for j in range(n_own):
+            k = topic_of(own[j])
+            factor[k] = alpha[k] * inverse[k]
 
 
 @kernel
 def run_job(job: Job, work: Workspace) -> bool:
     """Sample cells until none is left (True) or the next turn is slow to open (False)."""
-    spread, short = pointer(work.topic_counts), len(work.alpha) // LONG + 2
     turn, prior_mass = -1, 0.0
     while True:
         ticket = claim(job)
@@ -279,9 +305,7 @@ def run_job(job: Job, work: Workspace) -> bool:
             return bool(ticket == -1)
         shard, cell, block, key = open_cell(job, ticket)
         if cell == job.cells[ticket % len(job.cells), 2]:  # the sweep's first turn
-            rows.sort(block, LAST, spread)
-            # The order of a long document's row leaves no trace, not even in a rounding.
-            rows.sort(shard, short, spread)
+            rows.sort(block, pointer(work.topic_counts))
         if ticket // job.per_turn != turn:
             turn, prior_mass = ticket // job.per_turn, _open_turn(work)
         _sample_cell(shard, cell, block, key, work, prior_mass)

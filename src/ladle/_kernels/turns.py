@@ -42,6 +42,7 @@ class Workspace(NamedTuple):
     change: NDArray[np.int32]  # what this cell has added to them
     weights: NDArray[np.float32]
     topic_counts: NDArray[np.int32]  # all zero between cells
+    places: NDArray[np.int32]  # by topic, in the row of the document that is open
 
 
 def must_wait(job: Job) -> bool:

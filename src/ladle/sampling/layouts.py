@@ -101,7 +101,9 @@ class DenseLayout(Layout):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self.row_bits = max(len(words) for words in plan.block_words).bit_length()
-        narrow, wide = (np.uint32, np.uint16, np.float32), (np.int64, np.int32, np.int32)
+        # A short document's row serves few tokens each time that it is fetched, so size counts.
+        small = np.uint8 if plan.longest_document < 2**8 else np.uint16
+        narrow, wide = (np.uint32, small, np.float32), (np.int64, np.int32, np.int32)
         types = narrow if self._fits_narrow_types() else wide
         self.token_type, self.document_type, self.word_type = map(np.dtype, types)
 
@@ -153,7 +155,9 @@ class DenseLayout(Layout):
         order, cuts = self._split(words, offsets)
         # Long documents go first: left to the end, their tokens would have no company in a group.
         lengths = np.maximum(np.diff(offsets), len(words) // (16 * LANES))
-        visits = np.argsort(-lengths, kind="stable").astype(np.int64, copy=False)
+        # Neighbours often share words, so the rest come eight at a time from eight places.
+        rounds = np.arange(len(lengths)) // 8 % max(1, len(lengths) // 64)
+        visits = np.lexsort((rounds, -lengths)).astype(np.int64, copy=False)
         last_group = np.full(len(self.plan.block_of), -1, np.int32)
         for starts, ends in pairwise(cuts):
             n_tokens = int((ends - starts).sum())
@@ -235,10 +239,8 @@ class SparseLayout(Layout):
     def _cells(self, words: Words, offsets: Offsets) -> Iterator[tuple[Words, Words, Words]]:
         """For each block: its tokens' places, the documents visited, and where each visit ends."""
         order, cuts = self._split(words, offsets)
-        is_long = self._document_room(offsets) > self.plan.stride // sparse.LONG + 2
-        by_kind = np.argsort(is_long, kind="stable").astype(np.int32)
         for starts, ends in pairwise(cuts):
-            documents = by_kind[(ends > starts)[by_kind]]
+            documents = np.flatnonzero(ends > starts).astype(np.int32)
             sizes = ends[documents] - starts[documents]
             last = np.cumsum(sizes, dtype=np.int32)
             places = np.repeat(ends[documents] - last, sizes)

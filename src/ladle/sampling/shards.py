@@ -59,6 +59,7 @@ class ShardGroup:
                 aligned(plan.stride, np.int32),
                 aligned((3 + LANES) * (plan.stride + LANES), np.float32),
                 aligned(plan.stride, np.int32),
+                aligned(plan.stride, np.int32),
             )
             for thread in range(self.n_threads)
         ]
