@@ -140,7 +140,7 @@ def choose_partitions(n_documents: int, frequencies: NDArray[np.int64]) -> int:
 def _choose_sampler(n_topics: int, frequencies: NDArray[np.int64]) -> Sampler:
     """Dense costs grow with K, and sparse ones with the frequency of a typical token's word."""
     typical = np.exp(np.average(np.log(np.maximum(frequencies, 1)), weights=frequencies))
-    return "dense" if n_topics <= np.clip(15 * np.sqrt(typical), 256, 512) else "sparse"
+    return "dense" if n_topics <= np.clip(11 * np.sqrt(typical), 280, 512) else "sparse"
 
 
 def _deal_words(frequencies: NDArray[np.int64], n_blocks: int) -> list[NDArray[np.int64]]:
