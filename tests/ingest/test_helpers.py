@@ -1,10 +1,12 @@
 """Other processes read and cut, and the corpus is the one that a single process gives."""
 
+import gc
 import gzip
 import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import psutil
@@ -91,6 +93,28 @@ def test_texts_that_can_be_read_only_once(tasks):
     assert len(tasks) > 4
 
 
+def test_relative_paths_are_the_callers(tasks, tmp_path, monkeypatch):
+    write_folder(tmp_path / "texts")
+    monkeypatch.chdir(tmp_path)
+    assert_same(ladle.Corpus.read("texts"), ladle.Corpus.read("texts", n_jobs=1))
+    assert len(tasks) > 4
+
+
+def test_the_garbage_collector_is_left_as_it_was_even_by_an_error(request):
+    request.addfinalizer(partial(gc.set_threshold, *gc.get_threshold()))
+    before, during = (500, 9, 8), []
+    gc.set_threshold(*before)
+
+    def texts():
+        yield from TEXTS * 2
+        during.append(gc.get_threshold())
+        yield 7
+
+    with pytest.raises(ladle.LadleError, match="not a string"):
+        ladle.Corpus.from_texts(texts(), tokenizer=str.split)
+    assert gc.get_threshold() == before < during[0]
+
+
 def test_a_users_tokenizer_stays_in_the_users_process(tasks):
     seen = []
     ladle.Corpus.from_texts(TEXTS, tokenizer=lambda text: seen.append(text) or text.split())
@@ -136,6 +160,17 @@ except KeyboardInterrupt:
     assert run.wait(120) == (130 if stop == "SIGINT" else -9)
     said = run.communicate(timeout=120)[1]  # it ends when the last of them closes the pipe
     assert len(children) >= 2 and (stop == "SIGKILL" or not said)
+
+
+def test_helpers_are_deaf_to_ctrl_c_from_their_start():
+    code = """
+import functools, joblib, signal
+from ladle.ingest.helpers import local_helpers
+joblib.cpu_count = lambda: 2
+with local_helpers(10**9, 2) as helpers:
+    print(*helpers.results([functools.partial(signal.pthread_sigmask, signal.SIG_BLOCK, [])]))
+"""
+    assert b"SIGINT" in subprocess.check_output([sys.executable, "-c", code])
 
 
 @given(st.lists(st.text(" \t\n\x1c\x85\xa0\u2003\u200b\u3000ab.", max_size=12), max_size=5))

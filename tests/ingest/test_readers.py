@@ -132,6 +132,12 @@ def test_columns_are_named_in_any_case_and_joined(tmp_path):
         ("a.csv", CSV, {"text": "review"}, "columns are: id, stars, body"),
         ("a.csv", CSV + "012,5,two, cells\n", {}, "line 14: 4 cells"),
         ("a.csv", CSV + '012,5,"never closed\n013,1,swallowed\n', {}, "line 14: a quote"),
+        (
+            "a.csv",
+            CSV + '012,5,"a" b\n013,1,"two\nlines"\n014,1,"open\n015,1,c\n',
+            {},
+            "line 17: a q",
+        ),
         ("a.csv", CSV.encode("cp1252"), {"encoding": "utf-8"}, r"a\.csv.*--encoding"),
         ("a.csv", "", {}, "no documents"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', {}, "line 2"),
@@ -143,7 +149,7 @@ def test_columns_are_named_in_any_case_and_joined(tmp_path):
         ("a.uci", "1999999999\n5\n1\n1 1 1\n", {}, "claims"),
         ("a.mm", "%%MatrixMarket matrix coordinate real general\n2 2 99999999999\n", {}, "claims"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_bad_files(tmp_path, name, content, options, cause):
     with pytest.raises(LadleError, match=cause):
@@ -259,3 +265,15 @@ def test_a_damaged_count_file_is_read_or_refused(tmp_path_factory, name, edits):
     except ladle.LadleError:
         return
     assert corpus.to_matrix().sum() == len(corpus.words)
+
+
+def test_rows_after_a_stray_quote_are_read_once_each(tmp_path):
+    rows = '012,5,"first\nsecond"\n013,5,"stray" quote\n014,1,"third\nfourth"\n015,1,last\n'
+    corpus = read(tmp_path, "a.csv", CSV + rows)
+    assert list(corpus.ids) == [f"{n:03}" for n in range(16)]
+    assert corpus.texts_at(range(12, 16)) == [
+        "first\nsecond",
+        "stray quote",
+        "third\nfourth",
+        "last",
+    ]

@@ -13,6 +13,7 @@ from ladle.model import Floats, Model
 Integers = NDArray[np.int64]
 _MOST_BENDS = 10  # columns of a smooth curve
 _CELLS_AT_ONCE = 1 << 23
+_CELLS_IN_LINE, _CELLS_IN_CACHE = 16, 1 << 18
 _ROUNDING = 1e-8
 
 
@@ -35,7 +36,8 @@ def shares_in_blocks(model: Model, rows: Integers | slice) -> Iterator[tuple[sli
     """These documents' mixes, a few topics at a time."""
     documents = model.require_documents("comparing groups")
     masses = np.diff(documents.corpus.offsets)[rows, None] + model.alpha.total
-    step = max(1, _CELLS_AT_ONCE // len(masses))
+    fitting = max(_CELLS_IN_LINE, _CELLS_IN_CACHE // len(masses))
+    step = max(1, min(fitting, _CELLS_AT_ONCE // len(masses)))
     for topics in (slice(first, first + step) for first in range(0, model.n_topics, step)):
         counts = documents.sums[rows, topics] / model.n_states
         counts += model.alpha.values[topics]

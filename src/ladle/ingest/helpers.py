@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from importlib import import_module
+from multiprocessing import resource_tracker
 from typing import Any, NamedTuple, TypeVar
 
 import psutil
@@ -19,6 +20,7 @@ from ladle.errors import LadleError
 
 Result = TypeVar("Result")
 BYTES_PER_HELPER = 10_000_000  # of input; with less, starting one costs more than it gains
+_MANY_OBJECTS = 100_000  # more than a batch of documents holds at once
 
 
 class Helpers(NamedTuple):
@@ -36,6 +38,20 @@ class Helpers(NamedTuple):
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """Reading makes few cycles, and a full collection walks every list of rows read so far."""
+    before = gc.get_threshold()
+    if not 0 < before[0] < _MANY_OBJECTS:
+        yield
+        return
+    gc.set_threshold(_MANY_OBJECTS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 @contextmanager
@@ -69,6 +85,7 @@ def _unheard_by_children() -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
+    resource_tracker.ensure_running()  # starting it later would unblock the signal
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
@@ -85,5 +102,5 @@ def _serve(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
-    gc.set_threshold(100_000)  # reading makes many objects, and few cycles
+    gc.set_threshold(_MANY_OBJECTS)
     import_module("ladle.ingest.digesting")

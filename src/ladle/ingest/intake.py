@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ladle.activity import advance
 from ladle.ingest.batches import Join
 from ladle.ingest.digesting import Renumbering, digested, digested_apart
-from ladle.ingest.helpers import Helpers
+from ladle.ingest.helpers import Helpers, collecting_seldom
 from ladle.ingest.readers.common import Document
 from ladle.ingest.text.cutting import GAP, Batch, Cutter, NewWords, Numbering, Rules
 from ladle.ingest.text.passages import passages
@@ -121,6 +121,7 @@ def _typed(values: list[str]) -> Any:
     return pd.Series(values, dtype=object)
 
 
+@collecting_seldom()
 def take_in(
     documents: Iterable[Document],
     cutter: Cutter,
@@ -176,6 +177,7 @@ def _in_batches(
     yield rows, numbers
 
 
+@collecting_seldom()
 def joined(parts: Iterable[tuple[Intake, NewWords]], join: Join) -> Intake:
     """One intake from those of consecutive files. `join` decides where all the ids lie."""
     whole, words = Intake(Cut([], [])), Numbering({None: GAP})

@@ -6,6 +6,7 @@ import statistics
 import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
@@ -139,31 +140,40 @@ def _one_column(text: TextFile, skip: int, dialect: Dialect) -> Iterator[Row]:
 
 def _table(text: TextFile, skip: int, dialect: Dialect, width: int) -> Iterator[Row]:
     """Rows that are sure to line up with the header, or an error that names the line."""
-    strict = True
-    if not _parses(islice(text, skip, None), dialect):
+    if dialect["delimiter"] != "," and not _parses(islice(text, skip, None), dialect):
         # Quotes that are part of the text: fine if every line is a whole row regardless.
         counts = {line.count(dialect["delimiter"]) + 1 for line in islice(text, skip, None)}
-        if counts <= {1, width} and dialect["delimiter"] != ",":
+        if counts <= {1, width}:
             dialect = dialect | {"quoting": csv.QUOTE_NONE}
-        else:
-            strict = False
-    reader = csv.reader(islice(text, skip, None), **dialect)
     line = skip + 1
-    for row in reader:
-        last_line = skip + reader.line_num
+    for row, last_line in _rows(text, skip, dialect):
         if len(row) > width and filled(row[width:]):
             raise LadleError(
                 f"{text.name}, line {line}: {len(row)} cells, where the table has {width} columns. "
                 f"A cell that holds {dialect['delimiter']!r} needs quotes around it."
             )
-        if (
-            not strict
-            and last_line > line
-            and not _parses(islice(text, line - 1, last_line), dialect)
-        ):
-            raise LadleError(
-                f"{text.name}, line {line}: a quote opens and is not closed, so the rows after it "
-                'would run together. Close it, and write a quote inside a cell twice: "".'
-            )
         yield row
         line = last_line + 1
+
+
+def _rows(text: TextFile, skip: int, dialect: Dialect) -> Iterator[tuple[Row, int]]:
+    """Each with the number of its last line. A stray quote is forgiven in a row of one line."""
+    reader, done = csv.reader(islice(text, skip, None), **dialect, strict=True), skip
+    with suppress(csv.Error):
+        for row in reader:
+            yield row, (done := skip + reader.line_num)
+        return
+    lines: list[str] = []
+
+    def noted(line: str) -> str:
+        lines.append(line)
+        return line
+
+    for row in csv.reader(map(noted, islice(text, done, None)), **dialect):
+        if len(lines) > 1 and not _parses(lines, dialect):
+            raise LadleError(
+                f"{text.name}, line {done + 1}: a quote opens and is not closed, so the rows after "
+                'it would run together. Close it, and write a quote inside a cell twice: "".'
+            )
+        yield row, (done := done + len(lines))
+        lines.clear()

@@ -92,8 +92,9 @@ class Batch(NamedTuple):
         return np.repeat(np.arange(len(self.lengths)), self.lengths)
 
     def kept(self, keep: NDArray[np.bool_]) -> "Batch":
-        before = np.concatenate([[0], np.cumsum(keep)])
-        return Batch(self.ids[keep], np.diff(before[np.cumsum(self.lengths)], prepend=0))
+        places = np.flatnonzero(keep)
+        ends = np.searchsorted(places, np.cumsum(self.lengths))
+        return Batch(self.ids[places], np.diff(ends, prepend=0))
 
 
 class Numbering(dict[Any, int]):
