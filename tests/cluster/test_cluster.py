@@ -81,7 +81,7 @@ def test_workers_read_their_own_files(client, tmp_path):
     assert theirs.metadata.equals(ours.metadata)
     unseen = [Entry(tmp_path / "gone.csv", "gone.csv")]
     with pytest.raises(ladle.LadleError, match="worker can't see"):
-        client.submit(read_part, unseen, tmp_path, [1], None, None, None).result()
+        client.submit(read_part, unseen, [1], None, None, None).result()
 
 
 def test_another_version_is_refused(client, monkeypatch):

@@ -23,15 +23,13 @@ def pack(block: Any) -> bytes:
 
 def unpack(message: bytes | memoryview, spent: Any) -> Any:
     """A block of the same kind as `spent`, in its memory: fresh pages cost more than unpacking."""
-    forms = [*spent._replace(counts=np.empty(0, np.uint16))]
-    forms += [
-        np.empty(0, kind) for kind in (_short_type(spent.counts), np.int64, spent.counts.dtype)
-    ]
-    header = np.frombuffer(message, np.int64, 1 + len(forms))
+    kinds = [part.dtype for part in spent._replace(counts=np.empty(0, np.uint16))]
+    kinds += [_short_type(spent.counts), np.int64, spent.counts.dtype]
+    header = np.frombuffer(message, np.int64, 1 + len(kinds))
     parts, start = [], header.nbytes
-    for form, length in zip(forms, header[1:], strict=True):
-        parts.append(aligned(length, form.dtype))
-        parts[-1][:] = np.frombuffer(message, form.dtype, length, start)
+    for kind, length in zip(kinds, header[1:], strict=True):
+        parts.append(aligned(length, kind))
+        parts[-1][:] = np.frombuffer(message, kind, length, start)
         start += parts[-1].nbytes
     short, large, whole = parts[-3:]
     values = short.astype(whole.dtype, copy=False)

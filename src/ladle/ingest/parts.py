@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice, pairwise
-from pathlib import Path
 
 import numpy as np
 
@@ -74,8 +73,7 @@ def read_in_parts(
     tasks = (
         partial(
             read_part,
-            entries[first:end],
-            Path.cwd(),
+            [replace(entry, path=entry.path.absolute()) for entry in entries[first:end]],
             sizes[first:end],
             options,
             split,
@@ -94,14 +92,11 @@ def read_in_parts(
 
 def read_part(
     entries: Sequence[Entry],
-    folder: Path,
     sizes: Sequence[int],
     options: ReadOptions,
     split: int | None,
     make_cutter: Callable[[], Cutter],
 ) -> tuple[Intake, NewWords, Findings]:
-    """Paths are taken from `folder`, the caller's own."""
-    entries = [replace(entry, path=folder / entry.path) for entry in entries]
     for entry, size in zip(entries, sizes, strict=True):
         if not entry.path.is_file() or entry.path.stat().st_size != size:
             raise LadleError(
