@@ -11,9 +11,14 @@ import samples
 
 import ladle
 
-FOLDER = Path(__file__).parents[1] / "data" / "version-1"
-ANSWERS = json.loads((FOLDER / "answers.json").read_text("utf-8"))
-MODELS = [name for name in ANSWERS if name != "others.pickle"]
+FOLDER = Path(__file__).parents[1] / "data"
+VERSIONS = "version-1", "version-2"
+ANSWERS = {
+    f"{version}/{name}": answers
+    for version in VERSIONS
+    for name, answers in json.loads((FOLDER / version / "answers.json").read_text("utf-8")).items()
+}
+MODELS = [name for name in ANSWERS if "others" not in name]
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
@@ -56,39 +61,49 @@ def test_it_answers_as_it_did(name, saved_again, tmp_path):
     # Mixes are sampled, and a seed holds only within a release.
     np.testing.assert_allclose(lda.transform(then["texts"])[:, :3], then["mixes"], atol=0.05)
     lda.report(tmp_path / "report.html")
-    assert "kept no record" in (tmp_path / "report.html").read_text("utf-8")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert ("kept no record" in page) == name.startswith("version-1")
     lda.export(tmp_path / "all.xlsx")
 
 
 @pytest.mark.parametrize("name", [name for name in MODELS if "without" not in name])
 def test_it_goes_on(name):
     lda, texts = opened(name), ANSWERS[name]["texts"]
-    assert lda.model_.run.finished == (not name.startswith("in-"))
-    assert lda.resume().n_iter_ == 60
+    assert lda.model_.run.finished == ("/in-" not in name)
+    n_iter = lda.resume().n_iter_
+    assert n_iter == (80 if "refined" in name else 60)
     n_documents = len(lda.corpus_)
-    assert lda.resume(5, add=texts).n_iter_ == 65
+    assert lda.resume(5, add=texts).n_iter_ == n_iter + 5
     assert len(lda.doc_topic_) == n_documents + len(texts)
 
 
-def test_other_pickled_objects():
-    corpus, chain, simulation, choice, unfitted = opened("others.pickle")
-    assert chain.log_joint() == pytest.approx(ANSWERS["others.pickle"]["log_joint"])
-    assert choice.best == ANSWERS["others.pickle"]["best"]
+@pytest.mark.parametrize("name", [n for n in MODELS if "trace_after_resuming" in ANSWERS[n]])
+def test_it_resumes_as_it_would_have(name):
+    lda, then = opened(name).resume().resume(30), ANSWERS[name]
+    np.testing.assert_allclose(lda.doc_topic_prior_, then["alpha_after_resuming"], rtol=1e-5)
+    np.testing.assert_allclose(lda.trace_, then["trace_after_resuming"], rtol=1e-7)
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_other_pickled_objects(version):
+    corpus, chain, simulation, choice, unfitted = opened(name := f"{version}/others.pickle")
+    assert chain.log_joint() == pytest.approx(ANSWERS[name]["log_joint"])
+    assert choice.best == ANSWERS[name]["best"]
     assert "perplexity" in str(choice)
     assert len(simulation.corpus.words) == 12
     assert unfitted.fit(corpus).top_documents(0).excerpt.str.startswith("The ").all()
-    assert opened("finished.ladle").transform(corpus).shape == (30, 3)
+    assert opened("version-1/finished.ladle").transform(corpus).shape == (30, 3)
 
 
 def test_a_checkpoint_that_only_its_name_marked_still_withholds_the_documents(tmp_path):
-    shutil.copy(FOLDER / "in-burn-in.ladle", tmp_path / "checkpoint.ladle")
+    shutil.copy(FOLDER / "version-1/in-burn-in.ladle", tmp_path / "checkpoint.ladle")
     samples.run("resume", tmp_path / "checkpoint.ladle")
     assert not hasattr(ladle.load(tmp_path / "model.ladle"), "doc_topic_")
     assert not (tmp_path / "checkpoint.ladle").exists()
 
 
 def test_a_model_read_from_a_table():
-    lda = opened("plain.ladle")
+    lda = opened("version-1/plain.ladle")
     space = lda.topics().set_index("name").topic["Space"]
     assert set(lda.topics().words[space]) == set(samples.THEMES["space"].split())
     assert set(lda.top_documents(space).theme) == {"space"}
