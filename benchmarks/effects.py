@@ -8,6 +8,7 @@ from time import perf_counter
 import numpy as np
 import pandas as pd
 from common import show
+from scipy.special import stdtr
 
 import ladle
 
@@ -23,27 +24,39 @@ def by_authors(sizes: np.ndarray, random: np.random.Generator) -> tuple[ladle.LD
 
 
 def false_alarms(seeds: list[int]) -> None:
+    """Also the power that the design's degrees of freedom cost, against t on clusters - 1."""
     rows = []
     for n_clusters, spread, share, seed in product((10, 30, 200), (0, 1.5), (0.5, 0.2), seeds):
         random = np.random.default_rng(seed)
         weights = np.exp(spread * random.standard_normal(n_clusters))
         lda, authors = by_authors(np.ceil(3000 * weights / weights.sum()).astype(int), random)
-        for _ in range(100):
-            labels = np.where(random.permutation(n_clusters) < share * n_clusters, "a", "b")[
-                authors
-            ]
-            rows.append(
-                {
-                    "clusters": n_clusters,
-                    "sizes": "unequal" if spread else "equal",
-                    "smaller group": share,
-                }
-                | {
-                    name: 100 * np.mean(lda.effects(labels, cluster=cluster)["p_value"] < 0.05)
-                    for name, cluster in (("clustered", authors), ("by document", None))
-                }
-            )
-    show("Tests under 0.05, in percent", pd.DataFrame(rows).groupby(list(rows[0])[:3]).mean(), 1)
+        labellings = [
+            np.where(random.permutation(n_clusters) < share * n_clusters, "a", "b")[authors]
+            for _ in range(300)
+        ]
+        tests = pd.concat([lda.effects(labels, cluster=authors) for labels in labellings])
+        unclustered = pd.concat([lda.effects(labels, cluster=None) for labels in labellings[:30]])
+        # Adding a constant to one group's shares moves the estimate, and not its error.
+        planted = (tests["estimate"] + 2.8 * tests["estimate"].std()) / tests["std_error"]
+        null = tests["estimate"] / tests["std_error"]
+        rows.append(
+            {
+                "clusters": n_clusters,
+                "sizes": "unequal" if spread else "equal",
+                "smaller group": share,
+                "under 0.05": percent(tests["p_value"] < 0.05),
+                "under 0.002": percent(tests["p_value"] < 0.002),
+                "power": percent(2 * stdtr(tests["df"], -planted.abs()) < 0.05),
+                "G - 1: under 0.05": percent(2 * stdtr(n_clusters - 1, -null.abs()) < 0.05),
+                "G - 1: power": percent(2 * stdtr(n_clusters - 1, -planted.abs()) < 0.05),
+                "by document": percent(unclustered["p_value"] < 0.05),
+            }
+        )
+    show("Tests that pass, in percent", pd.DataFrame(rows).groupby(list(rows[0])[:3]).mean(), 2)
+
+
+def percent(passed: pd.Series) -> float:
+    return 100 * passed.mean()
 
 
 def shrinkage(seeds: list[int]) -> None:

@@ -4,9 +4,12 @@ import re
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import samples
+
+import ladle
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -29,3 +32,28 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
             samples.run(*shlex.split(line))
     for target in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (page.parent / target).exists(), target
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "path",
+    sorted((ROOT / "tests" / "data").glob("version-*/*.ladle")),
+    ids=lambda path: f"{path.parent.name} {path.stem}",
+)
+def test_the_numpy_recipe_gives_the_models_topics(path):
+    assert_the_recipe_reads(path)
+
+
+@pytest.mark.parametrize("weight", [0.001, 0.37])
+def test_the_numpy_recipe_with_keywords_of_any_weight(weight, tmp_path):
+    keywords = {"Space": ["comet", "oven"], "Food": ["oven"]}
+    lda = ladle.LDA(3, keywords=keywords, keyword_weight=weight, max_iter=60, random_state=0)
+    lda.fit(samples.texts()).save(tmp_path / "model.ladle")
+    assert_the_recipe_reads(tmp_path / "model.ladle")
+
+
+def assert_the_recipe_reads(path):
+    text, names = (ROOT / "docs" / "model-file.md").read_text("utf-8"), {}
+    (code,) = re.findall(r"^```python\n(import json.*?)^```", text, re.MULTILINE | re.DOTALL)
+    exec(code.replace('"out/model.ladle"', repr(str(path))), names)
+    np.testing.assert_allclose(names["topic_word"], ladle.load(path).topic_word_)

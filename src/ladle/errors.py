@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Sequence
+from decimal import Decimal
 
 
 class LadleError(ValueError):
@@ -15,6 +16,11 @@ class LadleWarning(UserWarning):
 def some_of(entries: Sequence[str], most: int = 10) -> str:
     more = f", and {len(entries) - most:,} more" * (len(entries) > most)
     return ", ".join(entries[:most]) + more
+
+
+def decimal(number: float, digits: int = 6) -> str:
+    """With this many significant digits, and as people write it: 0.00005, not 5e-05."""
+    return f"{Decimal(f'{number:.{digits}g}'):f}"
 
 
 def whole_number(value: object, name: str, lowest: int, highest: int | None = None) -> int:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from copy import deepcopy
 from functools import wraps
 from pathlib import Path
@@ -190,7 +190,10 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         )
         added = None if add is None else model.aligner(grow=True).added_to(old, add)
         start = with_changes(continued(model, n_iter, added, self.n_jobs), recipe, changed)
-        return self._train(start, checkpoint, self._fitted_with | {n: now[n] for n in changed})
+        self._train(start, checkpoint, self._fitted_with | {n: now[n] for n in changed})
+        if added is not None and (warning := matching.changed_by_adding(model, self.model_)):
+            warnings.warn(warning, LadleWarning, stacklevel=3)
+        return self
 
     def _fingerprints(self) -> dict[str, str]:
         """Of the parameters that decide the result, so that `resume` can see which have changed."""
@@ -313,8 +316,14 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise UnfittedError("This LDA is not fitted yet. Call fit first.")
         return self._model
 
+    def _results(self) -> Model:
+        """The model, for whatever reads its topics. A run that was stopped gets a warning."""
+        if warning := schedule.unfinished_warning(self.model_.run):
+            warnings.warn(warning, LadleWarning, stacklevel=3)
+        return self.model_
+
     def _once(self, name: str, derive: Callable[[Model], Value]) -> Value:
-        model = self.model_
+        model = self._results()
         if name not in self._derived:
             self._derived[name] = derive(model)
         derived: Value = self._derived[name]
@@ -339,7 +348,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def score(self, X: Any, y: Any = None) -> float:
         """Held-out log likelihood a token, by document completion. Higher is better."""
-        return perplexity.held_out_score(self.model_, self._known(X), self.n_jobs)
+        return perplexity.held_out_score(self._results(), self._known(X), self.n_jobs)
 
     def perplexity(self, X: Any) -> float:
         """exp(-score). Lower is better."""
@@ -347,11 +356,11 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def topics(self, n_words: int = 10, relevance: float = 1.0) -> pd.DataFrame:
         """Columns: topic, name, share, words. Lower `relevance` favours distinctive words."""
-        return topics.topic_table(self.model_, n_words, relevance)
+        return topics.topic_table(self._results(), n_words, relevance)
 
     def top_documents(self, topic: int, n: int = 10) -> pd.DataFrame:
         """Columns: id, share, tokens, excerpt, the metadata, and text. The index is the row."""
-        return topics.top_documents(self.model_, topic, n)
+        return topics.top_documents(self._results(), topic, n)
 
     def rename(self, names: Mapping[int, str] | str | os.PathLike[str]) -> Self:
         """From a mapping, or a file such as topics.csv, whose topics are known by their words."""
@@ -365,7 +374,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
         `support` is the share of the search's starts that found the topic.
         """
-        return diagnostics.diagnostics(self.model_)
+        return diagnostics.diagnostics(self._results())
 
     def stability(self, n_seeds: int = 3) -> pd.DataFrame:
         """Fit again in full with other seeds. Columns: topic, name, recurs, overlap.
@@ -373,7 +382,9 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         `overlap` is the mean share of a topic's ten top words that are in its match's ten, and
         `recurs` is the share of the refits in which at least seven are.
         """
-        return recurrence.stability(self.model_, n_seeds, self.n_jobs, self.client, self._watcher())
+        return recurrence.stability(
+            self._results(), n_seeds, self.n_jobs, self.client, self._watcher()
+        )
 
     def prevalence(
         self,
@@ -390,7 +401,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         gives a series for each of its groups, and `cluster`, as in `effects`. Dates are grouped by
         `period`: "day", "month", "quarter", "year" or "decade".
         """
-        model = self.model_
+        model = self._results()
         groups = prevalence.groups_for(model, by, period, dayfirst)
         series = prevalence.series_for(model, within, dayfirst)
         clusters = prevalence.clusters_for(model, cluster, series or groups)
@@ -407,12 +418,13 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     ) -> pd.DataFrame:
         """Regress each topic's share on `by` and `controls`, which are metadata columns.
 
-        Columns: topic, name, term, estimate, std_error, low, high, p_value, q_value. A category's
-        levels stand against `reference`, by default the largest; a number or date gives a slope.
+        Columns: topic, name, term, estimate, std_error, low, high, p_value, q_value, df.
+        A category's levels stand against `reference`, by default the largest. A number or a date
+        gives a slope.
         Errors come from leaving out one `cluster` at a time: by default, one source document.
         `attrs["description"]` says what was done and left out.
         """
-        table = effects(self.model_, Question(by, controls, cluster, reference, dayfirst))
+        table = effects(self._results(), Question(by, controls, cluster, reference, dayfirst))
         for caution in table.attrs["cautions"]:
             warnings.warn(caution, LadleWarning, stacklevel=2)
         return table
@@ -437,7 +449,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
         `by`, `controls` and `cluster` are those of `effects`. Left out, the page chooses them.
         """
-        report.write(self.model_, path, documents, Question(by, controls, cluster))
+        report.write(self._results(), path, documents, Question(by, controls, cluster))
 
     @_told
     def export(self, path: str | os.PathLike[str], to: str | None = None) -> exports.Exported:
@@ -446,7 +458,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         Left out, `to` is "xlsx" for such a name, and otherwise "csv".
         Returns the `files`, and the `commands` that make MALLET go on from them.
         """
-        return exports.export(self.model_, Path(path).expanduser(), to)
+        return exports.export(self._results(), Path(path).expanduser(), to)
 
     @_told
     def export_mixes(self, X: Any, path: str | os.PathLike[str]) -> None:
@@ -454,9 +466,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tables.format_of(file := Path(path).expanduser())
         corpus = self._known(X)
         mixes = self._once("inference", Inference).mixes(corpus, self.n_jobs)
-        exports.write_mixes(
-            self.model_, file, (tables.Mixed(corpus, *part) for part in pieces(mixes))
-        )
+        parts = pieces(mixes) if len(mixes) else [(slice(0, 0), mixes)]  # then only the header
+        exports.write_mixes(self.model_, file, (tables.Mixed(corpus, *part) for part in parts))
 
     @property
     def topic_word_(self) -> Floats:
@@ -577,6 +588,9 @@ def _fingerprint(value: Any) -> str:
         return "random"  # its state moves by itself
     if isinstance(value, np.ndarray | pd.Series):
         value = value.tolist()
+    if isinstance(value, Mapping) and any(isinstance(words, Set) for words in value.values()):
+        # The order of a set differs from one process to the next.
+        value = {name: sorted(map(ascii, words)) for name, words in value.items()}
     return hashlib.sha256(ascii(value).encode()).hexdigest()
 
 
@@ -598,7 +612,10 @@ def _model_of(given: Fitted, purpose: str) -> Model:
         raise LadleError(
             f"{purpose} takes fitted models or their paths, not {type(given).__name__}."
         )
-    return (given if isinstance(given, LDA) else load(given, on_disk=True)).model_
+    model = (given if isinstance(given, LDA) else load(given, on_disk=True)).model_
+    if warning := schedule.unfinished_warning(model.run):
+        warnings.warn(warning, LadleWarning, stacklevel=3)
+    return model
 
 
 def compare(a: Fitted, b: Fitted) -> pd.DataFrame:

@@ -10,6 +10,7 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
+from ladle.corpus.adding import Pruning
 from ladle.corpus.alignment import Aligner
 from ladle.corpus.corpus import word_index
 from ladle.errors import LadleError, whole_number
@@ -191,7 +192,10 @@ class Model:
         return self.vocabulary if self.history.columns is None else word_index(self.history.columns)
 
     def aligner(self, grow: bool = False) -> Aligner:
-        return Aligner(self.vocabulary, self.steps, grow, self.history.replacements(), self.columns)
+        """With `grow`, for documents that will be added to the model's own."""
+        pruning = Pruning.of(self.require_documents("adding more").corpus) if grow else None
+        replacements = self.history.replacements()
+        return Aligner(self.vocabulary, self.steps, pruning, replacements, self.columns)
 
     def topic_word(self) -> Floats:
         components = self.components()

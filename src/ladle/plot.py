@@ -129,9 +129,11 @@ def prevalence(
             axes.set_yticks(places, [str(label) for label in groups.labels])
             axes.invert_yaxis()
         else:
-            dated = slice(len(times))
-            axes.fill_between(times, low[dated], high[dated], color=_BLUE, alpha=0.2, linewidth=0)
-            axes.plot(times, mean[dated], color=_BLUE)
+            for run in over_groups.stretches(times):
+                along = np.take(times, run)
+                axes.fill_between(along, low[run], high[run], color=_BLUE, alpha=0.2, linewidth=0)
+                axes.vlines(along, low[run], high[run], color=_BLUE, alpha=0.2, linewidth=1)
+                axes.plot(along, mean[run], color=_BLUE, marker="." if len(run) == 1 else None)
             axes.set_ylim(0, min(1, 1.4 * mean.max()))
             _label_times(axes, times, groups.labels)
     figure.supxlabel(f"Mean share by {groups.name}, with 95% intervals", size="medium")

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy.special import digamma
 
-from ladle.errors import LadleError
+from ladle.errors import LadleError, decimal
 from ladle.tallies import Floats, Histogram, Integers, Tally
 
 FIRST_ALPHA, FIRST_ETA = 0.1, 0.01  # where learning starts
@@ -44,7 +44,9 @@ class Alpha:
         return len(self.values)
 
     def __str__(self) -> str:
-        return f"{self.values[0]:.3g}" if self.is_symmetric else f"summing to {self.total:.3g}"
+        if self.is_symmetric:
+            return decimal(self.values[0], 3)
+        return f"summing to {decimal(self.total, 3)}"
 
     @property
     def total(self) -> float:
@@ -146,7 +148,7 @@ class SharedEta(Eta):
     by_word = False
 
     def __str__(self) -> str:
-        return f"{self.value:.3g}"
+        return decimal(self.value, 3)
 
     def plain(self) -> float:
         return self.value
@@ -183,7 +185,7 @@ class WordEta(Eta):
     by_word = True
 
     def __str__(self) -> str:
-        return f"summing to {self.total:.3g}"
+        return f"summing to {decimal(self.total, 3)}"
 
     def plain(self) -> Floats:
         return self.values.copy()

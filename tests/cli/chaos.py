@@ -23,6 +23,7 @@ import samples
 
 import ladle
 from ladle.cli import main
+from ladle.ingest.manifest import MANIFEST
 from ladle.training import loop
 
 SOURCE = str(Path(ladle.__file__).parent)
@@ -124,7 +125,7 @@ def trial(line, fault, moment, folders, draw, expected):
     status, said = forked("resume out/model.ladle" if is_moved or elsewhere else line)
     assert status == 0, said
     assert state("out") == expected, "going on gave another result"
-    assert not [path for path in os.listdir("out") if path.startswith(".")], os.listdir("out")
+    assert [name for name in os.listdir("out") if name[0] == "."] == [MANIFEST], os.listdir("out")
     return "went on" if is_moved or elsewhere else "began again"
 
 
@@ -136,7 +137,11 @@ def run(n_trials, seed=0):
     sys.stdout = sys.__stdout__
     expected, lengths, outcomes = {}, {}, Counter()
     # Most calls only read or draw the report, so some trials count those that train and save.
-    scopes = ["", "training sampling", "storage/atomic cli/folder signals storage/claims"]
+    scopes = [
+        "",
+        "training sampling",
+        "storage/atomic cli/folder cli/results signals storage/claims",
+    ]
     for name, line in COMMANDS.items():
         for folders in scopes:
             reset()

@@ -20,7 +20,7 @@ from ladle import platforms
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and pipes")
 TRAIN = "train texts.csv -k 3 --sweeps 30 -o out"
-FILES = ["documents.csv", "model.ladle", "report.html", "topics.csv"]
+FILES = [".ladle-files.json", "documents.csv", "model.ladle", "report.html", "topics.csv"]
 
 
 @posix

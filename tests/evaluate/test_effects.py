@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import samples
+import scipy.linalg
 import statsmodels.api as sm
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
@@ -12,8 +13,10 @@ from statsmodels.stats.multitest import multipletests
 import ladle
 from ladle import plot
 from ladle.errors import LadleWarning
+from ladle.evaluate.prevalence import group
 from ladle.evaluate.regression import curve
-from ladle.evaluate.variables import as_numbers
+from ladle.evaluate.trends import trends
+from ladle.evaluate.variables import as_numbers, clusters_of, variable_of
 from ladle.storage.migrations import _sources
 
 pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
@@ -40,6 +43,16 @@ def lda():
     return ladle.LDA(4, keywords=keywords, max_iter=100, random_state=0).fit(corpus)
 
 
+def freedom_of(design, groups):
+    """Bell and McCaffrey's, from each cluster's move as a linear function of the shares."""
+    whole = np.linalg.pinv(design, 1e-10)
+    moves = np.array(
+        [whole - np.linalg.pinv(design * (groups != g)[:, None], 1e-10) for g in set(groups)]
+    )
+    covariances = (move @ move.T for move in moves.transpose(1, 0, 2))
+    return [np.trace(each) ** 2 / np.square(each).sum() for each in covariances]
+
+
 @pytest.mark.filterwarnings("ignore:Each value of", "ignore:These have fewer")
 @pytest.mark.parametrize("cluster", ["author", "region", "auto"])
 def test_estimates_are_statsmodels_and_errors_those_of_refitting_without_each_cluster(lda, cluster):
@@ -62,7 +75,10 @@ def test_estimates_are_statsmodels_and_errors_those_of_refitting_without_each_cl
     )
     n = len(refits)
     np.testing.assert_allclose(table.std_error, refits.std(axis=0) * (n - 1) ** 0.5, rtol=1e-6)
-    student = stats.t(n - 1, table.estimate, table.std_error)
+    if cluster != "auto":  # with over 300 clusters, the lightest are paired with none
+        np.testing.assert_allclose(table.df[:2], freedom_of(design, groups)[:2], rtol=1e-6)
+    np.testing.assert_allclose(table.df[:2], freedom_of(design, groups)[:2], rtol=0.01)
+    student = stats.t(table.df, table.estimate, table.std_error)
     np.testing.assert_allclose([table.low, table.high], student.interval(0.95))
     np.testing.assert_allclose(table.p_value, 2 * np.minimum(student.cdf(0), student.sf(0)))
     np.testing.assert_allclose(table.q_value, multipletests(table.p_value, method="fdr_bh")[1])
@@ -150,9 +166,62 @@ def test_prevalence_within_groups_by_the_same_jackknife(lda):
     )
     refits = np.array([data.share[data.author != author].mean() for author in set(data.author)])
     error = refits.std() * (len(refits) - 1) ** 0.5
+    (freedom,) = freedom_of(np.ones((len(data), 1)), data.author.to_numpy())
     assert (row.share, row.documents) == (pytest.approx(data.share.mean()), len(data))
-    assert (row.low, row.high) == pytest.approx(
-        stats.t.interval(0.95, len(refits) - 1, row.share, error)
+    assert (row.low, row.high) == pytest.approx(stats.t.interval(0.95, freedom, row.share, error))
+    assert freedom < len(refits) - 2
+    alone = lda.prevalence("author", cluster="author")
+    assert alone.low.isna().all() and alone.high.isna().all()
+
+
+def test_a_trend_has_the_degrees_of_freedom_of_each_point(lda):
+    corpus = lda.corpus_
+    years, authors = corpus.metadata.year.to_numpy(float)[3:], corpus.metadata.author.to_numpy()[3:]
+    along = variable_of(corpus.metadata.year)
+    (trend,) = trends(lda.model_, along, None, clusters_of(corpus, "author"))
+    spline, point = curve(years, len(set(authors)) // 5), trend.points[30]
+    # In this basis, the first coefficient is the curve's value at the point.
+    change = np.linalg.inv([spline(point), *scipy.linalg.null_space([spline(point)]).T])
+    design, shares = spline(years) @ change, lda.doc_topic_[3:, 2]
+    refits = [
+        np.linalg.lstsq(design[authors != g], shares[authors != g])[0][0] for g in set(authors)
+    ]
+    error = np.std(refits) * (len(refits) - 1) ** 0.5
+    expected = stats.t.interval(0.95, freedom_of(design, authors)[0], trend.mean[30, 2], error)
+    assert (trend.low[30, 2], trend.high[30, 2]) == pytest.approx(expected)
+
+
+@pytest.mark.filterwarnings("ignore::ladle.errors.LadleWarning")
+@pytest.mark.parametrize(
+    ("values", "is_time"),
+    [
+        (["2003-04", "2004-05", "2005-06"], False),
+        (["2010/11", "2011/12", "2009/10"], False),
+        (["8.13.10", "8.14.11", "9.2.10"], False),
+        (["1.2.10", "1.3.11", "1.4.12", "1.5.13", "1.6.0"], False),
+        (pd.Categorical(["2003-04-01", "2003-05-01", "2003-06-01"]), False),
+        (pd.Categorical([2001, 2002, 2003]), False),
+        (["2003-04", "2003-05", "2004-05"], True),
+        (["13.8.10", "14.8.11", "2.9.10"], True),
+        (["08.13.10", "08.14.11", "09.02.10"], True),
+        (["2001", "2002", "2003", "n/a"], True),
+    ],
+)
+def test_prevalence_and_effects_type_a_column_alike(lda, values, is_time):
+    column = pd.Series(values, name="when").take(np.arange(len(lda.corpus_)) % len(values))
+    assert lda.effects(column).term[0].startswith("when (per") == is_time
+    assert (group(column).positions is not None) == is_time
+    if not is_time:
+        assert set(lda.prevalence(column).when) == set(values)
+
+
+def test_a_period_must_be_one_that_the_column_has(lda):
+    with pytest.raises(ladle.LadleError, match="only years"):
+        lda.prevalence("year", period="month")
+    assert lda.prevalence("year", period="year").equals(lda.prevalence("year"))
+    as_levels = lda.corpus_.metadata.year.astype("category")
+    assert lda.prevalence(as_levels, period="decade").equals(
+        lda.prevalence("year", period="decade")
     )
 
 

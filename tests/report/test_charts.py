@@ -83,7 +83,7 @@ def test_downloads_stand_alone_and_are_light(show, lda):
         "map-chart": ["Map of the 40 topics", "Area is share"],
         "prevalence-chart": [NAME, "Mean share", "decade", "1800s", "95% interval"],
         "difference-chart": ["rating: ", "percentage points", "q below 0.05"],
-        "trace": ["Sweep", "Log joint a token"],
+        "trace": ["Sweep", "Log joint per token"],
     }
     for figure, phrases in wanted.items():
         chart = ElementTree.parse(downloaded(page, page.locator(f"#{figure} button").first))
@@ -106,3 +106,19 @@ def test_a_cloud_has_larger_type_for_likelier_words(show):
     assert words.all_text_contents() == lda.topics(8).words[0]
     assert sizes == sorted(sizes, reverse=True) and sizes[0] > sizes[-1]
     assert page.evaluate(COLLISIONS) == []
+
+
+def test_the_time_band_breaks_at_a_lone_document_and_at_a_gap(show):
+    years = [2000, 2001, 2003, 2004, 2008, 2009, 2012] * 8 + [2002]
+    corpus = ladle.Corpus.from_texts(samples.texts(len(years)), metadata={"year": years})
+    chart = show(ladle.LDA(3, max_iter=30).fit(corpus)).locator("#prevalence-chart")
+
+    def n_points(selector):
+        return [
+            len(shape.get_attribute("points").split()) for shape in chart.locator(selector).all()
+        ]
+
+    assert n_points("polyline") == [5, 2, 1]
+    assert n_points("polygon.band") == [4, 4, 4]
+    assert chart.locator("rect.band").count() == 1
+    expect(chart.locator("circle.dot title")).to_contain_text("2002: ")

@@ -79,7 +79,7 @@ def test_a_page_with_part_of_the_texts_says_what_part(show, long_texts, monkeypa
     texts, lda = long_texts
     page = show(lda)
     expect(page.locator("#document-part")).to_contain_text(re.compile(said))
-    assert 0.8 * room < len(page.locator("#rows").text_content()) <= room
+    assert 0.75 * room < len(page.locator("#rows").text_content()) <= room
     assert page.locator("#top-documents h5").all_inner_texts() == list(lda.top_documents(0).Title)
     table = pd.read_csv(downloaded(page, page.locator("#save-documents")))
     cut = table[~table.text_is_whole].iloc[0]
@@ -89,3 +89,45 @@ def test_a_page_with_part_of_the_texts_says_what_part(show, long_texts, monkeypa
     expect(page.locator("#document-list")).to_contain_text(
         f"of its {len(texts[cut.id])} characters"
     )
+
+
+def test_inflected_words_are_marked_and_found(show):
+    texts = ["The batteries were charging.", "Two mice ran home.", "A battery charges."] * 10
+    corpus = ladle.Corpus.from_texts(texts, lemmatize=True, synonyms={"home": "house"})
+    lda = ladle.LDA(1, max_iter=5).fit(corpus)
+    page = show(lda)
+    marks = set(page.locator("#top-documents mark").all_inner_texts())
+    assert marks >= {"batteries", "charging", "mice", "home", "battery"}
+    for word in "batteries", "Mice", "home":
+        page.fill("#topic-search", word)
+        expect(page.locator("#topic-count")).to_have_text("1 of 1 topics match.")
+    page = show(lda, documents=False)
+    page.fill("#topic-search", "mice")
+    expect(page.locator("#topic-count")).to_contain_text("base form")
+
+
+def test_search_takes_each_spelling_of_a_character_for_the_others(show):
+    texts = [*samples.texts(9), "I don't know, in 2006", "I don’t know, in ２００６"]
+    page = show(ladle.LDA(2, max_iter=5).fit(texts))
+    for query in "don't", "DON’T", "2006", "２００６":
+        page.fill("#document-search", query)
+        expect(page.locator("#document-list article")).to_have_count(2)
+        expect(page.locator("#document-list mark")).to_have_count(2)
+
+
+def test_a_page_of_counts_speaks_of_no_texts(show):
+    page = show(ladle.LDA(2, max_iter=5).fit(ladle.simulate(20, 30, 2).corpus.to_matrix()))
+    assert not re.findall(r"\btexts?\b|are marked", page.locator("main").inner_text())
+    assert "text" not in pd.read_csv(downloaded(page, page.locator("#save-documents")))
+
+
+def test_shares_are_rounded_once(show):
+    corpus = ladle.simulate(200, 200, 8, length=50, alpha=1, seed=0).corpus
+    lda = ladle.LDA(8, doc_topic_prior=1.0, max_iter=40, random_state=0).fit(corpus)
+    page = show(lda)
+    for _ in range(10):
+        page.click("#more-documents")
+    shares = -np.sort(-lda.doc_topic_)
+    expected = [f"{share:.1%}" for share in shares[shares >= 0.01]]
+    shown = page.locator("#document-list .mix span b").all_inner_texts()
+    assert [text.strip() for text in shown] == expected

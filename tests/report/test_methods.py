@@ -125,3 +125,13 @@ def test_a_long_stop_list_is_listed_whole(tmp_path):
     corpus = ladle.Corpus.from_texts(samples.texts(), extra_stop_words=words)
     ladle.LDA(2, max_iter=5).fit(corpus).report(tmp_path / "report.html")
     assert said(tmp_path / "report.html", "#trust details p").split(", ") == sorted(words)
+
+
+def test_the_paragraph_reads_as_a_researcher_would_write_it(tmp_path):
+    lda = ladle.LDA(3, keywords={"Space": ["comet"]}, topic_word_prior=2e-5, random_state=0)
+    lda.fit(samples.texts(30)).set_params(n_averaged=2).resume(9).report(tmp_path / "report.html")
+    paragraph = said(tmp_path / "report.html")
+    for phrase in "less than 0.00005 per sweep", "fixed at 0.00002", "equal to its frequency":
+        assert phrase in paragraph
+    for phrase in "e-0", "function words", "a token a", "1 times", "than 1 doc", "n_averaged":
+        assert phrase not in paragraph

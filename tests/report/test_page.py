@@ -13,6 +13,11 @@ from ladle.storage.names import read_names
 HOSTILE = "</script><script>ran=1</script><img src=x onerror='ran=1'>\"{{ 7*7 }}<!--rows-->"
 
 
+def assert_starts_with(table, expected):
+    leading = table.iloc[:, : expected.shape[1]]
+    pd.testing.assert_frame_equal(leading, expected, rtol=1e-5, atol=1e-8, check_dtype=False)
+
+
 def test_numbers_equal_the_models(show, fitted):
     page = show(fitted)
     assert page.locator("td.share").all_inner_texts() == [
@@ -22,7 +27,7 @@ def test_numbers_equal_the_models(show, fitted):
     assert list(table.coherence) == pytest.approx(list(fitted.diagnostics().npmi))
     page.select_option("#grouping", label="theme")
     table = pd.read_csv(downloaded(page, page.locator("#save-prevalence")))
-    pd.testing.assert_frame_equal(table, fitted.prevalence("theme"), atol=1e-6, check_dtype=False)
+    assert_starts_with(table, fitted.prevalence("theme"))
     assert downloaded(page, page.locator("#words button").first).read_text().startswith("<svg")
 
 
@@ -74,12 +79,12 @@ def test_unasked_differences_are_clustered_and_hold_time_equal(show):
     expect(page.locator("#difference-note")).to_contain_text("18 values of author as independent")
     table = pd.read_csv(downloaded(page, page.locator("#difference-chart button").last))
     expected = lda.effects("party", controls=["year"], cluster="author")
-    pd.testing.assert_frame_equal(table, expected, rtol=1e-5, check_dtype=False)
+    assert_starts_with(table, expected)
     expect(page.locator("#difference-chart .clear")).to_have_count(sum(expected.q_value < 0.05))
     page.select_option("#grouping", label="party")
     table = pd.read_csv(downloaded(page, page.locator("#save-prevalence")))
     expected = lda.prevalence("party", cluster="author")
-    pd.testing.assert_frame_equal(table, expected, atol=1e-6, check_dtype=False)
+    assert_starts_with(table, expected)
 
 
 def test_keywords_are_marked(show):
@@ -210,3 +215,77 @@ def test_firefox_runs_the_page(fitted, tmp_path):
         fox.find_element("id", "topic-name").send_keys(" too")
         fox.refresh()
         assert texts("#topic-title") == [f"2 · {fitted.topics().name[2]} too"]
+
+
+def test_applying_names_loses_none_in_either_tab(show, fitted):
+    first, typed = show(fitted), ["One", "Two", "Three"]
+    for topic, name in enumerate(typed):
+        first.locator("#topic-table input").nth(topic).fill(name)
+    second = show(fitted.rename(downloaded(first, first.locator("#save-names"))))
+    second.locator("#topic-table input").nth(1).fill("Second")
+    expect(first.locator("#topic-table input").nth(1)).to_have_value("Second")
+    assert names_on(first) == ["One", "Second", "Three"]
+    fitted.rename(downloaded(first, first.locator("#save-names")))
+    assert list(fitted.topics().name) == ["One", "Second", "Three"]
+
+
+def test_a_name_edited_after_applying_survives_a_reload(show, fitted, tmp_path):
+    page = show(fitted)
+    page.fill("#topic-name", "Applied")
+    fitted.rename(downloaded(page, page.locator("#save-names"))).report(tmp_path / "report.html")
+    page.fill("#topic-name", "Edited")
+    page.reload()
+    assert names_on(page)[0] == "Edited"
+
+
+def test_escape_cancels_a_rename(show, fitted):
+    page = show(fitted)
+    page.fill("#topic-name", "Kept")
+    for field in page.locator("#topic-table input").all()[:2]:
+        field.fill("Dropped")
+        field.press("Escape")
+    expected = ["Kept", *fitted.topics().name[1:]]
+    assert names_on(page) == names_on(show(fitted)) == expected
+
+
+def test_a_whole_row_opens_its_topic_and_back_returns_to_the_place(show, fitted):
+    page = show(fitted)
+    page.locator("#topic-table td.share").nth(2).click()
+    expect(page.locator("#topic-title")).to_contain_text("2 · ")
+    page.click("nav >> text=Documents")
+    link = page.locator("#document-list .mix a").last
+    link.scroll_into_view_if_needed()
+    page.mouse.wheel(0, 40)
+    page.wait_for_timeout(300)
+    place = page.evaluate("scrollY")
+    link.click()
+    expect(page.locator("#topic-title")).to_be_in_viewport()
+    page.go_back()
+    page.wait_for_url("**#documents/topic-2")
+    expect(link).to_be_in_viewport()
+    assert page.evaluate("scrollY") == place
+
+
+def test_the_address_keeps_the_grouping_and_the_comparison(show, fitted):
+    page = show(fitted)
+    page.select_option("#grouping", label="theme")
+    page.select_option("#comparison", index=1)
+    page.locator("#topic-table a").nth(1).click()
+    page.wait_for_url("**#topic-1?grouping=theme&*")
+    other = page.context.new_page()
+    other.goto(page.url)
+    expect(other.locator("#prevalence-chart")).to_contain_text("by theme")
+    expect(other.locator("#comparison")).to_have_value("1")
+    for _ in range(3):
+        page.go_back()
+    expect(page.locator("#grouping")).to_have_value("0")
+
+
+def test_topic_search_takes_what_document_search_does(show):
+    texts = [f"{text} In New York." if "orbit" in text else text for text in samples.texts()]
+    corpus = ladle.Corpus.from_texts(texts, phrases=["new york"])
+    page = show(ladle.LDA(3, max_iter=60, random_state=0).fit(corpus))
+    for query in "teles*", '"new york"', '"comet orbit"', "ＯＲＢＩＴ":
+        page.fill("#topic-search", query)
+        expect(page.locator("#topic-table tbody tr:visible")).to_contain_text(["orbit"])
+        expect(page.locator("#topic-count")).to_have_text("1 of 3 topics match.")

@@ -32,12 +32,12 @@ def cache_folder() -> Path | None:
 
     Numba notices a change only in the file that defines a function, not in those it imports.
     """
-    base = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("ladle")
-    folder = Path(base, f"kernels-{source_digest()[:16]}")
     try:
+        base = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("ladle")
+        folder = Path(base, f"kernels-{source_digest()[:16]}").expanduser()
         folder.mkdir(parents=True, exist_ok=True)
         probe_writable(folder)
-    except OSError:
+    except (OSError, RuntimeError):  # the second, if the user has no home folder
         return None
     return folder
 

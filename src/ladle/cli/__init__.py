@@ -5,6 +5,7 @@ import gc
 import os
 import sys
 import warnings
+from functools import partial
 
 from ladle import signals
 from ladle.cli import streams
@@ -28,7 +29,7 @@ def main() -> None:
 def _run(results: streams.Forgiving) -> None:
     from ladle.cli.commands import app
 
-    warnings.showwarning = _warn
+    warnings.showwarning = partial(_warn, set())
     try:
         try:
             app(prog_name="ladle")
@@ -47,10 +48,12 @@ def _run(results: streams.Forgiving) -> None:
         _fail(f"{where}{error.strerror or error}.")
 
 
-def _warn(message: Warning | str, *_: object, **__: object) -> None:
+def _warn(shown: set[str], message: Warning | str, *_: object, **__: object) -> None:
     from ladle.cli.printing import tell
 
-    tell(f"Warning: {message}")
+    if str(message) not in shown:
+        shown.add(str(message))
+        tell(f"Warning: {message}")
 
 
 def _fail(message: str) -> None:

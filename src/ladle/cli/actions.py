@@ -11,7 +11,7 @@ import numpy as np
 import ladle
 from ladle.activity import activity
 from ladle.cli import demo as demo_data
-from ladle.cli import folder, new_input, printing, values
+from ladle.cli import folder, new_input, printing, results, values
 from ladle.cli.options import Display, Edits, Fitting, Reading, Steering, Words
 from ladle.cluster import reading as cluster_reading
 from ladle.cluster.connection import connect
@@ -21,10 +21,11 @@ from ladle.estimator import LDA, load, load_mallet
 from ladle.evaluate import choice, recurrence
 from ladle.evaluate.matching import RECURS_FROM, changed_topics
 from ladle.ingest import building
+from ladle.ingest.manifest import REPORT, ReportOptions
 from ladle.memory import pieces
 from ladle.report import exports
 from ladle.report.room import require_room
-from ladle.storage import tables
+from ladle.storage import ownership, tables
 from ladle.storage.atomic import replacing
 from ladle.storage.claims import claimed
 from ladle.storage.sheets import Sheet
@@ -130,11 +131,17 @@ def topics(
     display: Display,
 ) -> None:
     given = values.renamings(rename)
-    with folder.locked(path) if given or names else nullcontext():
-        lda = load(path).rename(names or {}).rename(given)
+    if not given and not names:
+        lda = results.opened(path)
         table = lda.topics(n_words, relevance)
-        if given or names:
-            folder.refresh_names(path, lda, values.paths_in(names))
+    else:
+        with folder.locked(path):
+            before = load(path)
+            lda = LDA.from_model(before.model_).rename(names or {}).rename(given)
+            table = lda.topics(n_words, relevance)
+            following = results.following(path, before, values.paths_in(names))
+            lda.save(path)
+            results.write_all(lda, path, following, "the same command")
     printing.print_topics(table, display, bool(lda.model_.names))
 
 
@@ -149,7 +156,7 @@ def infer(
 ) -> None:
     tables.format_of(output)
     with claimed(output.parent, [output.name], force, values.paths_in(path, inputs, reading)):
-        lda = load(path, on_disk=True).set_params(n_jobs=jobs)
+        lda = results.opened(path, on_disk=True).set_params(n_jobs=jobs)
 
         def rows() -> Iterator[tables.Mixed]:
             carried: list[str] | None = None
@@ -178,7 +185,7 @@ def evaluate(
     jobs: int,
     display: Display,
 ) -> None:
-    lda = load(path).set_params(n_jobs=jobs)
+    lda = results.opened(path).set_params(n_jobs=jobs)
     if seeds is not None:
         recurrence.check_refitting(lda.model_, seeds)
     held_out = {}
@@ -298,9 +305,7 @@ def resume(
         lda = load(path, on_disk=cluster is not None)
         model = lda.model_
         model.require_documents("going on")
-        out = folder.beside(
-            path, model.withholds_documents, no_documents, values.paths_in(add, reading)
-        )
+        out = folder.beside(path, lda, no_documents, values.paths_in(add, reading))
         if model.run.finished and sweeps is None and not add:
             printing.tell("This run has finished. To sample more, give --sweeps.", display)
             if no_documents and not model.withholds_documents:
@@ -344,7 +349,7 @@ def report(
     force: bool,
     display: Display,
 ) -> None:
-    if output.suffix.lower() in (*tables.SUFFIXES, ".pdf", ".docx"):
+    if output.suffix.lower() in {*tables.SUFFIXES, *tables.UNWRITTEN} - {".html"}:
         raise LadleError(
             f"A report is an .html page, not {output.suffix}. For tables or a workbook, use "
             "ladle export; for a PDF, print the page."
@@ -353,11 +358,15 @@ def report(
         lda = load(path)
         columns = values.columns(controls, lda.model_)
         lda.report(output, documents=not no_documents, by=by, controls=columns, cluster=cluster_by)
+        places = results.places_of(path, REPORT)
+        if output.is_file() and output.resolve() in [place.resolve() for place in places]:
+            options = ReportOptions(not no_documents, by, columns, cluster_by)
+            ownership.record(output, ownership.digest_of(path), options)
     printing.tell(f"Wrote {output}", display)
 
 
 def export(path: Path, to: str | None, output: Path, force: bool, display: Display) -> None:
-    lda = load(path)
+    lda = results.opened(path)
     files = exports.files_for(lda.model_, output, to)
     place, names = files[0].parent, [file.name for file in files]
     with claimed(place, names, force, [path]):

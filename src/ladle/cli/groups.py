@@ -8,10 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from ladle.cli import printing, values
+from ladle.cli import printing, results, values
 from ladle.cli.options import Display
 from ladle.errors import LadleError, missing_extra
-from ladle.estimator import LDA, load
+from ladle.estimator import LDA
 from ladle.storage import tables
 from ladle.storage.atomic import replacing
 from ladle.storage.claims import claimed
@@ -30,7 +30,7 @@ def effects(
     display: Display,
 ) -> None:
     with _claimed(output, force, path):
-        lda = load(path, on_disk=True)
+        lda = results.opened(path, on_disk=True)
         table = lda.effects(by, controls=values.columns(controls, lda.model_), **options)
         _write(output, lda, table, lambda plot: plot.effects(table), display)
     if display.json:
@@ -47,13 +47,13 @@ def prevalence(
     path: Path, by: str, options: dict[str, Any], output: Path | None, force: bool, display: Display
 ) -> None:
     with _claimed(output, force, path):
-        lda = load(path, on_disk=True)
+        lda = results.opened(path, on_disk=True)
         table = lda.prevalence(by, **options)
         _write(output, lda, table, lambda plot: plot.prevalence(lda, by, **options), display)
     if display.json:
         printing.print_json(printing.records(table))
     elif output is None:
-        shares = table[["low", "high"]].map("{:.1%}".format)
+        shares = table[["low", "high"]].map("{:.1%}".format, na_action="ignore")
         printing.print_table(table.assign(**shares))
 
 

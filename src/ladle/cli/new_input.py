@@ -7,7 +7,8 @@ from ladle.activity import activity
 from ladle.cli import printing, values
 from ladle.cli.options import Display, Reading
 from ladle.corpus import Corpus
-from ladle.corpus.alignment import Aligned, Aligner, count_sources, unknown_warning
+from ladle.corpus.adding import count_sources
+from ladle.corpus.alignment import Aligned, Aligner, unknown_warning
 from ladle.errors import LadleError
 from ladle.ingest import building
 from ladle.ingest.intake import take_in

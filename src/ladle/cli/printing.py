@@ -74,7 +74,7 @@ def print_table(table: "pd.DataFrame") -> None:
     shown = Table(box=None, pad_edge=False)
     for name in table:
         shown.add_column(
-            str(name),
+            Text(safe(name)),
             justify="right" if table[name].dtype.kind in "if" else "left",
             overflow="fold",
         )

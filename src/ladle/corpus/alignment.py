@@ -1,12 +1,11 @@
 """Puts new documents into a model's vocabulary, by the steps that its own documents took."""
 
-import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,19 +13,16 @@ import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 
+from ladle.corpus.adding import Pruning, count_sources
 from ladle.corpus.corpus import Corpus, word_index
-from ladle.errors import LadleError, LadleWarning, some_of
+from ladle.errors import LadleError, LadleWarning
 from ladle.ingest import building
 from ladle.ingest.batches import renumbered
-from ladle.ingest.intake import SOURCE, Intake, take_in, with_sources
+from ladle.ingest.containers import as_documents, from_arrow
+from ladle.ingest.intake import Intake, take_in
 from ladle.ingest.text.cutting import Batch
 from ladle.ingest.text.language import function_words
-from ladle.ingest.text.options import TextOptions
 from ladle.ingest.text.steps import CleanedTexts, Cut, TextSteps
-from ladle.ingest.text.vocabulary import select_words
-from ladle.ingest.texts import Texts
-
-_LATER_PASSAGE = re.compile(r"#(?!1$)\d+$")
 
 
 class Aligned(NamedTuple):
@@ -38,10 +34,9 @@ def sort_out(data: Any) -> tuple[str, Any]:
     """Whether `data` is a "corpus", "texts", "tokens" or "counts", and the data, still unread."""
     if isinstance(data, Corpus):
         return "corpus", data
+    data = as_documents(data)
     if isinstance(data, str | bytes | Mapping) and not scipy.sparse.issparse(data):
         return "texts", data  # refused there, with the reason
-    if isinstance(data, pd.DataFrame) and data.shape[1] == 1 and _holds_text(data.iloc[:, 0]):
-        return "texts", data.iloc[:, 0]  # as ColumnTransformer hands over a list of one column
     is_table = scipy.sparse.issparse(data) or isinstance(data, pd.DataFrame)
     is_numeric = isinstance(data, np.ndarray) and data.dtype.kind not in "OUT"
     if is_table or is_numeric or not isinstance(data, Iterable):
@@ -59,14 +54,14 @@ def sort_out(data: Any) -> tuple[str, Any]:
     return "tokens", seen
 
 
-def _holds_text(column: "pd.Series[Any]") -> bool:
-    values = column.dropna()
-    # Counts that were read as strings are still counts.
-    return pd.api.types.infer_dtype(values) == "string" and not values.str.isdigit().all()
+def _is_empty(data: Any) -> bool:
+    """Whether data that `sort_out` has returned holds no document."""
+    return data == [] if isinstance(data, list) else getattr(data, "shape", ())[:1] == (0,)
 
 
 def names_its_columns(data: Any) -> bool:
     """Whether scikit-learn would take the data's words for feature names."""
+    data = from_arrow(data)
     return (
         isinstance(data, pd.DataFrame)
         and all(isinstance(name, str) for name in data.columns)
@@ -111,13 +106,17 @@ def places_among(ours: "pd.Index[Any]", theirs: "pd.Index[Any]") -> NDArray[np.i
 
 @dataclass(frozen=True)
 class Aligner:
-    """With `grow`, new words join the vocabulary at its end; without, they are skipped."""
+    """New words that meet `pruning` join the vocabulary at its end. Without it, none do."""
 
     vocabulary: "pd.Index[Any]"
     steps: TextSteps | None
-    grow: bool
+    pruning: Pruning | None
     replacements: Mapping[str, str | None]  # of a refined model, which takes what it took before
     columns: "pd.Index[Any]"  # and so counts that have its first columns
+
+    @property
+    def grow(self) -> bool:
+        return self.pruning is not None
 
     @cached_property
     def _columns(self) -> dict[str, int]:
@@ -142,6 +141,9 @@ class Aligner:
         kind, data = sort_out(data)
         if kind == "texts":
             return self.from_intake(take_in(building.documents_of(data), self.text_steps.cutter()))
+        if _is_empty(data) and not self.grow:
+            nothing = Corpus(np.empty(0, np.int32), np.zeros(1, np.int64), self.vocabulary)
+            return Aligned(nothing, np.empty(0, np.int64))
         corpus = as_corpus(data)
         rows: dict[str, Any] = {
             "ids": corpus.ids,
@@ -152,7 +154,8 @@ class Aligner:
         }
         if corpus.cut is not None and self._cuts_alike(corpus.steps):
             return self._from_cut(corpus.cut, rows)
-        leading = corpus.vocabulary[: len(self.vocabulary)] if self.grow else corpus.vocabulary
+        takes_all = self.pruning is not None and self.pruning.admits_all
+        leading = corpus.vocabulary[: len(self.vocabulary)] if takes_all else corpus.vocabulary
         if leading.equals(self.vocabulary) and self.replacements.keys().isdisjoint(
             corpus.vocabulary[len(leading) :]
         ):
@@ -182,7 +185,7 @@ class Aligner:
                 "input. A count matrix needs the columns that the model was fitted on, "
                 "or their names."
             )
-        return self._renumbered(words, corpus.batches, [self.grow] * len(words), rows)
+        return self._renumbered(words, corpus.batches, rows)
 
     def added_to(self, old: Corpus, data: Any) -> Corpus:
         """More documents for `old`. Texts are cut into passages as its own were."""
@@ -228,25 +231,23 @@ class Aligner:
     def _from_cut(self, cut: Cut, rows: dict[str, Any]) -> Aligned:
         cleaned = CleanedTexts(self.text_steps, cut)
         usable = np.array([word not in self.text_steps.too_common for word in cleaned.words])
-        welcome = np.zeros(len(usable), bool)
-        if self.grow and any(cleaned.forms):
-            welcome = usable & select_words(cleaned.words, cleaned, TextOptions(max_df=1.0)).keep
         return self._renumbered(
-            cleaned.words, lambda: (b.kept(usable[b.ids]) for b in cleaned), welcome, rows
+            cleaned.words, lambda: (b.kept(usable[b.ids]) for b in cleaned), rows
         )
 
+    def _new_words(self, forms: list[str | None], batches: Iterable[Batch]) -> list[str]:
+        if self.pruning is None:
+            return []
+        words = [form or "" for form in forms]
+        is_new = np.array([form is not None and form not in self._columns for form in forms], bool)
+        return sorted(set(compress(words, self.pruning.admitted(words, batches, is_new))))
+
     def _renumbered(
-        self, words: list[str], batches: Any, welcome: Any, rows: dict[str, Any]
+        self, words: list[str], batches: Callable[[], Iterable[Batch]], rows: dict[str, Any]
     ) -> Aligned:
         forms = [self.replacements.get(word, word) for word in words]
         is_counted = np.array([form is not None for form in forms], bool)
-        new = sorted(
-            {
-                w
-                for w, wanted in zip(forms, welcome, strict=True)
-                if wanted and w is not None and w not in self._columns
-            }
-        )
+        new = self._new_words(forms, batches())
         columns = self._columns
         if new:
             columns = columns | {
@@ -276,50 +277,4 @@ def unknown_warning(n_known: int, n_unknown: int) -> str | None:
         f"Most words are unknown to the model ({n_unknown:,} of {n_known + n_unknown:,}), "
         "so these mixes "
         "say little. Are the texts in the language and on the subject that it was trained on?"
-    )
-
-
-def count_sources(corpus: Corpus) -> int:
-    """How many documents there were before any was cut into passages."""
-    if not corpus.facts.get("split"):
-        return len(corpus)
-    return sum(not _LATER_PASSAGE.search(str(given)) for given in corpus.ids)
-
-
-def extended(old: Corpus, new: Corpus) -> Corpus:
-    """Both corpora as one. The vocabulary of `new` must start with that of `old`."""
-    numbered = new.ids.equals(pd.RangeIndex(len(new)))
-    ids = [*old.ids, *(new.ids + count_sources(old) if numbered else new.ids)]
-    had = set(map(str, old.ids))
-    if repeated := [str(given) for given in ids[len(old) :] if str(given) in had]:
-        warnings.warn(
-            f"{len(repeated):,} added documents have an id that the model already has: "
-            f"{some_of(repeated, 5)}. All are kept, so any that were added before now count twice.",
-            LadleWarning,
-            stacklevel=4,
-        )
-    excerpts = [text for corpus in (old, new) for text in corpus.excerpts or [""] * len(corpus)]
-    facts = {name: fact for name, fact in old.facts.items() if name != "duplicates"}
-    if "rows" in facts:
-        facts["rows"] += count_sources(new)
-    tables = [old.metadata, new.metadata]
-    if split := old.facts.get("split") or new.facts.get("split"):
-        facts["split"] = split
-        parts = zip((old, new), (ids[: len(old)], ids[len(old) :]), strict=True)
-        tables = [
-            part.metadata
-            if part.facts.get("split") and SOURCE in part.metadata
-            else with_sources(part.metadata, list(map(str, own)))
-            for part, own in parts
-        ]
-    return Corpus(
-        np.concatenate([old.words, new.words]),
-        np.concatenate([old.offsets, new.offsets[1:] + old.offsets[-1]]),
-        new.vocabulary,
-        ids,
-        pd.concat(tables, ignore_index=True),
-        excerpts=excerpts if any(excerpts) else None,
-        texts=Texts.joined([*old.texts.blocks, *new.texts.blocks]),
-        steps=old.steps,
-        facts=facts,
     )

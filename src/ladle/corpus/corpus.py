@@ -15,6 +15,7 @@ from ladle.activity import printed
 from ladle.errors import LadleError
 from ladle.ingest import building
 from ladle.ingest.batches import BATCH_TOKENS, batches_of
+from ladle.ingest.containers import from_arrow
 from ladle.ingest.intake import commonest
 from ladle.ingest.text.cutting import Batch
 from ladle.ingest.text.steps import Cut, TextSteps
@@ -52,8 +53,8 @@ class Corpus:
             or any(p.min() < 0 or p.max() >= len(self._vocabulary) for _, p in pieces(self._words))
         ):
             raise LadleError("The words, offsets and vocabulary of this corpus don't agree.")
-        self._ids = pd.RangeIndex(len(lengths)) if ids is None else _id_index(ids)
-        self._metadata = _frame(metadata, len(lengths))
+        self._ids = pd.RangeIndex(len(lengths)) if ids is None else _id_index(from_arrow(ids))
+        self._metadata = _frame(from_arrow(metadata), len(lengths))
         by_row = {
             "ids": self._ids,
             "metadata": self._metadata,

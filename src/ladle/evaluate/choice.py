@@ -20,7 +20,7 @@ from ladle.evaluate.perplexity import held_out_score
 from ladle.evaluate.recommending import recommend
 from ladle.evaluate.topics import similarities
 from ladle.ingest.batches import renumbered
-from ladle.model import MAX_ITER, MAX_SEED, MAX_TOPICS, TOL, Floats, Model
+from ladle.model import MAX_ITER, MAX_SEED, MAX_TOPICS, N_AVERAGED, TOL, Floats, Model
 from ladle.training.loop import Training
 from ladle.training.starting import Recipe
 
@@ -58,6 +58,7 @@ def choose(
     doc_topic_prior: float | None = None,
     topic_word_prior: float | str | None = None,
     max_iter: int = MAX_ITER,
+    n_averaged: int = N_AVERAGED,
     tol: float = TOL,
     n_starts: int | str = "auto",
     sampler: str = "auto",
@@ -87,6 +88,7 @@ def choose(
         doc_topic_prior=doc_topic_prior,
         topic_word_prior=topic_word_prior,
         max_iter=max_iter,
+        n_averaged=n_averaged,
         tol=tol,
         n_starts=n_starts,
         sampler=sampler,

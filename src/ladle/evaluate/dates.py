@@ -18,6 +18,8 @@ _COMPACT = re.compile(r"((?:1[5-9]|20)\d\d)([01]\d)([0-3]\d)(?:T\d+Z?)?")
 _MONTH_NAME = re.compile(
     r"(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE
 )
+_TWO_YEARS = re.compile(r"(\d{4}) ?[/-] ?(\d\d)")
+_VERSION = re.compile(r"(\d{1,2})\.(\d{1,3})\.(\d{1,3})")
 _ENOUGH = 0.8  # of a column's distinct values
 
 
@@ -43,6 +45,8 @@ def as_dates(column: "pd.Series[Any]", dayfirst: bool | None = None) -> "pd.Seri
         sample
     ):
         return None
+    if _are_school_years(values) or (dayfirst is None and _are_versions(values)):
+        return None
     if dayfirst is None:
         dayfirst = _is_day_first(values, column.name)
     with warnings.catch_warnings(action="ignore"):
@@ -50,6 +54,29 @@ def as_dates(column: "pd.Series[Any]", dayfirst: bool | None = None) -> "pd.Seri
     if sum(day is not None for day in days.values()) < _ENOUGH * len(days):
         return None
     return pd.Series(texts.map(days.get, "ignore").astype("datetime64[s]"))
+
+
+def _are_school_years(values: list[str]) -> bool:
+    """Such as 2003-04 and 2004-05. In a column of months, some would not follow their year."""
+    found = [match for match in map(_TWO_YEARS.fullmatch, values) if match]
+    follow = all((int(match[1]) + 1) % 100 == int(match[2]) for match in found)
+    return follow and len(found) > 1 and 2 * len(found) > len(values)
+
+
+def _are_versions(values: list[str]) -> bool:
+    """Such as 8.13.10. Dates with dots and a short year have the day first, as 13.8.10."""
+    found = [match for match in map(_VERSION.fullmatch, values) if match]
+    has_zero_in_front = any(
+        re.match(r"0\d", part) for match in found for part in match.groups()[:2]
+    )
+    return (
+        not has_zero_in_front
+        and 2 * len(found) > len(values)
+        and not all(
+            1 <= int(match[1]) <= 31 and 1 <= int(match[2]) <= 12 and len(match[3]) == 2
+            for match in found
+        )
+    )
 
 
 def _has_month_name(value: str) -> bool:

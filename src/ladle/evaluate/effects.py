@@ -11,7 +11,7 @@ from scipy.stats import false_discovery_control
 
 from ladle.activity import activity
 from ladle.errors import LadleError, some_of
-from ladle.evaluate.regression import Design, Integers, curve
+from ladle.evaluate.regression import Design, Estimates, Integers, curve
 from ladle.evaluate.topics import names
 from ladle.evaluate.variables import (
     Clusters,
@@ -83,14 +83,14 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
             f"{FEWEST_CLUSTERS}, and can be trusted from about 10."
         )
     design, contrasts = _design(terms, by, controls, rows)
-    values, errors = design.jackknife(model, rows, contrasts, codes)
-    if np.isnan(errors).all():
+    found = design.jackknife(model, rows, contrasts, codes)
+    if np.isnan(found.errors).all():
         raise LadleError(
             f"There are too few clusters: each comparison by {by.name} rests on just one of the "
             f"{clusters.units}. A group needs several; cluster by something finer."
         )
-    table = _tests(model, terms.labels, values, errors, n_clusters)
-    untested, few = _doubtful(by, rows, codes, terms, errors)
+    table = _tests(model, terms.labels, found)
+    untested, few = _doubtful(by, rows, codes, terms, found.errors)
     table.attrs = {
         "by": by.name,
         "reference": terms.reference,
@@ -190,13 +190,12 @@ def _design(
     return design, contrasts
 
 
-def _tests(
-    model: Model, terms: list[str], values: Floats, errors: Floats, n_clusters: int
-) -> pd.DataFrame:
-    estimate, error = values.T.ravel(), errors.T.ravel()
-    margin = stdtrit(n_clusters - 1, 0.975) * error
+def _tests(model: Model, terms: list[str], found: Estimates) -> pd.DataFrame:
+    estimate, error = found.values.T.ravel(), found.errors.T.ravel()
+    freedom = np.tile(found.freedom, model.n_topics)
+    margin = stdtrit(freedom, 0.975) * error
     # A share that never varies has an estimate and an error that are both only rounding.
-    p_values = 2 * stdtr(n_clusters - 1, -np.abs(estimate) / np.maximum(error, 1e-12))
+    p_values = 2 * stdtr(freedom, -np.abs(estimate) / np.maximum(error, 1e-12))
     q_values, is_tested = p_values.copy(), ~np.isnan(p_values)
     q_values[is_tested] = false_discovery_control(p_values[is_tested])
     return pd.DataFrame(
@@ -210,6 +209,7 @@ def _tests(
             "high": estimate + margin,
             "p_value": p_values,
             "q_value": q_values,
+            "df": freedom,
         }
     )
 
@@ -237,8 +237,8 @@ def _cautions(facts: dict[Any, Any], clusters: Clusters) -> list[str]:
         )
     if few := facts["few_clusters"]:
         said.append(
-            f"These have fewer than {FEW_CLUSTERS} {clusters.units}, so their intervals may be "
-            f"too narrow: {some_of(few)}."
+            f"These have fewer than {FEW_CLUSTERS} {clusters.units}, so their tests are weak "
+            f"and their intervals rough: {some_of(few)}."
         )
     return said
 

@@ -76,13 +76,24 @@ def changed_topics(earlier: Model, later: Model) -> str | None:
     pairs = zip(earlier.components()[:, shared], later.components()[:, places[shared]], strict=True)
     kept = [np.isin(best(was, N_WORDS), best(now, N_WORDS)).mean() for was, now in pairs]
     is_gone = earlier.topic_word()[:, shared].sum(axis=1) < 0.5
-    changed = [
-        f"{topic} ({name})"
-        for topic, name in enumerate(names(earlier))
-        if kept[topic] < RECURS_FROM or is_gone[topic]
-    ]
-    if not changed:
+    changed = np.flatnonzero((np.array(kept) < RECURS_FROM) | is_gone)
+    return _changes(earlier, changed.tolist())
+
+
+def changed_by_adding(earlier: Model, later: Model) -> str | None:
+    """Names the topics with a name of the user's whose top words are now others, old or new."""
+    if not earlier.names or earlier.run.starts_due:
         return None
+    was, now = top_words(earlier, N_WORDS), top_words(later, N_WORDS)
+    changed = [k for k in sorted(earlier.names) if np.isin(was[k], now[k]).mean() < RECURS_FROM]
+    return _changes(earlier, changed)
+
+
+def _changes(earlier: Model, topics: list[int]) -> str | None:
+    if not topics:
+        return None
+    called = names(earlier)
+    changed = [f"{topic} ({called[topic]})" for topic in topics]
     return (
         "These topics changed much, and kept fewer than 7 of their 10 top words: "
         f"{some_of(changed, 50)}. Check that their names still fit."

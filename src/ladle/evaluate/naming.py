@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ladle.errors import LadleError, LadleWarning, some_of
 from ladle.evaluate.recurrence import as_rows
-from ladle.evaluate.topics import NAME_WORDS, top_words
+from ladle.evaluate.topics import NAME_WORDS, names, top_words
 from ladle.model import Floats, Model
 from ladle.storage.names import Named
 
@@ -20,17 +21,14 @@ def placed_names(model: Model, rows: Mapping[int, Named], file: str) -> dict[int
     """A file without words is taken at its numbers."""
     worded = {topic: row for topic, row in rows.items() if row.words}
     fits = _fits(model, [row.words[:_N_WORDS] for row in worded.values()])
-    # A topic's first words are no name that a user gave, and would be false on another topic.
-    given = {
-        k: row.name
-        for k, row in rows.items()
-        if row.name != ", ".join(row.words[:NAME_WORDS]) and row.name
-    }
+    defaults = names(replace(model, names={}))
+    typed = {k: row.name for k, row in rows.items() if not _is_default(row, defaults[k : k + 1])}
+    given = {topic: name for topic, name in typed.items() if name}
     if all(
         k < model.n_topics and fit[k] >= max(_SAME_FROM, fit.max())
         for k, fit in zip(worded, fits, strict=True)
     ):
-        return {topic: given.get(topic, "") for topic in rows}
+        return typed
 
     numbers, preferred = list(worded), fits.copy()
     for place, topic in enumerate(numbers):
@@ -59,6 +57,12 @@ def placed_names(model: Model, rows: Mapping[int, Named], file: str) -> dict[int
             stacklevel=3,
         )
     return placed
+
+
+def _is_default(row: Named, own_default: list[str]) -> bool:
+    """A topic's first words are not a name that a user gave, so they never replace one."""
+    words = ["_".join(word.split()) for word in row.name.split(", ")]
+    return row.name in own_default or words == row.words[:NAME_WORDS]
 
 
 def _fits(model: Model, lists: list[list[str]]) -> Floats:

@@ -1,7 +1,7 @@
 """Topics' mean share by a category or over time."""
 
 import warnings
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,23 +12,22 @@ from scipy.special import stdtrit
 
 from ladle.activity import activity
 from ladle.errors import LadleError, LadleWarning
-from ladle.evaluate.dates import as_dates
-from ladle.evaluate.regression import shares_in_blocks
+from ladle.evaluate.regression import satterthwaite, shares_in_blocks
 from ladle.evaluate.variables import (
     Clusters,
-    as_numbers,
     cluster_hint,
     clusters_of,
     column_of,
-    is_years,
     levels_of,
     likelier_cluster,
+    times_of,
 )
 from ladle.memory import require_memory
 from ladle.model import Floats, Model
 
 MISSING = "(missing)"
 _PERIODS = {"day": "D", "month": "M", "quarter": "Q", "year": "Y", "decade": "Y"}
+_DAYS = {"day": 1, "month": 30.4, "quarter": 91.3, "year": 365.25}
 _MOST_PERIODS = 60
 
 
@@ -56,47 +55,57 @@ def group(
     """Dates fall into the shortest period that gives at most 60 groups. Years stay years."""
     if period is not None and period not in _PERIODS:
         raise LadleError(f"period must be one of {', '.join(_PERIODS)}; not {period!r}.")
-    dates, positions = as_dates(column, dayfirst), None
-    with suppress(LadleError):  # years that stayed text, because of an n/a or two
-        numbers = as_numbers(column) if dates is None else None
-        column = numbers if numbers is not None and is_years(numbers) else column
-    if dates is not None:
-        days = (dates.max() - dates.min()).days if dates.notna().any() else 0
-        lengths = {"day": 1, "month": 30.4, "quarter": 91.3, "year": 365.25}
-        period = period or next(
-            (name for name, n in lengths.items() if days / n < _MOST_PERIODS), "decade"
-        )
-        values = (
-            dates.dt.to_period(_PERIODS[period])
-            if period != "decade"
-            else dates.dt.year.astype("Int64") // 10 * 10
-        )
-    elif is_years(column):
-        values = column.astype("Int64") // 10 * 10 if period == "decade" else column.astype("Int64")
-    elif period is not None:
+    times = times_of(column, dayfirst, insist=period is not None)
+    positions = None
+    if times is None and period is not None:
         raise LadleError(f"{column.name!r} doesn't hold dates, so it has no periods.")
-    else:
-        values = column
-    if values is column:
+    if times is None:
         codes, labels = levels_of(column)
     else:
-        codes, found = pd.factorize(values, sort=True)
-        labels = found.tolist()
-    if dates is not None or is_years(column):
-        positions = [
-            float(x) if isinstance(x, int) else x.year + (x.asfreq("D", "S").day_of_year - 1) / 366
-            for x in labels
-        ]
-        labels = [label if isinstance(label, int) else str(label) for label in labels]
+        periods, period = _in_periods(times, period)
+        codes, found = pd.factorize(periods, sort=True)
+        positions = [_position(label) for label in found.tolist()]
+        labels = [label if isinstance(label, int) else str(label) for label in found.tolist()]
     if (codes < 0).any():
         codes, labels = np.where(codes < 0, len(labels), codes), [*labels, MISSING]
-    return Groups(
-        str(column.name),
-        labels,
-        codes.astype(np.int64),
-        positions,
-        period if dates is not None or period == "decade" else None,
-    )
+    return Groups(str(column.name), labels, codes.astype(np.int64), positions, period)
+
+
+def _in_periods(times: "pd.Series[Any]", period: str | None) -> tuple["pd.Series[Any]", str | None]:
+    """Each time's period, and the name of that period unless they are years already."""
+    are_years = times.dtype.kind != "M"
+    if period == "decade":
+        return (times if are_years else times.dt.year).astype("Int64") // 10 * 10, period
+    if are_years and period not in (None, "year"):
+        raise LadleError(
+            f"{times.name!r} holds only years, so it can't be grouped by {period}. "
+            "Use a column of dates, or the period year or decade."
+        )
+    if are_years:
+        return times.astype("Int64"), None
+    if period is None:
+        days = (times.max() - times.min()).days if times.notna().any() else 0
+        fitting = (name for name, length in _DAYS.items() if days / length < _MOST_PERIODS)
+        return _in_periods(times, next(fitting, "decade"))
+    return times.dt.to_period(_PERIODS[period]), period
+
+
+def _position(period: Any) -> float:
+    """In years."""
+    if isinstance(period, int):
+        return float(period)
+    day = period.asfreq("D", "S")
+    return float(day.year + (day.day_of_year - 1) / (365 + day.is_leap_year))
+
+
+def stretches(positions: Sequence[float]) -> list[list[int]]:
+    """The runs of periods with no gap, so that no line is drawn where there are no documents.
+
+    The usual step is the shortest, since documents may come only every fourth year.
+    """
+    steps = np.diff(positions)
+    after_gaps = np.flatnonzero(steps > 1.5 * steps.min(initial=np.inf)) + 1
+    return [run.tolist() for run in np.split(np.arange(len(positions)), after_gaps)]
 
 
 def own_clusters(clusters: Clusters) -> NDArray[np.int64]:
@@ -106,7 +115,7 @@ def own_clusters(clusters: Clusters) -> NDArray[np.int64]:
 
 
 def shares_by(model: Model, codes: NDArray[np.int64], clusters: Clusters) -> Shares:
-    """The interval is Student's, on a jackknife over a group's clusters. With one it is 0 to 1."""
+    """The interval is Student's, on a jackknife over a group's clusters. With one it is NaN."""
     documents = np.bincount(codes)
     require_memory(100 * len(documents) * model.n_topics, "This prevalence", "Use fewer groups.")
     # A cell is the part of a cluster that is in one group.
@@ -127,10 +136,19 @@ def shares_by(model: Model, codes: NDArray[np.int64], clusters: Clusters) -> Sha
         moves = (sums - sizes[:, None] * mean[groups, topics]) / others
         spread = in_group @ moves**2 - (in_group @ moves) ** 2 / n
         error[:, topics] = np.sqrt(np.maximum(0, spread) * (n - 1) / n)
-    margin = np.where(n > 1, stdtrit(np.maximum(1, n - 1), 0.975) * error, 1)
+    freedom = _freedom(groups, sizes / documents[groups])[:, None]
+    margin = np.where(n > 1, stdtrit(freedom, 0.975) * error, np.nan)
     return Shares(
         documents, mean, (mean - margin).clip(0, 1), (mean + margin).clip(0, 1), n_clusters
     )
+
+
+def _freedom(groups: NDArray[np.int64], parts: Floats) -> Floats:
+    """For each group's mean, from the part of its documents that each of its clusters holds."""
+    # A move's variance is the odds p / (1 - p), and a covariance minus the product of two odds.
+    odds = parts / np.where(parts < 1, 1 - parts, 1)
+    first, second, fourth = (np.bincount(groups, odds**n).astype(float) for n in (1, 2, 4))
+    return satterthwaite(first, second + np.maximum(0, second**2 - fourth))
 
 
 def groups_for(

@@ -15,6 +15,7 @@ _MOST_BENDS = 10  # columns of a smooth curve
 _CELLS_AT_ONCE = 1 << 23
 _CELLS_IN_LINE, _CELLS_IN_CACHE = 16, 1 << 18
 _ROUNDING = 1e-8
+_MOST_PAIRED = 300  # clusters whose pairs count in the degrees of freedom
 
 
 class Estimates(NamedTuple):
@@ -22,6 +23,13 @@ class Estimates(NamedTuple):
 
     values: Floats
     errors: Floats
+    freedom: Floats  # the degrees of freedom of each contrast, which all topics share
+
+
+class _Influence(NamedTuple):
+    weights: Floats  # rows x contrasts: what a row's residual adds to its cluster's move
+    spreads: Floats  # clusters x contrasts: the variance of a move, if rows have unit noise
+    is_lost: NDArray[np.bool_]  # for each contrast, whether it rests on one cluster
 
 
 def curve(values: Floats, most_bends: int = _MOST_BENDS) -> CubicSpline:
@@ -77,32 +85,57 @@ class Design:
         """
         basis, n_clusters = self._basis, int(clusters.max()) + 1
         contrasts = contrasts / self._scales @ self._directions.T / self._sizes
-        weights, is_lost = self._influence(contrasts, clusters)
-        found = Estimates(*np.empty((2, len(contrasts), model.n_topics)))
+        weights, _, is_lost = influence = self._influence(contrasts, clusters)
+        values, errors = np.empty((2, len(contrasts), model.n_topics))
+        found = Estimates(values, errors, self._freedom(influence, clusters))
         for topics, shares in shares_in_blocks(model, rows):
             coefficients = basis.T @ shares
             found.values[:, topics] = contrasts @ coefficients
             shares -= basis @ coefficients
             variances = _variances(weights, shares, clusters, n_clusters)
             found.errors[:, topics] = np.sqrt((n_clusters - 1) * variances)
-        found.errors[is_lost] = np.nan
+        found.errors[is_lost] = found.freedom[is_lost] = np.nan
         return found
 
-    def _influence(self, contrasts: Floats, clusters: Integers) -> tuple[Floats, NDArray[np.bool_]]:
-        """Rows x contrasts: what a residual adds to its cluster's move. And which rest on one."""
+    def _influence(self, contrasts: Floats, clusters: Integers) -> _Influence:
         weights, is_lost = np.empty((len(clusters), len(contrasts))), np.zeros(len(contrasts), bool)
         sizes, order = np.bincount(clusters), np.argsort(clusters, kind="stable")
-        lengths = np.linalg.norm(contrasts, axis=1)
+        lengths, spreads = np.linalg.norm(contrasts, axis=1), np.empty((len(sizes), len(contrasts)))
         for size in np.unique(sizes):  # clusters of one size are solved together
             rows = order[(np.cumsum(sizes) - sizes)[sizes == size, None] + np.arange(size)]
             left, leverage, right = np.linalg.svd(self._basis[rows], full_matrices=False)
             along, rest = right @ contrasts.T, 1 - leverage**2
             is_alone = rest < _ROUNDING  # a direction that no other cluster has
             is_lost |= (np.abs(along[is_alone]) > 1e-6 * lengths).any(axis=0)
-            weights[rows] = left @ (
-                along * np.where(is_alone, 0, leverage / np.maximum(rest, _ROUNDING))[..., None]
-            )
-        return weights, is_lost
+            along *= np.where(is_alone, 0, leverage / np.maximum(rest, _ROUNDING))[..., None]
+            weights[rows] = left @ along
+            spreads[sizes == size] = np.einsum("gjc,gj->gc", along**2, rest)
+        return _Influence(weights, spreads, is_lost)
+
+    def _freedom(self, influence: _Influence, clusters: Integers) -> Floats:
+        """Covariances with a cluster that is not among the heaviest are too small to matter."""
+        spreads = influence.spreads
+        squares = np.square(spreads).sum(axis=0)
+        members = scipy.sparse.csr_array(
+            (np.ones(len(clusters)), (clusters, np.arange(len(clusters))))
+        )
+        for contrast, weights in enumerate(influence.weights.T):
+            heaviest = np.argsort(-spreads[:, contrast], kind="stable")[:_MOST_PAIRED]
+            fitted = members[heaviest].multiply(weights) @ self._basis
+            covariances = fitted @ fitted.T
+            np.fill_diagonal(covariances, 0)
+            squares[contrast] += np.square(covariances).sum()
+        return satterthwaite(spreads.sum(axis=0), squares)
+
+
+def satterthwaite(variances: Floats, squares: Floats) -> Floats:
+    """Degrees of freedom from the design, after Bell and McCaffrey (2002).
+
+    Each cluster moves the estimate when it is left out. With independent rows of equal variance,
+    `variances` is the sum of those moves' variances, and `squares` of all their squared
+    covariances. Where a few clusters carry an estimate, it has few degrees of freedom.
+    """
+    return np.asarray(np.maximum(1, variances**2 / np.maximum(squares, 1e-300)))
 
 
 def _variances(weights: Floats, residuals: Floats, clusters: Integers, n_clusters: int) -> Floats:

@@ -40,8 +40,8 @@ def trends(model: Model, by: Variable, within: Groups | None, clusters: Clusters
         # With few clusters, a curve of many bends would follow single ones.
         spline = curve(values, max(1, len(distinct) // 5))
         points = np.linspace(values.min(), values.max(), _N_POINTS)
-        mean, errors = Design(spline(values)).jackknife(model, rows, spline(points), codes)
-        margin = stdtrit(len(distinct) - 1, 0.975) * errors
+        mean, errors, freedom = Design(spline(values)).jackknife(model, rows, spline(points), codes)
+        margin = stdtrit(freedom, 0.975)[:, None] * errors
         found.append(
             Trend(str(label), points, *np.clip([mean, mean - margin, mean + margin], 0, 1))
         )

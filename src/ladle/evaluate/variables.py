@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 from ladle.corpus import Corpus
 from ladle.errors import LadleError
 from ladle.evaluate.dates import as_dates
+from ladle.ingest.containers import from_arrow
 from ladle.ingest.intake import SOURCE
 from ladle.ingest.readers.columns import find_column
+from ladle.ingest.readers.common import cell_text
 
 Codes = NDArray[np.int64]  # -1 where a value is missing
 
@@ -67,6 +69,7 @@ def column_of(
 ) -> "pd.Series[Any]":
     if isinstance(given, str):
         return corpus.metadata[find_column(given, list(corpus.metadata.columns), "The metadata")]
+    given = from_arrow(given)
     if np.ndim(given) != 1 or len(given) != len(corpus):
         raise LadleError(
             f"{what} must name a metadata column, "
@@ -82,7 +85,7 @@ def levels_of(column: "pd.Series[Any]") -> tuple[Codes, list[Any]]:
         codes, found = pd.factorize(column, sort=True)
     else:
         codes, found = pd.factorize(
-            column.map(lambda value: str(value).strip() or None, "ignore"), sort=True
+            column.map(lambda value: cell_text(value).strip() or None, "ignore"), sort=True
         )
         if (ranks := ranks_of(found.tolist())) is not None:
             order = np.argsort(ranks, kind="stable")
@@ -155,16 +158,36 @@ def is_years(column: "pd.Series[Any]") -> bool:
     )
 
 
+def times_of(
+    column: "pd.Series[Any]", dayfirst: bool | None = None, insist: bool = False
+) -> "pd.Series[Any] | None":
+    """The column as dates, or as years, which are numbers. None if it holds neither.
+
+    A Categorical holds categories, whatever they look like, unless the caller insists on times.
+    """
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        if not insist:
+            return None
+        column = column.astype(object).infer_objects()
+    if (dates := as_dates(column, dayfirst)) is not None:
+        return dates
+    try:
+        numbers = as_numbers(column)
+    except LadleError:  # numbers with an unclear comma, which no year has
+        return None
+    return numbers if numbers is not None and is_years(numbers) else None
+
+
 def variable_of(
     column: "pd.Series[Any]", dayfirst: bool | None = None, as_levels: bool = False
 ) -> Variable:
     name = str(column.name)
-    if not as_levels and not isinstance(column.dtype, pd.CategoricalDtype):
-        if (dates := as_dates(column, dayfirst)) is not None:
-            years = dates.dt.year + (dates.dt.day_of_year - 1) / (365 + dates.dt.is_leap_year)
-            return Variable(name, "time", years.to_numpy(float, na_value=np.nan), [])
-        if (numbers := as_numbers(column)) is not None:
-            return Variable(name, "time" if is_years(numbers) else "number", numbers.to_numpy(), [])
+    if not as_levels and (times := times_of(column, dayfirst)) is not None:
+        if times.dtype.kind == "M":
+            times = times.dt.year + (times.dt.day_of_year - 1) / (365 + times.dt.is_leap_year)
+        return Variable(name, "time", times.to_numpy(float, na_value=np.nan), [])
+    if not as_levels and (numbers := as_numbers(column)) is not None:
+        return Variable(name, "number", numbers.to_numpy(), [])
     codes, labels = levels_of(column)
     return Variable(name, "category", np.where(codes < 0, np.nan, codes), labels)
 
@@ -188,7 +211,7 @@ def repeating_columns(corpus: Corpus) -> dict[str, Codes]:
     found = {}
     for name, column in corpus.metadata.items():
         values = (
-            column.astype(str).where(column.notna() & (column != ""))
+            column.astype(object).map(lambda value: cell_text(value) or None, "ignore")
             if column.dtype.kind == "O"
             else column
         )

@@ -17,6 +17,7 @@ from ladle.activity import activity
 from ladle.errors import LadleError, LadleWarning, whole_number
 from ladle.ingest import helpers as helping
 from ladle.ingest.batches import Join, batches_of, renumbered
+from ladle.ingest.containers import as_documents, from_arrow
 from ladle.ingest.digesting import lasting_cutter
 from ladle.ingest.helpers import Helpers, local_helpers
 from ladle.ingest.intake import Intake, commonest, take_in
@@ -184,7 +185,8 @@ def _taken_in(
 
 def _without_copies(intake: Intake, ids: Any, metadata: Any) -> tuple[Intake, Any, Any]:
     is_kept = intake.first_copies()
-    ids, table = range(len(is_kept)) if ids is None else list(ids), pd.DataFrame(metadata)
+    ids = range(len(is_kept)) if ids is None else list(from_arrow(ids))
+    table = pd.DataFrame(from_arrow(metadata))
     if len(ids) != len(is_kept) or (len(table.columns) and len(table) != len(is_kept)):
         raise LadleError(
             f"ids and metadata must have a row for each of the {len(is_kept):,} texts."
@@ -242,7 +244,8 @@ def is_missing(value: Any) -> bool:
     )
 
 
-def _require_many(documents: Any, what: str) -> None:
+def _many(documents: Any, what: str) -> Iterable[Any]:
+    documents = as_documents(documents)
     if isinstance(documents, str | bytes):
         raise LadleError(
             f"Expected a list of {what}, but got a single string. Put it in a list, as [text]; "
@@ -251,11 +254,11 @@ def _require_many(documents: Any, what: str) -> None:
     if isinstance(documents, pd.DataFrame | Mapping) or not isinstance(documents, Iterable):
         kind = type(documents).__name__
         raise LadleError(f"Expected a list of {what}, or one column of them, but got a {kind}.")
+    return documents
 
 
 def documents_of(texts: Iterable[Any]) -> Iterator[Document]:
-    _require_many(texts, "texts")
-    for number, given in enumerate(texts):
+    for number, given in enumerate(_many(texts, "texts")):
         if not isinstance(given, str) and not is_missing(given):
             raise LadleError(f"Text {number} is of type {type(given).__name__}, not a string.")
         yield Document(well_formed(given) if isinstance(given, str) else "")
@@ -362,7 +365,7 @@ def _from_intake(
 
 
 def from_tokens(documents: Iterable[Any], ids: Any = None, metadata: Any = None) -> Ingested:
-    _require_many(documents, "lists of words")
+    documents = _many(documents, "lists of words")
     numbering, lengths = Numbering(), [0]
     excerpts: list[str] = []
     words: list[NDArray[np.int32]] = []
@@ -403,7 +406,7 @@ def from_tokens(documents: Iterable[Any], ids: Any = None, metadata: Any = None)
 def from_matrix(
     matrix: Any, vocabulary: Any = None, ids: Any = None, metadata: Any = None
 ) -> Ingested:
-    counts = checked_counts(matrix)
+    counts = checked_counts(matrix := from_arrow(matrix))
     if isinstance(matrix, pd.DataFrame):
         ids = matrix.index if ids is None else ids
         vocabulary = matrix.columns if vocabulary is None else vocabulary
@@ -426,8 +429,7 @@ def _column_names(vocabulary: Any, n_columns: int) -> Sequence[str]:
                 "A vocabulary given as a dict must number its words from 0, with no gaps."
             )
         vocabulary = [by_column[column] for column in range(len(by_column))]
-    _require_many(vocabulary, "words")
-    words = [str(word) for word in vocabulary]
+    words = [str(word) for word in _many(vocabulary, "words")]
     if len(words) != n_columns:
         raise LadleError(
             f"The vocabulary has {len(words):,} words, but the counts have {n_columns:,} columns."

@@ -16,6 +16,8 @@ from ladle.storage.atomic import replacing
 _SCRIPTS = (
     "elements",
     "charts",
+    "downloads",
+    "matching",
     "packing",
     "names",
     "topics",
@@ -23,6 +25,7 @@ _SCRIPTS = (
     "map",
     "groups",
     "documents",
+    "address",
     "page",
 )
 _PAGE_BYTES, _LEAST_FOR_DOCUMENTS = 19_000_000, 4_000_000

@@ -1,4 +1,4 @@
-"""The commands that repeat a model's fit, from the record of what was done."""
+"""The commands that repeat a model's fit, from its record, and those of its comparisons."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -61,6 +61,21 @@ def repeating(history: History, run: Run) -> Repeat:
         ),
     ]
     return Repeat([" ".join(map(quoted, command)) for command in commands], together(notes))
+
+
+def effects(by: str, controls: Iterable[str], cluster: str | None, reference: str | None) -> str:
+    flags = [("--controls", control) for control in controls]
+    return _comparing("effects", by, cluster, [*flags, ("--reference", reference)])
+
+
+def prevalence(by: str, period: str | None, cluster: str | None) -> str:
+    return _comparing("prevalence", by, cluster, [("--period", period)])
+
+
+def _comparing(name: str, by: str, cluster: str | None, more: Iterable[tuple[str, Any]]) -> str:
+    flags = [("--by", by), *more, ("--cluster-by", cluster or "none")]
+    words = [word for flag, value in flags if value is not None for word in _flag(flag, value)]
+    return " ".join(map(quoted, ["ladle", name, "model.ladle", *words]))
 
 
 def _require(holds: object, english: str, chinese: str) -> None:

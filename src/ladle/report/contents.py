@@ -1,10 +1,12 @@
 """The numbers and texts that the page shows."""
 
 import hashlib
+import warnings
 from typing import Any
 
 import numpy as np
 
+from ladle.errors import LadleWarning
 from ladle.evaluate import likeness
 from ladle.evaluate.diagnostics import diagnostics, shareable_history, shareable_summary, summary_of
 from ladle.evaluate.effects import Question
@@ -28,9 +30,7 @@ def contents(model: Model, documents: bool, question: Question) -> dict[str, Any
             "share": row["share"],
             "coherence": row["npmi"],
             "support": None if np.isnan(row["support"]) else row["support"],
-            "nearest": list(
-                zip(others[topic].tolist(), alike[topic].round(4).tolist(), strict=True)
-            ),
+            "nearest": list(zip(others[topic].tolist(), alike[topic].tolist(), strict=True)),
             "keywords": keywords.get(topic, []),
             "flags": prose.flags(row, model.n_topics, _keyword_share(model, topic)),
         }
@@ -43,11 +43,12 @@ def contents(model: Model, documents: bool, question: Question) -> dict[str, Any
     is_mapped = 1 < model.n_topics <= _MOST_MAPPED
     data: dict[str, Any] = {
         # Names typed on the page are kept under this key, so they stay with these very topics.
-        "key": _key(model),
+        "key": (key := _key(model)),
+        "model": prose.identity(model, key, summary),
         "isChinese": is_chinese(model),
         "overview": methods.size_of(summary["documents"], summary["tokens"], summary["vocabulary"]),
         "topics": topics,
-        "words": words.contents(model),
+        "words": words.contents(model, documents),
         "starts": len(model.run.start_words) if table["support"].notna().any() else 0,
         "map": _map(np.vstack(list(likeness.cosines(model)))) if is_mapped else None,
         "groupings": [],
@@ -64,9 +65,17 @@ def contents(model: Model, documents: bool, question: Question) -> dict[str, Any
         "commands": repeat.lines,
         "commandNote": repeat.note,
     }
-    # Asked for by name, differences are shown even without the documents: they quote none.
+    # Asked for by name, differences are shown even without the documents.
     if documents or question.by is not None:
         data |= groups.contents(model, question, every_column=documents)
+    if not documents and data["differences"] and data["differences"][0]["reference"] is not None:
+        data["listedColumn"] = column = data["differences"][0]["by"]
+        warnings.warn(
+            f"This report leaves out the documents, but it lists every value of {column!r}. "
+            "If those are private, don't compare by that column.",
+            LadleWarning,
+            stacklevel=2,
+        )
     return data
 
 

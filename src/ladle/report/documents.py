@@ -58,7 +58,7 @@ def contents(model: Model, n_bytes: int) -> tuple[dict[str, Any], bytes]:
             break
         room *= 0.97 * n_bytes / len(data)
     topics = np.arange(model.n_topics)[:, None]
-    shares = model.shares_in(tops, topics).round(4)
+    shares = model.shares_in(tops, topics)
     n_cut = sum(bool(row[-1]) for row in listed)
     described = {
         "total": len(corpus),
@@ -109,7 +109,7 @@ def _columns(corpus: Corpus) -> list[str]:
 def _rows(model: Model, rows: Rows, columns: list[str], lengths: Rows) -> Iterator[list[Any]]:
     """Id, text, tokens, mix, metadata, and the whole text's length if it is cut (-1 if unknown).
 
-    A mix is topics and their shares in ten-thousandths, by turns, largest first.
+    A mix is topics and their shares in whole millionths, by turns, largest first.
     """
     documents = model.require_documents("a list of them")
     corpus = documents.corpus
@@ -122,7 +122,7 @@ def _rows(model: Model, rows: Rows, columns: list[str], lengths: Rows) -> Iterat
         least = np.minimum(_LEAST_SHARE, UNCLEAR_FROM * mixes.max(axis=1, keepdims=True))
         places, topics = np.divmod(np.flatnonzero(mixes >= least), model.n_topics)
         order = np.lexsort((-mixes[places, topics], places))
-        pairs = np.column_stack([topics, np.rint(1e4 * mixes[places, topics])])[order]
+        pairs = np.column_stack([topics, np.floor(1e6 * mixes[places, topics])])[order]
         flat, starts = (
             pairs.astype(np.int64).ravel().tolist(),
             2 * np.searchsorted(places, range(len(part) + 1)),

@@ -1,5 +1,6 @@
 """A model in the formats of other tools."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,9 @@ from ladle.storage import mallet, tables
 from ladle.storage.claims import writable
 from ladle.storage.sheets import Sheet, write_workbook
 
+_FILE_ENDING = re.compile(r"\.[a-z]{2,4}")  # not the .2 of a folder "run-1.2"
+_ONE_FILE = {"xlsx": ".xlsx", "mallet": ".gz"}
+
 
 class Exported(NamedTuple):
     files: list[Path]
@@ -24,11 +28,14 @@ def _format(path: Path, to: object) -> str:
     format = ("xlsx" if is_workbook else "csv") if to is None else str(to).lower()
     if format not in ("csv", "mallet", "xlsx"):
         raise LadleError(f"An export is to csv, xlsx or mallet, not {to!r}.")
-    names_another = is_workbook or (
-        format == "xlsx" and tables.format_of(path) == path.suffix.lower()
-    )
-    if names_another and (format == "xlsx") != is_workbook and not path.is_dir():
-        raise LadleError(f"An export to {format} can't be called {path.name}. Name a folder.")
+    ending = path.suffix.lower()
+    is_known = ending in (*tables.SUFFIXES, *tables.UNWRITTEN)
+    names_a_file = is_known or (to is None and _FILE_ENDING.fullmatch(ending))
+    if names_a_file and ending != _ONE_FILE.get(format) and not path.is_dir():
+        raise LadleError(
+            f"An export to {format} can't be called {path.name}. Name a folder, or an .xlsx "
+            "file for a workbook. If that is the name of a folder, make the folder first."
+        )
     return format
 
 
@@ -39,7 +46,7 @@ def files_for(model: Model, path: Path, to: object) -> list[Path]:
         return [path / name for name in files]
     if format == "xlsx":
         return [path if path.suffix.lower() == ".xlsx" else path / "topics.xlsx"]
-    if path.suffix == ".gz":
+    if path.suffix.lower() == ".gz":
         return [path, path.with_name(f"{path.stem}.input.txt")]
     return [path / "state.gz", path / "input.txt"]
 

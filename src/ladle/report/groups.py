@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from ladle.corpus import Corpus
 from ladle.errors import LadleError
@@ -21,7 +20,8 @@ from ladle.evaluate.variables import (
     repeating_columns,
 )
 from ladle.ingest.intake import SOURCE
-from ladle.model import Model
+from ladle.model import Floats, Model
+from ladle.report import commands
 from ladle.report.language import Said, listed
 
 _MOST_COLUMNS, _MOST_CATEGORIES, _MOST_CELLS = 12, 50, 100_000
@@ -74,19 +74,19 @@ def contents(model: Model, question: Question, every_column: bool) -> dict[str, 
     asked = None if question.by is None else str(column_of(corpus, question.by, "by").name)
     shown, notes = chosen(model, question.cluster, asked) if every_column else ([], [])
     time = [groups.name for groups, _ in shown if groups.positions][:1]
-    differences = [] if asked is None else [_difference(effects(model, question))]
+    differences = [] if asked is None else [_difference(model, question)]
     for groups, clusters in shown:
         is_comparable = groups.positions is None and len(groups.labels) <= _MOST_LEVELS
         if asked is None and is_comparable and len(differences) < _MOST_COMPARED:
             n_known = len(groups.labels) - (groups.labels[-1] == prevalence.MISSING)
             own = Question(
-                corpus.metadata[groups.name],
+                groups.name,
                 time if question.controls is None else question.controls,  # time is held equal
                 question.cluster if clusters.name == default.name else clusters.name,
                 groups.labels[np.bincount(groups.codes)[:n_known].argmax()],
             )
             try:
-                differences.append(_difference(effects(model, own)))
+                differences.append(_difference(model, own))
             except LadleError as error:
                 notes.append(
                     Said(
@@ -144,7 +144,8 @@ def _usable(corpus: Corpus, notes: list[Said]) -> Iterator[Groups]:
 
 def _grouping(model: Model, groups: Groups, clusters: Clusters) -> dict[str, Any]:
     shares = prevalence.shares_by(model, groups.codes, clusters)
-    column = model.require_documents("groups").corpus.metadata[groups.name]
+    metadata = model.require_documents("groups").corpus.metadata
+    column = metadata[groups.name]
     known = [label for label in groups.labels if label != prevalence.MISSING]
     return {
         "name": groups.name,
@@ -152,16 +153,34 @@ def _grouping(model: Model, groups: Groups, clusters: Clusters) -> dict[str, Any
         "values": list(map(str, groups.labels)),
         "labels": list(map(str, labels_of(groups))),
         "positions": groups.positions,
+        "runs": groups.positions and prevalence.stretches(groups.positions),
+        "command": commands.prevalence(groups.name, groups.period, clusters.name)
+        if clusters.name in (None, *metadata)
+        else None,
         "isOrdered": bool(getattr(column.dtype, "ordered", False)) or ranks_of(known) is not None,
         "units": _units(clusters.name),
         "documents": shares.documents.tolist(),
         "clusters": shares.clusters.tolist(),
-    } | {name: getattr(shares, name).T.round(6).tolist() for name in ("mean", "low", "high")}
+    } | {name: _listed(getattr(shares, name).T.round(9)) for name in ("mean", "low", "high")}
 
 
-def _difference(table: pd.DataFrame) -> dict[str, Any]:
+def _listed(table: Floats) -> list[list[float | None]]:
+    return [[None if np.isnan(value) else value for value in row] for row in table.tolist()]
+
+
+def _command(question: Question, facts: dict[Any, Any]) -> str | None:
+    """None if Python gave values, which the command line can't name."""
+    controls = [question.controls] if isinstance(question.controls, str) else question.controls
+    given = [question.by, *(controls or ()), *([question.cluster] if facts["cluster"] else ())]
+    if not all(isinstance(column, str) for column in given):
+        return None
+    return commands.effects(facts["by"], facts["controls"], facts["cluster"], facts["reference"])
+
+
+def _difference(model: Model, question: Question) -> dict[str, Any]:
     """For each term, a row for each topic; null where it can't be tested."""
-    numbers = table[["estimate", "std_error", "low", "high", "p_value", "q_value"]].to_numpy()
+    table = effects(model, question)
+    numbers = table.loc[:, "estimate":].to_numpy()
     terms, facts = table["term"].unique().tolist(), table.attrs
     rows = [[None if x != x else float(f"{x:.6g}") for x in row] for row in numbers.tolist()]
     return {
@@ -169,6 +188,8 @@ def _difference(table: pd.DataFrame) -> dict[str, Any]:
         "reference": facts["reference"],
         "description": Said(facts["description"], _chinese_description(facts)),
         "cautions": Said(" ".join(facts["cautions"]), "".join(_chinese_cautions(facts))),
+        "command": _command(question, facts),
+        "columns": table.columns.tolist(),
         "terms": [[term, rows[place :: len(terms)]] for place, term in enumerate(terms)],
     }
 
@@ -205,6 +226,6 @@ def _chinese_cautions(facts: dict[Any, Any]) -> Iterator[str]:
         yield f"以下各组只有一个独立单位，无法检验：{listed(facts['untested'], 10).zh}。"
     if facts["few_clusters"]:
         yield (
-            f"以下各组的独立单位少于 {FEW_CLUSTERS} 个，区间可能过窄："
+            f"以下各组的独立单位少于 {FEW_CLUSTERS} 个，检验力弱，区间也较粗略："
             f"{listed(facts['few_clusters'], 10).zh}。"
         )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ladle.errors import decimal
 from ladle.history import History, Refinement, Stage
 from ladle.ingest.text.chinese import SINGLE_WORDS
 from ladle.ingest.text.language import NAMES
@@ -16,6 +17,13 @@ _LISTS = {
     "stop_words": Said("Our stop list", "自定的停用词表"),
     "extra_stop_words": Said("Our extra stop words", "自行添加的停用词"),
     "phrases": Said("Our phrases", "自定的词组"),
+}
+_SETTINGS = {
+    "n_averaged": Said("the number of averaged states", "取平均的状态数"),
+    "sampler": Said("the sampler", "采样器"),
+    "partitions": Said("the number of partitions", "分区数"),
+    "random_state": Said("the seed", "随机种子"),
+    "keyword_weight": Said("the weight of keywords", "关键词权重"),
 }
 _REFERENCES = {
     "Blei et al., 2003": (
@@ -108,11 +116,7 @@ def _reading(model: Model, stage: Stage, summary: Mapping[str, Any]) -> Iterator
             f"另去除了自行添加的停用词：{words.zh}。",
         )
     if "min_df" in summary and "max_df" in summary:
-        least, most = summary["min_df"], summary["max_df"]
-        yield Said(
-            f"We removed words found in fewer than {least:,} or more than {most:,} documents.",
-            f"去除了出现在少于 {least:,} 篇或多于 {most:,} 篇文档中的词。",
-        )
+        yield _pruned(summary["min_df"], summary["max_df"], stage.documents or summary["documents"])
     if most := options.get("max_features"):
         yield Said(
             f"We kept at most {most:,} words, the most frequent.",
@@ -122,6 +126,21 @@ def _reading(model: Model, stage: Stage, summary: Mapping[str, Any]) -> Iterator
         yield Said("Keywords were spared these limits.", "关键词不受上述限制。")
     if steps:
         yield from _replacing(steps, model.history)
+
+
+def _pruned(least: int, most: int, n_documents: int) -> Said:
+    limits = []
+    if least > 1:
+        limits.append(Said(f"fewer than {least:,}", f"少于 {least:,} 篇"))
+    if most < n_documents:
+        limits.append(Said(f"more than {most:,}", f"多于 {most:,} 篇"))
+    if not limits:
+        return Said("No word was removed for being rare or common.", "未按文档频率去除词。")
+    english, chinese = zip(*limits, strict=True)
+    return Said(
+        f"We removed words found in {' or '.join(english)} documents.",
+        f"去除了出现在{'或'.join(chinese)}文档中的词。",
+    )
 
 
 def _cutting(steps: TextSteps, stage: Stage) -> Iterator[Said]:
@@ -161,8 +180,8 @@ def _cutting(steps: TextSteps, stage: Stage) -> Iterator[Said]:
         *stage.options.get("extra_stop_words", ())
     }:
         yield Said(
-            "We removed the function words of Ladle's stop list.",
-            "按 Ladle 内置的停用词表去除了虚词。",
+            "We removed the very common words on Ladle's stop list.",
+            "去除了 Ladle 内置停用词表中的常用词。",
         )
     elif not stage.options.get("stop_words"):
         yield Said("No standard stop list was used.", "未使用通用停用词表。")
@@ -221,11 +240,13 @@ def _fit(model: Model, stage: Stage, n_sweeps: int, was_stopped: bool) -> Iterat
             "; ".join(f"{n}: {', '.join(words)}" for n, words in keywords.items()),
             given["keyword_weight"],
         )
+        times = Said(f"{decimal(weight)} times ", f"的 {decimal(weight)} 倍")
+        times = Said() if weight == 1 else times
         yield Said(
-            f"Keywords steered {len(keywords)} of the topics ({book}). Each had a prior count in "
-            f"its topic of {weight:g} times its count in the corpus.",
+            f"Keywords steered {len(keywords)} of the topics ({book}). In its topic, each keyword "
+            f"had a prior count equal to {times.en}its frequency in the corpus.",
             f"其中 {len(keywords)} 个主题由关键词引导（{book}），"
-            f"每个关键词在其主题中的先验计数为其语料词频的 {weight:g} 倍。",
+            f"每个关键词在其主题中的先验计数等于其语料词频{times.zh}。",
         )
     yield _start(model, n_topics, bool(keywords))
     yield _priors(given)
@@ -246,9 +267,9 @@ def _fit(model: Model, stage: Stage, n_sweeps: int, was_stopped: bool) -> Iterat
         )
     else:
         yield Said(
-            f"The chain ran {n_sweeps:,} sweeps; burn-in ended when the log joint changed by less "
-            f"than {given['tol']:g} a token a sweep.",
-            f"采样共 {n_sweeps:,} 轮迭代；每词次的对数联合概率每轮变化小于 {given['tol']:g} "
+            f"The chain ran {n_sweeps:,} sweeps over the corpus; burn-in ended when the log joint "
+            f"probability per token changed by less than {decimal(given['tol'])} per sweep.",
+            f"采样共 {n_sweeps:,} 轮迭代；每词次的对数联合概率每轮变化小于 {decimal(given['tol'])} "
             "时结束预烧期。",
         )
 
@@ -305,7 +326,7 @@ def _priors(given: Mapping[str, Any]) -> Said:
                 f"用不动点迭代（Minka, 2000）{each.zh}估计",
             )
         elif isinstance(value, int | float):
-            how = Said(f"fixed at {value:g}", f"固定为 {value:g}")
+            how = Said(f"fixed at {decimal(value)}", f"固定为 {decimal(value)}")
         else:
             how = Said(f"fixed at a value given{each.en}", f"{each.zh}给定")
         said.append(Said(f"{name.en} was {how.en}.", f"{name.zh}{how.zh}。"))
@@ -384,12 +405,11 @@ def _added(before: Stage, stage: Stage) -> list[Said]:
 
 
 def _sampled_on(stage: Stage, n_sweeps: int, was_stopped: bool) -> Said:
-    how, changes = (
-        Said(),
-        ", ".join(f"{n} {value}" for n, value in stage.parameters.items() if "prior" not in n),
-    )
+    how, changes = Said(), [(n, value) for n, value in stage.parameters.items() if n in _SETTINGS]
     if changes:
-        how = Said(f", with {changes}", f"（{changes}）")
+        english = ", ".join(f"{_SETTINGS[name].en} set to {value}" for name, value in changes)
+        chinese = "，".join(f"{_SETTINGS[name].zh}设为 {value}" for name, value in changes)
+        how = Said(f", with {english}", f"（{chinese}）")
     until = Said(", until it was interrupted", "后中断") if was_stopped else Said()
     went_on = Said(
         f"From its last state, Ladle {stage.version} ran {n_sweeps:,} more "

@@ -12,6 +12,16 @@ _NEAR_DUPLICATE, _TINY_SHARE = 0.8, 0.05  # a cosine; a fraction of an even shar
 _MOSTLY_KEYWORDS = 0.5
 
 
+def identity(model: Model, key: str, summary: Mapping[str, Any]) -> Said:
+    """Which model a download is from."""
+    n_topics, n_documents, seed = model.n_topics, summary["documents"], model.settings.seed
+    said = Said(
+        f"Ladle model {key[:8]}: {n_topics} topics, {n_documents:,} documents, seed {seed}.",
+        f"Ladle 模型 {key[:8]}：{n_topics} 个主题，{n_documents:,} 篇文档，随机种子 {seed}。",
+    )
+    return said if model.run.finished else together([said, verdict(model, summary)])
+
+
 def flags(row: Mapping[Any, Any], n_topics: int, keyword_share: float) -> Said:
     found = []
     if keyword_share >= _MOSTLY_KEYWORDS:
@@ -23,7 +33,7 @@ def flags(row: Mapping[Any, Any], n_topics: int, keyword_share: float) -> Said:
             )
         )
     if row["share"] < _TINY_SHARE / n_topics:
-        found.append(Said("It holds almost no text.", "它几乎不含文本。"))
+        found.append(Said("It holds almost no words.", "它几乎不含词。"))
     if row["npmi"] < 0:
         found.append(
             Said(

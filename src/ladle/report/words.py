@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from ladle.evaluate.topics import best, top_words
+from ladle.evaluate.topics import best, top_rows, top_words
 from ladle.model import Model
 
 _N_BARS, _N_IN_CLOUD = 15, 50
 _MOST_SEARCHED = 300_000  # pairs of a topic and a word
 _FINE_SLIDER_UP_TO = 500  # topics; beyond, only these relevances are exact
+_MOST_CUT_AGAIN = 1_000_000  # tokens, to find words' inflected forms
 _COARSE = (0, 0.3, 0.5, 1)
 
 
-def contents(model: Model) -> dict[str, Any]:
+def contents(model: Model, with_texts: bool) -> dict[str, Any]:
     """`shown` has p(w | topic) of every word that the slider or the cloud can bring up.
 
     `found` lists by rank the words that a topic uses more than the corpus does; -1 is any other.
@@ -40,6 +41,8 @@ def contents(model: Model) -> dict[str, Any]:
     used = used[used >= 0]
     numbers = np.full(len(in_corpus) + 1, -1)
     numbers[used] = np.arange(len(used))
+    listed = {word: place for place, word in enumerate(model.vocabulary[used])}
+    forms = _other_forms(model, with_texts)
     return {
         "list": model.vocabulary[used].tolist(),
         "counts": model.frequencies()[used].round().astype(np.int64).tolist(),
@@ -50,6 +53,26 @@ def contents(model: Model) -> dict[str, Any]:
         ],
         "found": [numbers[words].tolist() for words in found],
         "depth": depth,
+        "areLemmas": bool(model.steps and model.steps.lemmatize),
+        "forms": [[form, listed[word]] for form, word in forms.items() if word in listed],
+    }
+
+
+def _other_forms(model: Model, with_texts: bool) -> dict[str, str | None]:
+    """From synonyms, and from inflected words in the texts, to the words that they count as."""
+    steps = model.steps
+    if steps is None or (steps.own_tokenizer and steps.tokenizer is None):
+        return {}
+    stand_ins = dict(steps.replacements)
+    if not (steps.lemmatize and with_texts and model.documents):
+        return stand_ins
+    corpus, cutter = model.documents.corpus, steps.cutter()
+    step = -(-len(corpus.words) // _MOST_CUT_AGAIN)
+    cutter(corpus.texts_at([*top_rows(model, 10).ravel(), *range(0, len(corpus), step)]))
+    found = list(cutter.words)
+    pairs = zip(found, steps.forms(found), strict=True)
+    return stand_ins | {
+        word: stand_ins.get(form, form) for word, form in pairs if word and form and form != word
     }
 
 

@@ -108,15 +108,14 @@ def _prevalence(model: Model, shown: Iterable[groups.Shown]) -> Sheet:
         for by, clusters in [groups.Shown(whole, clusters_of(corpus, "auto")), *shown]:
             shares = prevalence.shares_by(model, by.codes, clusters)
             codes, topics = np.divmod(np.arange(shares.mean.size), model.n_topics)
-            has_interval = shares.clusters[codes] > 1
             yield {
                 "by": [groups.title_of(by).en] * len(codes),
                 "group": np.array(groups.labels_of(by), object)[codes],
                 "topic": topics,
                 "name": called[topics],
                 "share": shares.mean.ravel(),
-                "low": np.where(has_interval, shares.low.ravel(), np.nan),
-                "high": np.where(has_interval, shares.high.ravel(), np.nan),
+                "low": shares.low.ravel(),
+                "high": shares.high.ravel(),
                 "documents": shares.documents[codes],
                 "independent units": [clusters.units] * len(codes),
             }

@@ -1,4 +1,4 @@
-"""Makes sure, before any long work, that its files can be written and will replace nothing dear."""
+"""Checks, before any long work, that its files can be written and that nothing will be lost."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,9 +6,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ladle.errors import LadleError
+from ladle.ingest.manifest import MANIFEST, results_among
 from ladle.platforms import probe_writable
 from ladle.storage.atomic import clear_drafts, is_stream
-from ladle.storage.ownership import is_ladles
+from ladle.storage.ownership import is_unchanged, record
 
 RUN_LOCK = "ladle"  # taken by every command that writes a model into a folder
 
@@ -62,7 +63,15 @@ def claimed(
             clear_drafts(path)
         if lock:
             clear_drafts(folder / lock)  # probes
+            clear_drafts(folder / MANIFEST)
         yield
+        # A run records its own results. Others are recorded where they might be read as input.
+        if not lock and (
+            (folder / MANIFEST).exists() or any(_is_inside(paths[0], given) for given in inputs)
+        ):
+            for path in paths:
+                if not is_unchanged(path):
+                    record(path)
 
 
 def is_among(path: Path, inputs: Iterable[Path]) -> bool:
@@ -71,11 +80,20 @@ def is_among(path: Path, inputs: Iterable[Path]) -> bool:
         if os.path.samestat(path.stat(), os.fstat(0)):
             return True
     return path.exists() and any(
-        given.resolve() in path.resolve().parents and not is_ladles(path)
-        if given.is_dir()
-        else given.samefile(path)
-        for given in inputs
+        _is_read_from(path, given) if given.is_dir() else given.samefile(path) for given in inputs
     )
+
+
+def _is_inside(path: Path, folder: Path) -> bool:
+    return folder.resolve() in path.resolve().parents
+
+
+def _is_read_from(path: Path, folder: Path) -> bool:
+    if not _is_inside(path, folder) or path.suffix == ".ladle":
+        return False
+    if path.parent.samefile(folder):  # here, a user's own data may well have a result's name
+        return not is_unchanged(path)
+    return path.name not in results_among(os.listdir(path.parent), path.parent)
 
 
 @contextmanager

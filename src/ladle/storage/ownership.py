@@ -1,36 +1,44 @@
-"""Tells the files that Ladle wrote from a user's own of the same name."""
+"""Tells the files that Ladle wrote from a user's own, by the hashes in a folder's manifest."""
 
-import codecs
-import json
-import re
-import zipfile
+import hashlib
+from contextlib import suppress
 from pathlib import Path
 
-# A spreadsheet or pandas saves a table with another start or line ending, so one that was edited
-# there is the user's.
-_HEADERS = re.compile(
-    codecs.BOM_UTF8 + rb"(topic,name,share,words\n|id,excerpt,tokens,top_topic,topic_0[^\r\n]*\n)"
-)
+import msgspec
+
+from ladle.ingest.manifest import MANIFEST, ReportOptions, Written, read_manifest
+from ladle.storage.atomic import WriteError, replacing
 
 
-def is_ladles(path: Path) -> bool:
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def record_of(path: Path) -> Written | None:
+    """What Ladle last wrote under this name. The file may have changed since."""
+    return read_manifest(path.parent).get(path.name)
+
+
+def is_unchanged(path: Path) -> bool:
+    """Whether Ladle wrote this file, and nobody has changed it."""
+    written = record_of(path)
     try:
-        if path.suffix == ".html":
-            return quotes_documents(path) is not None
-        if path.suffix == ".ladle":
-            return zipfile.is_zipfile(path)
-        with path.open("rb") as file:
-            return bool(_HEADERS.match(file.readline(1 << 22)))
+        return written is not None and written.sha256 == digest_of(path)
     except OSError:
         return False
 
 
-def quotes_documents(path: Path) -> bool | None:
-    """What the data of a report says; None for a page that is not a report."""
-    from selectolax.lexbor import LexborHTMLParser
+def record(path: Path, model: str | None = None, report: ReportOptions | None = None) -> None:
+    """Note that Ladle wrote this file, from the model that has this digest.
 
-    element = LexborHTMLParser(path.read_bytes()).css_first("script#data")
-    try:
-        return None if element is None else json.loads(element.text())["documents"] is not None
-    except (ValueError, KeyError, TypeError):
-        return None
+    If that fails, the file counts as the user's, so nothing can be lost.
+    """
+    with suppress(OSError, UnicodeError):  # the second, for a name that JSON can't hold
+        files = read_manifest(path.parent) | {path.name: Written(digest_of(path), model, report)}
+        try:
+            with replacing(path.with_name(MANIFEST)) as file:
+                file.write(msgspec.json.format(msgspec.json.encode(files, order="sorted")))
+        except WriteError as error:
+            if error.kept:
+                error.kept.unlink()

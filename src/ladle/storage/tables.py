@@ -29,10 +29,14 @@ from ladle.storage.parquet import write_parquet
 from ladle.storage.sheets import Columns, Sheet, write_workbook
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
-_UNWRITTEN = (".xls", ".xlsm", ".ods", ".json", ".jsonl", ".html", ".sav", ".dta", ".gz", ".zip")
+UNWRITTEN = (
+    *(".xls", ".xlsm", ".ods", ".json", ".jsonl", ".html", ".sav", ".dta", ".rds", ".gz", ".zip"),
+    *(".doc", ".docx", ".odt", ".rtf", ".ppt", ".pptx", ".pdf", ".png", ".svg", ".jpg", ".npy"),
+)
 UNCLEAR_FROM = 0.8  # the second topic's share, as a part of the first's
 _DECIMALS = 9
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?%?", re.ASCII)
 
 
@@ -49,7 +53,11 @@ class _Shares(np.ndarray[Any, Any]):
 
 
 def as_text(cell: str) -> str:
-    """With an apostrophe in front if a spreadsheet would take it for a formula."""
+    """With an apostrophe in front if a spreadsheet would take it for a formula.
+
+    Control characters become spaces: R and pandas end a cell at NUL, and a terminal obeys escapes.
+    """
+    cell = _CONTROL.sub(" ", cell)
     is_formula = cell.lstrip().startswith(_FORMULA_STARTS) or cell.startswith(("\t", "\r"))
     return well_formed(f"'{cell}" if is_formula and not _NUMBER.fullmatch(cell) else cell)
 
@@ -68,7 +76,7 @@ def _column(values: Any) -> Any:
 def format_of(path: Path) -> str:
     """One of `SUFFIXES`. A name that says nothing gets CSV."""
     suffix = path.suffix.lower()
-    if suffix in _UNWRITTEN:
+    if suffix in UNWRITTEN:
         raise LadleError(f"Ladle writes tables as {', '.join(SUFFIXES)}; not as {path.suffix}.")
     return suffix if suffix in SUFFIXES else ".csv"
 

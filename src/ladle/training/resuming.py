@@ -9,7 +9,7 @@ import numpy as np
 
 from ladle.activity import activity
 from ladle.corpus import Corpus
-from ladle.corpus.alignment import extended
+from ladle.corpus.adding import extended
 from ladle.errors import LadleWarning, whole_number
 from ladle.history import Stage
 from ladle.model import (

@@ -76,6 +76,17 @@ def climbing_warning(run: Run, n_tokens: int) -> str | None:
     return f"The fit was still improving quickly after {last:,} sweeps, so its topics are rough."
 
 
+def unfinished_warning(run: Run) -> str | None:
+    if run.finished:
+        return None
+    state = (
+        "while it searched for topics, so its topics are still random"
+        if run.starts_due
+        else f"after {run.sweep:,} sweeps, so its topics are not final"
+    )
+    return f"This model's run was stopped {state}. Finish it with resume."
+
+
 def is_on_schedule(run: Run, settings: Settings) -> bool:
     """Whether training could have left a run like this. From any other, it might never end."""
     if not (

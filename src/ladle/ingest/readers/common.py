@@ -85,7 +85,8 @@ Documents = Iterator[Document]
 
 
 def well_formed(text: str) -> str:
-    """Half a surrogate pair, as in a tweet cut short, can't be encoded or cut into words."""
+    """A plain `str` that can be encoded. A tweet that was cut short can end in half a character."""
+    text = str.__str__(text)  # encoders refuse subclasses, such as NumPy's strings
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from ladle.errors import LadleError
+from ladle.ingest.manifest import results_among
 from ladle.ingest.readers import literature, news, prose
 from ladle.ingest.readers.archives import unpack_gzip, unpack_zip
 from ladle.ingest.readers.common import (
@@ -133,11 +134,26 @@ def _kind(inside: str) -> str | None:
     return "table" if BY_SUFFIX.get(suffix) in TABLES else None
 
 
+def _without_results(files: dict[str, Path], findings: Findings) -> dict[str, Path]:
+    folders: dict[str, dict[str, str]] = {}
+    for inside in files:
+        folder, _, name = inside.rpartition("/")
+        folders.setdefault(folder, {})[name] = inside
+    kept = dict(files)
+    for members in folders.values():
+        place = files[next(iter(members.values()))].parent
+        for name in sorted(results_among(members, place)):
+            del kept[members[name]]
+            findings.skip(members[name], "one of Ladle's own results; name the file to read it")
+    return kept
+
+
 def _sorted_out(
     files: dict[str, Path], name: str, options: ReadOptions, findings: Findings
 ) -> list[Entry]:
     """Documents or tables, whichever fill more of the folder: a README is no table's row."""
     format = None if options.format is None else named_format(options.format)
+    files = _without_results(files, findings)
     kinds = {inside: _kind(inside) for inside in files}
     sizes = {
         kind: sum(files[inside].stat().st_size for inside in files if kinds[inside] == kind)

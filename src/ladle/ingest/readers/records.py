@@ -44,10 +44,28 @@ def read_parquet(file: File, options: ReadOptions, findings: Findings) -> Docume
 
     try:
         with pyarrow.parquet.ParquetFile(file.path) as table:
-            items = (row for batch in table.iter_batches(1024) for row in batch.to_pylist())
+            items = (row for batch in table.iter_batches(1024) for row in _rows(batch))
             yield from columns.documents(_records(items, file.name), file.name, options, findings)
     except (pyarrow.ArrowException, OSError) as error:
         raise UnreadableError(file.name, f"can't be read as Parquet: {error}") from None
+
+
+def _rows(batch: Any) -> list[dict[str, Any]]:
+    """A float32 of 0.1 is widened through its text, or it would become 0.10000000149."""
+    import pyarrow
+
+    def with_floats_as(wanted: Any, kind: Any) -> Any:
+        if pyarrow.types.is_float32(kind):
+            return wanted
+        if pyarrow.types.is_struct(kind):
+            return pyarrow.struct([f.with_type(with_floats_as(wanted, f.type)) for f in kind])
+        if pyarrow.types.is_list(kind) or pyarrow.types.is_large_list(kind):
+            return pyarrow.large_list(with_floats_as(wanted, kind.value_type))
+        return kind
+
+    rows = batch.to_struct_array()
+    as_texts = rows.cast(with_floats_as(pyarrow.string(), rows.type))
+    return list(as_texts.cast(with_floats_as(pyarrow.float64(), rows.type)).to_pylist())
 
 
 def _too_deep(name: str) -> LadleError:

@@ -23,17 +23,29 @@ class Selection(NamedTuple):
     max_df: int
 
 
-def select_words(words: Sequence[str], batches: Iterable[Batch], options: TextOptions) -> Selection:
-    counts, spread = np.zeros((2, len(words)), np.int64)
+def count_words(n_words: int, batches: Iterable[Batch]) -> tuple[Integers, Integers, int]:
+    """Each word's tokens, the documents that hold each word, and the number of documents."""
+    counts, spread = np.zeros((2, n_words), np.int64)
     n_documents = 0
     for batch in batches:
         np.add.at(counts, batch.ids, 1)
         pairs = np.sort(batch.documents() << 32 | batch.ids)
         np.add.at(spread, pairs[np.diff(pairs, prepend=-1) > 0] & 0xFFFFFFFF, 1)
         n_documents += len(batch.lengths)
+    return counts, spread, n_documents
 
-    def documents(limit: float) -> float:
-        return limit if isinstance(limit, int) else limit * n_documents
+
+def in_documents(limit: float, n_documents: int) -> float:
+    """A whole number counts documents, and any other number is a share of them."""
+    return limit if isinstance(limit, int) else limit * n_documents
+
+
+def commonest_first(words: Sequence[str], counts: Integers, among: NDArray[np.bool_]) -> list[int]:
+    return sorted(np.flatnonzero(among).tolist(), key=lambda w: (-counts[w], words[w]))
+
+
+def select_words(words: Sequence[str], batches: Iterable[Batch], options: TextOptions) -> Selection:
+    counts, spread, n_documents = count_words(len(words), batches)
 
     def is_gentle(lost: NDArray[np.bool_]) -> bool:
         return n_documents >= _FEW_DOCUMENTS and counts[lost].sum() <= _MOST_LOST * counts.sum()
@@ -42,12 +54,12 @@ def select_words(words: Sequence[str], batches: Iterable[Batch], options: TextOp
         tried = range(2 if n_documents < 2000 else 3 if n_documents < 10_000 else 5, 1, -1)
         least = next((n for n in tried if is_gentle(spread < n)), 1)
     else:
-        least = max(1, int(np.ceil(documents(options.min_df))))
+        least = max(1, int(np.ceil(in_documents(options.min_df, n_documents))))
     if options.max_df is None:
         shares = (int(share * n_documents) for share in (0.6, 0.8, 0.95))
         most = next((n for n in shares if n >= least and is_gentle(spread > n)), n_documents)
     else:
-        most = int(documents(options.max_df))
+        most = int(in_documents(options.max_df, n_documents))
         least = 1 if options.min_df is None and least > most else least
 
     keep = (spread >= least) & (spread <= most)
@@ -60,6 +72,5 @@ def select_words(words: Sequence[str], batches: Iterable[Batch], options: TextOp
             f"is in more than {most:,} documents. Raise max_df, or lower min_df."
         )
     if options.max_features is not None:
-        ranked = sorted(np.flatnonzero(keep).tolist(), key=lambda w: (-counts[w], words[w]))
-        keep[ranked[options.max_features :]] = False
+        keep[commonest_first(words, counts, keep)[options.max_features :]] = False
     return Selection(keep, spread > most, counts, least, most)

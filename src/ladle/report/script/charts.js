@@ -11,6 +11,12 @@ function measure(text, size = TEXT_SIZE, weight = "") {
   if (font !== rulerFont) ruler.font = rulerFont = font;
   return ruler.measureText(text).width;
 }
+// In sizes of the type. It depends on which of the fonts the reader has.
+function lineHeight(text) {
+  measure(text, 100);
+  const { fontBoundingBoxAscent, fontBoundingBoxDescent } = ruler.measureText(text);
+  return Math.max(isUnspaced(text) ? 1.46 : 1.18, (fontBoundingBoxAscent + fontBoundingBoxDescent) / 100);
+}
 const widest = (texts) => texts.reduce((most, text) => Math.max(most, measure(text)), 0);
 const label = (x, y, text, anchor = "start", kind = "soft", size = TEXT_SIZE) =>
   svg("text", { x, y, "text-anchor": anchor, class: kind, "font-size": size }, text);
@@ -19,7 +25,7 @@ const label = (x, y, text, anchor = "start", kind = "soft", size = TEXT_SIZE) =>
 function wrap(text, width, mostLines, size = TEXT_SIZE, weight = "") {
   const fits = (line) => measure(line.trimEnd(), size, weight) <= width;
   if (fits(text)) return [text.trim()];
-  const pieces = text.slice(0, 1000).match(UNBROKEN) ?? [];
+  const pieces = text.slice(0, 300 * mostLines).match(UNBROKEN) ?? [];
   const lines = [""];
   for (const piece of pieces.flatMap((whole) => (fits(whole) ? whole : [...whole]))) {
     if (fits(lines.at(-1) + piece) || !lines.at(-1)) lines[lines.length - 1] += piece;
@@ -47,23 +53,6 @@ function chartOf(width, height, { title, caption }, ...body) {
     stacked(0, top + height + LINE + 2, notes));
 }
 
-function downloadChart(name, chart) {
-  const paper = document.body.appendChild(html("div", { class: "paper" }, chart));
-  for (const link of chart.querySelectorAll("a")) link.replaceWith(svg("g", {}, [...link.childNodes]));
-  for (const node of chart.querySelectorAll("text, rect, circle, line, polyline, polygon")) {
-    const style = getComputedStyle(node);
-    for (const property of ["fill", "fill-opacity", "opacity", "stroke", "stroke-width"]) {
-      node.setAttribute(property, style.getPropertyValue(property).replace("px", ""));
-    }
-  }
-  paper.remove();
-  const [width, height] = ["width", "height"].map((side) => Number(chart.getAttribute(side)) + 24);
-  fill(chart, { viewBox: `-12 -12 ${width} ${height}`, width, height }, []);
-  chart.prepend(svg("title", {}, chart.getAttribute("aria-label")), svg("rect", { x: -12, y: -12, width, height, fill: "#fff" }));
-  // XML has no way to hold control characters.
-  download(name, "image/svg+xml", new XMLSerializer().serializeToString(chart).replace(/[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]/g, " "));
-}
-
 // All at once, since to ask for a width lays the whole page out again.
 let figureWidths;
 function measureFigures() {
@@ -71,10 +60,10 @@ function measureFigures() {
 }
 
 // `draw` takes a width, so a download is the same from a phone as from a desk.
-function showChart(id, name, draw, rows, mostWidth = Infinity) {
+function showChart(id, about, draw, rows, mostWidth = Infinity) {
   $(id).replaceChildren(html("div", {}, draw(Math.min(mostWidth, Math.max(280, figureWidths.get(id))))),
-    button(say("Chart as SVG", "下载图（SVG）"), () => downloadChart(`${name}.svg`, draw(PAPER_WIDTH))));
-  if (rows) $(id).append(button(say("Numbers as CSV", "下载数据（CSV）"), () => downloadTable(`${name}.csv`, rows)));
+    button(say("Chart as SVG", "下载图（SVG）"), () => downloadChart(about, draw(PAPER_WIDTH))));
+  if (rows) $(id).append(button(say("Numbers as CSV", "下载数据（CSV）"), () => downloadTable(about, rows)));
 }
 
 function scale(low, high, from, to) {
@@ -104,11 +93,11 @@ function bottomAxis(width, y, from, to, marks, name) {
       const reach = measure(text) / 2;
       if (x - reach < end + 8 || x + reach > width) return [];
       end = x + reach;
-      return [svg("line", { x1: x, x2: x, y1: y, y2: y + 4, class: "range" }), label(x, y + 17, text, "middle", "soft tick")];
+      return [svg("line", { x1: x, x2: x, y1: y, y2: y + 4, class: "range" }), label(x, y + 19, text, "middle", "soft tick")];
     }),
-    stacked(Math.min(Math.max((from + to) / 2, half), width - half), y + 35, lines, "middle", "axis"),
+    stacked(Math.min(Math.max((from + to) / 2, half), width - half), y + 37, lines, "middle", "axis"),
   ];
-  return [drawn, y + 24 + LINE * lines.length];
+  return [drawn, y + 26 + LINE * lines.length];
 }
 
 // Named rows over an axis. `mark` draws a row, given the scale and the row's middle.
@@ -150,17 +139,31 @@ function dotChart(width, texts, rows) {
   ]);
 }
 
-function lineChart(width, texts, { xs, ys, low, high, xLabels, format, notes, shadeFrom }) {
+// The places in `run` that have an interval, in unbroken stretches.
+function withIntervals(run, low) {
+  const found = [[]];
+  for (const n of run) {
+    if (low[n] === null) found.push([]);
+    else found.at(-1).push(n);
+  }
+  return found.filter((stretch) => stretch.length);
+}
+
+// `runs` are the places that a line joins. A point with no interval is hollow, and breaks the band.
+function lineChart(width, texts, { xs, ys, low, high, xLabels, format, notes, shadeFrom, runs = [[...xs.keys()]] }) {
   const extreme = (pick, values) => values.reduce((a, b) => pick(a, b ?? a), ys[0]);
   const levels = ticks(low ? 0 : extreme(Math.min, ys), extreme(Math.max, [...ys, ...(high ?? [])]));
   const marks = xLabels ? xs.map((at, n) => [at, xLabels[n]])
     : ticks(xs[0], xs.at(-1)).filter((at) => at >= xs[0] && at <= xs.at(-1)).map((at) => [at, String(at)]);
-  const [left, floor] = [widest(levels.map(format)) + 30, 210];
+  const [left, floor] = [widest(levels.map(format)) + 32, 210];
   const right = width - widest(marks.map(([, text]) => text)) / 2 - 4;
   const x = scale(xs[0], xs.at(-1), left, right);
   const y = scale(levels[0], levels.at(-1), floor, 6);
   const across = xs.map(x);
-  const edge = (values) => values.map((value, n) => y(value ?? ys[n]));
+  const edge = (places, values) => points(places.map((n) => across[n]), places.map((n) => y(values[n])));
+  const band = (places) => (places.length > 1
+    ? svg("polygon", { class: "band", points: `${edge(places, high)} ${edge(places.toReversed(), low)}` })
+    : svg("rect", { class: "band", x: across[places[0]] - 3, y: y(high[places[0]]), width: 6, height: y(low[places[0]]) - y(high[places[0]]) }));
   const every = xLabels ? Math.ceil((xs.length * (widest(xLabels) + 30)) / (right - left)) : 1;
   const [axis, bottom] = bottomAxis(width, floor, left, right, marks.filter((_, n) => n % every === 0).map(([at, text]) => [x(at), text]), texts.axis);
   return chartOf(width, bottom, texts,
@@ -168,11 +171,11 @@ function lineChart(width, texts, { xs, ys, low, high, xLabels, format, notes, sh
       svg("line", { x1: left, x2: right, y1: y(level), y2: y(level), class: "rule" }),
       label(left - 6, y(level) + 4, format(level), "end", "soft tick"),
     ]),
-    svg("g", { transform: `translate(11 ${floor / 2}) rotate(-90)` }, label(0, 0, texts.upright, "middle", "axis")),
+    svg("g", { transform: `translate(14 ${floor / 2}) rotate(-90)` }, label(0, 0, texts.upright, "middle", "axis")),
     shadeFrom == null ? [] : svg("rect", { x: Math.max(left, x(shadeFrom)), y: 6, width: Math.max(0, right - Math.max(left, x(shadeFrom))), height: floor - 6, class: "band" }),
-    low ? svg("polygon", { class: "band", points: points([...across, ...across.toReversed()], [...edge(high), ...edge(low).reverse()]) }) : [],
-    svg("polyline", { class: "line", points: points(across, ys.map(y)) }),
-    (notes ?? []).map((note, n) => svg("circle", { cx: across[n], cy: y(ys[n]), r: 3.5, class: "main" }, svg("title", {}, note))),
+    low ? runs.flatMap((run) => withIntervals(run, low)).map(band) : [],
+    runs.map((run) => svg("polyline", { class: "line", points: edge(run, ys) })),
+    (notes ?? []).map((note, n) => svg("circle", { cx: across[n], cy: y(ys[n]), r: 3.5, class: low[n] === null ? "dot" : "main" }, svg("title", {}, note))),
     axis);
 }
 

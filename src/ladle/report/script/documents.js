@@ -3,31 +3,8 @@
 const held = JSON.parse($("rows").textContent);
 const [PAGE, OPENING] = [20, 300];
 
-// A letter or digit beside a word makes it part of another, unless that script has no spaces.
-const INSIDE = String.raw`(?!${UNSPACED})[\p{L}\p{M}\p{N}]`;
-function patternOf(word, isPrefix = false) {
-  const letters = [...word];
-  return {
-    before: isUnspaced(letters[0]) ? "" : `(?<!${INSIDE})`,
-    literal: word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/[\s_]+/g, isUnspaced(word) ? "[\\s_]*" : "[\\s_-]+"),
-    after: isUnspaced(letters.at(-1)) ? "" : isPrefix ? `(?:${INSIDE})*` : `(?!${INSIDE})`,
-  };
-}
-
-// Words share their edges, which are slow to compile.
-function anyOf(patterns, flags = "iu") {
-  const byEdges = new Map();
-  for (const { before, literal, after } of patterns) {
-    const [, , literals] = byEdges.get(before + after) ?? [before, after, []];
-    byEdges.set(before + after, [before, after, [...literals, literal]]);
-  }
-  const options = [...byEdges.values()].map(([before, after, literals]) => `${before}(?:${literals.join("|")})${after}`);
-  return options.length ? new RegExp(`(${options.join("|")})`, flags) : null;
-}
-const marked = (text, pattern) =>
-  (pattern ? text.split(pattern).map((part, n) => (n % 2 ? html("mark", {}, part) : part)) : text);
-
-const pairsOf = (mix) => mix.flatMap((k, n) => (n % 2 ? [] : [[k, mix[n + 1] / 1e4]]));
+// A share was cut off after its millionths. Half of one more rounds as the share itself would.
+const pairsOf = (mix) => mix.flatMap((k, n) => (n % 2 ? [] : [[k, (mix[n + 1] + 0.5) / 1e6]]));
 const isUnclear = (mix) => !mix.length || mix[3] >= documents.unclearFrom * mix[1];
 
 function mixOf(mix) {
@@ -61,7 +38,7 @@ function articleOf(row, fact, pattern, isSearch, isOpen = false) {
   const article = html("article", {},
     documents.hasTitle && cells[0] ? html("h5", { dir: "auto" }, marked(cells[0], isSearch && pattern)) : [],
     html("p", { class: "note" }, marked([id, fact, ...(isOpen ? fields : brief)].join(" · "), isSearch && pattern)),
-    html("p", { dir: "auto", class: isOpen ? "text whole" : "text" }, marked(shown, pattern)),
+    text ? html("p", { dir: "auto", class: isOpen ? "text whole" : "text" }, marked(shown, pattern)) : [],
     wholeLength && (isOpen || !hasMore) ? html("p", { class: "warning" }, part) : [],
     isOpen || isSearch ? mixOf(mix) : [],
     hasMore ? toggle : []);
@@ -70,7 +47,7 @@ function articleOf(row, fact, pattern, isSearch, isOpen = false) {
 
 function showTopDocuments() {
   const words = [...new Set([...ownWords(state.chosen, 1, 30), ...ownWords(state.chosen, 0.5)])].filter((word) => word.trim());
-  const pattern = anyOf(words.sort((a, b) => b.length - a.length).map((word) => patternOf(word)));
+  const pattern = anyOf(formsOf(words).sort((a, b) => b.length - a.length).map((word) => patternOf(word)));
   if ($("top-documents").firstChild) $("top-documents").scrollTo(0, 0);
   $("top-documents").replaceChildren(...documents.top[state.chosen].map(([row, share]) =>
     articleOf(held[row], say(`${percent(share, 0)} this topic`, `此主题占 ${percent(share, 0)}`), pattern, false)));
@@ -80,13 +57,10 @@ const search = { found: held, pattern: null, texts: null };
 
 function searchDocuments() {
   const query = $("document-search").value.trim();
-  const terms = [...query.matchAll(/["“”]([^"“”]+)["“”]?|[^\s"“”]+/g)].flatMap(([plain, phrase]) => {
-    const word = (phrase ?? plain).trim().replace(/\*+$/, "");
-    return word ? { start: word.toLowerCase().split(/[\s_]/)[0], pattern: patternOf(word, !phrase && plain.endsWith("*")) } : [];
-  });
+  const terms = termsOf(query).map(({ text, isPrefix }) => ({ start: text.split(/[\s_]/)[0], pattern: patternOf(text, isPrefix) }));
   search.pattern = anyOf(terms.map(({ pattern }) => pattern));
   search.found = held;
-  if (terms.length) search.texts ??= held.map(([id, text, , , cells]) => [id, ...cells, text].join("\n").toLowerCase());
+  if (terms.length) search.texts ??= held.map(([id, text, , , cells]) => folded([id, ...cells, text].join("\n")));
   const patterns = terms.map(({ pattern }) => anyOf([pattern], "iuy"));
   // Plain search is many times quicker, so a pattern is tried only where its start stands.
   const holds = (text, { start }, n) => {
@@ -116,12 +90,15 @@ function showMoreDocuments(count) {
 
 $("document-search")?.addEventListener("input", searchDocuments);
 $("more-documents")?.addEventListener("click", () => showMoreDocuments(PAGE));
-offerTable("save-documents", "matches.csv", () => {
-  const own = ["id", "text", "text_is_whole", "tokens", "top_topic", "top_name", "top_share", "unclear"];
-  return [
-    [...own, ...documents.columns.map((name) => (own.includes(name) ? `${name}_input` : name))],
+offerTable("save-documents", () => {
+  const query = $("document-search").value.trim();
+  const ofText = (cells) => (documents.quoted ? cells : []);
+  const own = ["id", ...ofText(["text", "text_is_whole"]), "tokens", "top_topic", "top_name", "top_share", "unclear"];
+  const notes = [query && say(`The documents that match: ${query}.`, `符合“${query}”的文档。`), say(...documents.part)];
+  return [{ name: `documents ${query}`, notes }, [
+    [...own, ...documents.columns.map((name) => ([...own, "ladle_notes"].includes(name) ? `${name}_input` : name))],
     ...search.found.map(([id, text, tokens, mix, cells, wholeLength]) => [
-      id, text, !wholeLength, tokens, ...(tokens ? [mix[0], nameOf(mix[0]), mix[1] / 1e4] : ["", "", ""]), isUnclear(mix), ...cells,
+      id, ...ofText([text, !wholeLength]), tokens, ...(tokens ? [mix[0], nameOf(mix[0]), mix[1] / 1e6] : ["", "", ""]), isUnclear(mix), ...cells,
     ]),
-  ];
+  ]];
 });

@@ -41,18 +41,3 @@ function remember(key, value) {
     remembered.set(key, value);
   }
 }
-
-function download(name, type, text) {
-  const url = URL.createObjectURL(new Blob([text], { type }));
-  html("a", { href: url, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(url), 10000);
-}
-
-function downloadTable(name, rows) {
-  // The apostrophe keeps a spreadsheet from running text as a formula.
-  const isFormula = (text) => /^(\s*[=+\-@＝＋－＠]|[\t\r])/.test(text) && !/^[-+]?\d+(\.\d+)?$/.test(text);
-  const cell = (value) =>
-    typeof value === "string" ? `"${isFormula(value) ? "'" : ""}${value.replaceAll('"', '""')}"` : value;
-  download(name, "text/csv", `\ufeff${rows.map((row) => row.map(cell).join(",")).join("\r\n")}\r\n`);
-}
-const offerTable = (id, name, makeRows) => $(id)?.addEventListener("click", () => downloadTable(name, makeRows()));

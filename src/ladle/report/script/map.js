@@ -42,6 +42,6 @@ function mapChart(room) {
 
 function showMap() {
   const scrolled = $("map-chart").firstChild?.scrollLeft ?? 0;
-  showChart("map-chart", "map", mapChart);
+  showChart("map-chart", { name: "map" }, mapChart);
   $("map-chart").firstChild.scrollLeft = scrolled;
 }

@@ -1,17 +1,15 @@
-// Ties the views together. The address always says which topic is chosen.
-
-const MENUS = ["topic-choice", "prevalence-topic"];
+// Ties the views together.
 
 function showTrace() {
   const trace = data.trace.length > 5 ? data.trace.slice(1) : data.trace; // the random start dwarfs the rest
   const texts = {
     title: say("The fit, sweep by sweep", "拟合过程"),
     axis: say("Sweep", "迭代轮数"),
-    upright: say("Log joint a token", "每词次的对数联合概率"),
+    upright: say("Log joint per token", "每词次的对数联合概率"),
     caption: data.averagingFrom === null ? "" : say("The estimates average states of the shaded stretch.", "估计值取阴影区间内各状态的平均。"),
   };
   const line = { xs: trace.map(([sweep]) => sweep), ys: trace.map(([, value]) => value), format: String, shadeFrom: data.averagingFrom };
-  showChart("trace", "trace", (width) => lineChart(width, texts, line), [["sweep", "log_joint_per_token"], ...data.trace]);
+  showChart("trace", { name: "trace" }, (width) => lineChart(width, texts, line), [["sweep", "log_joint_per_token"], ...data.trace]);
 }
 
 function showChartsWithNames() {
@@ -63,38 +61,6 @@ function showPage() {
   if (documents) searchDocuments();
 }
 
-// #topic-3 is that topic, and #map/topic-3 the map with it chosen.
-function placeInAddress() {
-  const [, section, number] = /^#(?:([a-z]+)(?:\/|$))?(?:topic-(\d+))?$/.exec(location.hash) ?? [];
-  return { section: section ?? (number && "topic"), topic: topics[number] ? Number(number) : null };
-}
-const addressOf = (section) => `#${section === "topic" ? "" : `${section}/`}topic-${state.chosen}`;
-
-function followAddress() {
-  const { section, topic } = placeInAddress();
-  const wanted = topic ?? (section ? state.chosen : 0);
-  if (wanted !== state.chosen) {
-    state.chosen = wanted;
-    showChosen();
-  }
-  if (!section || $(section)?.tagName !== "SECTION") return;
-  history.replaceState(null, "", addressOf(section));
-  $(section).scrollIntoView();
-  if (section === "topic") $("topic-title").focus({ preventScroll: true });
-}
-
-for (const id of MENUS) {
-  $(id)?.addEventListener("change", () => {
-    state.chosen = Number($(id).value);
-    history.pushState(null, "", addressOf($(id).closest("section").id));
-    showChosen();
-  });
-}
-addEventListener("hashchange", followAddress);
-// A link to the topic that is already chosen changes no hash, but should still lead there.
-addEventListener("click", (event) => {
-  if (event.target.closest("a")?.getAttribute("href") === location.hash) followAddress();
-});
 $("language")?.addEventListener("click", () => {
   state.inChinese = !state.inChinese;
   remember("ladle-language", say("en", "zh"));

@@ -1,6 +1,7 @@
 // The chosen topic: its words as bars and as a cloud, and its neighbours.
 
 const headingOf = (k) => say(`Topic ${titleOf(k)}`, `主题 ${titleOf(k)}`);
+const aboutTopic = (k, what, notes = []) => ({ name: `topic ${k} ${what}`, notes: [say(...topics[k].flags), ...notes] });
 
 function showWords() {
   const { chosen } = state;
@@ -13,10 +14,11 @@ function showWords() {
   const texts = {
     title: headingOf(chosen),
     axis: say("Share of tokens", "词次占比"),
-    caption: say(`Blue is the word's share of this topic, and grey of all text. Ranked at ${setting}.`, `蓝色为该词在此主题中的占比，灰色为在全部文本中的占比。按${setting} 排序。`)
+    caption: say(`Blue is the word's share of this topic, and grey of the whole corpus. Ranked at ${setting}.`, `蓝色为该词在此主题中的占比，灰色为在整个语料中的占比。按${setting} 排序。`)
       + (topics[chosen].keywords.length ? say(" ★ marks a keyword.", "★ 表示关键词。") : ""),
   };
-  showChart("words", `topic-${chosen}-words`, (width) => barChart(width, texts, bars), [["word", "in_topic", "in_corpus"], ...words]);
+  showChart("words", aboutTopic(chosen, `words at relevance ${relevance}`), (width) => barChart(width, texts, bars),
+    [["word", "in_topic", "in_corpus", "topic", "name", "relevance"], ...words.map((row) => [...row, chosen, nameOf(chosen), relevance])]);
 }
 
 function wordCloud(width, k) {
@@ -26,7 +28,7 @@ function wordCloud(width, k) {
     const text = wrap(word, width - 8, 1)[0];
     const wanted = Math.max(11, Math.min(60, width / 9) * Math.sqrt(share / words[0][1]));
     const size = Math.floor(Math.min(wanted, (wanted * (width - 8)) / measure(text, wanted)));
-    return { text, share, size, x: width / 2, y: 0, w: measure(text, size) + 6, h: size * (isUnspaced(text) ? 1.46 : 1.18) };
+    return { text, share, size, x: width / 2, y: 0, w: measure(text, size) + 6, h: size * lineHeight(text) };
   });
   const height = pack(boxes, width, 5, 1.9);
   const caption = say("The larger a word, the more of the topic it makes up.", "字越大，该词在主题中的占比越高。");
@@ -36,7 +38,7 @@ function wordCloud(width, k) {
 
 function showWordCharts() {
   showWords();
-  showChart("cloud", `topic-${state.chosen}-cloud`, (width) => wordCloud(width, state.chosen));
+  showChart("cloud", aboutTopic(state.chosen, "cloud"), (width) => wordCloud(width, state.chosen));
 }
 
 function showTopic() {

@@ -38,7 +38,7 @@ function showTopics() {
     name.value = nameOf(k);
     bindName(name, () => k);
     const flag = topic.flags[0] ? html("span", { class: "warning", title: say(...topic.flags) }, "⚠ ") : [];
-    return html("tr", {},
+    const row = html("tr", {},
       html("td", { class: "open" }, html("a", { href: `#topic-${k}`, title: say(`Open topic ${k}`, `查看主题 ${k}`) }, String(k))),
       html("td", {}, html("div", { class: "named" }, html("span", { "aria-hidden": true }, nameOf(k)), name)),
       html("td", { class: "share" }, percent(topic.share), html("span", { class: "bar", style: `width:${percent(topic.share / largest)}` })),
@@ -47,8 +47,14 @@ function showTopics() {
       html("td", { class: "number", "data-label": say("Coherence", "一致性") }, flag, topic.coherence.toFixed(2)),
       data.starts ? html("td", { class: "number", "data-label": say("Found in", "再现") }, foundIn(topic)) : [],
       timeline ? html("td", {}, sparkline(timeline.positions, timeline.mean[k].slice(0, timeline.positions.length))) : []);
+    row.onclick = ({ target }) => {
+      // Not while its name is being typed, or its words are being selected.
+      if (!target.closest("a, input") && getSelection().isCollapsed) row.querySelector("a").click();
+    };
+    return row;
   });
   searchTopics();
+  $("names-file").textContent = fileName({ name: "names" }, "csv");
   const flagged = topics.flatMap((topic, k) => (topic.flags[0] ? html("li", {}, linkTo(k), ": ", say(...topic.flags)) : []));
   const allWell = say("None is nearly empty, incoherent or a near duplicate.", "没有近乎为空、不连贯或几乎重复的主题。");
   $("flags").replaceChildren(...(flagged.length ? flagged : [html("li", {}, allWell)]));
@@ -70,21 +76,30 @@ const hasStart = (text, term) =>
   (isUnspaced(term) ? text.includes(term) : text.split(/[^\p{L}\p{M}\p{N}']+/u).some((part) => part.startsWith(term)) || text.startsWith(term));
 
 // A term that is a word finds that word and its phrases. Any other is taken for the start of one.
-let lowered;
-function wordsMatching(term) {
-  lowered ??= data.words.list.map((word) => word.toLowerCase());
-  const holding = [...lowered.keys()].filter((n) => lowered[n].includes(term));
-  const whole = holding.filter((n) => lowered[n] === term || lowered[n].split(/[_ ]/).includes(term));
-  return new Set(whole.length ? whole : holding.filter((n) => hasStart(lowered[n], term)));
+let plainWords;
+function wordsMatching({ text, isPrefix }) {
+  plainWords ??= data.words.list.map((word) => folded(word).replaceAll("_", " "));
+  const term = text.replaceAll("_", " ");
+  const base = term.split(" ").map((word) => countedAs.get(word) ?? word).join(" ").replaceAll("_", " ");
+  const holding = [...plainWords.keys()].filter((n) => plainWords[n].includes(term) || plainWords[n].includes(base));
+  const whole = holding.filter((n) => [term, base].some((word) => ` ${plainWords[n]} `.includes(` ${word} `)));
+  const starting = holding.filter((n) => hasStart(plainWords[n], term));
+  return new Set(whole.length && !isPrefix ? whole : [...whole, ...starting]);
+}
+
+// A phrase that is neither one of the model's words nor in a name is searched word by word.
+function topicTerms(query) {
+  const isWhole = (term) => wordsMatching(term).size || topics.some((_, k) => hasStart(folded(nameOf(k)), term.text));
+  return termsOf(query).flatMap((term) => (isWhole(term) ? term : termsOf(term.text)));
 }
 
 function searchTopics(keepOrder = false) {
-  const terms = $("topic-search").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const terms = topicTerms($("topic-search").value);
   const matching = terms.map(wordsMatching);
   const ranks = rows.map((row, k) => {
     const found = data.words.found[k];
     const places = matching.map((words) => found.findIndex((word) => words.has(word)));
-    const isInName = terms.map((term) => term === String(k) || hasStart(nameOf(k).toLowerCase(), term));
+    const isInName = terms.map(({ text }) => text === String(k) || hasStart(folded(nameOf(k)), text));
     row.hidden = !terms.every((_, n) => places[n] >= 0 || isInName[n]);
     row.querySelector(".hit").replaceChildren(...places.filter((place) => place >= 7).flatMap((place) =>
       [html("mark", {}, data.words.list[found[place]]), say(` is its word no. ${place + 1}. `, `排在第 ${place + 1} 位。`)]));
@@ -95,18 +110,21 @@ function searchTopics(keepOrder = false) {
   const n = rows.filter((row) => !row.hidden).length;
   const { depth } = data.words;
   const limit = depth ? say(` Only each topic's first ${counted(depth)} words are searched.`, `只搜索各主题的前 ${counted(depth)} 个词。`) : "";
+  const baseForms = data.words.areLemmas ? say(" Words count under their base form, so try that too.", "词按原形计数，请也试试原形。") : "";
   $("topic-count").textContent = !terms.length ? ""
     : (n ? say(`${n} of ${rows.length} topics match.`, `${rows.length} 个主题中有 ${n} 个符合。`)
-      : say("No topic matches. Stop words, and words that were too rare or too common, are in none.", "没有符合的主题。停用词以及过于少见或常见的词不属于任何主题。")) + limit;
+      : say("No topic matches. Stop words, and words that were too rare or too common, are in none.", "没有符合的主题。停用词以及过于少见或常见的词不属于任何主题。") + baseForms) + limit;
 }
 
 for (const control of document.querySelectorAll("[data-sort]")) control.onclick = () => sortTopics(control);
 $("topic-search").oninput = () => searchTopics();
-offerTable("save-names", "names.csv", () => [
+offerTable("save-names", () => [{ name: "names" }, [
   ["topic", "name", "words"],
   ...topics.map((_, k) => [k, nameOf(k), rankedWords(k, 1, 10).map(([word]) => word.replace(/\s+/g, "_")).join(" ")]),
-]);
-offerTable("save-topics", "topic-table.csv", () => [
-  ["topic", "name", "share", "frequent", "distinctive", "coherence", "support"],
-  ...topics.map((topic, k) => [k, nameOf(k), topic.share, frequent(k).join(" "), distinctive(k).join(" "), topic.coherence, topic.support ?? ""]),
-]);
+]]);
+offerTable("save-topics", () => [{ name: "topics" }, [
+  ["topic", "name", "share", "frequent", "distinctive", "coherence", "support", "cautions"],
+  ...topics.map((topic, k) => [
+    k, nameOf(k), topic.share, frequent(k).join(" "), distinctive(k).join(" "), topic.coherence, topic.support, say(...topic.flags),
+  ]),
+]]);

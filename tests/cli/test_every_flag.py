@@ -1,0 +1,79 @@
+"""Runs every flag that each command's help shows."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import released_interface
+import samples
+
+import ladle
+
+SHORT = "--sweeps 6 --starts 0"
+LINES = {
+    "demo": f"-k 3 {SHORT}",
+    "inspect": "texts.csv",
+    "train": f"texts.csv -k 3 -o new {SHORT}",
+    "topics": "model.ladle",
+    "infer": "model.ladle texts.csv -o new.csv",
+    "evaluate": "model.ladle texts.csv",
+    "compare": "model.ladle model.ladle",
+    "effects": "model.ladle --by theme",
+    "prevalence": "model.ladle --by date",
+    "choose": f"texts.csv -k 2,3 --seeds 1 {SHORT}",
+    "resume": "model.ladle --add texts.csv --sweeps 6",
+    "refine": "model.ladle --drop-words oven --sweeps 6 -o new",
+    "report": "model.ladle -o new.html",
+    "export": "model.ladle -o new",
+    "import": "state.gz -o new",
+}
+_VALUES = """
+    output=other topics=3 seed=1 sweeps=5 max-sweeps=8 tol=0.01 averaged=2 alpha=0.2 eta=0.02
+    starts=2 sampler=sparse partitions=2 jobs=1 text=body id=id sheet=Sheet1 format=csv
+    encoding=utf-8 vocabulary=words.txt split=2 language=en stop-words=oven,the
+    extra-stop-words=oven min-length=3 min-df=2 max-df=0.9 max-features=20 terms=rocket,launch
+    synonyms=comet=planet keywords=keywords.txt keyword-weight=2 from=model.ladle rename=0=Zero
+    names=names.csv words=5 relevance=0.5 seeds=2 by=theme controls=date cluster-by=date
+    reference=space within=theme period=year add=texts.csv merge=0,1 drop-words=flour to=mallet
+    cluster=local
+"""
+VALUES = dict(pair.split("=", 1) for pair in _VALUES.split())
+# What must change in the command line for a flag to apply.
+CHANGES = {
+    "--max-sweeps": ("--sweeps 6", ""),
+    "--tol": ("--sweeps 6", "--max-sweeps 8"),
+    "--sheet": ("texts.csv", "texts.xlsx"),
+    "--vocabulary": ("texts.csv", "counts.ldac"),
+}
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("inputs")
+    table = samples.write_table(folder / "texts.csv")
+    pd.read_csv(table).to_excel(folder / "texts.xlsx", index=False)
+    lda = ladle.LDA(3, max_iter=6, random_state=0).fit(ladle.Corpus.read(table))
+    lda.save(folder / "model.ladle")
+    lda.export(folder / "state.gz", to="mallet")
+    (folder / "counts.ldac").write_text("2 0:3 1:2\n2 1:1 2:4\n" * 10)
+    (folder / "words.txt").write_text("comet\nflour\nderby\n")
+    (folder / "keywords.txt").write_text("Space: comet, orbit\n")
+    (folder / "names.csv").write_text("topic,name\n0,Zero\n")
+    return folder
+
+
+@pytest.mark.parametrize("command", released_interface.commands())
+def test_every_flag_runs(command, inputs, here, tmp_path, monkeypatch):
+    monkeypatch.setattr("ladle.cli.demo.speeches", lambda: ladle.Corpus.read("texts.csv"))
+    shown = re.findall(
+        r"^  (?:-\w, )?(--[\w-]+)(?: / (--[\w-]+))?", here(f"{command} -h").out, re.M
+    )
+    is_switch = released_interface.flags()[command]
+    flags = {flag for pair in shown for flag in pair} - {"", "--help"}
+    assert flags == {flag for flag in is_switch if flag.startswith("--")}
+    for flag in sorted(flags):
+        monkeypatch.chdir(shutil.copytree(inputs, Path(tmp_path, flag[2:])))
+        line = LINES[command].replace(*CHANGES.get(flag, ("", "")))
+        here(f"{command} {line} {flag} {'' if is_switch[flag] else VALUES[flag[2:]]}")
