@@ -13,6 +13,7 @@ import msgspec
 from ladle.cli import printing
 from ladle.errors import LadleError
 from ladle.estimator import LDA, load
+from ladle.evaluate.topics import names
 from ladle.ingest.manifest import (
     DOCUMENTS,
     MODEL,
@@ -77,13 +78,13 @@ class Result(NamedTuple):
         return cls(kind, place, report_options(place, no_documents) if kind == REPORT else None)
 
     def write(self, lda: LDA) -> None:
-        model, names = lda.model_, list(lda.topics()["name"])
+        model = lda.model_
         if self.kind == TOPICS:
             tables.write_topics(self.place, lda.topics())
         elif self.kind == DOCUMENTS and model.documents is None:
-            tables.rename_in_documents(self.place, names)
+            tables.rename_in_documents(self.place, names(model))
         elif self.kind == DOCUMENTS:
-            tables.write_documents(self.place, model, names)
+            tables.write_documents(self.place, model, names(model))
         elif self.report is None or model.documents is None:
             lda.report(self.place)
         else:
