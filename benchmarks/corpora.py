@@ -28,7 +28,8 @@ def read(data: Path | None, name: str, **options: Any) -> ladle.Corpus:
         from ladle.cli.demo import speeches
 
         return speeches()
-    path = Path(name) if data is None or Path(name).exists() else data / "text" / f"{name}.jsonl.gz"
+    places = [data / folder / f"{name}.jsonl.gz" for folder in ("text", "small")] if data else []
+    path = next((place for place in (Path(name), *places) if place.exists()), name)
     return ladle.Corpus.read(path, **options)
 
 

@@ -19,10 +19,9 @@ class Split:
     def __init__(self, counts: Any, labels: Any = None, seed: int = 0) -> None:
         counts, random = scipy.sparse.csr_array(counts), np.random.default_rng(seed)
         shuffled, n_held = random.permutation(counts.shape[0]), counts.shape[0] // 10
-        is_known = counts[shuffled[n_held:]].sum(axis=0) > 0
+        self.known = np.flatnonzero(counts[shuffled[n_held:]].sum(axis=0) > 0)
         self.train, held = (
-            counts[rows][:, np.flatnonzero(is_known)]
-            for rows in (shuffled[n_held:], shuffled[:n_held])
+            counts[rows][:, self.known] for rows in (shuffled[n_held:], shuffled[:n_held])
         )
         halves = random.binomial(held.data, 0.5)
         self.seen, self.unseen = (

@@ -49,6 +49,7 @@ def test_every_stage_of_training_is_shown_unless_quiet(shown, tmp_path):
         ("Finding top words", 0),
         ("Writing documents.csv", 40),
         ("Writing the report", 0),
+        ("Finding top words", 0),
     ]
 
 

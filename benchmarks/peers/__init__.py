@@ -38,7 +38,14 @@ def adapter(tool: str) -> Any:
 
 
 def fitter(tool: str) -> Callable[..., Fitted]:
-    """A tool's default fit; `ladle-random` has no search, and `topica-ensemble` joins fits."""
+    """A tool's default fit; `ladle-random` has no search, and `topica-ensemble` joins fits.
+
+    `ladle-unsteadied` treats a small corpus as it does a large one.
+    """
+    if tool == "ladle-unsteadied":
+        return adapter("ladle").unsteadied
+    if tool == "gsdmm":
+        return adapter("topica").gsdmm
     if tool == "ladle-random":
         return partial(adapter("ladle").fit, n_starts=0)
     return adapter("topica").ensemble if tool == "topica-ensemble" else adapter(tool).fit

@@ -1,5 +1,6 @@
 from time import perf_counter
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -39,3 +40,8 @@ def fit(
         lda.doc_topic_.argmax(axis=1)[np.diff(counts.indptr) > 0],
         support(lda.model_),
     )
+
+
+def unsteadied(counts: Any, n_topics: int, threads: int, seed: int) -> Fitted:
+    with patch("ladle.model.evidence", return_value=1.0):
+        return fit(counts, n_topics, threads, seed)

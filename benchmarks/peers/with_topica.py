@@ -69,3 +69,16 @@ def ensemble(counts: Any, n_topics: int, threads: int, seed: int, n_runs: int = 
     table = by_column(consensus.topic_word, runs[0].vocabulary, counts.shape[1])
     alpha = np.full(len(table), np.mean([model.alpha for model in runs]))
     return Fitted(seconds, table, alpha, top_topics=np.argmax(consensus.doc_topic, axis=1))
+
+
+def gsdmm(counts: Any, n_topics: int, threads: int, seed: int) -> Fitted:
+    """One topic for each document. Groups that die out are filled in as flat topics."""
+    documents = list(filter(None, word_lists(counts)))
+    start = perf_counter()
+    model = topica.GSDMM(n_topics, seed=seed)
+    model.fit(documents)
+    seconds = perf_counter() - start
+    table = by_column(model.topic_word, model.vocabulary, counts.shape[1])
+    table = np.pad(table, ((0, n_topics - len(table)), (0, 0)), constant_values=1 / table.shape[1])
+    top_topics = np.argmax(model.doc_topic, axis=1)
+    return Fitted(seconds, table, np.full(n_topics, 0.1), top_topics=top_topics)

@@ -26,8 +26,8 @@ from ladle.corpus.alignment import (
     names_its_columns,
     unknown_warning,
 )
-from ladle.errors import LadleError, LadleWarning
-from ladle.evaluate import diagnostics, matching, perplexity, prevalence, recurrence, topics
+from ladle.errors import LadleError, LadleWarning, whole_number
+from ladle.evaluate import diagnostics, matching, perplexity, prevalence, refits, topics
 from ladle.evaluate.effects import Question, effects
 from ladle.evaluate.naming import placed_names
 from ladle.history import Refinement
@@ -35,6 +35,7 @@ from ladle.ingest.text.cutting import Tokenizer
 from ladle.memory import pieces
 from ladle.model import MAX_ITER, N_AVERAGED, TOL, Floats, Model
 from ladle.report import exports
+from ladle.report.verdict import Verdict, verdict
 from ladle.sampling.inference import Inference
 from ladle.storage import mallet, model_file, pickles, tables
 from ladle.storage.checkpoints import Checkpoint
@@ -370,11 +371,17 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def diagnostics(self) -> pd.DataFrame:
-        """Columns: topic, name, share, npmi, umass, c_v, exclusivity, closest, similarity, support.
+        """A row of evidence for each topic.
 
-        `support` is the share of the search's starts that found the topic.
+        Columns: topic, name, share, npmi, umass, c_v, exclusivity, closest, similarity, support,
+        reliability. `reliability` says from 0 to 1 how well the topic comes back under another
+        seed: under 0.5 is low, and from 0.7 high. Ignore `c_v` where `npmi` is negative.
         """
         return diagnostics.diagnostics(self._results())
+
+    def verdict(self) -> Verdict:
+        """Whether the topics are sound, doubtful or noise (`grade`), and why (`reasons`)."""
+        return verdict(self.model_)
 
     def stability(self, n_seeds: int = 3) -> pd.DataFrame:
         """Fit again in full with other seeds. Columns: topic, name, recurs, overlap.
@@ -382,9 +389,10 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         `overlap` is the mean share of a topic's ten top words that are in its match's ten, and
         `recurs` is the share of the refits in which at least seven are.
         """
-        return recurrence.stability(
-            self._results(), n_seeds, self.n_jobs, self.client, self._watcher()
-        )
+        return refits.stability(self._results(), self._refits(n_seeds))
+
+    def _refits(self, n_seeds: int) -> Iterable[Model]:
+        return refits.refits(self.model_, n_seeds, self.n_jobs, self.client, self._watcher())
 
     def prevalence(
         self,
@@ -415,6 +423,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         cluster: Any = "auto",
         reference: Any = None,
         dayfirst: bool | None = None,
+        n_seeds: int = 0,
     ) -> pd.DataFrame:
         """Regress each topic's share on `by` and `controls`, which are metadata columns.
 
@@ -423,8 +432,14 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         gives a slope.
         Errors come from leaving out one `cluster` at a time: by default, one source document.
         `attrs["description"]` says what was done and left out.
+
+        With `n_seeds`, the model is fitted again that many times, and `holds` is the share of
+        those fits in which the matching topic has the same finding at q < 0.05.
         """
-        table = effects(self._results(), Question(by, controls, cluster, reference, dayfirst))
+        model, question = self._results(), Question(by, controls, cluster, reference, dayfirst)
+        table = effects(model, question)
+        if whole_number(n_seeds, "n_seeds", 0, refits.MAX_SEEDS):
+            table = refits.with_holds(table, model, question, self._refits(n_seeds))
         for caution in table.attrs["cautions"]:
             warnings.warn(caution, LadleWarning, stacklevel=2)
         return table
@@ -449,7 +464,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
         `by`, `controls` and `cluster` are those of `effects`. Left out, the page chooses them.
         """
-        report.write(self._results(), path, documents, Question(by, controls, cluster))
+        report.write(self._results(), path, documents, Question(by, controls, cluster), self.n_jobs)
 
     @_told
     def export(self, path: str | os.PathLike[str], to: str | None = None) -> exports.Exported:

@@ -18,10 +18,11 @@ from ladle.history import NO_HISTORY, History
 from ladle.ingest.text.steps import TextSteps
 from ladle.keywords import NO_KEYWORDS, Keywords, PseudoCounts
 from ladle.memory import pieces
-from ladle.priors import Alpha, Eta
+from ladle.priors import Alpha, Eta, evidence
 
 Sampler = Literal["dense", "sparse"]
 Floats = NDArray[np.float64]
+TopWords = tuple[tuple[tuple[int, ...], ...], ...]  # by chain and topic, the commonest first
 
 # Defaults, here because the command line and the estimator share them.
 MAX_ITER, N_AVERAGED, TOL = 1000, 50, 5e-5
@@ -49,6 +50,13 @@ class Settings:
     n_starts: int | Literal["auto"] = 0  # as asked for
     chooses_partitions: bool = True  # whether they were left to Ladle, and so follow the corpus
     named_columns: bool = False  # fitted on a DataFrame of counts
+    steadies_small_corpora: bool = False  # not in a model that an earlier release or MALLET began
+
+    def trust_in(self, corpus: Corpus) -> float:
+        """As in `priors.evidence`. Below 1, the priors and the search are steadied."""
+        if not self.steadies_small_corpora:
+            return 1.0
+        return evidence(len(corpus.words), int(np.count_nonzero(corpus.frequencies())))
 
 
 @dataclass(frozen=True)
@@ -65,7 +73,8 @@ class Run:
     converged: bool = False
     trace: tuple[tuple[int, float], ...] = ()  # sweep and log joint
     starts_due: int = 0  # of a search that has yet to end
-    start_words: tuple[tuple[tuple[int, ...], ...], ...] = ()  # by start and topic, commonest first
+    start_words: TopWords = ()
+    refit_words: TopWords = ()  # of the search's short refits, on a small corpus
 
     @property
     def finished(self) -> bool:
@@ -94,6 +103,14 @@ class Documents:
 
 
 @dataclass(frozen=True)
+class Checks:
+    """What the documents tell the verdict."""
+
+    cooccurrence: float  # in standard deviations above that of shuffled words
+    n_led: tuple[int, ...]  # for each topic, the documents whose top topic it is
+
+
+@dataclass(frozen=True)
 class Model:
     """Sums are counts added over `n_states` states: the averaged ones, or else the last alone."""
 
@@ -109,6 +126,7 @@ class Model:
     # What only the documents can tell, kept when they are left out.
     summary: dict[str, Any] | None = None
     coherence: dict[str, list[float]] | None = None
+    checks: Checks | None = None
     withholds_documents: bool = False  # a checkpoint of a run that is to end without them
     keywords: Keywords = NO_KEYWORDS
     history: History = NO_HISTORY

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ladle.errors import LadleError, missing_extra
 from ladle.evaluate import prevalence as over_groups
+from ladle.evaluate.effects import HOLDS_FROM, SIGNIFICANT
 from ladle.evaluate.topics import names
 from ladle.evaluate.topics import top_words as ranked_words
 from ladle.evaluate.trends import trends as smoothed
@@ -210,7 +211,8 @@ def effects(found: "LDA | pd.DataFrame", by: Any = None, **options: Any) -> Figu
     for number, term in enumerate(terms):
         axes = figure.add_subplot(n_rows, n_columns, number + 1)
         rows = table[table["term"] == term]
-        places, is_clear = order.get_indexer(rows["topic"]), rows["q_value"] < 0.05
+        places, is_clear = order.get_indexer(rows["topic"]), rows["q_value"] < SIGNIFICANT
+        is_clear &= rows.get("holds", 1) >= HOLDS_FROM
         colours = np.where(is_clear, _BLUE, "#777777").tolist()
         axes.axvline(0, color="0.2", linewidth=0.8)
         axes.hlines(places, 100 * rows["low"], 100 * rows["high"], colours)
@@ -228,9 +230,8 @@ def effects(found: "LDA | pd.DataFrame", by: Any = None, **options: Any) -> Figu
         against = f"\nminus {_short(str(reference))}" * (reference is not None)
         untested = " (no test)" * bool(rows["low"].isna().all())
         axes.set_title(_short(term) + against + untested, size="medium")
-    figure.supxlabel(
-        "Percentage points of share, with 95% intervals; filled if q < 0.05", size="medium"
-    )
+    note = "Percentage points of share, with 95% intervals; filled if q < 0.05"
+    figure.supxlabel(note + (" in most refits too" if "holds" in table else ""), size="medium")
     return _finished(figure)
 
 
@@ -260,7 +261,7 @@ def trace(lda: "LDA") -> Figure:
 
 def choice(evidence: "Choice") -> Figure:
     """What `ladle.choose` found, with the spread over seeds and its recommendation marked."""
-    table = evidence.table
+    table = evidence.table.assign(**evidence.brief())
     shown = [name for name in _MEASURES if name in table and table[name].notna().any()]
     figure = Figure((2.7 * len(shown), 2.9), layout="constrained")
     for axes, name in zip(figure.subplots(1, len(shown)), shown, strict=True):

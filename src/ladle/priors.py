@@ -15,7 +15,16 @@ PER_WORD = "per_word"
 PRIOR_RANGE = (1e-10, 1e10)  # products of these still fit in single precision
 # A learned prior stays in here, so a topic that has lost its tokens can win some back.
 _LEARNED_RANGE = (1e-4, 1e2)
+# On few tokens, the priors that fit best let one topic take most documents. So they are pulled
+# towards these, less and less as the corpus grows. docs/sampler.md has the measurements.
+_USUAL_ALPHA_SUM, _USUAL_ETA = 1.0, 0.1
+_ENOUGH_EVIDENCE = 5_000_000  # tokens times tokens per word
 _STEPS = 5  # of Minka's fixed point each time; the next time starts where this one ends
+
+
+def evidence(n_tokens: int, n_words: int) -> float:
+    """From 0 to 1, how far a corpus can be trusted to choose its own priors."""
+    return min(1.0, n_tokens**2 / max(1, n_words) / _ENOUGH_EVIDENCE)
 
 
 @dataclass(frozen=True)
@@ -72,6 +81,12 @@ class Alpha:
             alpha = _settled(alpha * gains / _slopes(tally.lengths, float(alpha.sum())).sum())
         return replace(self, values=alpha)
 
+    def pulled(self, trust: float) -> Self:
+        """If it is learned, towards equal values. With a `trust` of 1 it stays as it is."""
+        if not self.is_learned:
+            return self
+        return replace(self, values=_between(self.values, _USUAL_ALPHA_SUM / len(self), trust))
+
 
 class Eta(ABC):
     """The prior of a topic's words."""
@@ -110,6 +125,13 @@ class Eta(ABC):
         if not self.is_learned:
             return self
         return Eta.checked(np.full_like(self.plain(), value), len(self.of(slice(None))), True)
+
+    def pulled(self, trust: float) -> "Eta":
+        """If it is learned, towards the usual value. With a `trust` of 1 it stays as it is."""
+        if not self.is_learned:
+            return self
+        values = _between(self.plain(), _USUAL_ETA, trust)
+        return Eta.checked(values, len(self.of(slice(None))), is_learned=True)
 
     @abstractmethod
     def plain(self) -> float | Floats:
@@ -242,6 +264,10 @@ def _checked(prior: Any, name: str, length: int, unit: str) -> Floats:
 def _slopes(histogram: Histogram, prior: float | Floats) -> Floats:
     """The derivative of each entry's term of `Histogram.log_rising`."""
     return np.asarray(histogram.times * (digamma(histogram.counts + prior) - digamma(prior)))
+
+
+def _between(learned: float | Floats, usual: float, trust: float) -> Floats:
+    return _settled(np.power(learned, trust) * usual ** (1 - trust))
 
 
 def _settled(values: Any) -> Floats:

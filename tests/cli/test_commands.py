@@ -191,8 +191,8 @@ def test_what_to_trust(here, tmp_path):
     assert (lda.n_starts, lda.topic_word_prior) == (4, "per_word")
     assert "4 short chains of 6 topics" in (tmp_path / "out" / "report.html").read_text("utf-8")
     printed = here("evaluate out/model.ladle --seeds 1").out
-    assert "found in 4 of 4 starts" in printed
-    assert "100% of the topics recur" in printed
+    assert printed.count("1.00 high") == 3 and "Verdict: " in printed
+    assert not {"support", "recurs", "overlap"} & set(printed.split())
     here("train texts.csv -k 2 -o two --starts 0")
     assert (
         json.loads(here("evaluate two/model.ladle --json").out)["diagnostics"][0]["support"] is None

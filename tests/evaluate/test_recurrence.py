@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -6,7 +7,10 @@ import pytest
 import samples
 
 import ladle
+from ladle.cli.values import topic_counts
+from ladle.evaluate.effects import Question
 from ladle.evaluate.recommending import recommend
+from ladle.evaluate.refits import with_holds
 
 pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
 
@@ -83,15 +87,23 @@ def test_choose_finds_the_number_of_unequal_topics():
 
 
 @pytest.mark.parametrize(
-    ("coherence", "span", "said"),
+    ("given", "span", "said"),
     [
-        ([0.1, 0.11, 0.1], (40, 40), "No other measure"),
-        ([0.21, 0.2, 0.1], (20, 40), "coherence prefers 20 or fewer. Any number from 20 to 40"),
+        ({}, (40, 40), "No other measure"),
+        (
+            {"coherence": [0.21, 0.2, 0.1]},
+            (20, 40),
+            "prefers 20 or fewer. Any number from 20 to 40",
+        ),
+        ({"c_v": [0.7, 0.6, 0.5]}, (10, 40), "C_v coherence prefers 10"),
+        ({"c_v": [0.7, 0.6, 0.5], "coherence": -0.2}, (40, 40), "No other measure"),
+        ({"exclusivity": [0.9, 0.7, 0.5]}, (40, 40), "No other measure"),
+        ({"recurrence": [1, 0.7, 0.5], "perplexity": [966, 750, 700]}, (20, 40), "from 20 to 40"),
     ],
 )
-def test_measures_that_disagree_give_a_range(coherence, span, said):
-    measures = {"perplexity": [900, 800, 700], "coherence": coherence}
-    measures |= dict.fromkeys(["c_v", "exclusivity", "recurrence"], 0.5)
+def test_measures_that_disagree_give_a_range(given, span, said):
+    measures = {"perplexity": [760, 750, 700], "coherence": [0.1, 0.11, 0.1]}
+    measures |= dict.fromkeys(["c_v", "exclusivity", "recurrence"], 0.5) | given
     spreads = {f"{name}_std": 0.001 for name in measures}
     table = pd.DataFrame(
         {"n_topics": [10, 20, 40], "topics_in_use": [10, 20, 40]} | measures | spreads
@@ -99,3 +111,43 @@ def test_measures_that_disagree_give_a_range(coherence, span, said):
     found = recommend(table, table.perplexity.to_numpy(), 3)
     assert (found.best, found.range) == (40, span)
     assert said in found.reason
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("2-4", [2, 3, 4]),
+        ("5-16:5", [5, 10, 15]),
+        ("2, 4 - 5\uff0c9", [2, 4, 5, 9]),
+        ("3 7", [3, 7]),
+    ],
+)
+def test_ranges_of_topics(typed, expected):
+    assert topic_counts(typed) == expected
+
+
+@pytest.mark.parametrize("typed", ["5-2", "2-9:0", "1-100000", "2-", "2-3-4"])
+def test_what_is_no_range(typed):
+    with pytest.raises(ladle.LadleError, match="-k"):
+        topic_counts(typed)
+
+
+def test_holds_is_the_share_of_refits_with_the_same_finding(here):
+    themes = np.arange(90) % 3
+    corpus = ladle.Corpus.from_texts(samples.texts(), metadata={"is_space": themes == 1})
+    lda = fit(corpus, max_iter=60, n_starts=2)
+    table = lda.effects("is_space", n_seeds=2)
+    assert list(table.holds) == [1, 1, 1]
+    assert table.drop(columns="holds").equals(lda.effects("is_space"))
+    assert table.attrs["description"]
+    lda.save("m.ladle")
+    printed = here("effects m.ladle --by is_space --seeds 2 --json")
+    assert [row["holds"] for row in json.loads(printed.out)] == [1, 1, 1]
+    assert "3 of those hold" in printed.err
+
+    # With other values in that column, a fit of the same topics has none of the findings.
+    others = ladle.Corpus.from_texts(samples.texts(), metadata={"is_space": np.arange(90) < 45})
+    refitted = [fit(corpus, random_state=1).model_, fit(others).model_]
+    assert list(with_holds(table, lda.model_, Question("is_space"), refitted).holds) == [0.5] * 3
+    with pytest.raises(ladle.LadleError, match="n_seeds"):
+        lda.effects("is_space", n_seeds=-1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,13 +19,14 @@ from ladle.cluster.connection import connect
 from ladle.corpus import Corpus
 from ladle.errors import LadleError, missing_extra
 from ladle.estimator import LDA, load, load_mallet
-from ladle.evaluate import choice, recurrence
+from ladle.evaluate import choice, refits
 from ladle.evaluate.matching import RECURS_FROM, changed_topics
 from ladle.ingest import building
 from ladle.ingest.manifest import REPORT, ReportOptions
 from ladle.memory import pieces
 from ladle.report import exports
 from ladle.report.room import require_room
+from ladle.report.verdict import verdict as judge
 from ladle.storage import ownership, tables
 from ladle.storage.atomic import replacing
 from ladle.storage.claims import claimed
@@ -93,6 +95,7 @@ def _train(
         out.train(lda, partial(lda.fit, corpus, start=steering.earlier), display)
     if earlier is not None and not changed_topics(earlier.model_, lda.model_):
         printing.tell("No topic changed much: each kept 7 or more of its 10 top words.", display)
+    printing.tell_verdict(lda.verdict(), display)
 
 
 def train(inputs: Sequence[str], reading: Reading, words: Words, *rest: Any) -> None:
@@ -187,29 +190,27 @@ def evaluate(
 ) -> None:
     lda = results.opened(path).set_params(n_jobs=jobs)
     if seeds is not None:
-        recurrence.check_refitting(lda.model_, seeds)
+        refits.check_refitting(lda.model_, seeds)
     held_out = {}
     if inputs:
         score = lda.score(new_input.read(inputs, reading, lda.model_, display))
         held_out = {"perplexity": float(np.exp(-score)), "score": score}
-    table, refits = lda.diagnostics(), {}
+    table, refitted = lda.diagnostics(), {}
     if seeds is not None:
         with printing.progress_bar(display) as watch:
             stability = lda.set_params(verbose=watch).stability(seeds)
         table = table.join(stability[["recurs", "overlap"]])
-        refits = {"stability": printing.records(stability)}
+        refitted = {"stability": printing.records(stability)}
+        table["reliability"] = stability["overlap"]  # whole refits are the better evidence
+    verdict = judge(lda.model_, table["reliability"].to_numpy())
     if display.json:
-        printing.print_json({"diagnostics": printing.records(table), **held_out, **refits})
+        found = {"diagnostics": printing.records(table), "verdict": asdict(verdict)}
+        printing.print_json(found | held_out | refitted)
         return
-    said = [recurrence.support_in_words(share, lda.model_) for share in table["support"]]
-    printing.print_table(table.assign(support=said) if any(said) else table.drop(columns="support"))
-    if refits:
-        printing.say(
-            f"{table['recurs'].mean():.0%} of the topics recur under another seed, with at least "
-            f"7 of their 10 top words (refits: {seeds})."
-        )
+    printing.print_diagnostics(table)
     if held_out:
         printing.say(f"Perplexity: {held_out['perplexity']:.1f}")
+    printing.print_verdict(verdict, printing.say)
 
 
 def compare(first: Path, second: Path, display: Display) -> None:
@@ -249,7 +250,7 @@ def choose(
     force: bool,
     display: Display,
 ) -> None:
-    candidates, given = values.numbers(k, "-k"), values.fit_options(fitting)
+    candidates, given = values.topic_counts(k), values.fit_options(fitting)
     for candidate in candidates:
         Recipe.checked(candidate, fitting.seed, **given)  # before the input is read
     read = values.paths_in(inputs, reading, words)
@@ -314,6 +315,7 @@ def resume(
             added = new_input.read(add, reading, model, display, grow=True) if add else None
             lda.set_params(n_jobs=jobs, client=client, checkpoint=out.checkpoint)
             out.train(lda, partial(lda.resume, sweeps, added), display)
+    printing.tell_verdict(lda.verdict(), display)
 
 
 def refine(
@@ -337,6 +339,7 @@ def refine(
         refined = out.train(lda, work, display)
     for sentence in refined.refinements_[-1].sentences():
         (printing.tell if display.json else printing.say)(sentence)
+    printing.tell_verdict(refined.verdict(), display)
 
 
 def report(

@@ -198,6 +198,9 @@ def effects(
     reference: Annotated[
         str | None, Option(help="The level to compare with; else the largest.")
     ] = None,
+    seeds: Annotated[
+        int, Option(help="Fit again with this many other seeds, to see which findings hold.")
+    ] = 0,
     day_first: DayFirst = None,
     output: TableOrFigure = None,
     force: Force = False,
@@ -206,7 +209,12 @@ def effects(
     """Test how topics' shares differ between groups, or change with a number or date."""
     from ladle.cli import groups
 
-    options = {"cluster": cluster_by, "reference": reference, "dayfirst": day_first}
+    options = {
+        "cluster": cluster_by,
+        "reference": reference,
+        "dayfirst": day_first,
+        "n_seeds": seeds,
+    }
     groups.effects(model, by, controls, options, output, force, display)
 
 
@@ -235,7 +243,7 @@ def choose(
     inputs: Inputs,
     *,
     k: Annotated[
-        str, Option("--topics", "-k", help="The numbers of topics to compare.")
+        str, Option("--topics", "-k", help="The numbers to compare, as 10,20,40 or 2-15 or 5-50:5.")
     ] = "10,20,40",
     seeds: Annotated[int, Option(help="How many fits of each.")] = 3,
     output: Annotated[

@@ -12,6 +12,7 @@ from ladle.cli import printing, results, values
 from ladle.cli.options import Display
 from ladle.errors import LadleError, missing_extra
 from ladle.estimator import LDA
+from ladle.evaluate.effects import HOLDS_FROM, SIGNIFICANT
 from ladle.storage import tables
 from ladle.storage.atomic import replacing
 from ladle.storage.claims import claimed
@@ -31,15 +32,20 @@ def effects(
 ) -> None:
     with _claimed(output, force, path):
         lda = results.opened(path, on_disk=True)
-        table = lda.effects(by, controls=values.columns(controls, lda.model_), **options)
+        columns = values.columns(controls, lda.model_)
+        with printing.progress_bar(display) if options["n_seeds"] else nullcontext(False) as watch:
+            table = lda.set_params(verbose=watch).effects(by, controls=columns, **options)
         _write(output, lda, table, lambda plot: plot.effects(table), display)
     if display.json:
         printing.print_json(printing.records(table))
     elif output is None:
         numbers = table.select_dtypes(float).map(lambda value: f"{value:.3g}", na_action="ignore")
         printing.print_table(table.assign(**numbers))
-    n_clear = (table["q_value"] < 0.05).sum()
-    outcome = f"{n_clear} of {table['q_value'].count()} tests have q below 0.05."
+    is_clear = table["q_value"] < SIGNIFICANT
+    outcome = f"{is_clear.sum()} of {table['q_value'].count()} tests have q below 0.05."
+    if "holds" in table and is_clear.any():
+        n_holding = (table["holds"][is_clear] >= HOLDS_FROM).sum()
+        outcome += f" {n_holding} of those hold in at least two thirds of the refits."
     printing.tell(f"{table.attrs['description']} {outcome}")
 
 

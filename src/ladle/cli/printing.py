@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -21,6 +21,7 @@ from ladle.cli.options import Display
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ladle.report.verdict import Verdict
     from ladle.training.progress import Progress as Step
     from ladle.training.progress import Watcher
 
@@ -88,6 +89,30 @@ def print_topics(topics: "pd.DataFrame", display: Display, named: bool) -> None:
         print_json(records(topics))
     else:
         print_table(topics if named else topics.drop(columns="name"))
+
+
+def print_diagnostics(table: "pd.DataFrame") -> None:
+    """With one figure for how well a topic comes back. The others are in the JSON."""
+    from ladle.evaluate.recurrence import level_of
+
+    shown = table.drop(columns=["support", "recurs", "overlap"], errors="ignore")
+    shown["c_v"] = table["c_v"].where(table["npmi"] >= 0)  # there it favours the worst topics
+    shown["reliability"] = table["reliability"].map(lambda r: f"{r:.2f} {level_of(r)}", "ignore")
+    print_table(shown.dropna(axis="columns", how="all"))
+    if table["reliability"].notna().any():
+        say("Reliability, from 0 to 1, is how well a topic comes back under another seed.")
+
+
+def print_verdict(verdict: "Verdict", write: Callable[[str], None]) -> None:
+    write(f"Verdict: {verdict.grade}.")
+    for reason in verdict.reasons:
+        write(f"- {reason}")
+
+
+def tell_verdict(verdict: "Verdict", display: Display) -> None:
+    """--quiet hides only good news."""
+    if verdict.grade != "sound" or not display.quiet:
+        print_verdict(verdict, tell)
 
 
 def _left_out(summary: Mapping[str, Any]) -> Iterator[str]:

@@ -15,6 +15,9 @@ from ladle.ingest.readers.common import ReadOptions
 from ladle.ingest.text.synonyms import resolved
 from ladle.model import Model
 
+_RANGE = re.compile("([0-9]{1,9})[-\u2013]([0-9]{1,9})(?:[:\uff1a]([0-9]{1,9}))?")
+_LONGEST_RANGE = 200
+
 
 def number(text: str, flag: str) -> int | float:
     try:
@@ -25,6 +28,23 @@ def number(text: str, flag: str) -> int | float:
 
 def numbers(text: str, flag: str) -> list[Any]:
     return [number(part, flag) for part in text.replace(",", " ").replace("\uff0c", " ").split()]
+
+
+def topic_counts(text: str) -> list[Any]:
+    """From a list whose entries are numbers, or ranges such as 2-15 and 5-50:5."""
+    counts: list[Any] = []
+    for entry in re.split("[,\uff0c\\s]+", re.sub(r"\s*([-:])\s*", r"\1", text.strip())):
+        if not (found := _RANGE.fullmatch(entry)):
+            counts += numbers(entry, "-k")
+            continue
+        first, last, step = int(found[1]), int(found[2]), int(found[3] or 1)
+        if not (step and 0 < len(range(first, last + 1, step)) <= _LONGEST_RANGE):
+            raise LadleError(
+                f"-k can't take {entry}. A range runs upward, as 2-15 or 5-50:5, "
+                f"through at most {_LONGEST_RANGE} numbers."
+            )
+        counts += range(first, last + 1, step)
+    return counts
 
 
 def _number_or(word: str, text: str, flag: str) -> int | float | str:

@@ -33,7 +33,8 @@ _IN_USE = 0.2  # of an even share; with learned priors, topics that aren't neede
 class Choice:
     """`table` has a row for each K; `tied` lists those that do as well as `best`.
 
-    `range` runs from the fewest to the most topics that some measure clearly prefers.
+    `range` runs from the fewest to the most topics that some measure clearly prefers, among
+    those whose perplexity is within a tenth of the best's.
     """
 
     table: pd.DataFrame
@@ -44,10 +45,14 @@ class Choice:
 
     def brief(self) -> pd.DataFrame:
         """The table without its spreads, which is narrow enough to read."""
-        return self.table[[name for name in self.table if not str(name).endswith("_std")]]
+        table = self.table[[name for name in self.table if not str(name).endswith("_std")]]
+        if "c_v" not in table:  # as in a pickle of the first release
+            return table
+        # Where words seldom meet, C_v is highest for the worst topics.
+        return table.assign(c_v=table["c_v"].where(table["coherence"] >= 0))
 
     def __str__(self) -> str:
-        return f"{self.brief().round(3).to_string(index=False)}\n\n{self.reason}"
+        return f"{self.brief().round(3).to_string(index=False, na_rep='')}\n\n{self.reason}"
 
 
 def choose(

@@ -6,9 +6,10 @@ from typing import Any
 import pandas as pd
 
 from ladle.activity import activity
+from ladle.evaluate.checks import checks_of
 from ladle.evaluate.coherence import N_WORDS, coherence
 from ladle.evaluate.likeness import nearest
-from ladle.evaluate.recurrence import support
+from ladle.evaluate.recurrence import reliability, support
 from ladle.evaluate.topics import names, top_words
 from ladle.history import History, Stage
 from ladle.model import Model
@@ -43,6 +44,7 @@ def without_documents(model: Model) -> Model:
         steps=model.steps and model.steps.within(set(model.vocabulary)),
         summary=shareable_summary(model),
         coherence=coherence_of(model),
+        checks=checks_of(model),
         withholds_documents=False,
         history=shareable_history(model),
     )
@@ -65,5 +67,6 @@ def diagnostics(model: Model, near: tuple[Any, Any] | None = None) -> pd.DataFra
             "closest": others[:, 0] if model.n_topics > 1 else -1,
             "similarity": alike.max(axis=1, initial=0),
             "support": support(model),
+            "reliability": reliability(model),
         }
     )

@@ -26,6 +26,8 @@ from ladle.memory import require_memory
 from ladle.model import Floats, Model
 
 MOST_COLUMNS = 1000  # of the regression: levels, lines and bends
+SIGNIFICANT = 0.05  # of q
+HOLDS_FROM = 0.66  # of the refits, for a finding not to depend on the seed
 FEWEST_CLUSTERS, FEW_CLUSTERS = 3, 5
 _UNITS = {"year": 1.0, "month": 12.0, "day": 365.25}  # in a year
 

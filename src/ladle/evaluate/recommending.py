@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from ladle.model import Floats
 
 _NEGLIGIBLE, _MODEST = 0.01, 0.05  # gains in perplexity
+_DEFENSIBLE = 0.1  # a loss in perplexity that no other measure makes up for
 # Each measure's name in a sentence, and the least difference in it that a reader would care about.
+# Exclusivity is not among them, since it always favours fewer topics.
 _MEASURES = {
     "coherence": ("NPMI coherence", 0.02),
     "c_v": ("C_v coherence", 0.03),
-    "exclusivity": ("exclusivity", 0.05),
     "recurrence": ("recurrence", 0.1),
 }
 
@@ -70,13 +71,16 @@ def recommend(table: pd.DataFrame, lowest: Floats, n_seeds: int) -> Recommendati
             f"{1 - mean[leader] / mean[chosen]:.1%} better than {best}, of which "
             f"{recurrence[chosen]:.0%} recur under another seed, against {recurrence[leader]:.0%}."
         )
-    others = _other_preferences(table, chosen, n_seeds)
+    rivals = table[(mean <= (1 + _DEFENSIBLE) * mean[leader]) | (counts == best)]
+    rivals = rivals.assign(c_v=rivals["c_v"].where(rivals["coherence"] >= 0)).reset_index(drop=True)
+    others = _other_preferences(rivals, rivals["n_topics"].tolist().index(best), n_seeds)
     if not is_tied[chosen] and not is_enough[chosen]:
         others = {"perplexity": int(counts[leader])} | others
     span = min([best, *others.values()]), max([best, *others.values()])
     if others:
         peaks = {
-            said: counts[table[name].fillna(0).argmax()] for name, (said, _) in _MEASURES.items()
+            said: rivals["n_topics"][rivals[name].fillna(0).argmax()]
+            for name, (said, _) in _MEASURES.items()
         }
         onward = {-1: " or fewer", 0: "", 1: " or more"}
         listed = ", ".join(

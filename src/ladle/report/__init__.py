@@ -33,7 +33,13 @@ _PLACE_OF_ROWS = "<!--rows-->"
 
 
 @activity("Writing the report")
-def write(model: Model, path: str | os.PathLike[str], documents: bool, question: Question) -> None:
+def write(
+    model: Model,
+    path: str | os.PathLike[str],
+    documents: bool,
+    question: Question,
+    n_jobs: int | None,
+) -> None:
     import jinja2
 
     from ladle.report import documents as held
@@ -46,7 +52,7 @@ def write(model: Model, path: str | os.PathLike[str], documents: bool, question:
         for name in ("page.html", "page.css", *(f"script/{name}.js" for name in _SCRIPTS))
     )
     documents = documents and model.documents is not None
-    data, script, rows = contents(model, documents, question), "".join(scripts), b"[]"
+    data, script, rows = contents(model, documents, question, n_jobs), "".join(scripts), b"[]"
     if documents:
         room = max(_LEAST_FOR_DOCUMENTS, _PAGE_BYTES - len(_packed(data).encode(errors="replace")))
         data["documents"], rows = held.contents(model, room)

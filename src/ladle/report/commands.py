@@ -63,9 +63,13 @@ def repeating(history: History, run: Run) -> Repeat:
     return Repeat([" ".join(map(quoted, command)) for command in commands], together(notes))
 
 
-def effects(by: str, controls: Iterable[str], cluster: str | None, reference: str | None) -> str:
+def effects(
+    by: str, controls: Iterable[str], cluster: str | None, reference: str | None, n_seeds: int
+) -> str:
     flags = [("--controls", control) for control in controls]
-    return _comparing("effects", by, cluster, [*flags, ("--reference", reference)])
+    return _comparing(
+        "effects", by, cluster, [*flags, ("--reference", reference), ("--seeds", n_seeds or None)]
+    )
 
 
 def prevalence(by: str, period: str | None, cluster: str | None) -> str:

@@ -10,14 +10,17 @@ from ladle.errors import LadleWarning
 from ladle.evaluate import likeness
 from ladle.evaluate.diagnostics import diagnostics, shareable_history, shareable_summary, summary_of
 from ladle.evaluate.effects import Question
+from ladle.evaluate.recurrence import level_of
 from ladle.model import Floats, Model
-from ladle.report import commands, groups, methods, prose, words
-from ladle.report.language import is_chinese
+from ladle.report import commands, groups, methods, prose, verdict, words
+from ladle.report.language import is_chinese, together
 
 _N_NEAREST, _MOST_MAPPED = 4, 500
 
 
-def contents(model: Model, documents: bool, question: Question) -> dict[str, Any]:
+def contents(
+    model: Model, documents: bool, question: Question, n_jobs: int | None
+) -> dict[str, Any]:
     """All but the documents themselves."""
     summary = (summary_of if documents else shareable_summary)(model)
     history = model.history if documents else shareable_history(model)
@@ -29,7 +32,8 @@ def contents(model: Model, documents: bool, question: Question) -> dict[str, Any
             "isNamed": topic in model.names,
             "share": row["share"],
             "coherence": row["npmi"],
-            "support": None if np.isnan(row["support"]) else row["support"],
+            "reliability": None if np.isnan(row["reliability"]) else row["reliability"],
+            "level": level_of(row["reliability"]),
             "nearest": list(zip(others[topic].tolist(), alike[topic].tolist(), strict=True)),
             "keywords": keywords.get(topic, []),
             "flags": prose.flags(row, model.n_topics, _keyword_share(model, topic)),
@@ -40,16 +44,18 @@ def contents(model: Model, documents: bool, question: Question) -> dict[str, Any
         methods.paragraph(model, history, summary),
         commands.repeating(history, model.run),
     )
+    grade, reasons = verdict.in_both_languages(model, table["reliability"].to_numpy())
+    caution = [] if grade == "sound" else [verdict.GRADES[grade], reasons[0]]
     is_mapped = 1 < model.n_topics <= _MOST_MAPPED
     data: dict[str, Any] = {
         # Names typed on the page are kept under this key, so they stay with these very topics.
         "key": (key := _key(model)),
-        "model": prose.identity(model, key, summary),
+        "model": together([prose.identity(model, key, summary), *caution]),
         "isChinese": is_chinese(model),
         "overview": methods.size_of(summary["documents"], summary["tokens"], summary["vocabulary"]),
         "topics": topics,
         "words": words.contents(model, documents),
-        "starts": len(model.run.start_words) if table["support"].notna().any() else 0,
+        "hasReliability": bool(table["reliability"].notna().any()),
         "map": _map(np.vstack(list(likeness.cosines(model)))) if is_mapped else None,
         "groupings": [],
         "differences": [],
@@ -58,7 +64,8 @@ def contents(model: Model, documents: bool, question: Question) -> dict[str, Any
         "notes": [],
         "trace": [[sweep, value / max(1, summary["tokens"])] for sweep, value in model.run.trace],
         "averagingFrom": model.run.averaging_from,
-        "verdict": prose.verdict(model, summary),
+        "verdict": {"grade": grade, "title": verdict.GRADES[grade], "reasons": reasons},
+        "run": prose.state_of_run(model, summary["tokens"]),
         "methods": paragraph,
         "references": methods.references(paragraph),
         "lists": methods.word_lists(history),
@@ -67,7 +74,7 @@ def contents(model: Model, documents: bool, question: Question) -> dict[str, Any
     }
     # Asked for by name, differences are shown even without the documents.
     if documents or question.by is not None:
-        data |= groups.contents(model, question, every_column=documents)
+        data |= groups.contents(model, question, documents, n_jobs)
     if not documents and data["differences"] and data["differences"][0]["reference"] is not None:
         data["listedColumn"] = column = data["differences"][0]["by"]
         warnings.warn(

@@ -1,15 +1,16 @@
 """The page's shares by group and over time, and the differences between groups."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ladle.corpus import Corpus
 from ladle.errors import LadleError
-from ladle.evaluate import prevalence
+from ladle.evaluate import prevalence, refits
 from ladle.evaluate.dates import AmbiguousDatesError
-from ladle.evaluate.effects import FEW_CLUSTERS, Question, effects
+from ladle.evaluate.effects import FEW_CLUSTERS, HOLDS_FROM, SIGNIFICANT, Question, effects
 from ladle.evaluate.prevalence import Groups
 from ladle.evaluate.variables import (
     Clusters,
@@ -26,6 +27,7 @@ from ladle.report.language import Said, listed
 
 _MOST_COLUMNS, _MOST_CATEGORIES, _MOST_CELLS = 12, 50, 100_000
 _MOST_COMPARED, _MOST_LEVELS = 4, 25  # columns whose differences are shown unasked
+_N_REFITS = 3
 _PERIODS = {"day": "日", "month": "月", "quarter": "季度", "year": "年", "decade": "年代"}
 _STEPS = {"day": "天", "month": "个月", "year": "年"}
 _FORMS = {"time": "平滑曲线", "number": "线性项", "category": "分类变量"}
@@ -63,7 +65,9 @@ def chosen(
     return shown, notes
 
 
-def contents(model: Model, question: Question, every_column: bool) -> dict[str, Any]:
+def contents(
+    model: Model, question: Question, every_column: bool, n_jobs: int | None
+) -> dict[str, Any]:
     corpus = model.require_documents("differences between groups").corpus
     # A column that the user named must be right, even where the page could do without it.
     for given in (
@@ -74,7 +78,8 @@ def contents(model: Model, question: Question, every_column: bool) -> dict[str, 
     asked = None if question.by is None else str(column_of(corpus, question.by, "by").name)
     shown, notes = chosen(model, question.cluster, asked) if every_column else ([], [])
     time = [groups.name for groups, _ in shown if groups.positions][:1]
-    differences = [] if asked is None else [_difference(model, question)]
+    others = cache(lambda: list(refits.refits(model, _N_REFITS, n_jobs)))
+    differences = [] if asked is None else [_difference(model, question, others)]
     for groups, clusters in shown:
         is_comparable = groups.positions is None and len(groups.labels) <= _MOST_LEVELS
         if asked is None and is_comparable and len(differences) < _MOST_COMPARED:
@@ -86,7 +91,7 @@ def contents(model: Model, question: Question, every_column: bool) -> dict[str, 
                 groups.labels[np.bincount(groups.codes)[:n_known].argmax()],
             )
             try:
-                differences.append(_difference(model, own))
+                differences.append(_difference(model, own, others))
             except LadleError as error:
                 notes.append(
                     Said(
@@ -168,18 +173,25 @@ def _listed(table: Floats) -> list[list[float | None]]:
     return [[None if np.isnan(value) else value for value in row] for row in table.tolist()]
 
 
-def _command(question: Question, facts: dict[Any, Any]) -> str | None:
+def _command(question: Question, facts: dict[Any, Any], n_seeds: int) -> str | None:
     """None if Python gave values, which the command line can't name."""
     controls = [question.controls] if isinstance(question.controls, str) else question.controls
     given = [question.by, *(controls or ()), *([question.cluster] if facts["cluster"] else ())]
     if not all(isinstance(column, str) for column in given):
         return None
-    return commands.effects(facts["by"], facts["controls"], facts["cluster"], facts["reference"])
+    return commands.effects(
+        facts["by"], facts["controls"], facts["cluster"], facts["reference"], n_seeds
+    )
 
 
-def _difference(model: Model, question: Question) -> dict[str, Any]:
+def _difference(
+    model: Model, question: Question, others: Callable[[], list[Model]]
+) -> dict[str, Any]:
     """For each term, a row for each topic; null where it can't be tested."""
     table = effects(model, question)
+    if (table["q_value"] < SIGNIFICANT).any() and refits.are_cheap(model):
+        table = refits.with_holds(table, model, question, others())
+    n_refits = _N_REFITS if "holds" in table else 0
     numbers = table.loc[:, "estimate":].to_numpy()
     terms, facts = table["term"].unique().tolist(), table.attrs
     rows = [[None if x != x else float(f"{x:.6g}") for x in row] for row in numbers.tolist()]
@@ -188,7 +200,9 @@ def _difference(model: Model, question: Question) -> dict[str, Any]:
         "reference": facts["reference"],
         "description": Said(facts["description"], _chinese_description(facts)),
         "cautions": Said(" ".join(facts["cautions"]), "".join(_chinese_cautions(facts))),
-        "command": _command(question, facts),
+        "command": _command(question, facts, n_refits),
+        "refits": n_refits,
+        "holdsFrom": HOLDS_FROM,
         "columns": table.columns.tolist(),
         "terms": [[term, rows[place :: len(terms)]] for place, term in enumerate(terms)],
     }

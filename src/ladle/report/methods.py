@@ -10,7 +10,9 @@ from ladle.ingest.text.language import NAMES
 from ladle.ingest.text.sequences import phrase_of
 from ladle.ingest.text.steps import TextSteps
 from ladle.model import Model
+from ladle.priors import evidence
 from ladle.report.language import Said, listed, together
+from ladle.training.knockout import count_finalists
 
 _MOST_LISTED = 100  # words in a sentence; a longer list stands after the paragraph
 _LISTS = {
@@ -248,8 +250,19 @@ def _fit(model: Model, stage: Stage, n_sweeps: int, was_stopped: bool) -> Iterat
             f"其中 {len(keywords)} 个主题由关键词引导（{book}），"
             f"每个关键词在其主题中的先验计数等于其语料词频{times.zh}。",
         )
-    yield _start(model, n_topics, bool(keywords))
+    is_steadied = model.settings.steadies_small_corpora
+    trust = evidence(stage.tokens, stage.vocabulary) if is_steadied else 1.0
+    yield _start(model, n_topics, bool(keywords), stage.documents, trust)
     yield _priors(given)
+    if trust < 1 and (
+        given["doc_topic_prior"] is None or given["topic_word_prior"] in (None, "per_word")
+    ):
+        yield Said(
+            "As the corpus is small, learned priors were shrunk towards alpha = 1/K and eta = 0.1, "
+            f"with a weight of {decimal(trust, 2)} on the learned values.",
+            "由于语料较小，估计的先验向 α = 1/K、η = 0.1 收缩，"
+            f"估计值的权重为 {decimal(trust, 2)}。",
+        )
     if was_stopped:
         yield Said(
             f"The run was interrupted after {n_sweeps:,} sweeps.",
@@ -274,7 +287,7 @@ def _fit(model: Model, stage: Stage, n_sweeps: int, was_stopped: bool) -> Iterat
         )
 
 
-def _start(model: Model, n_topics: int, has_keywords: bool) -> Said:
+def _start(model: Model, n_topics: int, has_keywords: bool, n_documents: int, trust: float) -> Said:
     if model.history.began_from_model:
         return Said(
             "The chain started from the topics of an earlier model.",
@@ -299,6 +312,11 @@ def _start(model: Model, n_topics: int, has_keywords: bool) -> Said:
         ", and they were crossed in pairs and merged down again until one was left",
         "，再两两交叉、合并，直至只剩一条",
     )
+    if count_finalists(n_starts, trust, n_documents, n_topics) > 1:
+        crossed = Said(
+            ", and documents were then grouped by k-means on their mixes in the chains",
+            "，再按文档在各链中的主题分布做 k 均值聚类",
+        )
     crossed = crossed if n_starts > 1 else Said()
     return Said(
         f"The chain's start came from a search: {chains} of {2 * n_topics} topics "

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ladle.corpus import Corpus
+from ladle.evaluate.recurrence import HIGH_FROM, LOW_BELOW
 from ladle.model import Model
 from ladle.report.language import Said, together
 from ladle.training.schedule import climbing_warning
@@ -15,11 +16,10 @@ _MOSTLY_KEYWORDS = 0.5
 def identity(model: Model, key: str, summary: Mapping[str, Any]) -> Said:
     """Which model a download is from."""
     n_topics, n_documents, seed = model.n_topics, summary["documents"], model.settings.seed
-    said = Said(
+    return Said(
         f"Ladle model {key[:8]}: {n_topics} topics, {n_documents:,} documents, seed {seed}.",
         f"Ladle 模型 {key[:8]}：{n_topics} 个主题，{n_documents:,} 篇文档，随机种子 {seed}。",
     )
-    return said if model.run.finished else together([said, verdict(model, summary)])
 
 
 def flags(row: Mapping[Any, Any], n_topics: int, keyword_share: float) -> Said:
@@ -34,7 +34,12 @@ def flags(row: Mapping[Any, Any], n_topics: int, keyword_share: float) -> Said:
         )
     if row["share"] < _TINY_SHARE / n_topics:
         found.append(Said("It holds almost no words.", "它几乎不含词。"))
-    if row["npmi"] < 0:
+    if row["reliability"] < LOW_BELOW:
+        found.append(
+            Said("It may not come back under another seed.", "换一个随机种子后，它可能不再出现。")
+        )
+    # In short texts even a good topic's words seldom meet, so one that comes back is not flagged.
+    if row["npmi"] < 0 and not row["reliability"] >= HIGH_FROM:
         found.append(
             Said(
                 "Its top words seldom appear in the same document, so it may not be one theme.",
@@ -85,7 +90,7 @@ def texts_kept(corpus: Corpus) -> Said:
     )
 
 
-def verdict(model: Model, summary: Mapping[str, Any]) -> Said:
+def state_of_run(model: Model, n_tokens: int) -> Said:
     run = model.run
     if run.starts_due:
         return Said(
@@ -120,8 +125,11 @@ def verdict(model: Model, summary: Mapping[str, Any]) -> Said:
             "曲线起初下降，是因为链正从较集中的初始状态散开。",
         )
         return together([levelled, *[spreading] * has_fallen])
-    if warning := climbing_warning(run, summary["tokens"]):
-        return Said(warning, f"迭代 {run.sweep:,} 轮后拟合仍在迅速改善，因此主题还很粗糙。")
+    if warning := climbing_warning(run, n_tokens):
+        return Said(
+            f"{warning} Run more sweeps.",
+            f"迭代 {run.sweep:,} 轮后拟合仍在迅速改善，因此主题还很粗糙。请增加迭代轮数。",
+        )
     if not run.may_stop_early:
         return Said(
             f"Training ran {run.sweep:,} sweeps, as asked. If the line is nearly flat, more would "

@@ -13,6 +13,7 @@ from ladle.evaluate.variables import clusters_of
 from ladle.model import Model
 from ladle.report import commands, groups, methods, prose
 from ladle.report.language import is_chinese
+from ladle.report.verdict import verdict
 from ladle.storage import tables
 from ladle.storage.sheets import MOST_COLUMNS, Columns, Sheet
 
@@ -45,7 +46,9 @@ def topics(model: Model, evidence: pd.DataFrame | None = None) -> Sheet:
     table = topic_table(model)
     table["words"] = table["words"].map(", ".join)
     if evidence is not None:
-        measures = evidence[["npmi", "exclusivity", "support"]].dropna(axis=1, how="all")
+        measures = evidence[["npmi", "exclusivity", "support", "reliability"]].dropna(
+            axis=1, how="all"
+        )
         table = table.join(measures.round(4).rename(columns={"npmi": "coherence"}))
     return Sheet("Topics", [tables.columns_of(table)], {"share", "exclusivity", "support"}, _WIDTHS)
 
@@ -130,6 +133,7 @@ def _methods(model: Model, notes: list[str]) -> Sheet:
         commands.repeating(model.history, model.run),
     )
     rows = [("方法", paragraph.zh)] * is_chinese(model) + [("Methods", paragraph.en)]
+    rows.append(("Verdict", str(verdict(model))))
     rows += [(title.en, ", ".join(words)) for title, words in methods.word_lists(model.history)]
     rows += [("To repeat it", line) for line in [*repeat.lines, repeat.note.en] if line]
     rows += [("Note", note) for note in notes]
@@ -146,6 +150,8 @@ _COLUMNS = {
     "by chance.",
     "exclusivity": "How much of its top words' probability the topic has to itself.",
     "support": "The share of the search's independent starts that found the topic.",
+    "reliability": "From 0 to 1, how well the topic comes back under another seed. Under 0.5 is "
+    "low, and from 0.7 high.",
     "probability": "The word's part of the topic's tokens.",
     "unclear": "The second topic has at least 80% of the first one's share, or the document has "
     "no words.",

@@ -59,8 +59,10 @@ class ShardedChain:
         self.alpha, self.eta = alpha, eta
         self._engine.set_priors(alpha, eta)
 
-    def learn_priors(self, tally: Tally) -> None:
-        self.set_priors(self.alpha.updated(tally), self.eta.updated(tally))
+    def learn_priors(self, tally: Tally, trust: float) -> None:
+        """`trust` is as in `priors.evidence`."""
+        alpha, eta = self.alpha.updated(tally), self.eta.updated(tally)
+        self.set_priors(alpha.pulled(trust), eta.pulled(trust))
 
     def advance(self, end: int) -> None:
         """Sweep towards sweep number `end`, for a short while at most."""

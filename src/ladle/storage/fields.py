@@ -41,6 +41,7 @@ def settings_record(model: Model) -> SettingsRecord:
         n_starts=settings.n_starts,
         chooses_partitions=settings.chooses_partitions,
         named_columns=settings.named_columns,
+        steadies_small_corpora=settings.steadies_small_corpora,
     )
 
 
@@ -55,6 +56,7 @@ def settings(record: SettingsRecord) -> Settings:
         n_starts=record.n_starts,
         chooses_partitions=record.chooses_partitions,
         named_columns=record.named_columns,
+        steadies_small_corpora=record.steadies_small_corpora,
     )
 
 
@@ -71,6 +73,7 @@ def run_record(run: Run) -> RunRecord:
         trace=run.trace,
         starts_due=run.starts_due,
         start_words=run.start_words,
+        refit_words=run.refit_words,
     )
 
 
@@ -87,6 +90,7 @@ def run(record: RunRecord) -> Run:
         trace=record.trace,
         starts_due=record.starts_due,
         start_words=record.start_words,
+        refit_words=record.refit_words,
     )
 
 

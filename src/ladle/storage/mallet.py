@@ -4,6 +4,7 @@ import gzip
 import warnings
 from array import array
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -52,7 +53,7 @@ def read_state(path: Path, seed: int, encoding: str | None = None) -> StartingPo
     )
     return StartingPoint(
         corpus,
-        recipe.settings,
+        replace(recipe.settings, steadies_small_corpora=False),
         Run(0, 0, 0, False),
         Alpha.checked(alpha, len(alpha), is_learned),
         Eta.checked(eta, len(corpus.vocabulary), is_learned),

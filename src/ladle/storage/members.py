@@ -15,11 +15,12 @@ from ladle.ingest.text.cutting import Tokenizer
 from ladle.ingest.texts import MOST_CHARACTERS, Block, Texts
 from ladle.keywords import Keywords
 from ladle.memory import pieces
-from ladle.model import MAX_SEED, MAX_TOPICS, Documents, Model, Parts
+from ladle.model import MAX_SEED, MAX_TOPICS, Checks, Documents, Model, Parts
 from ladle.priors import Alpha, Eta
 from ladle.storage import fields
 from ladle.storage.migrations import Records
 from ladle.storage.records import (
+    ChecksRecord,
     DocumentsRecord,
     ModelRecord,
     Parameters,
@@ -44,6 +45,7 @@ def members_of(model: Model) -> dict[str, Any]:
         text_steps=None if model.steps is None else fields.steps_record(model.steps),
         summary=model.summary,  # type: ignore[arg-type]
         coherence=model.coherence,
+        checks=None if model.checks is None else ChecksRecord(**vars(model.checks)),
         withholds_documents=model.withholds_documents,
         keywords=fields.keywords_record(model.keywords),
         history=fields.history_record(model.history),
@@ -92,6 +94,7 @@ def model_from(records: Records, array: ArrayReader, tokenizer: Tokenizer | None
     n_topics, n_words, settings = described.topics, len(vocabulary), described.settings
     _require(n_words and settings.seed <= MAX_SEED, "the vocabulary or the seed")
     eta = array("eta.npy", "<f8", (n_words,)) if described.eta is None else described.eta
+    checks = described.checks
     model = Model(
         fields.settings(settings),
         fields.run(described.run),
@@ -104,6 +107,7 @@ def model_from(records: Records, array: ArrayReader, tokenizer: Tokenizer | None
         names={int(topic): name for topic, name in described.names.items()},
         summary=None if described.summary is None else dict(described.summary),
         coherence=described.coherence,
+        checks=None if checks is None else Checks(checks.cooccurrence, checks.n_led),
         withholds_documents=described.withholds_documents,
         keywords=fields.keywords(described.keywords),
         history=fields.history(described.history),
@@ -124,7 +128,7 @@ def _check(model: Model) -> None:
     _require(is_on_schedule(model.run, model.settings), "the record of the run")
     _require(model.word_sums.min() >= 0 and 0 < model.word_sums.max() < 2**62, "the word counts")
     _require(all(0 <= topic < model.n_topics for topic in model.names), "the topics' names")
-    for start in model.run.start_words:
+    for start in (*model.run.start_words, *model.run.refit_words):
         largest = max((max(words, default=0) for words in start), default=0)
         _require(0 < len(start) <= MAX_TOPICS and largest < len(model.vocabulary), "the starts")
     _check_keywords(model.keywords, model.n_topics, len(model.vocabulary))
@@ -141,6 +145,9 @@ def _check(model: Model) -> None:
     )
     counted = {"documents", "empty", "tokens", "vocabulary", "duplicates"}
     _require(model.summary is None or counted <= model.summary.keys(), "the summary")
+    if model.checks is not None:
+        n_led = model.checks.n_led
+        _require(len(n_led) == model.n_topics and any(n_led), "the checks")
     if model.coherence is not None:
         lengths = {name: len(values) for name, values in model.coherence.items()}
         _require(

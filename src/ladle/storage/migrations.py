@@ -90,4 +90,11 @@ def _column_of_version_1(stored: dict[str, Any]) -> "pd.Series[Any]":
     return column
 
 
-_FROM_EACH_VERSION: list[Callable[[Records, str | None], None]] = [_from_version_1]
+def _from_version_2(records: Records, file_name: str | None) -> None:
+    model = records["model.json"]
+    model["settings"]["steadies_small_corpora"] = False
+    model["run"]["refit_words"] = []
+    model["checks"] = None
+
+
+_FROM_EACH_VERSION: list[Callable[[Records, str | None], None]] = [_from_version_1, _from_version_2]

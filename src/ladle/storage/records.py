@@ -11,13 +11,14 @@ from ladle.ingest.text.cutting import LONGEST_WORD
 from ladle.keywords import MAX_WEIGHT
 from ladle.model import MAX_PARTITIONS, MAX_STARTS, MAX_SWEEPS, MAX_TOPICS
 
-FORMAT, VERSION = "ladle-model", 2
+FORMAT, VERSION = "ladle-model", 3
 
 Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Sweeps = Annotated[int, Meta(ge=1, le=MAX_SWEEPS)]
 Starts = Annotated[int, Meta(ge=0, le=MAX_STARTS)]
 Word = Annotated[str, Meta(max_length=LONGEST_WORD)]
 Finite = Annotated[float, Meta(ge=-1.7e308, le=1.7e308)]
+TopWords = Annotated[tuple[tuple[tuple[Count, ...], ...], ...], Meta(max_length=MAX_STARTS)]
 
 
 class Record(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -120,6 +121,7 @@ class SettingsRecord(Record):
     n_starts: Starts | Literal["auto"]
     chooses_partitions: bool
     named_columns: bool
+    steadies_small_corpora: bool
 
 
 class RunRecord(Record):
@@ -133,7 +135,8 @@ class RunRecord(Record):
     converged: bool
     trace: tuple[tuple[Count, Finite], ...]
     starts_due: Starts
-    start_words: Annotated[tuple[tuple[tuple[Count, ...], ...], ...], Meta(max_length=MAX_STARTS)]
+    start_words: TopWords
+    refit_words: TopWords
 
 
 class StepsRecord(Record):
@@ -191,6 +194,11 @@ class HistoryRecord(Record):
     began_from_model: bool
 
 
+class ChecksRecord(Record):
+    cooccurrence: Finite
+    n_led: tuple[Count, ...]
+
+
 class ModelRecord(Record):
     """model.json"""
 
@@ -202,6 +210,7 @@ class ModelRecord(Record):
     text_steps: StepsRecord | None
     summary: Facts | None
     coherence: dict[str, list[Finite]] | None
+    checks: ChecksRecord | None
     withholds_documents: bool
     keywords: KeywordsRecord
     history: HistoryRecord

@@ -21,7 +21,7 @@ class BurnIn(Phase):
             return run
         if schedule.is_traced(run):
             tally = chain.tally()
-            chain.learn_priors(tally)
+            chain.learn_priors(tally, self.trust)
             run = replace(run, trace=(*run.trace, (stop, chain.log_joint(tally))))
         run = schedule.after_burn_in_step(run, self.settings, len(chain.corpus.words))
         if run.averaging_from is None:

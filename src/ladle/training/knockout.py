@@ -1,7 +1,7 @@
-"""Short chains find topics, and meet in pairs until one set is left. docs/sampler.md says why."""
+"""Short chains find topics, and meet in pairs until few are left. docs/sampler.md says why."""
 
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
@@ -17,13 +17,16 @@ from ladle.sampling.layouts import Topics
 from ladle.sampling.merging import MergingChain
 from ladle.tallies import Tally
 from ladle.threads import in_threads
+from ladle.training.consensus import agreed
 
 _FIRST_SWEEPS, _POOLED_SWEEPS, _SWEEPS_BETWEEN = 50, 20, 10
 _STEERED_SWEEPS = 100  # for a named topic to grow from its keywords
 _MERGED_AT_ONCE = 0.15  # of the topics
 # Once the twins have merged, a spare small topic seldom has one partner, so it is dropped instead.
 _DROPPED_FROM, _SMALL_SHARE = 1.3, 0.02  # times K; of the tokens
+_N_REFITS, _LEAST_FOR_REFITS, _REFIT_STATES, _REFIT_SPACING = 4, 4, 20, 5
 _MOST_PARTS = 8
+_LEAST_GROUP = 10  # documents for each topic, if they are to be grouped
 _LEAST_PART_TOKENS, _LEAST_PART_DOCUMENTS = 500, 2  # for each topic
 
 
@@ -35,10 +38,20 @@ class Contender:
     assignments: Topics
     alpha: Alpha
     eta: SharedEta
+    word_sums: NDArray[np.int64] | None = None  # topics x words, if it averaged some states
 
 
 # Yields the sweeps that it has just run, and returns its result.
 Match = Generator[int, None, Contender]
+
+
+def count_finalists(n_starts: int, trust: float, n_documents: int, n_topics: int) -> int:
+    """How many chains are left when crossing ends. The smaller the corpus, the more."""
+    if trust == 1 or n_documents < _LEAST_GROUP * n_topics:
+        return 1
+    while n_starts * trust >= 4:
+        n_starts -= n_starts // 2
+    return n_starts
 
 
 class Knockout:
@@ -50,11 +63,12 @@ class Knockout:
         seed: int,
         n_threads: int,
         keywords: Keywords,
+        trust: float,
     ) -> None:
         """Topics with `keywords` must be the first. They are never merged or dropped."""
         self._keywords, self._n_steered = keywords, max(keywords.by_topic, default=-1) + 1
         self._corpus, self._n_topics, self._eta, self._seed = corpus, n_topics, eta, seed
-        self._n_threads = n_threads
+        self._n_threads, self._trust = n_threads, trust
         self._lengths = np.diff(corpus.offsets)
         # Spare topics take themes from named ones, so only a surplus of free ones doubles.
         surplus, pooled = max(0, n_topics - 2 * self._n_steered), 2 * n_topics - self._n_steered
@@ -77,12 +91,20 @@ class Knockout:
     def count_sweeps(self, n_starts: int) -> int:
         first = self._first_sweeps + _SWEEPS_BETWEEN * (len(self._first_sizes) - 1)
         pooled = self._pooled_sweeps + _SWEEPS_BETWEEN * (len(self._pooled_sizes) - 1)
-        return n_starts * first + (n_starts - 1) * pooled
+        n_left = self._count_left(n_starts)
+        n_refits = _N_REFITS if n_left >= _LEAST_FOR_REFITS else 0
+        refit = _FIRST_SWEEPS + _REFIT_STATES * _REFIT_SPACING
+        return n_starts * first + (n_starts - n_left) * pooled + n_refits * refit
+
+    def _count_left(self, n_starts: int) -> int:
+        if self._keywords:
+            return 1
+        return count_finalists(n_starts, self._trust, len(self._corpus), self._n_topics)
 
     def starts(self, n_starts: int) -> Generator[int, None, list[Contender]]:
         """Where there are enough documents, each start sees its own part of them."""
         most = min(
-            n_starts,
+            n_starts // self._count_left(n_starts),  # those that are left must have seen all
             1 if self._keywords else _MOST_PARTS,  # a part has too few tokens of a keyword
             len(self._corpus.words) // (_LEAST_PART_TOKENS * self._n_topics),
             len(self._corpus) // (_LEAST_PART_DOCUMENTS * self._n_topics),
@@ -92,18 +114,53 @@ class Knockout:
         matches = [partial(self._start, n, part_of == n % n_parts) for n in range(n_starts)]
         return (yield from self._side_by_side(matches))
 
-    def winner(self, contenders: list[Contender]) -> Match:
-        while len(contenders) > 1:
+    def finalists(self, contenders: list[Contender]) -> Generator[int, None, list[Contender]]:
+        """One on a large corpus. On a small one, crossing would fit the noise, so more are left."""
+        n_left = self._count_left(len(contenders))
+        while len(contenders) > n_left:
             matches = [
                 partial(self._cross, (len(contenders), n), contenders[n], contenders[n + 1])
                 for n in range(0, len(contenders) - 1, 2)
             ]
             bye = contenders[2 * len(matches) :]
             contenders = bye + (yield from self._side_by_side(matches))
-        return contenders[0]
+        return contenders
+
+    def winner(self, finalists: Sequence[Contender]) -> Contender:
+        """Their consensus, if there are several."""
+        if len(finalists) == 1:
+            return finalists[0]
+        chains = [finalist.assignments for finalist in finalists]
+        topics = agreed(chains, self._lengths, self._n_topics)
+        each = finalists[0].alpha.total / self._n_topics
+        alpha = Alpha.checked(each, self._n_topics, is_learned=True)
+        return replace(finalists[0], assignments=topics, alpha=alpha)
+
+    def refits(self, finalists: list[Contender]) -> Generator[int, None, list[Contender]]:
+        """Short fits, each from the consensus of half of the finalists, to see what comes back."""
+        if len(finalists) < _LEAST_FOR_REFITS:
+            return []
+        middle = len(finalists) // 2
+        halves = finalists[:middle], finalists[middle:], finalists[::2], finalists[1::2]
+        matches = [partial(self._refit, number, half) for number, half in enumerate(halves)]
+        return (yield from self._side_by_side(matches))
+
+    def _refit(self, number: int, half: list[Contender], n_threads: int) -> Match:
+        start, seed = self.winner(half), self._key(("refit", number))
+        chain = MergingChain(
+            self._corpus, start.alpha, start.eta, seed, n_threads, start.assignments
+        )
+        yield from _sweep(chain, _FIRST_SWEEPS, self._trust)
+        for _ in range(_REFIT_STATES):
+            chain.sweep(_REFIT_SPACING)
+            chain.accumulate(_REFIT_STATES)
+            yield _REFIT_SPACING
+        return replace(start, word_sums=chain.sums(_REFIT_STATES)[1].T.astype(np.int64))
 
     def word_counts(self, contender: Contender) -> NDArray[np.int64]:
         """Topics x words."""
+        if contender.word_sums is not None:
+            return contender.word_sums
         words, n_words = self._part(contender.documents).words, len(self._corpus.vocabulary)
         cells = contender.assignments.astype(np.int64) * n_words + words
         return np.bincount(cells, minlength=self._n_topics * n_words).reshape(-1, n_words)
@@ -181,7 +238,7 @@ class Knockout:
     def _merge_down(
         self, chain: MergingChain, documents: NDArray[np.bool_], n_first: int, sizes: list[int]
     ) -> Match:
-        tally = yield from _sweep(chain, n_first)
+        tally = yield from _sweep(chain, n_first, self._trust)
         for size, next_size in pairwise(sizes):
             is_late = size <= _DROPPED_FROM * self._n_topics
             n_gone, n_steered = size - next_size, self._n_steered
@@ -195,7 +252,7 @@ class Knockout:
                 chain.drop(kept)
             else:
                 chain.merge(_best_merges(chain.merge_gains(tally), n_gone, n_steered))
-            tally = yield from _sweep(chain, _SWEEPS_BETWEEN)
+            tally = yield from _sweep(chain, _SWEEPS_BETWEEN, self._trust)
         assert isinstance(chain.eta, SharedEta)
         return Contender(documents, chain.assignments(), chain.alpha, chain.eta)
 
@@ -208,11 +265,11 @@ def _next_step(match: Match) -> int | Contender:
         return result
 
 
-def _sweep(chain: MergingChain, n_sweeps: int) -> Generator[int, None, Tally]:
+def _sweep(chain: MergingChain, n_sweeps: int, trust: float) -> Generator[int, None, Tally]:
     for done in range(0, n_sweeps, 10):
         n_now = min(10, n_sweeps - done)
         chain.sweep(n_now)
-        chain.learn_priors(tally := chain.tally())
+        chain.learn_priors(tally := chain.tally(), trust)
         yield n_now
     return tally
 

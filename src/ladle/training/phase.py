@@ -1,6 +1,7 @@
 """What the training loop asks of a phase."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 from ladle.keywords import Keywords
 from ladle.model import Run, Settings
@@ -20,6 +21,10 @@ class Phase(ABC):
         self, chain: ShardedChain, settings: Settings, keywords: Keywords, n_jobs: int | None
     ) -> None:
         self.chain, self.settings, self.keywords, self.n_jobs = chain, settings, keywords, n_jobs
+
+    @cached_property
+    def trust(self) -> float:
+        return self.settings.trust_in(self.chain.corpus)
 
     @abstractmethod
     def is_due(self, run: Run) -> bool:

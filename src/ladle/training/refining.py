@@ -40,7 +40,14 @@ def refined(
     start = replace(
         continued(model),
         # The trace begins anew, since the log joint is now of another model.
-        run=Run(now, now, now + length, False, start_words=model.run.start_words),
+        run=Run(
+            now,
+            now,
+            now + length,
+            False,
+            start_words=model.run.start_words,
+            refit_words=model.run.refit_words,
+        ),
         sums=None,
         history=replace(model.history, refinements=(*model.history.refinements, edits)),
     )
@@ -91,19 +98,23 @@ def _with_words(start: StartingPoint, replacements: dict[str, str | None]) -> St
         steps=old.steps and lookup.steps_with(replacements, old.steps),
         facts=facts,
     )
-    start_words = tuple(
-        tuple(tuple(dict.fromkeys(int(into[w]) for w in words if into[w] >= 0)) for words in found)
-        for found in start.run.start_words
+    start_words, refit_words = (
+        tuple(tuple(_moved(words, into) for words in chain) for chain in chains)
+        for chains in (start.run.start_words, start.run.refit_words)
     )
     return replace(
         start,
         corpus=corpus,
-        run=replace(start.run, start_words=start_words),
+        run=replace(start.run, start_words=start_words, refit_words=refit_words),
         eta=start.eta.with_words(into),
         assignments=start.assignments[(into >= 0)[old.words]],
         keywords=start.keywords.with_words(into),
         history=replace(start.history, columns=start.history.columns or tuple(old.vocabulary)),
     )
+
+
+def _moved(words: tuple[int, ...], into: Integers) -> tuple[int, ...]:
+    return tuple(dict.fromkeys(int(into[word]) for word in words if into[word] >= 0))
 
 
 def _regrouped(start: StartingPoint, into: Integers, owners: Integers) -> StartingPoint:

@@ -64,6 +64,7 @@ def continued(
         trace=model.run.trace,
         starts_due=model.run.starts_due,
         start_words=model.run.start_words,
+        refit_words=model.run.refit_words,
     )
     start = replace(start, run=run, sums=None)
     if added is None:

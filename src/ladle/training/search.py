@@ -72,12 +72,17 @@ class Search(Phase):
         keywords = self.keywords.with_words(in_sample)
         steered, n_steered = np.array(sorted(keywords.by_topic), np.int64), len(keywords.by_topic)
         keywords = keywords.with_topics(np.searchsorted(steered, range(n_topics)))
-        knockout = Knockout(sample.corpus, n_topics, shared, chain.seed, n_threads, keywords)
+        knockout = Knockout(
+            sample.corpus, n_topics, shared, chain.seed, n_threads, keywords, self.trust
+        )
         self._total = knockout.count_sweeps(run.starts_due)
 
         starts = yield from knockout.starts(run.starts_due)
         start_words = tuple(_top_words(knockout.word_counts(s), sample.words) for s in starts)
-        winner = yield from knockout.winner(starts)
+        finalists = yield from knockout.finalists(starts)
+        refits = yield from knockout.refits(finalists)
+        refit_words = tuple(_top_words(knockout.word_counts(r), sample.words) for r in refits)
+        winner = knockout.winner(finalists)
 
         # The largest free topic gets the largest alpha; where they are equal, the lowest number.
         sizes = np.bincount(winner.assignments, minlength=n_topics)[n_steered:]
@@ -109,7 +114,9 @@ class Search(Phase):
         with activity("Setting up"):
             chain.restart(assignments, alpha, final_eta)
         trace = ((run.sweep, chain.log_joint(chain.tally())),)
-        return replace(run, starts_due=0, start_words=start_words, trace=trace)
+        return replace(
+            run, starts_due=0, start_words=start_words, refit_words=refit_words, trace=trace
+        )
 
     def _threads_that_fit(self, sample: Sample, n_starts: int) -> int:
         """Each thread may run a chain of its own, with its own tables."""

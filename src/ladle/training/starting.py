@@ -97,6 +97,7 @@ class Recipe:
             sampler=check_sampler(sampler),
             partitions=check_partitions(partitions),
             chooses_partitions=check_partitions(partitions) == "auto",
+            steadies_small_corpora=True,
         )
         codebooks = [] if keywords is None else list(filter(None, readings_of(keywords)))
         if codebooks:

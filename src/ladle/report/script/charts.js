@@ -11,11 +11,12 @@ function measure(text, size = TEXT_SIZE, weight = "") {
   if (font !== rulerFont) ruler.font = rulerFont = font;
   return ruler.measureText(text).width;
 }
-// In sizes of the type. It depends on which of the fonts the reader has.
-function lineHeight(text) {
+// A line's height, and how far its baseline lies below its middle, in sizes of the type.
+// Both depend on which of the fonts the reader has.
+function lineBox(text) {
   measure(text, 100);
-  const { fontBoundingBoxAscent, fontBoundingBoxDescent } = ruler.measureText(text);
-  return Math.max(isUnspaced(text) ? 1.46 : 1.18, (fontBoundingBoxAscent + fontBoundingBoxDescent) / 100);
+  const { fontBoundingBoxAscent: above, fontBoundingBoxDescent: below } = ruler.measureText(text);
+  return { height: Math.max(isUnspaced(text) ? 1.46 : 1.18, (above + below) / 100), drop: (above - below) / 200 };
 }
 const widest = (texts) => texts.reduce((most, text) => Math.max(most, measure(text)), 0);
 const label = (x, y, text, anchor = "start", kind = "soft", size = TEXT_SIZE) =>

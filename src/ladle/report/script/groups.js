@@ -55,22 +55,31 @@ const comparisons = data.differences.flatMap((difference) => {
   }));
 });
 
+function seedNote(refits, shaky) {
+  if (!refits) return say(" This was not checked with other seeds: use ladle effects --seeds 3.", "未用其他随机种子检验：可用 ladle effects --seeds 3。");
+  if (!shaky.length) return say(` Each of them holds in most of ${refits} fits with other seeds.`, `换用其他随机种子拟合 ${refits} 次，各项差异在多数情况下仍成立。`);
+  return say(` Those marked ⚠ don't hold in most of ${refits} fits with other seeds: topic ${shaky.join(", ")}.`,
+    `换用其他随机种子拟合 ${refits} 次，标有 ⚠ 的差异在多数情况下不成立：主题 ${shaky.join("、")}。`);
+}
+
 function showDifferences() {
   const comparison = comparisons[$("comparison").value];
-  const { title, term, tests, description, cautions, columns } = comparison;
+  const { title, term, tests, description, cautions, columns, refits, holdsFrom } = comparison;
   const isTested = tests[0][1] !== null;
   const isClear = (k) => tests[k][5] !== null && tests[k][5] < 0.05;
   const n = [...tests.keys()].filter(isClear).length;
-  const verdict = !isTested ? say("This comparison can't be tested.", "这项比较无法检验。")
+  const isShaky = (k) => isClear(k) && refits > 0 && tests[k].at(-1) < holdsFrom;
+  const finding = !isTested ? say("This comparison can't be tested.", "这项比较无法检验。")
     : say(`${n ? `${n} of ${tests.length} topics differ` : "No topic differs"} by more than chance would explain (q < 0.05).`,
       `${n ? `${tests.length} 个主题中有 ${n} 个` : "没有主题"}的差异超出偶然所能解释的范围（q < 0.05）。`);
+  const verdict = finding + (n ? seedNote(refits, [...tests.keys()].filter(isShaky)) : "");
   $("difference-verdict").textContent = verdict;
   showCommand("difference-command", comparison);
   $("difference-note").replaceChildren(`${say(...description)} `, html("span", { class: "warning" }, say(...cautions)));
   const dots = [...tests.keys()].sort((a, b) => tests[b][0] - tests[a][0]).map((k) => {
     const [value, , low, high] = tests[k].map((number) => (number === null ? null : 100 * number));
     const tip = `${+value.toPrecision(2)}${low === null ? "" : ` (${+low.toPrecision(2)}, ${+high.toPrecision(2)})`}`;
-    return { name: titleOf(k), value, low, high, isClear: isClear(k), tip };
+    return { name: `${isShaky(k) ? "⚠ " : ""}${titleOf(k)}`, value, low, high, isClear: isClear(k), tip };
   });
   const texts = {
     title: say(...title),

@@ -28,12 +28,12 @@ function wordCloud(width, k) {
     const text = wrap(word, width - 8, 1)[0];
     const wanted = Math.max(11, Math.min(60, width / 9) * Math.sqrt(share / words[0][1]));
     const size = Math.floor(Math.min(wanted, (wanted * (width - 8)) / measure(text, wanted)));
-    return { text, share, size, x: width / 2, y: 0, w: measure(text, size) + 6, h: size * lineHeight(text) };
+    return { text, share, size, x: width / 2, y: 0, w: measure(text, size) + 6, h: size * lineBox(text).height };
   });
   const height = pack(boxes, width, 5, 1.9);
   const caption = say("The larger a word, the more of the topic it makes up.", "字越大，该词在主题中的占比越高。");
   return chartOf(width, height, { title: headingOf(k), caption }, boxes.map(({ x, y, text, size, share }, n) =>
-    svg("g", {}, svg("title", {}, percent(share, 2)), label(x, y + 0.36 * size, text, "middle", n < 10 ? "main word" : "soft word", size))));
+    svg("g", {}, svg("title", {}, percent(share, 2)), label(x, y + lineBox(text).drop * size, text, "middle", n < 10 ? "main word" : "soft word", size))));
 }
 
 function showWordCharts() {
@@ -52,7 +52,7 @@ function showTopic() {
   const [share, coherence, keywords] = [percent(topic.share), topic.coherence.toFixed(2), topic.keywords.join(", ")];
   $("topic-facts").replaceChildren(
     say(`It makes up ${share} of all tokens, and its coherence is ${coherence}. `, `占全部词次的 ${share}，一致性为 ${coherence}。`),
-    data.starts ? say(`It was found in ${foundIn(topic)}. `, `有 ${foundIn(topic)}找到了它。`) : "",
+    data.hasReliability ? say(`Its reliability is ${reliabilityOf(topic)}. `, `可靠度为 ${reliabilityOf(topic)}。`) : "",
     keywords && say(`Steered by the keywords (★) ${keywords}, whose bars include their prior. `, `由关键词（★）${keywords} 引导，其条形含先验计数。`),
     html("span", { class: "warning" }, say(...topic.flags)));
   showWordCharts();

@@ -1,10 +1,9 @@
 // The table of topics, and its search.
 
 const timeline = groupings[0]?.positions ? groupings[0] : null;
-const foundIn = ({ support }) => {
-  const n = Math.round(support * data.starts);
-  return say(`${n} of ${data.starts} starts`, `${n}/${data.starts} 个起点`);
-};
+const LEVELS = { low: "低", medium: "中", high: "高" };
+// Cut off, not rounded, so that 0.499 doesn't read as a low 0.50.
+const reliabilityOf = ({ reliability, level }) => `${(Math.floor(100 * reliability + 1e-6) / 100).toFixed(2)} ${say(level, LEVELS[level])}`;
 
 // Each is a word, its share of the topic, and its share of all text.
 function rankedWords(k, relevance, count) {
@@ -45,7 +44,7 @@ function showTopics() {
       html("td", { class: "words" }, listed(k, frequent(k)), html("div", { class: "note hit" })),
       html("td", { class: "words", "data-label": say("Distinctive:", "特征词：") }, listed(k, distinctive(k))),
       html("td", { class: "number", "data-label": say("Coherence", "一致性") }, flag, topic.coherence.toFixed(2)),
-      data.starts ? html("td", { class: "number", "data-label": say("Found in", "再现") }, foundIn(topic)) : [],
+      data.hasReliability ? html("td", { class: `number ${topic.level}`, "data-label": say("Reliability", "可靠度") }, reliabilityOf(topic)) : [],
       timeline ? html("td", {}, sparkline(timeline.positions, timeline.mean[k].slice(0, timeline.positions.length))) : []);
     row.onclick = ({ target }) => {
       // Not while its name is being typed, or its words are being selected.
@@ -56,7 +55,8 @@ function showTopics() {
   searchTopics();
   $("names-file").textContent = fileName({ name: "names" }, "csv");
   const flagged = topics.flatMap((topic, k) => (topic.flags[0] ? html("li", {}, linkTo(k), ": ", say(...topic.flags)) : []));
-  const allWell = say("None is nearly empty, incoherent or a near duplicate.", "没有近乎为空、不连贯或几乎重复的主题。");
+  const allWell = say("None is nearly empty, incoherent or a near duplicate.", "没有近乎为空、不连贯或几乎重复的主题。")
+    + (data.hasReliability ? "" : say(" Whether they would come back under another seed is unknown.", "换一个随机种子后能否再现则未知。"));
   $("flags").replaceChildren(...(flagged.length ? flagged : [html("li", {}, allWell)]));
 }
 
@@ -123,8 +123,8 @@ offerTable("save-names", () => [{ name: "names" }, [
   ...topics.map((_, k) => [k, nameOf(k), rankedWords(k, 1, 10).map(([word]) => word.replace(/\s+/g, "_")).join(" ")]),
 ]]);
 offerTable("save-topics", () => [{ name: "topics" }, [
-  ["topic", "name", "share", "frequent", "distinctive", "coherence", "support", "cautions"],
+  ["topic", "name", "share", "frequent", "distinctive", "coherence", "reliability", "cautions"],
   ...topics.map((topic, k) => [
-    k, nameOf(k), topic.share, frequent(k).join(" "), distinctive(k).join(" "), topic.coherence, topic.support, say(...topic.flags),
+    k, nameOf(k), topic.share, frequent(k).join(" "), distinctive(k).join(" "), topic.coherence, topic.reliability, say(...topic.flags),
   ]),
 ]]);
