@@ -93,11 +93,13 @@ def print_topics(topics: "pd.DataFrame", display: Display, named: bool) -> None:
 
 def print_diagnostics(table: "pd.DataFrame") -> None:
     """With one figure for how well a topic comes back. The others are in the JSON."""
-    from ladle.evaluate.recurrence import level_of
+    from ladle.evaluate.recurrence import as_figure, level_of
 
     shown = table.drop(columns=["support", "recurs", "overlap"], errors="ignore")
     shown["c_v"] = table["c_v"].where(table["npmi"] >= 0)  # there it favours the worst topics
-    shown["reliability"] = table["reliability"].map(lambda r: f"{r:.2f} {level_of(r)}", "ignore")
+    shown["reliability"] = table["reliability"].map(
+        lambda r: f"{as_figure(r)} {level_of(r)}", "ignore"
+    )
     print_table(shown.dropna(axis="columns", how="all"))
     if table["reliability"].notna().any():
         say("Reliability, from 0 to 1, is how well a topic comes back under another seed.")

@@ -33,6 +33,11 @@ def level_of(reliability: float) -> str:
     return "low" if reliability < LOW_BELOW else "medium" if reliability < HIGH_FROM else "high"
 
 
+def as_figure(reliability: float) -> str:
+    """Cut off, not rounded, so that 0.499 doesn't read as a low 0.50."""
+    return f"{np.floor(100 * reliability + 1e-6) / 100:.2f}"
+
+
 def support(model: Model) -> Floats:
     """The share of the starts that found each topic; missing with fewer than two."""
     if len(model.run.start_words) < 2:

@@ -10,7 +10,7 @@ from ladle.errors import LadleWarning
 from ladle.evaluate import likeness
 from ladle.evaluate.diagnostics import diagnostics, shareable_history, shareable_summary, summary_of
 from ladle.evaluate.effects import Question
-from ladle.evaluate.recurrence import level_of
+from ladle.evaluate.recurrence import as_figure, level_of
 from ladle.model import Floats, Model
 from ladle.report import commands, groups, methods, prose, verdict, words
 from ladle.report.language import is_chinese, together
@@ -33,6 +33,7 @@ def contents(
             "share": row["share"],
             "coherence": row["npmi"],
             "reliability": None if np.isnan(row["reliability"]) else row["reliability"],
+            "figure": as_figure(row["reliability"]),
             "level": level_of(row["reliability"]),
             "nearest": list(zip(others[topic].tolist(), alike[topic].tolist(), strict=True)),
             "keywords": keywords.get(topic, []),

@@ -2,8 +2,7 @@
 
 const timeline = groupings[0]?.positions ? groupings[0] : null;
 const LEVELS = { low: "低", medium: "中", high: "高" };
-// Cut off, not rounded, so that 0.499 doesn't read as a low 0.50.
-const reliabilityOf = ({ reliability, level }) => `${(Math.floor(100 * reliability + 1e-6) / 100).toFixed(2)} ${say(level, LEVELS[level])}`;
+const reliabilityOf = ({ figure, level }) => `${figure} ${say(level, LEVELS[level])}`;
 
 // Each is a word, its share of the topic, and its share of all text.
 function rankedWords(k, relevance, count) {
