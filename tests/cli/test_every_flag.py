@@ -37,7 +37,7 @@ _VALUES = """
     synonyms=comet=planet keywords=keywords.txt keyword-weight=2 from=model.ladle rename=0=Zero
     names=names.csv words=5 relevance=0.5 seeds=2 by=theme controls=date cluster-by=date
     reference=space within=theme period=year add=texts.csv merge=0,1 drop-words=flour to=mallet
-    cluster=local
+    cluster=local pos=noun
 """
 VALUES = dict(pair.split("=", 1) for pair in _VALUES.split())
 # What must change in the command line for a flag to apply.
@@ -45,6 +45,7 @@ CHANGES = {
     "--max-sweeps": ("--sweeps 6", ""),
     "--tol": ("--sweeps 6", "--max-sweeps 8"),
     "--sheet": ("texts.csv", "texts.xlsx"),
+    "--pos": ("texts.csv", "chinese.txt"),
     "--vocabulary": ("texts.csv", "counts.ldac"),
 }
 
@@ -58,6 +59,7 @@ def inputs(tmp_path_factory):
     lda.save(folder / "model.ladle")
     lda.export(folder / "state.gz", to="mallet")
     (folder / "counts.ldac").write_text("2 0:3 1:2\n2 1:1 2:4\n" * 10)
+    (folder / "chinese.txt").write_text("\n".join(samples.chinese_texts()), "utf-8")
     (folder / "words.txt").write_text("comet\nflour\nderby\n")
     (folder / "keywords.txt").write_text("Space: comet, orbit\n")
     (folder / "names.csv").write_text("topic,name\n0,Zero\n")

@@ -51,7 +51,8 @@ class Reading:
     id: Annotated[str | None, Option(help="The id column.")] = None
     sheet: Annotated[str | None, Option(help="A workbook's sheet.")] = None
     format: Annotated[
-        str | None, Option(help="csv, excel, json, parquet, lines, document, ris, ldac, uci, ...")
+        str | None,
+        Option(help="csv, excel, json, parquet, lines, document, mail, ris, ldac, uci, ..."),
     ] = None
     encoding: Annotated[str | None, Option(help="Such as utf-8, cp1252 or gb18030.")] = None
     vocabulary: Annotated[
@@ -98,6 +99,12 @@ class Words:
     drop_duplicates: Annotated[
         bool, Option("--drop-duplicates", help="Keep only the first copy of a text.")
     ] = False
+    drop_repeated: Annotated[
+        bool, Option("--drop-repeated", help="Leave out lines that many texts repeat, as footers.")
+    ] = False
+    pos: Annotated[
+        str | None, Option(help="For Chinese, the parts of speech to keep, as noun,verb.")
+    ] = None
 
 
 @dataclass(frozen=True)

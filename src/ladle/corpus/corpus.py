@@ -75,7 +75,7 @@ class Corpus:
     @classmethod
     def read(
         cls,
-        path: str | PathLike[str] | Iterable[str | PathLike[str]],
+        path: str | PathLike[str] | Iterable[str | PathLike[str]] | pd.DataFrame,
         *,
         text: str | Sequence[str] | None = None,
         id: str | None = None,
@@ -90,12 +90,16 @@ class Corpus:
     ) -> "Corpus":
         """Read a file, a folder or a list of them; "-" is standard input.
 
+        A pandas, polars or Arrow table is read as a file of it would be.
+
         `text`, `id`, `sheet`, `format` and `encoding` are found when left out. `vocabulary` names
         the words of a count file. `split` cuts long documents into passages of about that many
         words. `n_jobs`, `verbose` and the text options are those of `from_texts`.
         """
         options = building.read_options(text, id, sheet, format, encoding, vocabulary)
         with printed(verbose):
+            if isinstance(table := from_arrow(path), pd.DataFrame):
+                return Corpus.of(building.read_frame(table, options, split, text_options))
             return Corpus.of(building.read(path, options, split, text_options, n_jobs))
 
     @classmethod
@@ -116,7 +120,7 @@ class Corpus:
 
         Text options: `language`, `stop_words`, `extra_stop_words`, `min_length`, `min_df`,
         `max_df`, `max_features`, `phrases`, `lemmatize`, `synonyms`, `negations`,
-        `drop_duplicates` and `tokenizer`.
+        `pos`, `drop_duplicates`, `drop_repeated` and `tokenizer`.
         """
         with printed(verbose):
             return Corpus.of(building.from_texts(texts, ids, metadata, text_options, n_jobs))

@@ -1,18 +1,20 @@
 """Finds the words that a user typed in a corpus's vocabulary, and keeps them there."""
 
 import difflib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from ladle.corpus.corpus import Corpus
-from ladle.errors import some_of
+from ladle.errors import LadleError, some_of
 from ladle.ingest.batches import renumbered
 from ladle.ingest.text.cutting import normalise
 from ladle.ingest.text.sequences import phrase_of
 from ladle.ingest.text.steps import CleanedTexts, TextSteps
 
 _MOST_EXPLAINED = 30
+_OTHER_SYNTAX = re.compile(r"[*?\[\]{}()\\^$~%]|\.[+]|^[-+!]|(?:^| )(?:AND|OR|NOT|NEAR\S*) ")
 
 
 def _can_cut(steps: TextSteps) -> bool:
@@ -32,6 +34,26 @@ def forms_of(entries: Iterable[str], corpus: Corpus) -> dict[str, str]:
         form = entry if entry in known or not words else phrase_of(words)
         forms[entry] = stand_ins.get(form) or form
     return forms
+
+
+def expanded(entries: Iterable[str], corpus: Corpus) -> list[str]:
+    """With the vocabulary's words in place of each entry that ends in *, if it has any."""
+    words: list[str] = []
+    for entry in entries:
+        start = entry.removesuffix("*")
+        if entry in corpus.vocabulary:
+            words.append(entry)
+        elif _OTHER_SYNTAX.search(start) or not start:
+            raise LadleError(
+                f"Ladle can't read the keyword {entry!r}. A keyword is a word or a phrase, and "
+                "may end in * for any ending; it takes no other pattern."
+            )
+        elif start == entry:
+            words.append(entry)
+        else:
+            start = _folded(start)
+            words += [w for w in corpus.vocabulary if _folded(w).startswith(start)] or [entry]
+    return words
 
 
 def _folded(word: str) -> str:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
 from ladle.errors import LadleError
-from ladle.evaluate.dates import as_dates
+from ladle.evaluate.dates import BLANKS, as_dates
 from ladle.ingest.containers import from_arrow
 from ladle.ingest.intake import SOURCE
 from ladle.ingest.readers.columns import find_column
@@ -18,22 +18,11 @@ from ladle.ingest.readers.common import cell_text
 
 Codes = NDArray[np.int64]  # -1 where a value is missing
 
-_BLANKS = {
-    "",
-    "na",
-    "n/a",
-    "n.a.",
-    "#n/a",
-    "nan",
-    "null",
-    "none",
-    "-",
-    "--",
-    ".",
-    "?",
-    "无",
-    "未知",
-}
+_MISSING_MARKS = {"NA", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"}  # as programs write them
+_CHINESE_UNITS = {"千": 1e3, "万": 1e4, "萬": 1e4, "亿": 1e8, "億": 1e8}
+_IN_CHINESE_UNITS = re.compile(rf"(\d+(?:\.\d+)?) ?([{''.join(_CHINESE_UNITS)}])\+?")
+_NO_CLICKS = ("赞", "转发", "评论", "讚", "轉發", "評論")  # Weibo shows a button's name for 0
+_ISSUE = re.compile(r"(\d{4}) ?年 ?第? ?S?\d{1,3} ?期")
 _NUMBER = re.compile(r"[-+]?(?:\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)?", re.ASCII)
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+(?:[^\d{mark}]\d+)?") for mark in ",."
@@ -84,9 +73,13 @@ def levels_of(column: "pd.Series[Any]") -> tuple[Codes, list[Any]]:
     if column.dtype.kind in "iufb" or isinstance(column.dtype, pd.CategoricalDtype):
         codes, found = pd.factorize(column, sort=True)
     else:
-        codes, found = pd.factorize(
-            column.map(lambda value: cell_text(value).strip() or None, "ignore"), sort=True
+        texts = column.map(lambda value: cell_text(value).strip() or None, "ignore")
+        # Among codes such as EU and SA, NA is North America or Namibia.
+        are_codes = all(
+            re.fullmatch("[A-Z]{2}|APAC|EMEA|LATAM", text) for text in texts.dropna().unique()
         )
+        missing = _MISSING_MARKS - {"NA"} if are_codes else _MISSING_MARKS
+        codes, found = pd.factorize(texts.mask(texts.isin(missing)), sort=True)
         if (ranks := ranks_of(found.tolist())) is not None:
             order = np.argsort(ranks, kind="stable")
             codes, found = np.append(np.argsort(order), -1)[codes], found[order]
@@ -104,7 +97,7 @@ def ranks_of(labels: list[Any]) -> list[float] | None:
             ranks.append(_NUMERALS.index(spelled[1]) // 2)
         elif text and not text.strip("★☆⭐*\ufe0f "):
             ranks.append(sum(map(text.count, "★⭐*")))
-        elif text in _BLANKS:
+        elif text in BLANKS:
             ranks.append(np.inf)
         else:
             return None
@@ -120,11 +113,14 @@ def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float] | None":
     column, texts = column.map(str, "ignore"), {}  # a cell can hold a list
     for value in column.dropna().unique():
         text = unicodedata.normalize("NFKC", str(value)).replace("\u2212", "-").strip().lower()
-        if text not in _BLANKS:
+        if text not in BLANKS:
+            text = _in_digits(text)
             # A leading zero marks a code, such as 007.
             if not _NUMBER.fullmatch(text) or re.match(r"0\d", text):
                 return None
             texts[value] = text
+    if texts and all(value in _NO_CLICKS for value in texts):
+        return None
     with_commas = [text for text in texts.values() if "," in text]
     are_thousands = all(map(_GROUPED[","].fullmatch, with_commas))
     if (
@@ -147,6 +143,15 @@ def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float] | None":
     except ValueError:
         return None
     return as_numbers(column.map(numbers).astype(float)) if numbers else None
+
+
+def _in_digits(text: str) -> str:
+    """1.2万 is 12000. A journal's issue counts as its year, since it need not be a month."""
+    if found := _IN_CHINESE_UNITS.fullmatch(text):
+        return str(round(float(found[1]) * _CHINESE_UNITS[found[2]]))
+    if found := _ISSUE.fullmatch(text.upper()):
+        return found[1]
+    return "0" if text in _NO_CLICKS else text
 
 
 def is_years(column: "pd.Series[Any]") -> bool:
@@ -210,12 +215,7 @@ def repeating_columns(corpus: Corpus) -> dict[str, Codes]:
     """Those that most documents have, with many documents a value; the coarsest first."""
     found = {}
     for name, column in corpus.metadata.items():
-        values = (
-            column.astype(object).map(lambda value: cell_text(value) or None, "ignore")
-            if column.dtype.kind == "O"
-            else column
-        )
-        codes = pd.factorize(values)[0]
+        codes = levels_of(column)[0]
         if _MANY_DOCUMENTS * (codes.max() + 1) <= len(corpus) < 2 * (codes >= 0).sum():
             found[str(name)] = codes
     return dict(sorted(found.items(), key=lambda column: column[1].max()))

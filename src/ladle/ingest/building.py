@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from ladle.activity import activity
 from ladle.errors import LadleError, LadleWarning, whole_number
+from ladle.ingest import boilerplate
 from ladle.ingest import helpers as helping
 from ladle.ingest.batches import Join, batches_of, renumbered
 from ladle.ingest.containers import as_documents, from_arrow
@@ -23,12 +24,14 @@ from ladle.ingest.helpers import Helpers, local_helpers
 from ladle.ingest.intake import Intake, commonest, take_in
 from ladle.ingest.matrix import checked_counts, tokens_of
 from ladle.ingest.parts import N_FIRST, OPENING_BYTES, counts_or_documents, read_in_parts, rules_for
+from ladle.ingest.readers import grid
 from ladle.ingest.readers.common import Document, Findings, ReadOptions, well_formed
 from ladle.ingest.readers.counts import Counts
 from ladle.ingest.readers.inputs import Paths, list_entries, listed_paths, read_entries
+from ladle.ingest.readers.surveys import rows_of
 from ladle.ingest.text import options as text
 from ladle.ingest.text import unmatched
-from ladle.ingest.text.cutting import Cutter, Numbering
+from ladle.ingest.text.cutting import Cutter, Numbering, mended
 from ladle.ingest.text.language import UNKNOWN, function_words
 from ladle.ingest.text.options import TextOptions
 from ladle.ingest.text.steps import CleanedTexts, Cut, TextSteps, learn_steps
@@ -46,6 +49,8 @@ _NEED_TEXT = (
     "synonyms",
     "negations",
     "drop_duplicates",
+    "drop_repeated",
+    "pos",
 )
 _MOST_FED = 6  # helpers that one process can keep busy with the rows of a table
 _PACKED = (".gz", ".xlsx", ".parquet")  # these hold about three times their size in text
@@ -119,6 +124,17 @@ def read(
                     read_entries(entries, options, findings), checked, split, helpers
                 )
     return with_source(_from_content(content, checked, split, findings), source_of(paths, options))
+
+
+def read_frame(
+    frame: pd.DataFrame, options: ReadOptions, split: int | None, given: Mapping[str, Any]
+) -> Ingested:
+    """As a file of the same table would be read. An index with a name is one of its columns."""
+    checked, findings = text.text_options(given), Findings(["data frame"])
+    frame = frame.reset_index() if any(frame.index.names) else frame
+    documents = grid.documents(rows_of(frame), "The data frame", options, findings, is_named=True)
+    made = from_items(documents, checked, check_split(split), findings)
+    return with_source(made, source_of([], options) | {"kind": "memory"})
 
 
 def _in_memory(parts: Iterable[NDArray[np.int32]]) -> NDArray[np.int32]:
@@ -215,6 +231,11 @@ def from_reading(
         findings.notes.append(
             f"{n_repeated:,} documents have the id of an earlier one; all are kept"
         )
+    if len(intake.ids) == 1 and findings.formats == ["document"] and not split:
+        findings.notes.append(
+            "the file is one text, so it is one document. To find its topics, cut it into "
+            "passages with --split 200; if each line is a document, give --format lines"
+        )
     findings.notes += made.facts["notes"]
     return made._replace(facts={**made.facts, **_reading_facts(findings, n_rows), "split": split})
 
@@ -290,6 +311,9 @@ def _from_intake(
     n_given = len(intake.excerpts)
     if options.drop_duplicates:
         intake, ids, metadata = _without_copies(intake, ids, metadata)
+    repeats = boilerplate.repeats_in(intake)
+    if repeats and options.drop_repeated:
+        intake = boilerplate.cut_again(intake, options, [repeat.key for repeat in repeats])
     counts = intake.cut.counts()
     if not counts:
         raise LadleError("The documents hold no words, only blanks, numbers, links or punctuation.")
@@ -327,6 +351,9 @@ def _from_intake(
         "notes": [],
         "options": options.as_given(),
     }
+    facts["notes"] += boilerplate.notes_on(repeats, options.drop_repeated)
+    if options.tokenizer is None and (n := sum(mended(e) != e for e in intake.excerpts)):
+        facts["notes"].append(f"at least {n:,} texts were encoded twice, and are read as meant")
     if steps.language == UNKNOWN and options.stop_words is None:
         facts["notes"].append("the language is not one that Ladle recognises; give --language")
     elif options.stop_words is None and not function_words(steps.language):

@@ -46,8 +46,12 @@ def counts_or_documents(items: Iterator[Document | Counts]) -> Counts | Iterator
 
 def rules_for(first: Sequence[Document], options: TextOptions) -> Rules:
     """From the first documents, so that all are cut alike, wherever they are read."""
+    texts = [document.text for document in first]
+    is_japanese = options.language == "ja" if options.language else chinese.is_japanese(texts)
     return Rules(
-        is_segmented=chinese.is_segmented(document.text for document in first),
+        is_segmented=chinese.is_segmented(texts),
+        is_japanese=is_japanese,
+        dictionary=tuple(entry for entry in options.entries if chinese.is_chinese_word(entry[0])),
         is_turkish=options.language in ("tr", "az"),
     )
 

@@ -135,7 +135,11 @@ def _usable(corpus: Corpus, notes: list[Said]) -> Iterator[Groups]:
         try:
             groups = prevalence.group(column)
         except AmbiguousDatesError as error:
-            notes.append(Said(str(error), f"“{name}”列的日期分不清月和日，因此未作图。"))
+            notes.append(
+                Said(
+                    str(error), f"“{name}”列的日期不明确（分不清月和日，或缺少年份），因此未作图。"
+                )
+            )
             continue
         if groups.positions is None:
             is_few = 1 < len(groups.labels) <= min(_MOST_CATEGORIES, len(corpus) / 2)

@@ -162,11 +162,23 @@ def _cutting(steps: TextSteps, stage: Stage) -> Iterator[Said]:
             "numbers or punctuation.",
             f"文本{how.zh}，字母转为小写，并去除了网页标记、链接、数字和标点。",
         )
+    if n_repeated := len(steps.repeated):
+        yield Said(
+            f"We left out {n_repeated:,} lines or sentences that many documents repeated.",
+            f"去除了在许多文档中重复出现的 {n_repeated:,} 个句子或行。",
+        )
+    if parts := listed(stage.options.get("pos", ())).en:
+        yield Said(
+            f"We kept only these parts of speech, as jieba tags them: {parts}.",
+            f"按 jieba 的词性标注，只保留：{parts}。",
+        )
     if steps.lemmatize:
         yield Said("Words were lemmatised with simplemma.", "用 simplemma 做了词形还原。")
     if steps.terms:
         terms = listed(steps.terms, _MOST_LISTED)
-        yield Said(f"These phrases were kept whole: {terms.en}.", f"以下词组不作切分：{terms.zh}。")
+        yield Said(
+            f"We added these terms to the dictionary: {terms.en}.", f"向词典添加了：{terms.zh}。"
+        )
     if steps.pairs:
         yield Said(
             "Neighbouring words that often stand together were joined into phrases, by their "

@@ -111,6 +111,10 @@ def steps_record(steps: TextSteps) -> StepsRecord:
         is_segmented=steps.is_segmented,
         is_turkish=steps.is_turkish,
         negations=steps.negations,
+        is_japanese=steps.is_japanese,
+        dictionary=steps.dictionary,
+        repeated=steps.repeated,
+        tags=sorted(steps.tags),
     )
 
 
@@ -140,6 +144,10 @@ def steps(record: StepsRecord, tokenizer: Tokenizer | None) -> TextSteps:
         is_segmented=record.is_segmented,
         is_turkish=record.is_turkish,
         negations=record.negations,
+        is_japanese=record.is_japanese,
+        dictionary=record.dictionary,
+        repeated=record.repeated,
+        tags=frozenset(record.tags),
     )
 
 

@@ -95,6 +95,8 @@ def _from_version_2(records: Records, file_name: str | None) -> None:
     model["settings"]["steadies_small_corpora"] = False
     model["run"]["refit_words"] = []
     model["checks"] = None
+    if model["text_steps"] is not None:
+        model["text_steps"] |= {"is_japanese": False, "dictionary": [], "repeated": [], "tags": []}
 
 
 _FROM_EACH_VERSION: list[Callable[[Records, str | None], None]] = [_from_version_1, _from_version_2]

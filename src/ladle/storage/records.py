@@ -17,6 +17,7 @@ Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Sweeps = Annotated[int, Meta(ge=1, le=MAX_SWEEPS)]
 Starts = Annotated[int, Meta(ge=0, le=MAX_STARTS)]
 Word = Annotated[str, Meta(max_length=LONGEST_WORD)]
+Term = Annotated[str, Meta(min_length=1, max_length=LONGEST_WORD)]
 Finite = Annotated[float, Meta(ge=-1.7e308, le=1.7e308)]
 TopWords = Annotated[tuple[tuple[tuple[Count, ...], ...], ...], Meta(max_length=MAX_STARTS)]
 
@@ -51,6 +52,8 @@ class Options(TypedDict, total=False):
     synonyms: tuple[tuple[str, str], ...]
     negations: bool
     drop_duplicates: bool
+    drop_repeated: bool
+    pos: tuple[str, ...]
     split: Count | None
 
 
@@ -145,7 +148,7 @@ class StepsRecord(Record):
     stop_words: list[str]
     min_length: Count
     lemmatize: bool
-    terms: tuple[Annotated[str, Meta(min_length=1, max_length=LONGEST_WORD)], ...]
+    terms: tuple[Term, ...]
     pairs: tuple[tuple[str, str], ...]
     too_common: list[str]
     own_tokenizer: bool
@@ -155,6 +158,10 @@ class StepsRecord(Record):
     is_segmented: bool
     is_turkish: bool
     negations: str | None
+    is_japanese: bool
+    dictionary: tuple[tuple[Term, Annotated[int, Meta(ge=0, le=10**12)] | None, str | None], ...]
+    repeated: tuple[str, ...]
+    tags: list[str]
 
 
 class KeywordsRecord(Record):

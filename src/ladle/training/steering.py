@@ -35,6 +35,7 @@ def check_room(readings: Sequence[Codebook], n_topics: int) -> None:
 def steered(readings: Sequence[Codebook], corpus: Corpus, n_topics: int) -> Steered:
     codebook = readings[0] if len(readings) == 1 else _likelier(readings, corpus)
     check_room([codebook], n_topics)
+    codebook = {name: lookup.expanded(words, corpus) for name, words in codebook.items()}
     entries = list(dict.fromkeys(chain.from_iterable(codebook.values())))
     corpus = lookup.keeping(entries, corpus)
     ids = _ids(entries, corpus)

@@ -1,18 +1,23 @@
 """A codebook: named topics with their keywords, from a mapping or a file."""
 
+import json
 import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from os import PathLike
+from pathlib import Path
+from typing import Any
 
 from ladle.errors import LadleError, LadleWarning
+from ladle.ingest.decoding import TextFile
 from ladle.ingest.readers.common import well_formed
 from ladle.ingest.readers.lists import Line, read_list, words_in
 
 Codebook = dict[str, list[str]]
 Table = Sequence[Sequence[str]]
 
+_STRUCTURED = (".json", ".yml", ".yaml")
 _COLON = re.compile("[:\uff1a]")
 _NAMES = re.compile(
     r"((topic|theme|code|category|label|class)s?[ _]?(name|label)?|names?"
@@ -28,7 +33,12 @@ _WORDS = re.compile(
 def readings_of(given: object) -> list[Codebook]:
     """One codebook; or two, by rows and by columns, of a table whose shape doesn't say which."""
     if isinstance(given, str | PathLike):
-        return _from_lines(read_list(given, "keywords"), str(given))
+        lines = read_list(given, "keywords")
+        if Path(given).suffix.lower() in _STRUCTURED or lines[0].text.startswith("{"):
+            return [_from_structure(Path(given).expanduser())]
+        if lines[0].text.strip(",") == "%":
+            raise LadleError(f"{given} is a LIWC dictionary. Write lines of name: word, word")
+        return _from_lines(lines, str(given))
     if not isinstance(given, Mapping):
         raise LadleError(
             'keywords must be a file, or a mapping such as {"Sport": ["ball", "goal"]}.'
@@ -41,6 +51,42 @@ def readings_of(given: object) -> list[Codebook]:
             raise LadleError(f"The keywords of {name!r} must be a list of strings, under a name.")
         codebook.setdefault(well_formed(str(name).strip()), []).extend(w.strip() for w in listed)
     return [codebook]
+
+
+def _from_structure(path: Path) -> Codebook:
+    """JSON or YAML, with a list of words under each name. A name that repeats adds to its topic."""
+    import yaml
+
+    text = TextFile(path).read()
+    try:
+        if path.suffix.lower() == ".json":  # its tabs and escapes are not YAML's
+            found = json.loads(text, object_pairs_hook=tuple, parse_int=str, parse_float=str)
+        elif any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text)):
+            raise ValueError("it has an alias, which is a word that starts with *.")
+        else:
+            found = _plain(yaml.compose(text, yaml.BaseLoader))
+    except (ValueError, yaml.YAMLError, RecursionError) as error:
+        raise LadleError(f"{path} can't be read as keywords: {error}") from None
+    codebook: Codebook = {}
+    for name, words in found if isinstance(found, tuple) and found else [(None, None)]:
+        listed: Any = words_in(words) if isinstance(words, str) else words
+        is_list = isinstance(listed, list) and all(isinstance(word, str) for word in listed)
+        if not (is_list and isinstance(name, str) and name.strip()):
+            raise LadleError(
+                f"{path} must have a list of words under each topic's name, and nothing else, "
+                'as in {"Sport": ["ball", "goal"]}.'
+            )
+        codebook.setdefault(well_formed(name.strip()), []).extend(map(str.strip, listed))
+    return codebook
+
+
+def _plain(node: Any) -> Any:
+    """A YAML mapping as a tuple of pairs, and every word as it was typed: `no` is not False."""
+    if node is None:
+        return None
+    if node.id == "mapping":
+        return tuple((_plain(key), _plain(value)) for key, value in node.value)
+    return list(map(_plain, node.value)) if node.id == "sequence" else node.value
 
 
 def _from_lines(lines: list[Line], file: str) -> list[Codebook]:

@@ -9,9 +9,12 @@ from ladle.ingest.decoding import TextFile
 from ladle.ingest.readers import (
     counts,
     delimited,
+    framing,
     grid,
+    guard,
     lines,
     literature,
+    mail,
     news,
     papers,
     prose,
@@ -27,9 +30,9 @@ _NEWS_LINES = 3000  # within which a first article ends
 Reader = Callable[[File, ReadOptions, Findings], Iterator[Document | Counts]]
 
 
-def _from_rows(rows: Callable[[File], Iterator[grid.Row]]) -> Reader:
+def _from_rows(rows: Callable[[File, ReadOptions], Iterator[grid.Row]]) -> Reader:
     return lambda file, options, findings: grid.documents(
-        rows(file), file.name, options, findings, is_named=True
+        rows(file, options), file.name, options, findings, is_named=True
     )
 
 
@@ -42,6 +45,7 @@ TEXT_READERS: dict[str, Reader] = {
     "parquet": records.read_parquet,
     "spss": _from_rows(surveys.spss_rows),
     "stata": _from_rows(surveys.stata_rows),
+    "mbox": mail.read_mbox,
     "lines": lines.read_plain,
     "gibbslda": lines.read_gibbslda,
     "mallet": lines.read_mallet,
@@ -63,9 +67,10 @@ TABLES = (
     "html-table",
     "spss",
     "stata",
+    "mbox",
     *WHOLE_TEXT[1:],
 )
-FORMATS = (*TEXT_READERS, *WHOLE_TEXT, *COUNT_READERS)
+FORMATS = (*TEXT_READERS, "mail", *WHOLE_TEXT, *COUNT_READERS)
 _OTHER_NAMES = {
     "csv": "tsv tab",
     "excel": "xlsx xlsm xlsb xls ods",
@@ -73,6 +78,8 @@ _OTHER_NAMES = {
     "parquet": "pq",
     "spss": "sav zsav",
     "stata": "dta",
+    "mail": "eml maildir",
+    "mbox": "mbx",
     "wos": "ciw isi",
     "pubmed": "nbib medline",
     "endnote": "enw",
@@ -85,7 +92,7 @@ BY_SUFFIX = {
     f".{name}": format
     for format in FORMATS
     for name in (format, *_OTHER_NAMES.get(format, "").split())
-} | dict.fromkeys(prose.SUFFIXES, "document")
+} | dict.fromkeys((*prose.SUFFIXES, *prose.XML), "document")
 
 
 def named_format(name: str) -> str:
@@ -99,7 +106,7 @@ def format_of(file: File, options: ReadOptions) -> str:
     if options.format is not None:
         return named_format(options.format)
     with file.path.open("rb") as opened:
-        start = opened.read(512)
+        start = opened.read(mail.LONGEST_HEADERS)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) and file.suffix not in (
         ".doc",
         ".docx",
@@ -116,6 +123,8 @@ def format_of(file: File, options: ReadOptions) -> str:
     ):
         raise UnreadableError(file.name, "is an archive other than zip or gzip. Unpack it first.")
     found = BY_SUFFIX.get(file.suffix)
+    if found is None and (kind := mail.format_of(start)):
+        return kind
     if found is None or file.suffix == ".xls":  # web sites often call a text table .xls
         return _from_content(file, options)
     if found in literature.FORMATS or file.suffix in (".tsv", ".tab"):
@@ -130,10 +139,12 @@ def _from_content(file: File, options: ReadOptions) -> str:
     opening = "".join(islice(text, _NEWS_LINES))
     if found := literature.format_of(opening) or news.format_of(opening):
         return found
-    if prose.has_timings(opening):
-        return "document"
     if file.suffix == ".xls" and first.startswith("<"):
         return "html-table"
+    if prose.is_one_text(opening) or framing.is_gutenberg(opening):
+        return "document"
+    if records.TWITTER_START.match(opening):
+        return "json"
     if first.lower().startswith("%%matrixmarket"):
         return "mm"
     if first.startswith("#doc source pos"):
@@ -147,7 +158,10 @@ def _from_content(file: File, options: ReadOptions) -> str:
             return "uci"
         if file.suffix == ".dat" or _announces_its_lines(text, first):
             return "gibbslda"
-    return "csv" if options.text or _looks_tabular(head, options) else "lines"
+    if options.text or _looks_tabular(head, options):
+        return "csv"
+    guard.require_documents(opening.split("\n"), file.name)
+    return "document" if guard.is_wrapped(opening.split("\n")) else "lines"
 
 
 def _announces_its_lines(text: TextFile, first: str) -> bool:

@@ -8,12 +8,11 @@ import tempfile
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from urllib.parse import unquote
 
 from ladle.errors import LadleError
-from ladle.ingest.manifest import results_among
-from ladle.ingest.readers import literature, news, prose
+from ladle.ingest.readers import folders, framing, literature, mail, news, prose
 from ladle.ingest.readers.archives import unpack_gzip, unpack_zip
 from ladle.ingest.readers.common import (
     Document,
@@ -25,7 +24,6 @@ from ladle.ingest.readers.common import (
 )
 from ladle.ingest.readers.counts import Counts
 from ladle.ingest.readers.formats import (
-    BY_SUFFIX,
     COUNT_READERS,
     TABLES,
     TEXT_READERS,
@@ -37,7 +35,6 @@ from ladle.platforms import scratch_folder
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 STANDARD_INPUT = "-"
-_SYSTEM_NAMES = ("thumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "icon\r", "_success")
 
 
 @dataclass(frozen=True)
@@ -75,7 +72,7 @@ def _entries(given: str, options: ReadOptions, findings: Findings, scratch: Path
     if given != STANDARD_INPUT and not os.path.exists(path):
         raise LadleError(f"There is no file or folder {name[:300]}.")
     if given != STANDARD_INPUT and path.is_dir():
-        return _sorted_out(dict(_walk(path, findings)), name, options, findings)
+        return _sorted_out(dict(folders.walk(path, findings)), name, options, findings)
     if given == STANDARD_INPUT or not path.is_file():  # a pipe can be read only once
         source = sys.stdin.buffer if given == STANDARD_INPUT else path.open("rb")
         path = Path(tempfile.mkdtemp(dir=scratch), "input")
@@ -88,64 +85,11 @@ def _entries(given: str, options: ReadOptions, findings: Findings, scratch: Path
     members = {
         inner: place
         for inner, place in members.items()
-        if not any(map(_is_hidden, inner.split("/")))
+        if not any(map(folders.is_hidden, inner.split("/")))
     }
     if len(members) == 1:
         return [Entry(place, inner) for inner, place in members.items()]
     return _sorted_out(members, name, options, findings)
-
-
-def _is_hidden(name: str) -> bool:
-    return (
-        name.startswith((".", "~$")) and name not in (".", "..")
-    ) or name.lower() in _SYSTEM_NAMES
-
-
-def _walk(folder: Path, findings: Findings) -> Iterator[tuple[str, Path]]:
-    seen = {folder.resolve()}
-
-    def refused(error: OSError) -> None:
-        findings.skip(well_formed(str(error.filename)), error.strerror or "can't be listed")
-
-    for parent, folders, names in os.walk(folder, onerror=refused, followlinks=True):
-        for name in sorted(folders):
-            folders.remove(name)
-            if _is_hidden(name):
-                continue
-            if (real := Path(parent, name).resolve()) in seen:
-                findings.skip(
-                    well_formed(str(Path(parent, name))), "a link to a folder already read"
-                )
-            else:
-                seen.add(real)
-                folders.append(name)
-        for path in (Path(parent, name) for name in names if not _is_hidden(name)):
-            inside = well_formed(path.relative_to(folder).as_posix())
-            if path.is_file() and os.access(path, os.R_OK):
-                yield inside, path
-            else:
-                findings.skip(inside, "not a file that can be opened")
-
-
-def _kind(inside: str) -> str | None:
-    suffix = PurePosixPath(inside.lower().removesuffix(".gz")).suffix
-    if suffix in ("", ".txt", ".text", *prose.SUFFIXES) or not any(map(str.isalpha, suffix)):
-        return "document"
-    return "table" if BY_SUFFIX.get(suffix) in TABLES else None
-
-
-def _without_results(files: dict[str, Path], findings: Findings) -> dict[str, Path]:
-    folders: dict[str, dict[str, str]] = {}
-    for inside in files:
-        folder, _, name = inside.rpartition("/")
-        folders.setdefault(folder, {})[name] = inside
-    kept = dict(files)
-    for members in folders.values():
-        place = files[next(iter(members.values()))].parent
-        for name in sorted(results_among(members, place)):
-            del kept[members[name]]
-            findings.skip(members[name], "one of Ladle's own results; name the file to read it")
-    return kept
 
 
 def _sorted_out(
@@ -153,8 +97,8 @@ def _sorted_out(
 ) -> list[Entry]:
     """Documents or tables, whichever fill more of the folder: a README is no table's row."""
     format = None if options.format is None else named_format(options.format)
-    files = _without_results(files, findings)
-    kinds = {inside: _kind(inside) for inside in files}
+    files = folders.without_results(files, findings)
+    kinds = folders.kinds_of(files)
     sizes = {
         kind: sum(files[inside].stat().st_size for inside in files if kinds[inside] == kind)
         for kind in ("document", "table")
@@ -166,7 +110,7 @@ def _sorted_out(
         if format in TABLES and sizes["table"]
         else "document"
     )
-    are_documents = wanted == "document" and format in (None, "document")
+    are_documents = wanted == "document" and format in (None, "document", "mail")
     entries = []
     # By code point and in one Unicode form, which is the same on every system.
     for inside in sorted(files, key=lambda inside: unicodedata.normalize("NFC", inside)):
@@ -213,19 +157,26 @@ def _read(
     entry: Entry, file: File, options: ReadOptions, findings: Findings
 ) -> Iterator[Document | Counts]:
     format = "folder" if entry.is_document else format_of(file, options)
+    if format == "folder" and options.format != "document" and mail.is_message(file):
+        format = "mail"
     text = prose.text_of(file, options, findings) if format in ("folder", *WHOLE_TEXT) else ""
     if format in ("folder", "document") and options.format is None:
         format = literature.format_of(text) or news.format_of(text) or format
     findings.formats.append(format)
-    if format not in TABLES and (options.text or options.id):
+    if (format not in TABLES or format == "mbox") and (options.text or options.id):
         raise LadleError(
             f"{entry.name} is read as {format!r}, which has no columns for --text or --id to name."
         )
     folder = (entry.inside or "").rpartition("/")[0]
-    if format == "folder":
-        yield Document(text, entry.inside, {"folder": folder})
-    elif format == "document":
-        yield Document(text, Path(file.name).name)
+    if format in ("folder", "document", "mail"):
+        if format == "mail":
+            text, _, fields = mail.read_message(file, findings)
+        else:
+            text, fields = framing.without_speakers(framing.without_licence(text)), {}
+        if entry.is_document:
+            yield Document(text, entry.inside, {"folder": folder} | fields)
+        else:
+            yield Document(text, Path(file.name).name, fields)
     elif format in COUNT_READERS:
         yield COUNT_READERS[format](file, options, findings)
     else:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
@@ -26,7 +27,7 @@ _REFWORKS_TAGS = (
     "|L[AK]|D[SOB]|UL|OT"
 )
 _TAGGED = {
-    "wos": Tagged(r"([A-Z][A-Z0-9])(?: |$)", "PT", "ER", papers.WEB_OF_SCIENCE),
+    "wos": Tagged(r"([A-Z][A-Z0-9])(?:[ \t]|$)", "PT", "ER", papers.WEB_OF_SCIENCE),
     "ris": Tagged(
         r"([A-Z][A-Z0-9]) {1,2}-(?: |$)",
         "TY",
@@ -37,7 +38,7 @@ _TAGGED = {
         r"(?=.{4}-)([A-Z]{2,4}) *-(?: |$)",
         "PMID",
         None,
-        names("PMID", "TI|BTI", "AB", "DP", "JT|TA", "FAU|AU", "OT|MH", ""),
+        names("PMID", "TI|BTI", "AB|OAB", "DP", "JT|TA", "FAU|AU", "OT|MH", "doi"),
     ),
     "refworks": Tagged(
         rf"({_REFWORKS_TAGS})(?: |$)",
@@ -62,14 +63,14 @@ _BIBTEX = names(
     "doi",
 )
 _STARTS = {
-    "wos": r"^PT [A-Z] *\n+[A-Z][A-Z0-9] ",
+    "wos": r"^PT[ \t][A-Z][ \t]*\n+[A-Z][A-Z0-9][ \t]",
     "ris": r"^TY {1,2}- \w+ *\n+[A-Z][A-Z0-9] {1,2}-",
     "pubmed": r"^PMID- \d+ *\n+[A-Z]{2,4} *- ",
     "refworks": rf"^RT [A-Z][^\n]{{2,40}}\n+(?:{_REFWORKS_TAGS}) ",
     "endnote": r"^%0 [^\n]+\n+%\S ",
     "cnki": r"^SrcDatabase-来源库: ",
     "wos-table": r"\A\s*PT\t(?:\w\w\t)+\w\w\t?$",
-    "bibtex": r"^@[A-Za-z]+ *\{[^\n,{}]*,\s*[\w-]+\s*=",
+    "bibtex": r"^@[A-Za-z]+ *\{[^\n={}]*,\s*[\w-]+\s*=",
 }
 FORMATS = tuple(_STARTS)
 # The first ^ saves trying each of them inside a line.
@@ -77,8 +78,11 @@ _START = re.compile(f"^(?:{'|'.join(f'({s})' for s in _STARTS.values())})", re.M
 _LONGEST_PREAMBLE, _TAG_LENGTH = 1000, 32
 _PLAIN = str.maketrans("\xa0\u2013\u2014", " --")  # as a word processor may leave a tag
 _COMMAND = re.compile(
-    r"""\\(?:[`'^"~=.]\{?\\?[A-Za-z]\}?|[A-Za-z]\{[A-Za-z]\}|[A-Za-z]{1,30}|[%&$#_])"""
+    r"""\\(?:[`'^"~=.]\{?\\?[A-Za-z]\}?|[A-Za-z]\{[A-Za-z]\}|[bcdkruvH] +[A-Za-z]"""
+    r"|[A-Za-z]{1,30}|[%&$#_])"
 )
+_DOI = re.compile(r"(\S+) \[doi\]")
+_KEY = re.compile(r"^(@[A-Za-z]+ *\{)([^\n={}]*),(?=\s*$)", re.MULTILINE)
 
 
 def format_of(start: str) -> str | None:
@@ -120,7 +124,14 @@ def _records(lines: Iterable[str], format: str, name: str, findings: Findings) -
     has_tag, fields, tag = re.compile(style.tag).match, dict[str, list[str]](), ""
 
     def record() -> Record:
-        return {tag: "".join(parts).strip("; ") for tag, parts in fields.items()}
+        found = {tag: "".join(parts).strip("; ") for tag, parts in fields.items()}
+        if format == "pubmed" and (doi := _DOI.search(f"{found.get('LID')} {found.get('AID')}")):
+            found["doi"] = doi[1]
+        return found
+
+    def has_record() -> bool:
+        """Between records stand the file's own first and last lines, and Ovid's extra tags."""
+        return style.first in fields or any(style.names.get(tag) in papers.TEXT for tag in fields)
 
     for line in filter(None, map(str.rstrip, lines)):
         if not (found := has_tag(line[:_TAG_LENGTH].translate(_PLAIN))):
@@ -129,13 +140,13 @@ def _records(lines: Iterable[str], format: str, name: str, findings: Findings) -
             continue
         tag = found[1]
         if fields and tag in (style.first, style.last):
-            n_unfinished += style.last not in (None, tag)
-            yield record()
+            if has_record():
+                n_unfinished += style.last not in (None, tag)
+                yield record()
             fields = {}
-        # Between records there are only the file's own first and last lines.
-        if tag != style.last and (fields or tag not in ("FN", "VR", "EF")):
+        if tag != style.last:
             fields.setdefault(tag, []).extend(("; ", line[found.end() :].strip()))
-    if fields:
+    if has_record():
         n_unfinished += style.last is not None
         yield record()
     if n_unfinished:
@@ -172,9 +183,14 @@ def _entries(lines: Iterable[str], name: str, findings: Findings) -> Iterator[Re
     def plain(value: object) -> str:
         # Only commands go through LaTeX, where a bare % would hide the rest of an abstract.
         text = _COMMAND.sub(lambda command: spelled(command[0]), str(value))
+        # LaTeX puts an accent on an i without its dot.
+        text = unicodedata.normalize("NFC", re.sub("\u0131(?=[\u0300-\u036f])", "i", text))
         return " ".join(text.replace("{", "").replace("}", "").split())
 
-    library = parse_string("".join(lines))
+    # Scopus makes keys from page numbers, which can hold a comma.
+    library = parse_string(
+        _KEY.sub(lambda key: f"{key[1]}{key[2].replace(',', '-')},", "".join(lines))
+    )
     for block in library.blocks:
         entry = (
             block.ignore_error_block

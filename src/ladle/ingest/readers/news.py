@@ -2,32 +2,46 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 
-import pandas as pd
-
+from ladle.ingest.months import written_date
 from ladle.ingest.readers import columns
 from ladle.ingest.readers.columns import Record
 from ladle.ingest.readers.common import Documents, Findings, ReadOptions
 
-_COUNTER = re.compile(r"^[ \t]*(?:\d+ of \d+ DOCUMENTS?|Dokument \d+ von \d+)[ \t]*$", re.MULTILINE)
-_END = re.compile(r"^[ \t]*End of Document[ \t]*$", re.MULTILINE)
+_COUNTER = re.compile(
+    r"^[ \t]*(?:\d+ (?:of|de|van|di) \d+ DOCUMENT(?:S|OS|EN|I)?"
+    r"|Do[ck]umento? \d+ (?:von|de|sur|of) \d+)[ \t]*$",
+    re.MULTILINE,
+)
+_END = re.compile(
+    r"^[ \t]*(?:End of Document|Fin du document|Ende des Dokuments|Fin del documento)[ \t]*$",
+    re.MULTILINE,
+)
 _ACCESSION = re.compile(
-    r"^[ \t]*(?:AN\s+)?Do[ck]umento? [A-Za-z0-9]{6,12}\d{8}[a-z0-9]{6,12}[ \t]*$", re.MULTILINE
+    r"^[ \t]*(?:AN\s+)?(?:Do[ck]umento?|Документ|文件|文書) "
+    r"[A-Za-z0-9]{6,12}\d{8}[a-z0-9]{6,12}[ \t]*$",
+    re.MULTILINE,
 )
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
-_DATE = re.compile(
-    rf"(?:\w+day,? )?({_MONTH} (?:\d\d?, )?\d{{4}}|\d\d?\.? \w+\.? \d{{4}})(?!\d).{{0,50}}"
-)
+_BODY = ("Body", "Corps", "Textkörper", "Cuerpo")
+_LENGTH = "length|länge|longueur|longitud|extensión|lengte|lunghezza"
+_LENGTH_FIELD = re.compile(rf"(?:{_LENGTH}) ?:", re.IGNORECASE)
 _FIELD = re.compile(
-    r"(section|length|byline|dateline|highlight|rubrik|länge|autor):\s*(.*)", re.IGNORECASE
+    rf"({_LENGTH}|section|byline|dateline|highlight|rubrik|autor|rubrique|auteur|encart"
+    r"|origine-depeche|sección|seccion|firma|sectie) ?:\s*(.*)",
+    re.IGNORECASE,
 )
 _TRAILER = re.compile(
-    r"(?:LOAD-DATE|Load-Date|LANGUAGE|PUBLICATION-TYPE|GRAPHIC|UPDATE|SPRACHE):.*|Classification|Graphic"
+    r"(?:LOAD-DATE|Load-Date|LANGUAGE|PUBLICATION-TYPE|GRAPHIC|SUBJECT|GEOGRAPHIC|UPDATE|SPRACHE"
+    r"|GRAFIK|DATE-CHARGEMENT|LANGUE|TYPE-PUBLICATION|GRAPHIQUE|SUJET|LOCALISATION-GEO"
+    r"|FECHA-CARGA|IDIOMA|TAAL) ?:.*|[A-Z-]{5,}: .*\(\d+%\).*|Classification|Graphic"
 )
-_WORD_COUNT = re.compile(r"(?:WC\s+)?[\d,.]+ (?:words|Wörter|mots|palabras)")
+_WORD_COUNT = re.compile(
+    r"(?:WC\s+)?[\d,. ]+ ?(?:words|Wörter|mots|palabras|parole|palavras|woorden|слов\w*|字|語)"
+)
+_LEADS_WITH_DATE = re.compile(r"(?:\S+\s+){0,2}\d")
+_CHINESE_DATE = re.compile(r"(\d{4}) ?年 ?(\d\d?) ?月 ?(\d\d?) ?日")
 _COPYRIGHT = re.compile(
     r"(?:CY\s+)?(?:.{0,60}(?:copyright|©|all rights reserved)|\(c\))", re.IGNORECASE
 )
@@ -41,15 +55,26 @@ FORMATS = ("lexisnexis", "factiva")
 
 def format_of(text: str) -> str | None:
     # Plain searches go first, as every file of a folder comes through here.
-    if ("DOCUMENT" in text or "Dokument " in text) and _COUNTER.search(text):
+    if not any(hint in text for hint in ("ument", "UMENT", "Документ", "文件 ", "文書 ")):
+        return None
+    if _COUNTER.search(text):
         return "lexisnexis"
-    if (
-        "End of Document" in text
-        and _END.search(text)
-        and re.search(r"(?m)^[ \t]*(?:Body|Length:.*)[ \t]*$", text)
-    ):
+    if _END.search(text) and any(_ends_head(line.strip()) for line in text.splitlines()):
         return "lexisnexis"
-    return "factiva" if "ument " in text and _ACCESSION.search(text) else None
+    return "factiva" if _ACCESSION.search(text) else None
+
+
+def _ends_head(line: str) -> bool:
+    return line in _BODY or bool(_LENGTH_FIELD.match(line))
+
+
+def _date_in(line: str) -> str | None:
+    """As 2021-05-03, if the line is a date, with at most a weekday, a time or an edition."""
+    if found := _CHINESE_DATE.match(line):
+        return "{}-{:0>2}-{:0>2}".format(*found.groups())
+    starts_with_it = written_date(" ".join(line.split()[:6]))
+    is_date = starts_with_it and len(line) <= 80 and _LEADS_WITH_DATE.match(line)
+    return str(starts_with_it) if is_date else None
 
 
 def read(format: str, text: str, name: str, options: ReadOptions, findings: Findings) -> Documents:
@@ -74,7 +99,10 @@ def _articles(format: str, text: str, name: str, findings: Findings) -> Iterator
             _from_factiva(lines) if format == "factiva" else _from_lexis(lines, bool(has_counters))
         )
         if not has_counters and place == len(parts) - 1:
-            if lines[0] == "Search Summary":
+            # The footer and the summary of the search, in any language, have no article's head.
+            has_head = any(_WORD_COUNT.fullmatch(line) or _CODE.match(line) for line in lines)
+            is_footer = len(lines) > 1 or "Factiva" in lines[0]
+            if format == "factiva" and place and is_footer and not has_head:
                 continue
             findings.notes.append(
                 f"{name}: the last article has no end, so the file may be cut off"
@@ -86,37 +114,30 @@ def _articles(format: str, text: str, name: str, findings: Findings) -> Iterator
 
 
 def _article(title: str, body: list[str], date: str = "", source: str = "", **more: str) -> Record:
-    found = _DATE.fullmatch(date)
-    date = found[1] if found else date
-    with suppress(ValueError):  # a month in another language stays as it is
-        date = pd.Timestamp(date).date().isoformat() if found else date
+    date = _date_in(date) or date
     return {"title": title, "text": "\n".join(body), "date": date, "source": source, **more}
 
 
 def _from_lexis(lines: list[str], is_old: bool) -> Record:
     """The source and date come before the title in old files, and after it in Nexis Uni's."""
-    marks = [
-        n
-        for n, line in enumerate(lines)
-        if line == "Body" or line.lower().startswith(("length:", "länge:"))
-    ]
+    marks = [n for n, line in enumerate(lines) if _ends_head(line)]
     head = range(max(0, marks[0] - _HEAD_LINES), marks[0]) if marks else range(min(4, len(lines)))
-    dates = [n for n in head if _DATE.fullmatch(lines[n])]
+    dates = [n for n in head if _date_in(lines[n])]
     if not dates:
         return _article("", lines)
     date = dates[0] if is_old else dates[-1]
     start = marks[0] + 1 if marks else date + 1
     while start < len(lines) and _FIELD.fullmatch(lines[start]):
         start += 1
-    if "Body" in lines[start : start + _HEAD_LINES]:
-        start = lines.index("Body", start) + 1
+    start = next(
+        (n + 1 for n in marks if 0 <= n - start < _HEAD_LINES and lines[n] in _BODY), start
+    )
     end = next((n for n in range(start, len(lines)) if _TRAILER.fullmatch(lines[n])), len(lines))
     fields = {
         found[1].lower(): found[2]
         for line in lines[date:start]
-        if (found := _FIELD.fullmatch(line))
+        if (found := _FIELD.fullmatch(line)) and not _ends_head(line)
     }
-    fields.pop("length", None)
     before = ["", "", *lines[:date]]
     heading = takewhile(lambda line: not _FIELD.fullmatch(line), lines[date + 1 : start])
     title = (
@@ -143,7 +164,7 @@ def _from_factiva(lines: list[str]) -> Record:
     if count is None:
         return _article("", lines)
     above = lines[max(0, count - 3) : count]
-    bylines = [line for line in above[1:] if re.match(r"(?:By|Von|Par) ", line)]
+    bylines = [line for line in above[1:] if re.match(r"(?:By|Von|Par|Por|Di|Door) ", line)]
     # Above the title may stand a section, and below it a byline; the title is the longest.
     title = max((line for line in above if line not in bylines), key=len, default="")
     source = lines[count + 2 + bool(re.match(r"\d\d?:\d\d", lines[count + 2]))]

@@ -1,9 +1,12 @@
 """Records of papers, under one set of names whatever database they came from."""
 
+import ast
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from ladle.errors import LadleError
 from ladle.ingest.readers.common import Findings, ReadOptions
 
 Record = dict[str, str]
@@ -19,6 +22,7 @@ _NOTICE = re.compile(
     r"|this article is protected by copyright|all rights reserved)",
     re.IGNORECASE,
 )
+_SENTENCE_GOES_ON = re.compile(r"[^()]*\),? +[a-z]")
 _LONGEST_NOTICE = 400
 
 
@@ -51,6 +55,29 @@ _SPELLED_OUT = names(
 )
 
 
+INVERTED_ABSTRACT = "abstract_inverted_index"
+_OPENALEX = names(
+    "id",
+    "title|display_name",
+    f"abstract|{INVERTED_ABSTRACT}",
+    "publication_year",
+    "primary_location.source.display_name",
+    "authorships.author.display_name",
+    "keywords.display_name",
+    "doi",
+)
+
+
+def _from_inverted(index: str) -> str:
+    """OpenAlex gives an abstract as each word's places, in JSON or as Python prints a dict."""
+    try:
+        places = json.loads(index) if index.startswith('{"') else ast.literal_eval(index)
+        words = {int(place): word for word, found in places.items() for place in found or ()}
+    except (ValueError, SyntaxError, TypeError, AttributeError, RecursionError, MemoryError):
+        raise LadleError(f"{index[:60]!r} is not an abstract in OpenAlex's form.") from None
+    return " ".join(str(words[place]) for place in sorted(words))
+
+
 def names_of_table(columns: Sequence[str]) -> Names | None:
     has = {column.strip() for column in columns}
     tags = {column.upper(): column for column in has}
@@ -58,13 +85,23 @@ def names_of_table(columns: Sequence[str]) -> Names | None:
         return {tags.get(tag, tag): field for tag, field in WEB_OF_SCIENCE.items()}
     if {"Article Title", "Source Title"} <= has:
         return _SPELLED_OUT
+    snake = {column.lower().replace(" ", "_"): column for column in has}
+    has_title = snake.keys() & {"display_name", "title"}
+    if INVERTED_ABSTRACT in has or (has_title and {"publication_year", "abstract"} <= snake.keys()):
+        return {snake.get(name, name): field for name, field in _OPENALEX.items()}
     return CNKI if "Title-题名" in has else None
 
 
 def without_notice(abstract: str) -> str:
     """Less a publisher's closing copyright line."""
-    notice = _NOTICE.search(abstract, max(1, len(abstract) - _LONGEST_NOTICE))
-    return abstract[: notice.start()].rstrip() if notice else abstract
+    for notice in _NOTICE.finditer(abstract, max(1, len(abstract) - _LONGEST_NOTICE)):
+        before, after = abstract[: notice.start()].rstrip(), abstract[notice.end() :]
+        # Inside a sentence, the sign belongs to a product's name, as in "the EQ-5D© scale".
+        is_inside = notice[0].lstrip("(") in "©ⓒ" and not _YEAR.match(after.lstrip())
+        is_aside = notice[0].startswith("(") and _SENTENCE_GOES_ON.match(after)
+        if before.endswith((".", "?", "!", "。")) or not (is_inside or is_aside):
+            return before
+    return abstract
 
 
 def in_own_names(options: ReadOptions, known: Names) -> ReadOptions:
@@ -92,6 +129,7 @@ def standard(
         paper = dict.fromkeys(_FIELDS[1:-1], "")
         for given, field in known.items():
             if value := record.get(given, "").strip():
+                value = _from_inverted(value) if given == INVERTED_ABSTRACT else value
                 paper[field] = paper.get(field) or value
         paper["year"] = year[0] if (year := _YEAR.search(paper["year"])) else ""
         if paper["abstract"].lower() == "[no abstract available]":

@@ -1,4 +1,4 @@
-"""Files that are one document each: text, Markdown, HTML, subtitles, RTF, PDF and Word."""
+"""Files that are one document each: text, Markdown, HTML, XML, subtitles, RTF, PDF and Word."""
 
 import logging
 import re
@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from ladle.errors import missing_extra
+from ladle.ingest.readers import markup
 from ladle.ingest.readers.archives import check_unpacked_size
 from ladle.ingest.readers.common import (
     File,
@@ -16,12 +17,14 @@ from ladle.ingest.readers.common import (
 )
 
 _HTML, _MARKDOWN = (".html", ".htm", ".xhtml"), (".md", ".markdown")
-_SUBTITLES = ".srt", ".vtt"
+_SUBTITLES, XML = (".srt", ".vtt"), (".xml", ".tei", ".nxml")
 SUFFIXES = (*_HTML, *_MARKDOWN, *_SUBTITLES, ".rst", ".pdf", ".docx", ".doc", ".rtf")
 _FRONT_MATTER = re.compile(r"\A---\n(?:\w[\w-]*:.*\n)(?:.*\n){0,100}?---\n")
 _TIMING = re.compile(r"^[ \t]*(?:\d+:)?\d+:\d+[.,]\d+ *-->.*\n?", re.MULTILINE)
 _STYLING = re.compile(r"<[^<>\n]{0,100}>|\{\\[^{}\n]{0,100}\}")
-_BLOCKS = "p, div, br, tr, li, h1, h2, h3, h4, h5, h6"
+_HTML_START = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE)
+_XML_START = re.compile(r"\s*<(?:\?xml|TEI\b)")
+_CODE_PAGE = re.compile(rb"\\ansicpg(\d{3,5})")
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 
 
@@ -29,23 +32,22 @@ def text_of(file: File, options: ReadOptions, findings: Findings) -> str:
     if file.suffix in (".pdf", ".docx"):
         return well_formed(_from_binary(file))
     if file.suffix in (".doc", ".rtf"):
-        return well_formed(_from_rtf(file))
+        return well_formed(_from_rtf(file, options.encoding))
     text = file.text(options, findings).read()
     if file.suffix in _SUBTITLES or has_timings(text):
         return _spoken(text)
     if file.suffix in _MARKDOWN:
         return _LINK_TARGET.sub("]", _FRONT_MATTER.sub("", text))
-    if file.suffix in _HTML:
-        from selectolax.lexbor import LexborHTMLParser
-
-        page = LexborHTMLParser(text)
-        page.strip_tags(["script", "style", "noscript", "template"])
-        page.unwrap_tags(["b", "i", "em", "strong", "u", "wbr"])  # these can fall inside a word
-        page.merge_text_nodes()
-        for block in page.css(_BLOCKS):
-            block.insert_after("\n")
-        return page.text(separator=" ")
+    if file.suffix in _HTML or _HTML_START.match(text):
+        return markup.html_text(text)
+    if file.suffix in XML or _XML_START.match(text):
+        return markup.xml_text(text, file.name, is_certain=options.format is not None)
     return text
+
+
+def is_one_text(start: str) -> bool:
+    """Whether a file that begins so is one document, whatever it is called."""
+    return bool(_HTML_START.match(start) or _XML_START.match(start)) or has_timings(start)
 
 
 def has_timings(text: str) -> bool:
@@ -61,15 +63,19 @@ def _spoken(subtitles: str) -> str:
     return "\n".join(line for line, _ in groupby(filter(None, lines)))
 
 
-def _from_rtf(file: File) -> str:
+def _from_rtf(file: File, encoding: str | None) -> str:
     from striprtf.striprtf import rtf_to_text
 
-    source = file.path.read_bytes().decode("latin-1")  # RTF is ASCII, and names its own code page
-    if not source.lstrip().startswith("{\\rtf"):
+    source = file.path.read_bytes()
+    if not source.lstrip().startswith(b"{\\rtf"):
         problem = "is in Word's old format" if file.suffix == ".doc" else "is not RTF"
         raise UnreadableError(file.name, f"{problem}. Open it in Word, and save it as .docx.")
     try:
-        return str(rtf_to_text(source, errors="replace"))
+        page = _CODE_PAGE.search(source, 0, 1000)
+        encoding = encoding or f"cp{int(page[1]) if page else 1252}"
+        text = str(rtf_to_text(source.decode(encoding, "replace"), errors="replace"))
+        # RTF spells a rare character as two halves, which this joins.
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     except Exception as error:  # it raises all sorts for a damaged file
         raise UnreadableError(file.name, f"is damaged: {error!r}") from None
 

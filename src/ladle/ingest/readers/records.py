@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from ladle.errors import LadleError
 from ladle.ingest.decoding import TextFile
-from ladle.ingest.readers import columns
+from ladle.ingest.readers import columns, papers
 from ladle.ingest.readers.columns import Record
 from ladle.ingest.readers.common import (
     Documents,
@@ -21,6 +22,7 @@ from ladle.ingest.readers.common import (
 from ladle.ingest.readers.grid import is_name
 
 MAX_NESTING = 100
+TWITTER_START = re.compile(r"\s*window\.YTD\.[\w.]+\s*=")  # its archive is JSON in a script
 # Numbers stay as typed, and a raw tab inside a string is let through.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
@@ -30,8 +32,12 @@ def read_json(file: File, options: ReadOptions, findings: Findings) -> Documents
     """One value, or one on each line. The suffix is often wrong about which."""
     text = file.text(options, findings)
     lines = (line for line in text if line.strip())
-    if _is_value(next(lines, ""), text.name) and next(lines, None) is not None:
-        items: Iterable[Any] = _line_values(text, findings)
+    if TWITTER_START.match(first := next(lines, "")):
+        posts: Any = next(_values(TWITTER_START.sub("", text.read(), 1), text.name, 1), [])
+        items: Iterable[Any] = _items(posts, text.name, options)
+        options = replace(options, usual_text=["tweet.full_text"])
+    elif _is_value(first, text.name) and next(lines, None) is not None:
+        items = _line_values(text, findings)
     else:
         values = list(_values(text.read(), text.name, 1))
         items = _items(values[0], text.name, options) if len(values) == 1 else values
@@ -149,7 +155,7 @@ def _flatten(item: dict[str, Any], prefix: str, record: Record, name: str, depth
         column = prefix + well_formed(key).strip()
         if isinstance(value, dict | list) and depth == 1:
             _check_depth(value, name)
-        if isinstance(value, dict):
+        if isinstance(value, dict) and column != papers.INVERTED_ABSTRACT:
             _flatten(value, f"{column}.", record, name, depth + 1)
         else:
             record[column] = cell_text(value)

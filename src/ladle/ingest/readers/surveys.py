@@ -5,14 +5,16 @@ import subprocess
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
 from importlib.util import find_spec
 from itertools import zip_longest
+from typing import Any
 
 import pandas as pd
+from pandas.io.stata import StataReader
 
 from ladle.errors import missing_extra
-from ladle.ingest.readers.common import File, UnreadableError, cell_text
+from ladle.ingest.decoding import detect_encoding
+from ladle.ingest.readers.common import File, ReadOptions, UnreadableError, cell_text
 
 Row = list[str]
 _ORANGE_TYPES = {
@@ -78,7 +80,7 @@ json.dump(list(zip(*columns)), sys.stdout, default=str)
 """
 
 
-def spss_rows(file: File) -> Iterator[Row]:
+def spss_rows(file: File, options: ReadOptions) -> Iterator[Row]:
     if find_spec("pyreadstat") is None:
         raise UnreadableError(file.name, f"can't be read. {missing_extra('SPSS', 'files')}")
     # Isolated from the working folder, where a user's file could stand in for a module.
@@ -90,22 +92,53 @@ def spss_rows(file: File) -> Iterator[Row]:
     return (list(map(cell_text, row)) for row in json.loads(done.stdout))
 
 
-def stata_rows(file: File) -> Iterator[Row]:
+class _StataFile(StataReader):  # type: ignore[misc]
+    """pandas refuses labels that repeat, and takes all text before Stata 14 for Latin-1."""
+
+    def labelled(self) -> pd.DataFrame:
+        table, labels = self.read(), self.value_labels()
+        for column, name in zip(table.columns, self._lbllist, strict=True):
+            if name in labels:
+                table[column] = [labels[name].get(value, value) for value in table[column]]
+        return table
+
+    @property
+    def is_unicode(self) -> bool:
+        return bool(self._format_version >= 118)
+
+
+def stata_rows(file: File, options: ReadOptions) -> Iterator[Row]:
     try:
         with (
             warnings.catch_warnings(action="ignore"),
-            pd.read_stata(file.path, convert_categoricals=False, iterator=True) as reader,
+            _StataFile(file.path, convert_categoricals=False) as reader,
         ):
-            table, labels = reader.read(), reader.value_labels()
-        with warnings.catch_warnings(action="ignore"), suppress(ValueError):  # labels that repeat
-            table = pd.read_stata(file.path) if labels else table
+            rows, is_unicode = list(rows_of(reader.labelled())), reader.is_unicode
     except Exception as error:  # it raises all sorts for a damaged file
         raise UnreadableError(
             file.name, f"can't be read as Stata data, and may be damaged: {error!r}"
         ) from None
-    cells = (
-        table.astype(dict.fromkeys(table.select_dtypes("float32"), str))
-        .astype(object)
-        .where(table.notna(), None)
-    )
-    return (list(map(cell_text, row)) for row in [list(table.columns), *cells.to_numpy().tolist()])
+    foreign = "\n".join(cell for row in rows for cell in row if not cell.isascii())
+    if is_unicode or not foreign:
+        return iter(rows)
+    encoding = options.encoding or detect_encoding(foreign.encode("latin-1"))[0] or "cp1252"
+    try:
+        return iter([[cell.encode("latin-1").decode(encoding) for cell in row] for row in rows])
+    except (UnicodeError, LookupError):
+        raise UnreadableError(
+            file.name, f"has text that is not {encoding}. Name its encoding with --encoding."
+        ) from None
+
+
+def rows_of(table: pd.DataFrame) -> Iterator[Row]:
+    """The header, and then each row as a CSV file would spell it."""
+    yield list(map(cell_text, table.columns))
+    columns = [_cells(column) for _, column in table.items()]
+    yield from map(list, zip(*columns, strict=True))
+
+
+def _cells(column: "pd.Series[Any]") -> Row:
+    if str(column.dtype).lower() == "float32":  # widened directly, 0.1 becomes 0.10000000149
+        column = column.astype("float32").astype(str).astype(float)
+    values = (value.tolist() if hasattr(value, "tolist") else value for value in column)
+    return ["" if is_na else cell_text(v) for v, is_na in zip(values, column.isna(), strict=True)]

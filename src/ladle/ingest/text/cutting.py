@@ -17,10 +17,11 @@ from numpy.typing import NDArray
 from ladle.errors import LadleError
 from ladle.ingest.scripts import HAN, KANA, UNSPACED
 from ladle.ingest.text import chinese
+from ladle.ingest.text.repeats import without_repeats
 
 Tokenizer = Callable[[str], Iterable[str]]
 
-STEPS_VERSION = 2  # raise it with any change to how a text is cut, and keep the old way too
+STEPS_VERSION = 3  # raise it with any change to how a text is cut, and keep the old way too
 GAP = 0  # the id of punctuation and numbers, across which no phrase forms
 LONGEST_WORD = 80
 _END, _SPACE = -1, -2
@@ -44,6 +45,7 @@ _INVISIBLE = re.compile("[\u00ad\u200e\u200f\u202a-\u202e\u2060\ufe0f\ufeff\ud80
 _APOSTROPHE = re.compile("[\u2018\u2019\u02bc\u00b4]")
 # NFKC would take apart Thai and Lao letters, and respell Korean ones that stand alone.
 _SPELLED_APART = re.compile("([\u0e33\u0eb3\u0edc\u0edd\u3131-\u318e]+)")
+_ENCODED_TWICE = re.compile("[\xc2-\xf4][\x80-\xbf\u0152-\u0192\u02c6\u02dc\u2013-\u2122]")
 _TURKISH = re.compile("[\u0131\u0130\u011f\u015f]")
 _LETTER = re.compile(r"[^\W\d_]")
 _PIECE, _CHINESE_WORD = re.compile(r"\S+"), re.compile(f"[A-Za-z0-9{HAN}]{{1,{LONGEST_WORD}}}")
@@ -70,6 +72,18 @@ class Rules(NamedTuple):
     version: int = STEPS_VERSION
     is_segmented: bool = False  # its Chinese has spaces between words already
     is_turkish: bool = False  # by the user's word; a text with many Turkish letters is anyway
+    is_japanese: bool = False  # so that words in kanji alone don't go to the Chinese cutter
+    dictionary: tuple[chinese.Entry, ...] = ()  # the user's Chinese terms
+    repeated: tuple[str, ...] = ()  # lines and sentences to leave out, as `repeats.py` spells them
+
+
+def mended(text: str) -> str:
+    """With UTF-8 that was once read in another encoding put right, as in "cafÃ©"."""
+    if text.isascii() or not _ENCODED_TWICE.search(text):
+        return text
+    import ftfy
+
+    return ftfy.fix_encoding(text)
 
 
 def without_markup(text: str) -> str:
@@ -145,7 +159,12 @@ class Cutter:
         self.terms, self.rules = tuple(terms), rules or Rules()
         self.words = Numbering({None: GAP})
         self._tokenizer = tokenizer
-        self._terms = re.compile(_any_of(terms)) if terms else None
+        # Chinese terms compete with jieba's own words. Any others are found before cutting.
+        cuts_chinese = not (self.rules.is_segmented or self.rules.is_japanese)
+        self._dictionary = self.rules.dictionary if cuts_chinese else ()
+        others = sorted({*terms} - {word for word, _, _ in self._dictionary})
+        self._terms = re.compile(_any_of(others)) if others else None
+        self._repeated = frozenset(self.rules.repeated)
         self._name, self._n_told = secrets.token_hex(), 0
         self._forget()
 
@@ -161,6 +180,8 @@ class Cutter:
         self._n_characters = 0
 
     def __call__(self, texts: Sequence[str]) -> Batch:
+        if self._repeated:
+            texts = [without_repeats(text, self._repeated) for text in texts]
         if self._tokenizer is not None:
             listed = [self._own_words(self._tokenizer, text) for text in texts]
             return Batch(self.words.of(chain.from_iterable(listed)), _lengths(listed))
@@ -185,12 +206,13 @@ class Cutter:
         return [word for word in listed if word.strip()]
 
     def _prepared(self, text: str) -> str:
-        text = without_markup(text).replace(_TERM, " ").replace(_SLOT, " ")
         rules, has_han = self.rules, False
+        text = without_markup(mended(text) if rules.version > 2 else text)
+        text = text.replace(_TERM, " ").replace(_SLOT, " ")
         if rules.is_turkish or (rules.version > 1 and _looks_turkish(text)):
             text = unicodedata.normalize("NFC", text).replace("I", "\u0131")
         if rules.version > 1 and not text.isascii() and (has_han := bool(_HAN_RUN.search(text))):
-            text = chinese.mended(text, rules.is_segmented)
+            text = chinese.mended(text, rules.is_segmented, rules.version)
         if self._terms is not None:
             text = _without_links(normalise(text, rules.version))
             text = self._terms.sub(lambda term: f" {_TERM}{'_'.join(term[0].split())} ", text)
@@ -227,11 +249,14 @@ class Cutter:
                     self._segments[piece] = self.words[piece[1:]]
                     slots.append(piece)
                     pieces[place] = _SLOT
-                elif 10 * len(_KANA.findall(piece)) <= len(piece):  # Japanese is left to ICU
+                elif not self._is_japanese(piece):  # that is left to ICU
                     pieces[place] = _HAN_RUN.sub(set_aside, piece)
             text = "\n".join(pieces)
         segments = WordBreaker(_MISSING_SPACE.sub(" ", _without_links(text)), "en")
-        return _filled(segments, slots) if slots else segments
+        return _filled(segments, slots, self._dictionary) if slots else segments
+
+    def _is_japanese(self, piece: str) -> bool:
+        return self.rules.is_japanese or 10 * len(_KANA.findall(piece)) > len(piece)
 
 
 def _array(texts: list[str]) -> Any:
@@ -253,9 +278,12 @@ def _kept_whole(piece: re.Match[str]) -> str:
     )
 
 
-def _filled(segments: Iterable[str], slots: list[str]) -> list[str]:
+def _filled(
+    segments: Iterable[str], slots: list[str], dictionary: tuple[chinese.Entry, ...]
+) -> list[str]:
     """Each slot is a term, which stays whole, or a run of Chinese."""
-    cut, waiting = chinese.cut([slot for slot in slots if slot[0] != _TERM]), iter(slots)
+    cut = chinese.cut([slot for slot in slots if slot[0] != _TERM], dictionary)
+    waiting = iter(slots)
     filled: list[str] = []
     for segment in segments:
         if segment[0] == _SLOT:

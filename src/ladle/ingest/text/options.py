@@ -3,16 +3,20 @@
 import numbers
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from ladle.errors import LadleError, whole_number
 from ladle.ingest.decoding import read_lines
-from ladle.ingest.text.chinese import dictionary_words
+from ladle.ingest.text.chinese import Entry, dictionary_entries
 from ladle.ingest.text.cutting import LONGEST_WORD, Tokenizer, normalise
 from ladle.ingest.text.language import language_code
+from ladle.ingest.text.parts_of_speech import checked_parts
 from ladle.ingest.text.synonyms import Pairs, resolved, synonym_pairs
+
+_SWITCHES = {"negations", "drop_duplicates", "drop_repeated"}
 
 
 @dataclass(frozen=True)
@@ -32,10 +36,16 @@ class TextOptions:
     synonyms: Pairs = ()
     negations: bool | None = None
     drop_duplicates: bool = False
+    drop_repeated: bool = False
+    pos: tuple[str, ...] = ()
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return dictionary_entries(self.phrases) if isinstance(self.phrases, tuple) else []
 
     @property
     def terms(self) -> tuple[str, ...]:
-        return self.phrases if isinstance(self.phrases, tuple) else ()
+        return tuple(term for term, _, _ in self.entries)
 
     def as_given(self) -> dict[str, Any]:
         """Those that were not left to Ladle, as plain data. A tokenizer is only marked."""
@@ -45,7 +55,7 @@ class TextOptions:
                 continue
             if isinstance(value, frozenset):  # which holds each word as typed too
                 value = sorted(value if self.tokenizer else {*normalise(" ".join(value)).split()})
-            is_switch = field.name in ("tokenizer", "lemmatize", "negations", "drop_duplicates")
+            is_switch = field.name in ("tokenizer", "lemmatize", *_SWITCHES)
             given[field.name] = bool(value) if is_switch else value
         return given
 
@@ -68,9 +78,11 @@ def text_options(given: Mapping[str, Any]) -> TextOptions:
         options[name] = _frequency(options[name], name)
     if not isinstance(options.get("phrases", False), bool):
         options["phrases"] = _terms(options["phrases"])
-    for name in options.keys() & {"negations", "drop_duplicates"}:
+    for name in options.keys() & _SWITCHES:
         if options[name] not in (True, False):
             raise LadleError(f"{name} must be True or False, not {options[name]!r}.")
+    if "pos" in options:
+        options["pos"] = checked_parts(options["pos"])
     if "synonyms" in options:
         options["synonyms"] = synonym_pairs(options["synonyms"])
         resolved(options["synonyms"])
@@ -119,10 +131,10 @@ def _stop_list(given: Any, name: str) -> frozenset[str]:
 
 
 def _terms(given: Any) -> tuple[str, ...]:
-    terms = {
-        " ".join(normalise(entry).split())
-        for entry in dictionary_words(entries_of(given, "phrases"))
-    } - {""}
-    if any(len(term) > LONGEST_WORD for term in terms):
-        raise LadleError(f"A phrase can have at most {LONGEST_WORD} characters.")
-    return tuple(sorted(terms))
+    """Each as a line of a dictionary: the term, and any frequency and tag that it was given."""
+    lines = {}
+    for word, *more in dictionary_entries(entries_of(given, "phrases")):
+        if len(term := " ".join(normalise(word).split())) > LONGEST_WORD:
+            raise LadleError(f"A phrase can have at most {LONGEST_WORD} characters.")
+        lines[term] = " ".join([term, *(str(part) for part in more if part is not None)])
+    return tuple(lines[term] for term in sorted(lines) if term)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from ladle.ingest.text.language import UNKNOWN, find_languages, function_words
 from ladle.ingest.text.lemmas import lemma, require_lemmas
 from ladle.ingest.text.negations import NEGATIONS, Negator
 from ladle.ingest.text.options import TextOptions
+from ladle.ingest.text.parts_of_speech import tags_of
 from ladle.ingest.text.sequences import Joiner, Words, phrase_of
 from ladle.ingest.text.synonyms import resolved
 from ladle.memory import unload
@@ -61,10 +63,14 @@ class TextSteps:
     is_segmented: bool = False
     is_turkish: bool = False
     negations: str | None = None  # the language whose negations join the word after them
+    is_japanese: bool = False
+    dictionary: tuple[chinese.Entry, ...] = ()
+    repeated: tuple[str, ...] = ()
+    tags: frozenset[str] = frozenset()  # of the parts of speech to keep; with none, all are kept
 
     @property
     def rules(self) -> Rules:
-        return Rules(self.version, self.is_segmented, self.is_turkish)
+        return Rules(*(getattr(self, name) for name in Rules._fields))
 
     def cutter(self) -> Cutter:
         if self.own_tokenizer and self.tokenizer is None:
@@ -77,7 +83,20 @@ class TextSteps:
     def forms(self, words: Sequence[str | None]) -> list[str | None]:
         """What each word is counted as, or None if it is removed."""
         whole = {term.replace(" ", "_") for term in self.terms} | {*map(phrase_of, self.sequences)}
-        return [word if word is None or word in whole else self.form(word) for word in words]
+        found = (word if word is None or word in whole else self.form(word) for word in words)
+        return [form if form is None or self._has_wanted_tag(form) else None for form in found]
+
+    @cached_property
+    def _given_tags(self) -> dict[str, str]:
+        """A user's term is a noun, unless the dictionary says otherwise."""
+        nouns = {term.replace(" ", "_"): "n" for term in self.terms}
+        return nouns | {word: tag for word, _, tag in self.dictionary if tag}
+
+    def _has_wanted_tag(self, word: str) -> bool:
+        """Keywords and synonyms stay, whatever they are."""
+        if not self.tags or (word in self.wanted and word not in chinese.SINGLE_WORDS):
+            return True
+        return (self._given_tags.get(word) or chinese.tag_of(word)) in self.tags
 
     def form(self, word: str) -> str | None:
         word = self.base(word)
@@ -217,6 +236,14 @@ def learn_steps(
     stop_words = options.stop_words
     if stop_words is None:
         stop_words = frozenset().union(*(function_words(c) for c in languages if c != UNKNOWN))
+        if languages[0] in ("zh", "ja") and "en" not in languages:
+            # A few English sentences are common there. So are IT, US and WHO.
+            stop_words |= function_words("en") - {"it", "us", "who"}
+    if options.pos and languages[0] != "zh":
+        raise LadleError(
+            f"pos works only for Chinese, and the language of these texts is {languages[0]!r}. "
+            "Leave it out, or give language='zh' if they are Chinese."
+        )
     if options.lemmatize:
         require_lemmas(languages[0])
     steps = TextSteps(
@@ -229,6 +256,7 @@ def learn_steps(
         tokenizer=options.tokenizer,
         wanted=chinese.SINGLE_WORDS if has_chinese and options.min_length is None else frozenset(),
         negations=negations,
+        tags=tags_of(options.pos),
         **rules._asdict(),
     )
     if options.synonyms:
