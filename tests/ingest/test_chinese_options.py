@@ -54,5 +54,7 @@ def test_where_pos_cannot_apply(texts, pos, said):
 
 
 def test_a_little_english_loses_its_function_words():
-    corpus = ladle.Corpus.from_texts([*TEXT * 200, "电影 The Lord of the Rings 和 IT 行业"])
+    corpus = ladle.Corpus.from_texts(
+        [*TEXT * 200, "电影 The Lord of the Rings 和 IT 行业"], min_df=1
+    )
     assert {"the", "of", "lord", "it"} & set(corpus.vocabulary) == {"lord", "it"}

@@ -92,6 +92,10 @@ def records(pattern):
         (records("XA  one\nXB  2020\nXC  {text}\n"), "records with a field"),
         (records("<DOC>\n<NO>{n}</NO>\n<TEXT>\n{text}\n</TEXT>\n</DOC>\n"), "markup"),
         ("var data = [\n" + records('{{\n "n": {n},\n "body": "{text}"\n}},\n') + "];", "JSON"),
+        (records("XA\tone\nXB\t2020\nXC\t{text}\n"), "records with a field"),
+        (records("Title: A longer piece of work\nAbstract: {text}\n\n"), "records with a field"),
+        (records("{n} {{'id': {n}, 'body': '{text}'}}\n"), "JSON"),
+        (f"\\documentclass{{article}}\n\\begin{{document}}\n{PROSE}\n\\end{{document}}", "LaTeX"),
         (records("12/03/2021, 10:0{n} - Ana: {text}\n"), "chat log"),
     ],
 )
@@ -127,6 +131,9 @@ def test_wrapped_prose_is_one_text(tmp_path):
 def test_xml_is_a_document_unless_it_lists_records(tmp_path):
     with pytest.raises(ladle.LadleError, match="export them as RIS"):
         ladle.Corpus.read(INPUTS / "endnote.xml")
+    for record in "<item><title>A</title><link>B</link></item>", "<review>Fine</review>":
+        with pytest.raises(ladle.LadleError, match=r"records.*--format document"):
+            read(tmp_path, "list.xml", f"<rss><channel>{record * 3}</channel></rss>")
     tei = (
         "<TEI><text><sp><speaker>Miller</speaker><l>The <hi>b</hi>arley <choice><sic>grownd</sic>"
         "<corr>ground</corr></choice> <note>editor</note>har<lb break='no'/>vest</l><l>moon</l>"

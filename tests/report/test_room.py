@@ -2,6 +2,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+import samples
 
 import ladle
 from ladle.cli.commands import app
@@ -32,3 +33,12 @@ def test_a_job_whose_report_would_not_fit_is_refused_before_training(table, tmp_
     with pytest.raises(ladle.LadleError, match="The report on 3 topics needs about"):
         app(["train", str(table), "-k", "3", "-o", str(tmp_path / "out")], standalone_mode=False)
     assert not (tmp_path / "out" / "model.ladle").exists()
+
+
+def test_a_very_wide_table_is_examined_in_part_and_the_page_says_so(tmp_path):
+    metadata = {f"c{n}": ["a", "b"] * 15 for n in range(300)}
+    corpus = ladle.Corpus.from_texts(samples.texts(30), metadata=metadata)
+    ladle.LDA(3, max_iter=10).fit(corpus).report(tmp_path / "report.html", by="c299")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "Only the first 200 of the 300 columns" in page and "--by c299" in page
+    assert "and 178 more are left out for room" in page

@@ -103,7 +103,7 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
         "documents": len(rows),
         "left_out": {"empty": int(is_empty.sum()), "missing": int((is_missing & ~is_empty).sum())},
         "control_kinds": [control.kind for control in controls],
-        "likelier_cluster": likelier_cluster(corpus, by.values, clusters),
+        "likelier_cluster": likelier_cluster(model, by.values, clusters),
         "untested": untested,
         "few_clusters": few,
     }

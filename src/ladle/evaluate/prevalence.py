@@ -172,7 +172,7 @@ def clusters_for(model: Model, cluster: Any, compared: Groups) -> Clusters:
     """Warns if another column may be the right cluster."""
     corpus = model.require_documents("prevalence").corpus
     clusters = clusters_of(corpus, cluster)
-    if compared.positions is None and (name := likelier_cluster(corpus, compared.codes, clusters)):
+    if compared.positions is None and (name := likelier_cluster(model, compared.codes, clusters)):
         warnings.warn(cluster_hint(name, compared.name), LadleWarning, stacklevel=3)
     return clusters
 

@@ -15,6 +15,7 @@ from ladle.ingest.containers import from_arrow
 from ladle.ingest.intake import SOURCE
 from ladle.ingest.readers.columns import find_column
 from ladle.ingest.readers.common import cell_text
+from ladle.model import Model
 
 Codes = NDArray[np.int64]  # -1 where a value is missing
 
@@ -30,6 +31,7 @@ _GROUPED = {
 _RATING = re.compile(r"(?:(?:rated|rating|stars?):? ?)?(-?\d+(?:[.,]\d+)?)", re.ASCII)
 _NUMERALS = ("one", "一", "two", "二", "three", "三", "four", "四", "five", "五")
 _SPELLED_RATING = re.compile(f"({'|'.join(_NUMERALS)}) ?(?:stars?|[颗顆]?星[级級]?|分)")
+MOST_EXAMINED = 200  # columns
 _MANY_DOCUMENTS = 3  # a value, for a column to be worth suggesting as the cluster
 
 
@@ -211,10 +213,23 @@ def clusters_of(corpus: Corpus, given: Any) -> Clusters:
     return Clusters(str(column.name), levels_of(column)[0])
 
 
-def repeating_columns(corpus: Corpus) -> dict[str, Codes]:
+def leading_columns(corpus: Corpus) -> list[str]:
+    """Those that Ladle looks at unasked. A survey can have thousands more."""
+    names = list(corpus.metadata.columns)
+    return names[:MOST_EXAMINED] + [name for name in names[MOST_EXAMINED:] if name == SOURCE]
+
+
+def repeating_columns(model: Model) -> dict[str, Codes]:
     """Those that most documents have, with many documents a value; the coarsest first."""
+    if "repeating columns" not in model.derived:
+        model.derived["repeating columns"] = _repeating(model.require_documents("groups").corpus)
+    return dict(model.derived["repeating columns"])
+
+
+def _repeating(corpus: Corpus) -> dict[str, Codes]:
     found = {}
-    for name, column in corpus.metadata.items():
+    for name in leading_columns(corpus):
+        column = corpus.metadata[name]
         codes = levels_of(column)[0]
         if _MANY_DOCUMENTS * (codes.max() + 1) <= len(corpus) < 2 * (codes >= 0).sum():
             found[str(name)] = codes
@@ -236,10 +251,10 @@ def nested_column(
     return None
 
 
-def likelier_cluster(corpus: Corpus, values: NDArray[Any], clusters: Clusters) -> str | None:
+def likelier_cluster(model: Model, values: NDArray[Any], clusters: Clusters) -> str | None:
     if clusters.name not in (None, SOURCE):
         return None
-    return nested_column(repeating_columns(corpus), values, clusters)
+    return nested_column(repeating_columns(model), values, clusters)
 
 
 def cluster_hint(name: str, by: str) -> str:

@@ -13,9 +13,11 @@ from ladle.evaluate.dates import AmbiguousDatesError
 from ladle.evaluate.effects import FEW_CLUSTERS, HOLDS_FROM, SIGNIFICANT, Question, effects
 from ladle.evaluate.prevalence import Groups
 from ladle.evaluate.variables import (
+    MOST_EXAMINED,
     Clusters,
     clusters_of,
     column_of,
+    leading_columns,
     nested_column,
     ranks_of,
     repeating_columns,
@@ -46,22 +48,25 @@ def chosen(
     default, is_auto = clusters_of(corpus, cluster), isinstance(cluster, str) and cluster == "auto"
     usable = sorted(_usable(corpus, notes), key=lambda groups: groups.positions is None)
     shown: list[Shown] = []
-    cells, repeating = 0, repeating_columns(corpus) if usable else {}
+    left_out: list[str] = []
+    cells, repeating = 0, repeating_columns(model) if usable else {}
     for groups in usable:
         cells += len(groups.labels) * model.n_topics
         if shown and (len(shown) == _MOST_COLUMNS or cells > _MOST_CELLS):
-            notes.append(
-                Said(
-                    f"Shares by {groups.name!r} are left out for room; ladle prevalence gives "
-                    "them.",
-                    f"因篇幅所限，未列出按“{groups.name}”分组的占比；可用 ladle prevalence 查看。",
-                )
-            )
+            left_out.append(repr(groups.name))
             continue
         # Unasked, take the careful choice: the coarsest cluster.
         is_free = is_auto and groups.positions is None and groups.name != asked
         nested = nested_column(repeating, groups.codes, default) if is_free else None
         shown.append(Shown(groups, clusters_of(corpus, nested) if nested else default))
+    if left_out:
+        names = listed(left_out, 10)
+        notes.append(
+            Said(
+                f"Shares by {names.en} are left out for room; ladle prevalence gives them.",
+                f"因篇幅所限，未列出按 {names.zh} 分组的占比；可用 ladle prevalence 查看。",
+            )
+        )
     return shown, notes
 
 
@@ -129,7 +134,17 @@ def _units(name: str | None) -> Said:
 
 def _usable(corpus: Corpus, notes: list[Said]) -> Iterator[Groups]:
     """Columns of dates, or of a few categories. `notes` gets why any of dates is left out."""
-    for name, column in corpus.metadata.items():
+    if (n_columns := len(corpus.metadata.columns)) > len(leading_columns(corpus)):
+        notes.append(
+            Said(
+                f"Only the first {MOST_EXAMINED} of the {n_columns:,} columns were examined. "
+                "To compare by another, name it with --by.",
+                f"{n_columns:,} 列中只检查了前 {MOST_EXAMINED} 列。"
+                "如需按其他列比较，请用 --by 指定。",
+            )
+        )
+    for name in leading_columns(corpus):
+        column = corpus.metadata[name]
         if name == SOURCE and corpus.facts.get("split"):
             continue
         try:

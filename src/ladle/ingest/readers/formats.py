@@ -158,9 +158,12 @@ def _from_content(file: File, options: ReadOptions) -> str:
             return "uci"
         if file.suffix == ".dat" or _announces_its_lines(text, first):
             return "gibbslda"
-    if options.text or _looks_tabular(head, options):
+    is_table = bool(options.text) or _looks_tabular(head, options)
+    # A tag, a tab and a value on each line look like a table of two columns.
+    if not is_table or (not options.text and first.count("\t") == 1 and first[:2].isupper()):
+        guard.require_documents(opening.split("\n"), file.name)
+    if is_table:
         return "csv"
-    guard.require_documents(opening.split("\n"), file.name)
     return "document" if guard.is_wrapped(opening.split("\n")) else "lines"
 
 

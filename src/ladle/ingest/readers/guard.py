@@ -8,10 +8,13 @@ from itertools import pairwise
 
 from ladle.errors import LadleError
 from ladle.ingest.readers.columns import count_words
+from ladle.ingest.readers.common import ReadOptions
+from ladle.ingest.readers.grid import is_name
 from ladle.ingest.scripts import HAN
 
 _TAG = re.compile(r"</?[A-Za-z!?][^<>]*>")
 _STRUCTURE = re.compile(r"""\s*+(?:["'][^"']{1,60}["']\s*:|[\[\]{}(),;\s]+$)""")
+_OBJECT = re.compile(r"""[^{]{0,80}\{\s*u?["'][\w.-]{1,60}["']\s*:.*\}[\],;]?$""")
 _LABEL = re.compile(
     r"\s*(?:- +)?(%\w|[A-Z][A-Z0-9]{1,3}(?=\s+-|\t|  | [^a-z])|[【\[{<][\w /-]{1,25}[】\]}>]"
     r"|[^\W\d][\w ()/-]{0,25}(?=[:\uff1a=]))"
@@ -41,8 +44,11 @@ def _other_kind(lines: list[str]) -> str | None:
         return "PubMed's Abstract or Summary export. In PubMed, save it with the format PubMed"
     if _is_markup(lines):
         return "markup. Name it .html or .xml, or export its texts as CSV"
-    if len(lines) > 2 and 2 * sum(bool(_STRUCTURE.match(line)) for line in lines) > len(lines):
-        return "JSON inside a script, or other code. Save the data alone as .json, or as CSV"
+    if any(line.startswith("\\documentclass") for line in lines[:30]):
+        return "LaTeX. Give its PDF, or its plain text"
+    n_structured = sum(bool(_STRUCTURE.match(line) or _OBJECT.match(line)) for line in lines)
+    if len(lines) > 2 and 2 * n_structured > len(lines):
+        return "JSON with something around it, or other code. Save the data alone as JSON or CSV"
     if labels := _record_labels(lines):
         return (
             f"records with a field on each line ({', '.join(labels[:5])}). Export them as CSV or "
@@ -68,7 +74,9 @@ def _record_labels(lines: list[str]) -> list[str]:
     most = max(counts.values(), default=0)
     usual = [label for label, n in counts.items() if n >= max(2, most / 5)]
     fields = [(label, value) for label, value in found if label in usual]
-    if len(usual) < 3 or 3 * len(fields) < len(lines):
+    # Two labels may be two speakers, unless they are such as Title and Abstract.
+    are_names = all(is_name(label.strip("【】[]"), ReadOptions()) for label in usual)
+    if len(usual) < (2 if are_names else 3) or 3 * len(fields) < len(lines):
         return []
     steps = Counter((a, b) for (a, _), (b, _) in pairwise(fields) if a != b)
     n_usual_steps = sum(
@@ -79,7 +87,7 @@ def _record_labels(lines: list[str]) -> list[str]:
         for wanted in usual
     )
     is_cycle = steps.total() > len(usual) and n_usual_steps >= 0.75 * steps.total()
-    return usual if is_cycle and shortest <= 3 else []
+    return usual if is_cycle and (are_names or shortest <= 3) else []
 
 
 def _is_chat(lines: list[str]) -> bool:

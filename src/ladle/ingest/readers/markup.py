@@ -14,12 +14,14 @@ _LINE, _CELL = "\u2029", "\u2028"  # marks that the source's own line ends can't
 _HTML_BLOCKS = "p, div, br, tr, li, dd, dt, h1, h2, h3, h4, h5, h6, title, blockquote, pre"
 _BROKEN_CHINESE = re.compile(f"(?<=[{HAN}])\n(?=[{HAN}])")
 _XML_BLOCKS = {"p", "l", "lb", "head", "title", "div", "sec", "item", "cell", "sp", "u", "para"}
-_PARTS_OF_A_TEXT = _XML_BLOCKS | {"div1", "section", "chapter", "part", "page", "book", "act", "s"}
+_PARTS_OF_A_TEXT = _XML_BLOCKS - {"item"} | {"div1", "section", "chapter", "part", "book", "act"}
+_PARTS_OF_A_TEXT |= {"scene", "speech", "paragraph", "line", "verse", "sentence", "s", "w", "token"}
 # In TEI and JATS: what editors, printers and publishers added, and readings that were corrected.
 _NOT_THE_TEXT = {"teiHeader", "facsimile", "standOff", "fw", "speaker", "del", "note", "rdg"}
 _NOT_THE_TEXT |= {"journal-meta", "contrib-group", "aff", "permissions", "ref-list", "history"}
 _EXPORTS = {
     "record": "EndNote's XML, or other records. In EndNote, export them as RIS",
+    "TEI": "a corpus of TEI texts. Save each in a file of its own",
     "PubmedArticle": "PubMed's XML. In PubMed, save them with the format PubMed",
 }
 
@@ -87,7 +89,9 @@ def _refuse_records(root: Element, name: str) -> None:
         tag, n_records = Counter(map(_tag, holder)).most_common(1)[0]
         first = next(child for child in holder if _tag(child) == tag)
         has_fields = len(set(map(_tag, first))) + len(first.attrib) >= 2
-        if n_records > 1 and has_fields and tag.lower() not in _PARTS_OF_A_TEXT:
+        is_plain_list = 2 < n_records == len(holder) and not (holder.text or "").strip()
+        is_list = is_plain_list or (n_records > 1 and has_fields)
+        if is_list and tag.lower() not in _PARTS_OF_A_TEXT:
             kind = _EXPORTS.get(tag, f"a list of <{tag}> records. Export them as CSV or JSON")
             raise LadleError(
                 f"{name} seems to be {kind}. To read all its text as one document, "

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -85,6 +85,17 @@ class TextSteps:
         whole = {term.replace(" ", "_") for term in self.terms} | {*map(phrase_of, self.sequences)}
         found = (word if word is None or word in whole else self.form(word) for word in words)
         return [form if form is None or self._has_wanted_tag(form) else None for form in found]
+
+    @cached_property
+    def _followers(self) -> dict[str, list[str]]:
+        followers: dict[str, list[str]] = {}
+        for first, second in self.pairs:
+            followers.setdefault(first, []).append(second)
+        return followers
+
+    def pairs_among(self, words: Collection[str]) -> list[tuple[str, str]]:
+        """The learned phrases that these words can make, so that one short text costs little."""
+        return [(a, b) for a in words for b in self._followers.get(a, ()) if b in words]
 
     @cached_property
     def _given_tags(self) -> dict[str, str]:
@@ -185,7 +196,7 @@ class CleanedTexts:
         self._renumber = numbering.of(self.forms)
         phrases = {
             numbering[first] << 32 | numbering[second]: numbering[phrase_of((first, second))]
-            for first, second in steps.pairs
+            for first, second in steps.pairs_among(numbering)
         }
         self._pairs = np.array(sorted(phrases), np.int64)
         self._phrases = np.array([phrases[pair] for pair in sorted(phrases)], np.int32)
