@@ -1,6 +1,7 @@
 """Runs each page's Python and console examples in order, on made-up reviews."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import samples
 import ladle
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "README.zh.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -22,6 +23,11 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
     pd.read_csv(samples.write_table("reviews.csv")).head(20).to_excel(
         "new-reviews.xlsx", index=False
     )
+    chinese = {"内容": samples.chinese_texts(), "地区": ["华北", "华南", "西南"] * 20}
+    pd.DataFrame(chinese | {"年份": [2020, 2021, 2022, 2023] * 15}).to_excel(
+        "评论.xlsx", index=False
+    )
+    Path("词典.txt").write_text("证券 100 n\n联赛\n", "utf-8")
     text, names = page.read_text("utf-8"), {}
     for language, code in re.findall(
         r"^```(python|console)\n(.*?)^```", text, re.MULTILINE | re.DOTALL
@@ -57,3 +63,9 @@ def assert_the_recipe_reads(path):
     (code,) = re.findall(r"^```python\n(import json.*?)^```", text, re.MULTILINE | re.DOTALL)
     exec(code.replace('"out/model.ladle"', repr(str(path))), names)
     np.testing.assert_allclose(names["topic_word"], ladle.load(path).topic_word_)
+
+
+def test_the_reference_is_current():
+    made = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))["page"]()
+    written = (ROOT / "docs" / "reference.md").read_text("utf-8")
+    assert written == made, "Run: python docs/make_reference.py"

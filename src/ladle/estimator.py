@@ -84,7 +84,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         Alpha and eta. A number or a vector stays fixed; None is learned. That learns one eta for
         all words, and "per_word" one for each.
     max_iter, tol
-        The most sweeps, and the gain in log joint a token a sweep below which burn-in ends.
+        The most sweeps, and the change in log joint per token and sweep below which burn-in ends.
         `tol=0` runs all of them.
     n_averaged
         How many states the estimates average. 1 is the last state alone.
@@ -145,7 +145,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @_told
     def fit(self, X: Any, y: Any = None, *, start: "Fitted | None" = None) -> Self:
-        """On Ctrl-C the estimator keeps what was done, and `resume()` finishes it.
+        """Find the topics of `X`. After Ctrl-C, the work is kept and `resume()` finishes it.
 
         `start` is a fitted model, or its path, whose topics this fit begins with. They keep their
         numbers and names, and a warning lists those that changed much.
@@ -348,7 +348,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self._aligned(X).unknown
 
     def score(self, X: Any, y: Any = None) -> float:
-        """Held-out log likelihood a token, by document completion. Higher is better."""
+        """Held-out log likelihood per token, by document completion. Higher is better."""
         return perplexity.held_out_score(self._results(), self._known(X), self.n_jobs)
 
     def perplexity(self, X: Any) -> float:
@@ -364,7 +364,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return topics.top_documents(self._results(), topic, n)
 
     def rename(self, names: Mapping[int, str] | str | os.PathLike[str]) -> Self:
-        """From a mapping, or a file such as topics.csv, whose topics are known by their words."""
+        """Name topics, from a mapping such as {3: "Batteries"} or a file such as topics.csv."""
         if isinstance(names, str | os.PathLike):
             names = placed_names(self.model_, read_names(Path(names).expanduser()), str(names))
         self._model = renamed(self.model_, names)
@@ -446,7 +446,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @_told
     def save(self, path: str | os.PathLike[str], *, documents: bool = True) -> None:
-        """Without `documents`, the file holds nothing of any document: it can infer, not resume."""
+        """Write the model. With `documents=False` it holds no document, and can't be resumed."""
         model = self.model_
         model_file.save(model if documents else diagnostics.without_documents(model), path)
 
@@ -486,20 +486,24 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def topic_word_(self) -> Floats:
+        """Topics by words: each word's probability in each topic. Rows add up to 1."""
         return self._once("topic_word", Model.topic_word)
 
     @property
     def components_(self) -> Floats:
+        """Topics by words: mean counts plus the prior, as in scikit-learn's LDA."""
         return self._once("components", Model.components)
 
     @property
     def doc_topic_(self) -> Floats:
+        """Documents by topics: the mix of each training document. Rows add up to 1."""
         return self._once(
             "doc_topic", lambda m: m.mixes(m.require_documents("doc_topic_").sums, m.n_states)
         )
 
     @property
     def assignments_(self) -> NDArray[np.int32]:
+        """The topic of each token in the last state, in the order of `corpus_.words`."""
         return self._once(
             "assignments",
             lambda m: m.require_documents("assignments_").assignments.astype(np.int32),
@@ -512,14 +516,17 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def vocabulary_(self) -> "pd.Index[Any]":
+        """The words, in the order of the columns of `topic_word_`."""
         return self.model_.vocabulary
 
     @property
     def doc_topic_prior_(self) -> Floats:
+        """Alpha as it was at the end of the fit, with a value for each topic."""
         return self.model_.alpha.values.copy()
 
     @property
     def topic_word_prior_(self) -> float | Floats:
+        """Eta as it was at the end of the fit: a number, or a value for each word."""
         return self.model_.eta.plain()
 
     @property
@@ -534,10 +541,12 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def n_iter_(self) -> int:
+        """The number of sweeps so far, without those of the search."""
         return self.model_.run.sweep
 
     @property
     def converged_(self) -> bool:
+        """Whether burn-in ended by the stopping rule, and not by `max_iter`."""
         return self.model_.run.converged
 
     @property
@@ -546,6 +555,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return pd.Series(dict(self.model_.run.trace), name="log_joint").rename_axis("sweep")
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The names of the columns that `transform` gives: topic_0, topic_1 and so on."""
         model = self.model_
         # ColumnTransformer names the one column that holds the texts.
         is_text = not model.settings.named_columns and has_names(model.columns)

@@ -133,16 +133,17 @@ class Edits:
 class Fitting:
     seed: Seed = 0
     sweeps: Annotated[
-        int | None, Option(help="Run exactly this many, in place of the stopping rule.")
+        int | None, Option(help="Run exactly this many sweeps, with no stopping rule.")
     ] = None
     max_sweeps: Annotated[
-        int | None, Option(help="The most, under the stopping rule; else 1000.")
+        int | None, Option(help="The most sweeps under the stopping rule; 1000 if left out.")
     ] = None
     tol: Annotated[
-        float | None, Option(help="The stopping rule's change in log joint a token a sweep.")
+        float | None,
+        Option(help="Burn-in ends below this change in log joint per token and sweep."),
     ] = None
     averaged: Annotated[
-        int | None, Option(help="How many states the estimates average; else 50.")
+        int | None, Option(help="How many states the estimates average; 50 if left out.")
     ] = None
     alpha: Annotated[
         str | None, Option(help="Fix the document-topic prior: a number, or one,per,topic.")

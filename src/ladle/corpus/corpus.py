@@ -22,6 +22,11 @@ from ladle.ingest.text.steps import Cut, TextSteps
 from ladle.ingest.texts import Texts
 from ladle.memory import pieces
 
+_HOW_READ = (
+    *("format", "encoding", "text_column", "text_columns", "rows", "blank_rows"),
+    *("split", "min_df", "max_df", "options"),
+)
+
 
 class Corpus:
     """Documents ready for training. Make one with `read` or a `from_` method.
@@ -150,18 +155,22 @@ class Corpus:
 
     @property
     def words(self) -> NDArray[np.int32]:
+        """Each token's place in the vocabulary, one document after another."""
         return self._words
 
     @property
     def offsets(self) -> NDArray[np.int64]:
+        """Where each document starts in `words`, and where the last one ends."""
         return self._offsets
 
     @property
     def vocabulary(self) -> "pd.Index[Any]":
+        """The words, in the order of the columns of `to_matrix()`."""
         return self._vocabulary
 
     @property
     def ids(self) -> "pd.Index[Any]":
+        """Each document's id, as given or else its row number."""
         return self._ids
 
     @property
@@ -172,6 +181,51 @@ class Corpus:
     def __len__(self) -> int:
         return len(self._offsets) - 1
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of documents and of words, as in `to_matrix()`."""
+        return len(self), len(self._vocabulary)
+
+    def __getitem__(self, rows: Any) -> "Corpus":
+        """A corpus of these rows, by slice, mask or positions. The vocabulary stays the same."""
+        places = self._places(rows)
+        words, lengths = Batch(self._words, np.diff(self._offsets)).at(places)
+        # What was counted for all the rows no longer holds; how they were read does.
+        facts = {name: self.facts[name] for name in _HOW_READ if name in self.facts}
+        n_read = len(self) + self.facts.get("dropped_duplicates", 0)
+        return Corpus(
+            words,
+            np.concatenate([[0], np.cumsum(lengths)]),
+            self._vocabulary,
+            self._ids[places],
+            self._metadata_in_order().iloc[places],
+            excerpts=self.excerpts and [self.excerpts[place] for place in places],
+            texts=self.texts.taken(places),
+            steps=self.steps,
+            cut=self.cut and self.cut.at(places),
+            facts=deepcopy({"rows": n_read} | facts),
+        )
+
+    def _places(self, rows: Any) -> NDArray[np.int64]:
+        if isinstance(rows, tuple) and len(rows) == 2 and rows[1] is Ellipsis:
+            rows = rows[0]  # as scikit-learn asks for rows
+        if isinstance(rows, slice):
+            return np.arange(len(self))[rows]
+        given = np.asarray(from_arrow(rows))
+        if (
+            isinstance(rows, tuple)
+            or given.ndim != 1
+            or (len(given) and given.dtype.kind not in "biu")
+        ):
+            raise LadleError(
+                "A corpus takes a slice, a list of positions, or a mask of True and False. "
+                "For one document, give [position]."
+            )
+        try:
+            return np.arange(len(self))[given if len(given) else slice(0)]
+        except IndexError as error:
+            raise LadleError(f"These rows don't fit {len(self):,} documents: {error}.") from None
+
     def __repr__(self) -> str:
         sizes = f"{len(self):,} documents, {len(self._words):,} tokens"
         return f"<Corpus: {sizes}, {len(self._vocabulary):,} words>"
@@ -181,20 +235,24 @@ class Corpus:
 
         Metadata that was sorted in place goes back beside its documents.
         """
-        twin, metadata = copy(self), self._metadata.copy()
-        if len(metadata) != len(self):
-            raise LadleError(
-                f"The metadata now has {len(metadata):,} rows for {len(self):,} documents. "
-                "Make a new corpus of the rows that you want."
-            )
-        rows = pd.RangeIndex(len(self))
-        if metadata.index.dtype.kind == "i" and metadata.index.sort_values().equals(rows):
-            metadata = metadata.sort_index()
+        twin, metadata = copy(self), self._metadata_in_order()
         vars(twin).update(
             _metadata=_frame(metadata, len(self)), facts=deepcopy(self.facts), cut=None
         )
         twin.excerpts = copy(self.excerpts)
         return twin
+
+    def _metadata_in_order(self) -> pd.DataFrame:
+        metadata = self._metadata.copy()
+        if len(metadata) != len(self):
+            raise LadleError(
+                f"The metadata now has {len(metadata):,} rows for {len(self):,} documents. "
+                "To keep only some rows, use corpus[rows]."
+            )
+        rows = pd.RangeIndex(len(self))
+        if metadata.index.dtype.kind == "i" and metadata.index.sort_values().equals(rows):
+            return metadata.sort_index()
+        return metadata
 
     def texts_at(self, rows: Iterable[int]) -> list[str]:
         """Each row's whole text, or its excerpt if that is all that was kept."""

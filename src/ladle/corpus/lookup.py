@@ -84,10 +84,11 @@ def keeping(entries: Iterable[str], corpus: Corpus) -> Corpus:
     renumber = np.array([columns.get(word, -1) for word in cleaned.words])
     words, offsets = renumbered(cleaned, renumber)
     facts = dict(corpus.facts)
-    facts["removed_words"] = [word for word in facts["removed_words"] if word not in columns]
-    facts["removed_tokens"] = facts["removed_tokens"] | {
-        "frequency": int(np.sum(counts)) - len(words)
-    }
+    if "removed_words" in facts:  # a corpus of chosen rows has no such counts
+        facts["removed_words"] = [word for word in facts["removed_words"] if word not in columns]
+        facts["removed_tokens"] = facts["removed_tokens"] | {
+            "frequency": int(np.sum(counts)) - len(words)
+        }
     return Corpus(
         words,
         offsets,

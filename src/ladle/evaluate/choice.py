@@ -158,14 +158,8 @@ def _split(corpus: Corpus, random: np.random.Generator) -> tuple[Corpus, Corpus]
         )
     is_held = np.zeros(len(corpus), bool)
     is_held[random.choice(usable, round(_HELD_OUT * len(usable)), replace=False)] = True
-    train, test = (
-        Corpus(
-            corpus.words[np.repeat(part, lengths)],
-            np.cumsum([0, *lengths[part]]),
-            corpus.vocabulary,
-        )
-        for part in (~is_held, is_held)
-    )
+    bare = Corpus(corpus.words, corpus.offsets, corpus.vocabulary)  # the fits need no texts
+    train, test = bare[~is_held], bare[is_held]
     seen = np.where(train.frequencies() > 0, np.arange(len(corpus.vocabulary)), -1)
     return train, Corpus(*renumbered(test.batches(), seen), corpus.vocabulary)
 

@@ -4,8 +4,8 @@ import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, compress, islice
-from typing import NamedTuple
+from itertools import accumulate, compress, groupby, islice
+from typing import Any, NamedTuple, cast
 
 import msgspec
 import numpy as np
@@ -16,6 +16,7 @@ from ladle.ingest.readers.common import well_formed
 
 EXCERPT_LENGTH = 300
 MOST_CHARACTERS = 500_000_000  # of all texts; documents past this keep only their excerpts
+_BLOCK_ROWS = 2000
 _ENTITY = re.compile(r"&(?:amp;)?(?:#?\w{1,32};|nbsp)")
 
 
@@ -90,6 +91,17 @@ class Texts:
             for place in (wanted[low:high] - first).tolist():
                 yield None if texts is None else texts[place]
             first += block.rows
+
+    def taken(self, rows: ArrayLike) -> "Texts":
+        """The texts of these rows, which may be in any order."""
+        if not any(block.data for block in self.blocks):
+            return Texts.missing(np.size(rows))
+        wanted, places = np.unique(rows, return_inverse=True)
+        found, blocks = list(self.at(wanted)), []
+        for is_missing, run in groupby((found[n] for n in places), lambda text: text is None):
+            while texts := list(islice(run, _BLOCK_ROWS)):
+                blocks.append(Block(len(texts)) if is_missing else Block.of(cast(Any, texts)))
+        return Texts.joined(blocks)
 
     def only(self, is_kept: Iterable[bool]) -> "Texts":
         marks, blocks = iter(is_kept), []

@@ -67,7 +67,9 @@ class Knockout:
     ) -> None:
         """Topics with `keywords` must be the first. They are never merged or dropped."""
         self._keywords, self._n_steered = keywords, max(keywords.by_topic, default=-1) + 1
-        self._corpus, self._n_topics, self._eta, self._seed = corpus, n_topics, eta, seed
+        # Only the tokens, so that taking a part copies no texts and no metadata.
+        self._corpus = Corpus(corpus.words, corpus.offsets, corpus.vocabulary)
+        self._n_topics, self._eta, self._seed = n_topics, eta, seed
         self._n_threads, self._trust = n_threads, trust
         self._lengths = np.diff(corpus.offsets)
         # Spare topics take themes from named ones, so only a surplus of free ones doubles.
@@ -161,7 +163,7 @@ class Knockout:
         """Topics x words."""
         if contender.word_sums is not None:
             return contender.word_sums
-        words, n_words = self._part(contender.documents).words, len(self._corpus.vocabulary)
+        words, n_words = self._corpus[contender.documents].words, len(self._corpus.vocabulary)
         cells = contender.assignments.astype(np.int64) * n_words + words
         return np.bincount(cells, minlength=self._n_topics * n_words).reshape(-1, n_words)
 
@@ -190,14 +192,10 @@ class Knockout:
     def _tokens(self, documents: NDArray[np.bool_]) -> NDArray[np.bool_]:
         return np.repeat(documents, self._lengths)
 
-    def _part(self, documents: NDArray[np.bool_]) -> Corpus:
-        offsets = np.concatenate([[0], np.cumsum(self._lengths[documents])])
-        return Corpus(self._corpus.words[self._tokens(documents)], offsets, self._corpus.vocabulary)
-
     def _start(self, number: int, documents: NDArray[np.bool_], n_threads: int) -> Match:
         alpha = Alpha.checked(FIRST_ALPHA, self._first_sizes[0], is_learned=True)
         chain = MergingChain(
-            self._part(documents),
+            self._corpus[documents],
             alpha,
             self._eta,
             self._key(number),
@@ -223,7 +221,7 @@ class Knockout:
         both = np.concatenate([first.alpha.values, second.alpha.values])
         alpha = Alpha(np.bincount(np.concatenate([own, into]), both) / 2, is_learned=True)
         chain = MergingChain(
-            self._part(documents),
+            self._corpus[documents],
             alpha,
             first.eta,
             self._key(name),

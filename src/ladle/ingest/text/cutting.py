@@ -110,6 +110,17 @@ class Batch(NamedTuple):
         ends = np.searchsorted(places, np.cumsum(self.lengths))
         return Batch(self.ids[places], np.diff(ends, prepend=0))
 
+    def at(self, rows: NDArray[np.int64]) -> "Batch":
+        """These documents, in this order."""
+        lengths = self.lengths[rows]
+        if np.all(np.diff(rows) > 0):
+            # A mask takes one byte a token, where positions take sixteen.
+            is_taken = np.zeros(len(self.lengths), bool)
+            is_taken[rows] = True
+            return Batch(self.ids[np.repeat(is_taken, self.lengths)], lengths)
+        shifts = (np.cumsum(self.lengths) - self.lengths)[rows] - (np.cumsum(lengths) - lengths)
+        return Batch(self.ids[np.repeat(shifts, lengths) + np.arange(lengths.sum())], lengths)
+
 
 class Numbering(dict[Any, int]):
     """Gives each new key the next number."""

@@ -37,6 +37,10 @@ class Cut:
             yield batch
             unload(batch.ids)
 
+    def at(self, rows: NDArray[np.int64]) -> "Cut":
+        whole = Batch(*map(np.concatenate, zip(*self.batches, strict=True)))
+        return Cut(self.words, [whole.at(rows)])
+
     def counts(self) -> dict[str, int]:
         totals = np.zeros(len(self.words), np.int64)
         for batch in self:
