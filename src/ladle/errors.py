@@ -14,7 +14,7 @@ class LadleWarning(UserWarning):
 
 
 def some_of(entries: Sequence[str], most: int = 10) -> str:
-    more = f", and {len(entries) - most:,} more" * (len(entries) > most)
+    more = f", and {len(entries) - most:,} more" if len(entries) > most else ""
     return ", ".join(entries[:most]) + more
 
 

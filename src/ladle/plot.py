@@ -224,11 +224,12 @@ def effects(found: "LDA | pd.DataFrame", by: Any = None, **options: Any) -> Figu
             edgecolors=colours,
             zorder=3,
         )
-        labels = [f"{k}  {_short(name)}" * (number % n_columns == 0) for k, name in titles.items()]
+        is_leftmost = number % n_columns == 0
+        labels = [f"{k}  {_short(name)}" if is_leftmost else "" for k, name in titles.items()]
         axes.set_yticks(range(n_topics), labels)
         axes.set_ylim(-0.7, n_topics - 0.3)
-        against = f"\nminus {_short(str(reference))}" * (reference is not None)
-        untested = " (no test)" * bool(rows["low"].isna().all())
+        against = "" if reference is None else f"\nminus {_short(str(reference))}"
+        untested = " (no test)" if rows["low"].isna().all() else ""
         axes.set_title(_short(term) + against + untested, size="medium")
     note = "Percentage points of share, with 95% intervals; filled if q < 0.05"
     figure.supxlabel(note + (" in most refits too" if "holds" in table else ""), size="medium")

@@ -248,7 +248,7 @@ def _checked(prior: Any, name: str, length: int, unit: str) -> Floats:
     try:
         values = np.array(prior, dtype=np.float64)
     except (TypeError, ValueError):
-        other = f", or {PER_WORD!r} to learn those" * (unit == "word")
+        other = f", or {PER_WORD!r} to learn those" if unit == "word" else ""
         raise LadleError(f"{name} must be a number or one number per {unit}{other}.") from None
     if values.shape not in ((), (length,)):
         raise LadleError(

@@ -66,6 +66,13 @@ def inputs(tmp_path_factory):
     return folder
 
 
+def test_the_help_of_train_starts_with_what_most_people_need(here):
+    main = here("train -h").out.partition("Main options:")[2].partition("\n\n")[0]
+    assert re.findall(r"^  (?:-\w, )?(--[\w-]+)", main, re.M) == (
+        ["--topics", "--output", "--text", "--language", "--extra-stop-words", "--seed"]
+    )
+
+
 @pytest.mark.parametrize("command", released_interface.commands())
 def test_every_flag_runs(command, inputs, here, tmp_path, monkeypatch):
     monkeypatch.setattr("ladle.cli.demo.speeches", lambda: ladle.Corpus.read("texts.csv"))

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option, Typer
 
 import ladle
+from ladle.cli.help import GroupedCommand
 from ladle.cli.options import (
     Cluster,
     ClusterBy,
@@ -47,7 +48,7 @@ def command(function: Callable[..., None]) -> None:
         with activities(given["display"]):
             function(**given)
 
-    app.command(function.__name__.rstrip("_"))(with_groups(showing))
+    app.command(function.__name__.rstrip("_"), cls=GroupedCommand)(with_groups(showing))
 
 
 def _print_version(asked: bool) -> None:

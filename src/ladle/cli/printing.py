@@ -62,14 +62,10 @@ def print_table(table: "pd.DataFrame") -> None:
     def cell(name: object, value: Any) -> Text:
         if value is None or value != value:  # missing
             return Text("")
-        if isinstance(value, float):
-            value = (
-                f"{value:.1%}"
-                if name == "share"
-                else f"{value:.1f}"
-                if abs(value) >= 100
-                else f"{value:.3f}"
-            )
+        if isinstance(value, float) and name == "share":
+            value = f"{value:.1%}"
+        elif isinstance(value, float):
+            value = f"{value:.1f}" if abs(value) >= 100 else f"{value:.3f}"
         return Text(safe(" ".join(value) if isinstance(value, list) else value))
 
     shown = Table(box=None, pad_edge=False)

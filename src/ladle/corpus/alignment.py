@@ -73,13 +73,9 @@ def as_corpus(data: Any, n_jobs: int | None = 1) -> Corpus:
     kind, data = sort_out(data)
     if kind == "texts":
         return Corpus.from_texts(data, n_jobs=n_jobs)
-    return (
-        data
-        if kind == "corpus"
-        else Corpus.from_tokens(data)
-        if kind == "tokens"
-        else Corpus.from_matrix(data)
-    )
+    if kind == "tokens":
+        return Corpus.from_tokens(data)
+    return data if kind == "corpus" else Corpus.from_matrix(data)
 
 
 def has_names(vocabulary: "pd.Index[Any]") -> bool:

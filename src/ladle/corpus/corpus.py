@@ -257,10 +257,11 @@ class Corpus:
     def texts_at(self, rows: Iterable[int]) -> list[str]:
         """Each row's whole text, or its excerpt if that is all that was kept."""
         wanted, places = np.unique(np.fromiter(rows, np.int64), return_inverse=True)
-        found = [
-            (self.excerpts[row] if self.excerpts else "") if text is None else text
-            for row, text in zip(wanted.tolist(), self.texts.at(wanted), strict=True)
-        ]
+        found = []
+        for row, text in zip(wanted.tolist(), self.texts.at(wanted), strict=True):
+            if text is None:
+                text = self.excerpts[row] if self.excerpts else ""
+            found.append(text)
         return [found[place] for place in places.tolist()]
 
     def to_matrix(self) -> Any:

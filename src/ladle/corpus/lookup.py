@@ -123,6 +123,6 @@ def explained(entries: Sequence[str], corpus: Corpus) -> str:
         near = difflib.get_close_matches(
             shown[entry], words, cutoff=0.7 if entry.isascii() else 0.5
         )
-        return f"{entry!r}" + f" (near: {', '.join(near)})" * bool(near)
+        return f"{entry!r} (near: {', '.join(near)})" if near else repr(entry)
 
     return some_of(list(map(explain, entries)), _MOST_EXPLAINED)

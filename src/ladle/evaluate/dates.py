@@ -162,7 +162,8 @@ def _day(value: str, dayfirst: bool) -> pd.Timestamp | None:
     try:
         if match := _DAY_AND_MONTH.fullmatch(value):
             first, second, year = map(int, match.groups())
-            year += 0 if year > 99 else 2000 if year < 69 else 1900
+            if year < 100:
+                year += 2000 if year < 69 else 1900
             return pd.Timestamp(year, *((second, first) if dayfirst else (first, second)))
         if match := _YEAR_FIRST.fullmatch(value) or _COMPACT.fullmatch(value):
             return pd.Timestamp(int(match[1]), int(match[2]), int(match[3] or 1))

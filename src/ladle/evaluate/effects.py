@@ -69,7 +69,9 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
     is_missing = np.isnan([v.values for v in (by, *controls)]).any(axis=0) | (clusters.codes < 0)
     rows = np.flatnonzero(~is_empty & ~is_missing)
     if not len(rows):
-        needed = [v.name for v in (by, *controls)] + [clusters.name] * bool(clusters.name)
+        needed = [v.name for v in (by, *controls)]
+        if clusters.name:
+            needed.append(clusters.name)
         raise LadleError(
             f"No document has both words and a value of {', '.join(map(str, needed))}."
         )
@@ -254,6 +256,7 @@ def _description(facts: dict[Any, Any], controls: Sequence[Variable], clusters: 
     )
     held = ", ".join(f"{control.name} (as {forms[control.kind]})" for control in controls)
     empty, missing = facts["left_out"].values()
+    left_out = f"left out were {empty:,} with no words and {missing:,} with a missing value"
     return (
         f"Each estimate is {what}. "
         + (
@@ -263,7 +266,5 @@ def _description(facts: dict[Any, Any], controls: Sequence[Variable], clusters: 
         )
         + f"The 95% intervals treat the {facts['clusters']:,} {clusters.units} as independent, and "
         f"the topics as known. {facts['documents']:,} documents were used"
-        + f"; left out were {empty:,} with no words and {missing:,} with a missing value"
-        * bool(empty or missing)
-        + "."
+        + (f"; {left_out}." if empty or missing else ".")
     )

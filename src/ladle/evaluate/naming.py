@@ -49,13 +49,12 @@ def placed_names(model: Model, rows: Mapping[int, Named], file: str) -> dict[int
     ]
     lost = [f"{name} ({topic})" for topic, name in given.items() if topic not in matches]
     if moves or lost:
-        warnings.warn(
-            f"{file} is from another fit, so its topics were matched by their words."
-            + f" These names moved: {some_of(moves, 100)}." * bool(moves)
-            + f" These match no topic, and were left out: {some_of(lost, 100)}." * bool(lost),
-            LadleWarning,
-            stacklevel=3,
-        )
+        message = f"{file} is from another fit, so its topics were matched by their words."
+        if moves:
+            message += f" These names moved: {some_of(moves, 100)}."
+        if lost:
+            message += f" These match no topic, and were left out: {some_of(lost, 100)}."
+        warnings.warn(message, LadleWarning, stacklevel=3)
     return placed
 
 

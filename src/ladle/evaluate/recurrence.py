@@ -30,7 +30,9 @@ def reliability(model: Model) -> Floats:
 
 
 def level_of(reliability: float) -> str:
-    return "low" if reliability < LOW_BELOW else "medium" if reliability < HIGH_FROM else "high"
+    if reliability < LOW_BELOW:
+        return "low"
+    return "medium" if reliability < HIGH_FROM else "high"
 
 
 def as_figure(reliability: float) -> str:

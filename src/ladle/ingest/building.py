@@ -76,7 +76,9 @@ class Ingested(NamedTuple):
 def read_options(
     text: Any, id: Any, sheet: Any, format: Any, encoding: Any, vocabulary: Any
 ) -> ReadOptions:
-    columns = [] if text is None else list(text) if isinstance(text, list | tuple) else [text]
+    if text is None:
+        text = []
+    columns = text if isinstance(text, list | tuple) else [text]
     id_column = None if id is None else str(id)
     return ReadOptions(list(map(str, columns)), id_column, sheet, format, encoding, vocabulary)
 
@@ -401,10 +403,10 @@ def from_tokens(documents: Iterable[Any], ids: Any = None, metadata: Any = None)
         tokens: list[str] = []
         texts: list[str] = []
         for document in documents:
-            is_list = isinstance(document, Iterable) and not isinstance(document, str)
-            listed: list[Any] = (
-                list(document) if is_list else [] if is_missing(document) else [None]
-            )
+            if isinstance(document, Iterable) and not isinstance(document, str):
+                listed: list[Any] = list(document)
+            else:
+                listed = [] if is_missing(document) else [None]
             if not all(isinstance(word, str) for word in listed):
                 raise LadleError(
                     f"Document {len(excerpts)} is not a list of strings. "

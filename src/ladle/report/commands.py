@@ -146,8 +146,8 @@ def _flag(name: str, value: object) -> list[str]:
 
 
 def _paths(source: Mapping[str, Any], stand_in: str) -> list[str]:
-    paths = source.get("paths") or [stand_in]
-    return [stand_in if path == "-" else "./" * path.startswith("-") + path for path in paths]
+    paths = [stand_in if path == "-" else path for path in source.get("paths") or [stand_in]]
+    return [f"./{path}" if path.startswith("-") else path for path in paths]
 
 
 def _reading(source: Mapping[str, Any]) -> Iterator[str]:
@@ -166,7 +166,7 @@ def _list(entries: Iterable[str], separators: str = "[,，]") -> str:
         "所列的词中含有逗号",
     )
     # A lone word could be taken for the name of a file, or for none.
-    return ",".join(words) + "," * (len(words) == 1)
+    return ",".join(words) + ("," if len(words) == 1 else "")
 
 
 def _pairs(pairs: Iterable[tuple[str, str]]) -> str:

@@ -24,8 +24,8 @@ class Exported(NamedTuple):
 
 
 def _format(path: Path, to: object) -> str:
-    is_workbook = path.suffix.lower() == ".xlsx"
-    format = ("xlsx" if is_workbook else "csv") if to is None else str(to).lower()
+    usual = "xlsx" if path.suffix.lower() == ".xlsx" else "csv"
+    format = usual if to is None else str(to).lower()
     if format not in ("csv", "mallet", "xlsx"):
         raise LadleError(f"An export is to csv, xlsx or mallet, not {to!r}.")
     ending = path.suffix.lower()

@@ -126,9 +126,7 @@ def labels_of(groups: Groups) -> list[Any]:
 
 
 def _units(name: str | None) -> Said:
-    chinese = (
-        "各篇文档" if name is None else "各篇原始文档" if name == SOURCE else f"“{name}”的各个取值"
-    )
+    chinese = {None: "各篇文档", SOURCE: "各篇原始文档"}.get(name, f"“{name}”的各个取值")
     return Said(Clusters(name, np.empty(0, np.int64)).units, chinese)
 
 
@@ -244,7 +242,11 @@ def _chinese_description(facts: dict[Any, Any]) -> str:
             "相互独立，且主题已知。"
         )
         + f"共使用 {facts['documents']:,} 篇文档"
-        + f"；剔除了 {empty:,} 篇无可用词的和 {missing:,} 篇有缺失值的" * bool(empty or missing)
+        + (
+            f"；剔除了 {empty:,} 篇无可用词的和 {missing:,} 篇有缺失值的"
+            if empty or missing
+            else ""
+        )
         + "。"
     )
 

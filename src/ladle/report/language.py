@@ -24,7 +24,7 @@ def together(sentences: Iterable[Said]) -> Said:
 
 
 def listed(entries: Sequence[str], most: int = 100) -> Said:
-    more = f"等 {len(entries):,} 项" * (len(entries) > most)
+    more = f"等 {len(entries):,} 项" if len(entries) > most else ""
     return Said(some_of(entries, most), "、".join(entries[:most]) + more)
 
 

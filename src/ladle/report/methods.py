@@ -408,7 +408,7 @@ def _refined(done: Refinement) -> list[Said]:
         "合并后的主题为各部分之和，采样时各部分仍分开计数。",
     )
     said = Said(f"We then refined the model. {done}", "随后对模型作了调整。" + "".join(chinese))
-    return [said, *[kept_apart] * bool(done.merged)]
+    return [said, kept_apart] if done.merged else [said]
 
 
 def _added(before: Stage, stage: Stage) -> list[Said]:

@@ -124,7 +124,7 @@ def state_of_run(model: Model, n_tokens: int) -> Said:
             "The line falls at first, as the chain spreads out from its sharp start.",
             "曲线起初下降，是因为链正从较集中的初始状态散开。",
         )
-        return together([levelled, *[spreading] * has_fallen])
+        return together([levelled, spreading] if has_fallen else [levelled])
     if warning := climbing_warning(run, n_tokens):
         return Said(
             f"{warning} Run more sweeps.",

@@ -132,7 +132,8 @@ def _methods(model: Model, notes: list[str]) -> Sheet:
         methods.paragraph(model, model.history, summary),
         commands.repeating(model.history, model.run),
     )
-    rows = [("方法", paragraph.zh)] * is_chinese(model) + [("Methods", paragraph.en)]
+    rows = [("方法", paragraph.zh)] if is_chinese(model) else []
+    rows.append(("Methods", paragraph.en))
     rows.append(("Verdict", str(verdict(model))))
     rows += [(title.en, ", ".join(words)) for title, words in methods.word_lists(model.history)]
     rows += [("To repeat it", line) for line in [*repeat.lines, repeat.note.en] if line]

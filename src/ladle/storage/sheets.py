@@ -73,11 +73,8 @@ class _Book:
                     f"The sheet {sheet.name} would have {len(part):,} columns, and Excel takes "
                     f"{MOST_COLUMNS:,}. Write CSV or Parquet instead."
                 )
-            kinds = (
-                "share" if n in sheet.shares else "wrapped" if n in sheet.wrapped else "plain"
-                for n in part
-            )
-            styles = [self._styles[kind] for kind in kinds]
+            kinds = dict.fromkeys(sheet.wrapped, "wrapped") | dict.fromkeys(sheet.shares, "share")
+            styles = [self._styles[kinds.get(name, "plain")] for name in part]
             if page is None:
                 page, row, n_pages = self._page(sheet, part, 1), 1, 1
             for cells in zip(*map(_cells, part.values()), strict=True):
@@ -101,7 +98,9 @@ class _Book:
             )
 
     def _page(self, sheet: Sheet, part: Columns, number: int) -> Any:
-        page = self._workbook.add_worksheet(sheet.name + f" ({number})" * (number > 1))
+        page = self._workbook.add_worksheet(
+            f"{sheet.name} ({number})" if number > 1 else sheet.name
+        )
         page.freeze_panes(1, 1)
         page.repeat_rows(0)
         for column, name in enumerate(part):
@@ -158,10 +157,8 @@ def _cells(values: Any) -> list[Any]:
     if isinstance(values, np.ndarray) and values.dtype.kind in "iufb":
         return list(np.where(values == values, values, None).tolist())  # type: ignore[call-overload]
     series = pd.Series(values, dtype=object)
-    return [
-        None if is_missing else cell.item() if isinstance(cell, np.generic) else cell
-        for cell, is_missing in zip(series, series.isna(), strict=True)
-    ]
+    cells = (cell.item() if isinstance(cell, np.generic) else cell for cell in series)
+    return [None if missing else cell for cell, missing in zip(cells, series.isna(), strict=True)]
 
 
 def _height(sheet: Sheet, row: Mapping[str, Any]) -> float:

@@ -35,9 +35,10 @@ class Counts(NamedTuple):
 def _whole(text: str, name: str, line: int, what: str, lowest: int, highest: int) -> int:
     if _WHOLE.fullmatch(text) and lowest <= (value := int(text.partition(".")[0])) <= highest:
         return value
+    hint = " Weights such as TF-IDF are not counts." if what == "a count" else ""
     raise LadleError(
         f"{name}, line {line}: {what} must be a whole number from {lowest} to {highest:,}, "
-        f"not {text[:30]!r}." + (" Weights such as TF-IDF are not counts." * (what == "a count"))
+        f"not {text[:30]!r}.{hint}"
     )
 
 

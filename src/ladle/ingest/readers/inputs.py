@@ -103,13 +103,10 @@ def _sorted_out(
         kind: sum(files[inside].stat().st_size for inside in files if kinds[inside] == kind)
         for kind in ("document", "table")
     }
-    wanted = (
-        max(sizes, key=sizes.__getitem__)
-        if format is None
-        else "table"
-        if format in TABLES and sizes["table"]
-        else "document"
-    )
+    if format is None:
+        wanted = max(sizes, key=sizes.__getitem__)
+    else:
+        wanted = "table" if format in TABLES and sizes["table"] else "document"
     are_documents = wanted == "document" and format in (None, "document", "mail")
     entries = []
     # By code point and in one Unicode form, which is the same on every system.

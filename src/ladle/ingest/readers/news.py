@@ -87,9 +87,8 @@ def read(format: str, text: str, name: str, options: ReadOptions, findings: Find
 
 def _articles(format: str, text: str, name: str, findings: Findings) -> Iterator[Record]:
     has_counters = format == "lexisnexis" and _COUNTER.search(text)
-    parts = (_COUNTER if has_counters else _END if format == "lexisnexis" else _ACCESSION).split(
-        text
-    )
+    ending = _END if format == "lexisnexis" else _ACCESSION
+    parts = (_COUNTER if has_counters else ending).split(text)
     n_undated = 0
     for place, part in enumerate(parts):
         lines = [line.strip() for line in part.splitlines() if line.strip()]
@@ -152,7 +151,7 @@ def _from_factiva(lines: list[str]) -> Record:
     for line in lines:
         if found := _CODE.match(line):
             code, line = found[1], line[found.end() :]
-        coded.setdefault(code, []).extend([line] * bool(line))
+        coded.setdefault(code, []).extend([line] if line else [])
     if {"HD", "PD"} <= coded.keys():
         title, date, source, byline = (
             " ".join(coded.get(code, [])) for code in ("HD", "PD", "SN", "BY")

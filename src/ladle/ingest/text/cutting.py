@@ -327,5 +327,7 @@ def longest_of(terms: Iterable[str]) -> str:
     options = [
         (r"\s+" if first == " " else re.escape(first)) + longest_of(rest)
         for first, rest in by_first.items()
-    ] + [""] * ("" in tails)
+    ]
+    if "" in tails:
+        options.append("")
     return options[0] if len(options) == 1 else f"(?:{'|'.join(options)})"

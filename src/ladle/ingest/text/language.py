@@ -144,7 +144,10 @@ def _latin_languages(counts: Mapping[str, int], n_tokens: int) -> dict[str, floa
         words = left.pop(code)
         mass = sum(counts[word] for word in words)
         # "War", "die" and "man" alone don't make a text German.
-        least_words, least_share = (12, 0.02) if found else (1, 0) if code == "en" else (4, 0.08)
+        if found:
+            least_words, least_share = 12, 0.02
+        else:
+            least_words, least_share = (1, 0) if code == "en" else (4, 0.08)
         if len(words) >= least_words and mass >= least_share * n_tokens:
             found[code] = mass
             left = {other: theirs - words for other, theirs in left.items()}

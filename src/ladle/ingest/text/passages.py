@@ -21,7 +21,9 @@ def passages(text: str, n_words: int) -> list[str]:
         last = (
             text[max(0, ends[word] - 3) : ends[word]].rstrip("\"')\u201d\u2019\u300d")[-1:] or " "
         )
-        return 0 if last in _ENDS else 1 if last in _PAUSES else 2
+        if last in _ENDS:
+            return 0
+        return 1 if last in _PAUSES else 2
 
     cuts = [0]
     for part in range(1, n_parts):

@@ -27,7 +27,9 @@ def phrase_of(words: Words) -> str:
 
 
 def _spelled(word: str | None) -> str:
-    return _GAP if not word else word if ALL_HAN.fullmatch(word) else f"{_EDGE}{word}{_EDGE}"
+    if not word:
+        return _GAP
+    return word if ALL_HAN.fullmatch(word) else f"{_EDGE}{word}{_EDGE}"
 
 
 class Joiner:

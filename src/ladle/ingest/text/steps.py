@@ -136,9 +136,8 @@ class TextSteps:
         typed, cutter = list(entries), self.cutter()
         batch = cutter([entry.replace("_", " ") for entry in typed])
         terms = {term.replace(" ", "_") for term in self.terms}
-        bases = [
-            word if word in terms else self.base(word) if word else "" for word in cutter.words
-        ]
+        words_cut = (word or "" for word in cutter.words)
+        bases = [self.base(word) if word and word not in terms else word for word in words_cut]
         spelled = {}
         for entry, ids in zip(typed, np.split(batch.ids, np.cumsum(batch.lengths)), strict=False):
             spelled[entry] = words = tuple(bases[word] for word in np.trim_zeros(ids))

@@ -11,6 +11,7 @@ from ladle.ingest.text.cutting import Batch
 from ladle.ingest.text.options import TextOptions
 
 Integers = NDArray[np.int64]
+_MIN_DF_FROM = {5: 10_000, 4: 10_000, 3: 2000, 2: 0}  # the documents that each default needs
 _FEW_DOCUMENTS = 50  # below this, no word is cut for its frequency unless asked
 _MOST_LOST = 0.3  # a default cut that would take more of the tokens than this is eased
 
@@ -51,7 +52,7 @@ def select_words(words: Sequence[str], batches: Iterable[Batch], options: TextOp
         return n_documents >= _FEW_DOCUMENTS and counts[lost].sum() <= _MOST_LOST * counts.sum()
 
     if options.min_df is None:
-        tried = range(2 if n_documents < 2000 else 3 if n_documents < 10_000 else 5, 1, -1)
+        tried = [n for n, needed in _MIN_DF_FROM.items() if n_documents >= needed]
         least = next((n for n in tried if is_gentle(spread < n)), 1)
     else:
         least = max(1, int(np.ceil(in_documents(options.min_df, n_documents))))

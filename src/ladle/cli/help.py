@@ -1,0 +1,48 @@
+"""Lists a command's flags under headings, with the ones that most people need first."""
+
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import Any
+
+from typer.core import TyperCommand
+
+from ladle.cli.options import Fitting, Reading, Steering, Words
+
+# A flag that belongs to one command alone is also a main one.
+_MAIN = {"text", "language", "extra_stop_words", "seed"}
+_GROUPS = {
+    "Reading the input": Reading,
+    "Choosing the words": Words,
+    "Steering the topics": Steering,
+    "Fitting": Fitting,
+}
+_MOST_IN_ONE_LIST = 20
+
+
+class GroupedCommand(TyperCommand):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        parameters = self.get_params(ctx)
+        if len(parameters) <= _MOST_IN_ONE_LIST:
+            super().format_options(ctx, formatter)
+            return
+        for heading, members in _sections(parameters).items():
+            if records := [member.get_help_record(ctx) for member in members]:
+                with formatter.section(heading):
+                    formatter.write_dl(records)
+
+
+def _sections(parameters: Iterable[Any]) -> dict[str, list[Any]]:
+    heading_of = {field.name: title for title, group in _GROUPS.items() for field in fields(group)}
+    heading_of["cluster"] = "Fitting"
+    heading_of |= dict.fromkeys(("no_documents", "force", "json", "quiet", "help"), "Output")
+    sections: dict[str, list[Any]] = {
+        heading: [] for heading in ("Arguments", "Main options", *_GROUPS, "Output")
+    }
+    for parameter in parameters:
+        if parameter.param_type_name == "argument":
+            sections["Arguments"].append(parameter)
+        elif parameter.name in _MAIN or parameter.name not in heading_of:
+            sections["Main options"].append(parameter)
+        else:
+            sections[heading_of[parameter.name]].append(parameter)
+    return sections
