@@ -27,6 +27,10 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
     pd.DataFrame(chinese | {"年份": [2020, 2021, 2022, 2023] * 15}).to_excel(
         "评论.xlsx", index=False
     )
+    speeches = {"year": range(1930, 2020), "text": samples.texts()}
+    speeches["president"] = [f"P{row // 6}" for row in range(90)]
+    speeches["party"] = [f"party {row // 6 % 2}" for row in range(90)]
+    pd.DataFrame(speeches).to_csv("speeches.csv", index=False)
     Path("词典.txt").write_text("证券 100 n\n联赛\n", "utf-8")
     text, names = page.read_text("utf-8"), {}
     for language, code in re.findall(

@@ -375,7 +375,7 @@ def export(path: Path, to: str | None, output: Path, force: bool, display: Displ
     with claimed(place, names, force, [path]):
         for command in lda.export(output, to).commands:
             printing.say(command)
-    printing.tell(f"Wrote {' and '.join(names)} in {place}", display)
+    printing.tell(f"Wrote {' and '.join(map(str, files))}", display)
 
 
 def import_state(

@@ -52,7 +52,7 @@ function showTopic() {
   const [share, coherence, keywords] = [percent(topic.share), topic.coherence.toFixed(2), topic.keywords.join(", ")];
   $("topic-facts").replaceChildren(
     say(`It makes up ${share} of all tokens, and its coherence is ${coherence}. `, `占全部词次的 ${share}，一致性为 ${coherence}。`),
-    data.hasReliability ? say(`Its reliability is ${reliabilityOf(topic)}. `, `可靠度为 ${reliabilityOf(topic)}。`) : "",
+    data.hasReliability ? say(`Its reliability is ${topic.level}, at ${topic.figure}. `, `可靠度为 ${topic.figure}（${LEVELS[topic.level]}）。`) : "",
     keywords && say(`Steered by the keywords (★) ${keywords}, whose bars include their prior. `, `由关键词（★）${keywords} 引导，其条形含先验计数。`),
     html("span", { class: "warning" }, say(...topic.flags)));
   showWordCharts();
