@@ -319,9 +319,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _results(self) -> Model:
         """The model, for whatever reads its topics. A run that was stopped gets a warning."""
-        if warning := schedule.unfinished_warning(self.model_.run):
-            warnings.warn(warning, LadleWarning, stacklevel=3)
-        return self.model_
+        return _warned_if_unfinished(self.model_)
 
     def _once(self, name: str, derive: Callable[[Model], Value]) -> Value:
         model = self._results()
@@ -637,9 +635,13 @@ def _model_of(given: Fitted, purpose: str) -> Model:
         raise LadleError(
             f"{purpose} takes fitted models or their paths, not {type(given).__name__}."
         )
-    model = (given if isinstance(given, LDA) else load(given, on_disk=True)).model_
+    lda = given if isinstance(given, LDA) else load(given, on_disk=True)
+    return _warned_if_unfinished(lda.model_)
+
+
+def _warned_if_unfinished(model: Model) -> Model:
     if warning := schedule.unfinished_warning(model.run):
-        warnings.warn(warning, LadleWarning, stacklevel=3)
+        warnings.warn(warning, LadleWarning, stacklevel=4)
     return model
 
 

@@ -89,10 +89,11 @@ def print_topics(topics: "pd.DataFrame", display: Display, named: bool) -> None:
 
 def print_diagnostics(table: "pd.DataFrame") -> None:
     """With one figure for how well a topic comes back. The others are in the JSON."""
+    from ladle.evaluate.coherence import usable_c_v
     from ladle.evaluate.recurrence import as_figure, level_of
 
     shown = table.drop(columns=["support", "recurs", "overlap"], errors="ignore")
-    shown["c_v"] = table["c_v"].where(table["npmi"] >= 0)  # there it favours the worst topics
+    shown["c_v"] = usable_c_v(table["c_v"], table["npmi"])
     shown["reliability"] = table["reliability"].map(
         lambda r: f"{as_figure(r)} {level_of(r)}", "ignore"
     )

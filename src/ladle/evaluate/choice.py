@@ -14,6 +14,7 @@ from ladle.activity import tell
 from ladle.corpus import Corpus
 from ladle.corpus.alignment import as_corpus
 from ladle.errors import LadleError, whole_number
+from ladle.evaluate.coherence import usable_c_v
 from ladle.evaluate.diagnostics import diagnostics
 from ladle.evaluate.matching import match_topics
 from ladle.evaluate.perplexity import held_out_score
@@ -48,8 +49,7 @@ class Choice:
         table = self.table[[name for name in self.table if not str(name).endswith("_std")]]
         if "c_v" not in table:  # as in a pickle of the first release
             return table
-        # Where words seldom meet, C_v is highest for the worst topics.
-        return table.assign(c_v=table["c_v"].where(table["coherence"] >= 0))
+        return table.assign(c_v=usable_c_v(table["c_v"], table["coherence"]))
 
     def __str__(self) -> str:
         return f"{self.brief().round(3).to_string(index=False, na_rep='')}\n\n{self.reason}"

@@ -1,6 +1,7 @@
 """How often a topic's top words turn up together: NPMI, UMass and C_v."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
@@ -94,3 +95,8 @@ def _presence(
     return np.split(edges, 2 * np.searchsorted(words[opens], np.arange(1, n_wanted))), int(
         n_windows.sum()
     )
+
+
+def usable_c_v(c_v: "pd.Series[float]", npmi: "pd.Series[float]") -> "pd.Series[float]":
+    """Missing where NPMI is negative. There words seldom meet, and C_v favours the worst topics."""
+    return c_v.where(npmi >= 0)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ladle.evaluate.coherence import usable_c_v
 from ladle.model import Floats
 
 _NEGLIGIBLE, _MODEST = 0.01, 0.05  # gains in perplexity
@@ -71,8 +72,9 @@ def recommend(table: pd.DataFrame, lowest: Floats, n_seeds: int) -> Recommendati
             f"{1 - mean[leader] / mean[chosen]:.1%} better than {best}, of which "
             f"{recurrence[chosen]:.0%} recur under another seed, against {recurrence[leader]:.0%}."
         )
-    rivals = table[(mean <= (1 + _DEFENSIBLE) * mean[leader]) | (counts == best)]
-    rivals = rivals.assign(c_v=rivals["c_v"].where(rivals["coherence"] >= 0)).reset_index(drop=True)
+    is_rival = (mean <= (1 + _DEFENSIBLE) * mean[leader]) | (counts == best)
+    rivals = table[is_rival].reset_index(drop=True)
+    rivals = rivals.assign(c_v=usable_c_v(rivals["c_v"], rivals["coherence"]))
     others = _other_preferences(rivals, rivals["n_topics"].tolist().index(best), n_seeds)
     if not is_tied[chosen] and not is_enough[chosen]:
         others = {"perplexity": int(counts[leader])} | others

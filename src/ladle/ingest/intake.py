@@ -81,7 +81,7 @@ class Intake:
         """These rows' words, texts and digests. Take ids and metadata first."""
         ends = np.cumsum([len(batch.lengths) for batch in self.cut.batches])
         batches = [
-            Batch(batch.ids[np.repeat(rows, batch.lengths)], batch.lengths[rows])
+            batch.only(rows)
             for batch, rows in zip(self.cut, np.split(is_kept, ends[:-1]), strict=True)
         ]
         excerpts = list(compress(self.excerpts, is_kept))

@@ -161,10 +161,10 @@ def _repeatability(model: Model, found: Floats) -> Iterator[Finding]:
             "Build no claim on them alone.",
             f"换一个随机种子后，以下主题可能不再出现：{topics.zh}。请勿单凭它们下结论。",
         )
-    else:
+        yield Finding("sound", said)
+    elif found.mean() >= _LEAST_MEAN_RELIABILITY:
         said = Said(
             "Every topic is likely to come back under another seed.",
             "换一个随机种子后，各主题都很可能再现。",
         )
-    if low or found.mean() >= _LEAST_MEAN_RELIABILITY:
         yield Finding("sound", said)

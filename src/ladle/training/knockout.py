@@ -163,7 +163,8 @@ class Knockout:
         """Topics x words."""
         if contender.word_sums is not None:
             return contender.word_sums
-        words, n_words = self._corpus[contender.documents].words, len(self._corpus.vocabulary)
+        words = self._corpus.words[self._tokens(contender.documents)]
+        n_words = len(self._corpus.vocabulary)
         cells = contender.assignments.astype(np.int64) * n_words + words
         return np.bincount(cells, minlength=self._n_topics * n_words).reshape(-1, n_words)
 

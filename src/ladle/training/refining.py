@@ -6,11 +6,11 @@ import numpy as np
 
 from ladle.activity import activity
 from ladle.corpus import Corpus, lookup
-from ladle.errors import LadleError, whole_number
+from ladle.errors import LadleError
 from ladle.history import Refinement
 from ladle.ingest.batches import renumbered
 from ladle.ingest.text.cutting import Batch, Numbering
-from ladle.model import MAX_SWEEPS, Model, Run
+from ladle.model import Model
 from ladle.priors import PRIOR_RANGE, Alpha
 from ladle.sampling.engine import ThreadEngine
 from ladle.sampling.keys import random_key
@@ -19,7 +19,7 @@ from ladle.sampling.plan import make_plan
 from ladle.sampling.sharded import ShardedChain
 from ladle.tallies import Integers
 from ladle.threads import count_threads, in_threads
-from ladle.training.resuming import continued, recorded
+from ladle.training.resuming import continued, next_run, recorded
 from ladle.training.starting import StartingPoint
 
 _FEWEST_SWEEPS, _MOST_SWEEPS = 10, 100
@@ -31,23 +31,12 @@ _LOOSE_ALPHA = 0.5  # under a small alpha, a document would keep the half that i
 def refined(
     model: Model, edits: Refinement, n_sweeps: int | None, n_jobs: int | None
 ) -> StartingPoint:
-    length = (
-        min(_MOST_SWEEPS, max(_FEWEST_SWEEPS, model.run.sweep // 4))
-        if n_sweeps is None
-        else whole_number(n_sweeps, "The number of sweeps", 1, MAX_SWEEPS)
-    )
-    now = model.run.sweep
+    usual = min(_MOST_SWEEPS, max(_FEWEST_SWEEPS, model.run.sweep // 4))
+    # The trace begins anew, since the log joint is now of another model.
+    run = next_run(model.run, n_sweeps, usual)
     start = replace(
         continued(model),
-        # The trace begins anew, since the log joint is now of another model.
-        run=Run(
-            now,
-            now,
-            now + length,
-            False,
-            start_words=model.run.start_words,
-            refit_words=model.run.refit_words,
-        ),
+        run=run,
         sums=None,
         history=replace(model.history, refinements=(*model.history.refinements, edits)),
     )

@@ -26,6 +26,14 @@ from ladle.training.starting import Recipe, StartingPoint
 SWEEPS_AFTER_ADDING = 100
 
 
+def next_run(last: Run, n_sweeps: int | None, usual: int) -> Run:
+    """A run of `n_sweeps`, or else of `usual`, that keeps what the last one's search found."""
+    if n_sweeps is not None:
+        n_sweeps = whole_number(n_sweeps, "The number of sweeps", 1, MAX_SWEEPS)
+    now, end = last.sweep, last.sweep + (n_sweeps or usual)
+    return Run(now, now, end, False, start_words=last.start_words, refit_words=last.refit_words)
+
+
 @activity("Preparing to go on")
 def continued(
     model: Model, n_sweeps: int | None = None, added: Corpus | None = None, n_jobs: int | None = 1
@@ -48,24 +56,9 @@ def continued(
     start = start if documents.parts is None else in_parts(start, documents.parts)
     if n_sweeps is None and added is None:
         return start
-    length = (
-        SWEEPS_AFTER_ADDING
-        if n_sweeps is None
-        else whole_number(n_sweeps, "The number of sweeps", 1, MAX_SWEEPS)
-    )
-    now = model.run.sweep
-    if n_sweeps is None and not model.run.finished:
-        length = max(length, model.run.end - now)
-    run = Run(
-        now,
-        now,
-        now + length,
-        False,
-        trace=model.run.trace,
-        starts_due=model.run.starts_due,
-        start_words=model.run.start_words,
-        refit_words=model.run.refit_words,
-    )
+    last = model.run
+    run = next_run(last, n_sweeps, max(SWEEPS_AFTER_ADDING, last.end - last.sweep))
+    run = replace(run, trace=last.trace, starts_due=last.starts_due)
     start = replace(start, run=run, sums=None)
     if added is None:
         return recorded(start, "resume", model)

@@ -110,14 +110,18 @@ class Batch(NamedTuple):
         ends = np.searchsorted(places, np.cumsum(self.lengths))
         return Batch(self.ids[places], np.diff(ends, prepend=0))
 
+    def only(self, is_kept: NDArray[np.bool_]) -> "Batch":
+        """The documents that are marked."""
+        return Batch(self.ids[np.repeat(is_kept, self.lengths)], self.lengths[is_kept])
+
     def at(self, rows: NDArray[np.int64]) -> "Batch":
         """These documents, in this order."""
-        lengths = self.lengths[rows]
         if np.all(np.diff(rows) > 0):
             # A mask takes one byte a token, where positions take sixteen.
             is_taken = np.zeros(len(self.lengths), bool)
             is_taken[rows] = True
-            return Batch(self.ids[np.repeat(is_taken, self.lengths)], lengths)
+            return self.only(is_taken)
+        lengths = self.lengths[rows]
         shifts = (np.cumsum(self.lengths) - self.lengths)[rows] - (np.cumsum(lengths) - lengths)
         return Batch(self.ids[np.repeat(shifts, lengths) + np.arange(lengths.sum())], lengths)
 
