@@ -11,8 +11,8 @@ from common import Parser, in_fresh_process, show
 from corpora import load_counts
 
 import ladle
-from ladle.cluster.connection import connect
-from ladle.memory import spooled
+from ladle.runtime.memory import spooled
+from ladle.sampling.cluster.connection import connect
 
 K, LENGTH, N_WORDS = 100, 200, 50_000
 

@@ -14,9 +14,9 @@ from common import Parser, show
 from small import SMALL
 
 import ladle
-from ladle.ingest.readers.common import File, ReadOptions
-from ladle.ingest.readers.formats import format_of
-from ladle.ingest.text.chinese import is_chinese_word
+from ladle.readers.common import File, ReadOptions
+from ladle.readers.formats.registry import format_of
+from ladle.text.chinese import is_chinese_word
 
 
 def false_alarms(data: Path, names: list[str], folder: Path) -> None:

@@ -15,7 +15,7 @@ from common import Parser, in_fresh_process, show
 from corpora import load_counts
 
 import ladle
-from ladle.ingest.readers.codebook import readings_of
+from ladle.readers.codebook import readings_of
 
 N_FREE = 5
 KEYATM_SWEEPS = 500  # a third of its default, which would take half an hour on 20ng

@@ -13,12 +13,12 @@ from joblib import Parallel, delayed
 from peers import adapter
 
 import ladle
-from ladle.cluster import engine_for
-from ladle.cluster.connection import connect
-from ladle.cluster.packing import pack
-from ladle.priors import Alpha, Eta
+from ladle.core.priors import Alpha, Eta
+from ladle.sampling.cluster import engine_for
+from ladle.sampling.cluster.connection import connect
+from ladle.sampling.cluster.packing import pack
+from ladle.sampling.engine_chain import EngineChain
 from ladle.sampling.plan import make_plan
-from ladle.sampling.sharded import ShardedChain
 
 
 def seconds(action: Any, n_runs: int = 1) -> float:
@@ -151,7 +151,7 @@ def cluster(given: Any, k: int = 100) -> Any:
     with connect("local", 2) as client:
         client.wait_for_workers(2)
         chains = [
-            ShardedChain(corpus, make_plan(corpus, k), *priors, 0, engine_for(c, 2), start)
+            EngineChain(corpus, make_plan(corpus, k), *priors, 0, engine_for(c, 2), start)
             for c in (None, client)
         ]
         times = in_turns({n: partial(chain.sweep, 3) for n, chain in enumerate(chains)}, 11)

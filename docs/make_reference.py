@@ -13,7 +13,7 @@ from ladle.cli.commands import app
 
 CLASSES = ladle.Corpus, ladle.LDA, ladle.Chain
 FUNCTIONS = ladle.load, ladle.choose, ladle.compare, ladle.load_mallet, ladle.simulate
-FOR_LADLE_ITSELF = ("of", "detached", "texts_at", "batches", "frequencies", "from_model", "model_")
+FOR_LADLE_ITSELF = ("of", "detached", "texts_at", "with_facts", "from_model", "model_")
 
 
 def described(name: str, thing: Any, level: str) -> Iterator[str]:
@@ -31,16 +31,15 @@ def described(name: str, thing: Any, level: str) -> Iterator[str]:
 def python_names() -> Iterator[str]:
     for kind in CLASSES:
         yield from described(kind.__name__, kind, "##")
-        for name in vars(kind):
+        for name in [*vars(kind), *(("words", "offsets") if kind is ladle.Corpus else ())]:
             is_public = not name.startswith(("_", "set_")) or name == "__getitem__"
             if is_public and name not in FOR_LADLE_ITSELF:
                 yield from described(f"{kind.__name__}.{name}", getattr(kind, name), "###")
     yield "## Functions"
     for function in FUNCTIONS:
         yield from described(function.__name__, function, "###")
-    for name, function in vars(ladle.plot).items():
-        if inspect.isfunction(function) and function.__module__ == "ladle.plot" and name[0] != "_":
-            yield from described(f"plot.{name}", function, "###")
+    for name in ladle.plot.__all__:
+        yield from described(f"plot.{name}", getattr(ladle.plot, name), "###")
 
 
 def commands() -> Iterator[str]:

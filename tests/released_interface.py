@@ -9,7 +9,17 @@ import typer.main
 import ladle
 from ladle.cli.commands import app
 
-FOR_LADLE_ITSELF = ("of", "detached", "texts_at", "batches", "frequencies", "from_model", "model_")
+FOR_LADLE_ITSELF = (
+    "of",
+    "detached",
+    "texts_at",
+    "batches",
+    "frequencies",
+    "from_model",
+    "model_",
+    "with_facts",
+    "tokens_at",
+)
 
 
 def arguments(function):
@@ -20,16 +30,12 @@ def arguments(function):
 
 def python_names():
     public = {name: getattr(ladle, name) for name in ladle.__all__}
-    figures = vars(ladle.plot).items()
-    public |= {
-        f"plot.{name}": value
-        for name, value in figures
-        if inspect.isfunction(value) and value.__module__ == "ladle.plot" and name[0] != "_"
-    }
+    public |= {f"plot.{name}": getattr(ladle.plot, name) for name in ladle.plot.__all__}
     public["Choice"] = inspect.signature(ladle.choose).return_annotation
     for owner in "LDA", "Corpus", "Chain", "Choice":
         kind = public[owner]
-        members = [name for name in vars(kind) if name[0] != "_" and not name.startswith("set_")]
+        own = (name for base in kind.__mro__ if "ladle" in base.__module__ for name in vars(base))
+        members = [name for name in own if name[0] != "_" and not name.startswith("set_")]
         public |= {f"{owner}.{name}": getattr(kind, name) for name in members}
         if dataclasses.is_dataclass(kind):
             public |= {f"{owner}.{field.name}": None for field in dataclasses.fields(kind)}

@@ -1,6 +1,6 @@
 import pytest
 
-from ladle.memory import cgroup_room
+from ladle.runtime.memory import cgroup_room
 
 V2 = {
     "proc/self/cgroup": "0::/slurm/job_7/step_0\n",

@@ -43,5 +43,5 @@ def fit(
 
 
 def unsteadied(counts: Any, n_topics: int, threads: int, seed: int) -> Fitted:
-    with patch("ladle.model.evidence", return_value=1.0):
+    with patch("ladle.model.run.evidence", return_value=1.0):
         return fit(counts, n_topics, threads, seed)

@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ladle.errors import LadleError
+from ladle.runtime import old_modules
 
 if TYPE_CHECKING:
     from ladle.corpus import Corpus
+    from ladle.corpus.simulation import simulate
     from ladle.estimator import LDA, compare, load, load_mallet
-    from ladle.evaluate.choice import choose
     from ladle.sampling.chain import Chain
-    from ladle.sampling.simulation import simulate
+    from ladle.studies.choice import choose
 
 __version__ = "0.1.0"
 __all__ = [
@@ -31,12 +32,14 @@ _HOMES = {
     "Chain": "ladle.sampling.chain",
     "Corpus": "ladle.corpus",
     "LDA": "ladle.estimator",
-    "choose": "ladle.evaluate.choice",
+    "choose": "ladle.studies.choice",
     "compare": "ladle.estimator",
     "load": "ladle.estimator",
     "load_mallet": "ladle.estimator",
-    "simulate": "ladle.sampling.simulation",
+    "simulate": "ladle.corpus.simulation",
 }
+
+old_modules.install()
 
 
 def __getattr__(name: str) -> object:

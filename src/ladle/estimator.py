@@ -5,9 +5,10 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Set
 from copy import deepcopy
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import Any, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -16,39 +17,26 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils import check_random_state
 
-from ladle import report
-from ladle.activity import printed, tell
+from ladle.core.options import DEFAULTS, OPTIONS, FitOptions
+from ladle.core.tallies import Floats
 from ladle.corpus import Corpus
-from ladle.corpus.alignment import (
-    Aligned,
-    as_corpus,
-    has_names,
-    names_its_columns,
-    unknown_warning,
-)
+from ladle.corpus.alignment import Aligned, as_corpus, has_names, names_its_columns, unknown_warning
 from ladle.errors import LadleError, LadleWarning, whole_number
-from ladle.evaluate import diagnostics, matching, perplexity, prevalence, refits, topics
-from ladle.evaluate.effects import Question, effects
-from ladle.evaluate.naming import placed_names
-from ladle.history import Refinement
-from ladle.ingest.text.cutting import Tokenizer
-from ladle.memory import pieces
-from ladle.model import MAX_ITER, N_AVERAGED, TOL, Floats, Model
-from ladle.report import exports
-from ladle.report.verdict import Verdict, verdict
-from ladle.sampling.inference import Inference
-from ladle.storage import mallet, model_file, pickles, tables
-from ladle.storage.checkpoints import Checkpoint
-from ladle.storage.names import read_names, renamed
-from ladle.training import schedule
-from ladle.training.edits import checked_edits
-from ladle.training.loop import Training
-from ladle.training.progress import Watcher, printer
-from ladle.training.refining import refined
-from ladle.training.resuming import check_changes, continued, with_changes
-from ladle.training.starting import Recipe, StartingPoint, check_earlier, from_earlier
+from ladle.model import Model, schedule
+from ladle.model.history import Refinement
+from ladle.runtime.memory import pieces
+from ladle.runtime.progress import Watcher, note, shown
+from ladle.storage import model_file
+from ladle.text.cutting import Tokenizer
 
-Value = TypeVar("Value")
+# Methods import the other parts as they need them, so that a program that only loads a model and
+# transforms texts starts quickly.
+if TYPE_CHECKING:
+    from ladle.evaluate.verdict import Verdict
+    from ladle.report.exports import Exported
+    from ladle.storage.checkpoints import Checkpoint
+    from ladle.training.starting import StartingPoint
+
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 
@@ -60,15 +48,15 @@ class RoughFitWarning(ConvergenceWarning):  # type: ignore[misc]
     """The log joint was still climbing steeply when the run ended."""
 
 
-def _told(method: Method) -> Method:
-    """With verbose=True, whatever takes long in it is printed."""
+def _with_progress(method: Method) -> Method:
+    """With verbose=True, whatever takes long in it is shown."""
 
     @wraps(method)
-    def telling(self: "LDA", /, *args: Any, **kwargs: Any) -> Any:
-        with printed(self.verbose):
+    def showing(self: "LDA", /, *args: Any, **kwargs: Any) -> Any:
+        with shown(self.verbose):
             return method(self, *args, **kwargs)
 
-    return cast(Method, telling)
+    return cast(Method, showing)
 
 
 class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -112,9 +100,9 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         *,
         doc_topic_prior: ArrayLike | None = None,
         topic_word_prior: ArrayLike | str | None = None,
-        max_iter: int = MAX_ITER,
-        n_averaged: int = N_AVERAGED,
-        tol: float = TOL,
+        max_iter: int = DEFAULTS.max_iter,
+        n_averaged: int = DEFAULTS.n_averaged,
+        tol: float = DEFAULTS.tol,
         keywords: Mapping[str, Iterable[str]] | str | os.PathLike[str] | None = None,
         keyword_weight: float = 1.0,
         n_starts: int | str = "auto",
@@ -123,7 +111,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         n_jobs: int | None = -1,
         client: Any = None,
         random_state: int | np.random.RandomState | np.random.Generator | None = None,
-        checkpoint: str | os.PathLike[str] | Checkpoint | None = None,
+        checkpoint: "str | os.PathLike[str] | Checkpoint | None" = None,
         verbose: bool | Watcher = False,
     ) -> None:
         self.n_components = n_components
@@ -143,14 +131,19 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.checkpoint = checkpoint
         self.verbose = verbose
 
-    @_told
+    @_with_progress
     def fit(self, X: Any, y: Any = None, *, start: "Fitted | None" = None) -> Self:
         """Find the topics of `X`. After Ctrl-C, the work is kept and `resume()` finishes it.
 
         `start` is a fitted model, or its path, whose topics this fit begins with. They keep their
         numbers and names, and a warning lists those that changed much.
         """
-        recipe, checkpoint = self._recipe(), self._checkpoint()
+        from ladle.evaluate import matching
+        from ladle.storage.checkpoints import Checkpoint
+        from ladle.training.starting import Recipe, check_earlier, from_earlier
+
+        recipe = Recipe(self.n_components, self._options(), self.keywords)
+        checkpoint = Checkpoint.checked(self.checkpoint)
         if start is None:
             return self._train(
                 recipe.start(as_corpus(X, self.n_jobs), names_its_columns(X)), checkpoint
@@ -169,26 +162,28 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         )  # an iterator can be read only once
         self.fit(data, start=start)
         # Not through `transform`, whose pandas output would lose the index of X.
-        return self._once("inference", Inference).mixes(self._known(data), self.n_jobs)
+        return self._results().cached(Model.inference).mixes(self._known(data), self.n_jobs)
 
-    @_told
+    @_with_progress
     def resume(self, n_iter: int | None = None, add: Any = None) -> Self:
         """Finish an interrupted run; or run `n_iter` more sweeps, with the documents in `add`.
 
-        Those take up priors and other parameters that were changed since the fit.
+        Such a new run uses any priors and other parameters that were changed since the fit.
         """
-        model, checkpoint = self.model_, self._checkpoint()
-        old = model.require_documents("going on").corpus
+        from ladle.evaluate import matching
+        from ladle.storage.checkpoints import Checkpoint
+        from ladle.training.resuming import check_changes, continued, with_changes
+        from ladle.training.starting import Recipe
+
+        model, checkpoint = self.model_, Checkpoint.checked(self.checkpoint)
+        old = model.require_documents("resuming").corpus
         is_new_run, now = n_iter is not None or add is not None, self._fingerprints()
         changed = check_changes(
             [n for n in now if now[n] != self._fitted_with.get(n, now[n])], is_new_run
         )
         if model.run.finished and not is_new_run:
             return self
-        given = {name: getattr(self, name) for name in changed - {"random_state"}}
-        recipe = Recipe.checked(
-            model.n_topics, self._seed() if "random_state" in changed else 0, **given
-        )
+        recipe = Recipe(model.n_topics, self._options(changed))
         added = None if add is None else model.aligner(grow=True).added_to(old, add)
         start = with_changes(continued(model, n_iter, added, self.n_jobs), recipe, changed)
         self._train(start, checkpoint, self._fitted_with | {n: now[n] for n in changed})
@@ -197,13 +192,13 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def _fingerprints(self) -> dict[str, str]:
-        """Of the parameters that decide the result, so that `resume` can see which have changed."""
+        """Hashes of the parameters that decide the result, so that `resume` can see changes."""
         params = self.get_params(deep=False)
         for name in "n_jobs", "client", "checkpoint", "verbose":
             del params[name]
         return {name: _fingerprint(value) for name, value in params.items()}
 
-    @_told
+    @_with_progress
     def refine(
         self,
         merge: Iterable[Iterable[int]] | None = None,
@@ -212,7 +207,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         synonyms: Mapping[str, str] | str | os.PathLike[str] | None = None,
         *,
         n_iter: int | None = None,
-        checkpoint: str | os.PathLike[str] | Checkpoint | None = None,
+        checkpoint: "str | os.PathLike[str] | Checkpoint | None" = None,
     ) -> Self:
         """A new model with these changes, after a short run from this one's last state.
 
@@ -220,37 +215,27 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         second half comes last. `refinements_` says what moved where. Dropped words and synonyms
         apply to new text too. This model is unchanged, and so is its checkpoint.
         """
+        from ladle.evaluate import topics
+        from ladle.storage.checkpoints import Checkpoint
+        from ladle.training.edits import checked_edits
+        from ladle.training.loop import Training
+        from ladle.training.refining import refined
+
         model = self.model_
         edits = checked_edits(model, topics.names(model), merge, split, drop_words, synonyms)
-        saved = None if checkpoint is None else Checkpoint.checked(checkpoint)
+        saved = Checkpoint.checked(checkpoint)
         start = refined(model, edits, n_iter, self.n_jobs)
         if self.verbose is True:
-            tell(edits)
-        result = Training(start, self.n_jobs, self.client).run(
-            self._watcher(), saved.save if saved else None
-        )
+            note(str(edits))
+        result = Training(start, self.n_jobs, self.client).run(saved.save if saved else None)
         running = {"n_jobs": self.n_jobs, "client": self.client, "verbose": self.verbose}
         new: Self = self.from_model(result).set_params(**running)
         return new
 
-    def _recipe(self) -> Recipe:
-        return Recipe.checked(
-            self.n_components,
-            self._seed(),
-            doc_topic_prior=self.doc_topic_prior,
-            topic_word_prior=self.topic_word_prior,
-            max_iter=self.max_iter,
-            n_averaged=self.n_averaged,
-            tol=self.tol,
-            n_starts=self.n_starts,
-            sampler=self.sampler,
-            partitions=self.partitions,
-            keywords=self.keywords,
-            keyword_weight=self.keyword_weight,
-        )
-
-    def _checkpoint(self) -> Checkpoint | None:
-        return None if self.checkpoint is None else Checkpoint.checked(self.checkpoint)
+    def _options(self, names: Iterable[str] = OPTIONS) -> FitOptions:
+        """With the defaults for those that are not named."""
+        given = {n: self._seed() if n == "random_state" else getattr(self, n) for n in names}
+        return FitOptions(**given)
 
     def _seed(self) -> Any:
         if isinstance(self.random_state, np.random.Generator):
@@ -261,13 +246,15 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _train(
         self,
-        start: StartingPoint,
-        checkpoint: Checkpoint | None,
+        start: "StartingPoint",
+        checkpoint: "Checkpoint | None",
         fitted_with: dict[str, str] | None = None,
     ) -> Self:
+        from ladle.training.loop import Training
+
         training = Training(start, self.n_jobs, self.client)
         try:
-            model = training.run(self._watcher(), None if checkpoint is None else checkpoint.save)
+            model = training.run(None if checkpoint is None else checkpoint.save)
         finally:
             if training.model is not None:
                 self._adopt(training.model, fitted_with)
@@ -277,12 +264,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             )
         return self
 
-    def _watcher(self) -> Watcher:
-        return self.verbose if callable(self.verbose) else printer(self.verbose)
-
     def _adopt(self, model: Model, fitted_with: dict[str, str] | None = None) -> None:
         self._model, self._fitted_with = model, fitted_with or self._fingerprints()
-        self._derived: dict[str, Any] = {}
         self.n_features_in_ = len(model.columns)
         if model.settings.named_columns:
             self.feature_names_in_ = model.columns.to_numpy(copy=True)
@@ -292,22 +275,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     @classmethod
     def from_model(cls, model: Model) -> Self:
         """A fitted estimator, with the parameters that give this model."""
-        settings = model.settings
-        lda = cls(
-            model.n_topics,
-            doc_topic_prior=model.alpha.as_parameter(),
-            topic_word_prior=model.eta.as_parameter(),
-            max_iter=settings.max_iter,
-            n_averaged=settings.n_averaged,
-            tol=settings.tol,
-            keywords=model.codebook() or None,
-            keyword_weight=model.keywords.weight,
-            n_starts=settings.n_starts,
-            sampler=settings.sampler,
-            partitions=settings.partitions,
-            random_state=settings.seed,
-        )
-        cls._adopt(lda, model)
+        lda = cls(model.n_topics, keywords=model.codebook() or None, **vars(model.options()))
+        cls._adopt(lda, replace(model))  # a copy, so that no cached table is shared
         return lda
 
     @property
@@ -321,15 +290,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """The model, for whatever reads its topics. A run that was stopped gets a warning."""
         return _warned_if_unfinished(self.model_)
 
-    def _once(self, name: str, derive: Callable[[Model], Value]) -> Value:
-        model = self._results()
-        if name not in self._derived:
-            self._derived[name] = derive(model)
-        derived: Value = self._derived[name]
-        return derived
-
     def _aligned(self, X: Any) -> Aligned:
-        return self._once("aligner", Model.aligner).align(X)
+        return self._results().cached(Model.aligner).align(X)
 
     def _known(self, X: Any) -> Corpus:
         corpus, unknown = self._aligned(X)
@@ -339,7 +301,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: Any) -> Floats:
         """Each document's topic mix, which depends only on the model and that document."""
-        return self._once("inference", Inference).mixes(self._known(X), self.n_jobs)
+        return self._results().cached(Model.inference).mixes(self._known(X), self.n_jobs)
 
     def count_unknown(self, X: Any) -> NDArray[np.int64]:
         """How many of each document's words `transform` skips, because the model lacks them."""
@@ -347,6 +309,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def score(self, X: Any, y: Any = None) -> float:
         """Held-out log likelihood per token, by document completion. Higher is better."""
+        from ladle.evaluate import perplexity
+
         return perplexity.held_out_score(self._results(), self._known(X), self.n_jobs)
 
     def perplexity(self, X: Any) -> float:
@@ -355,14 +319,21 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def topics(self, n_words: int = 10, relevance: float = 1.0) -> pd.DataFrame:
         """Columns: topic, name, share, words. Lower `relevance` favours distinctive words."""
+        from ladle.evaluate import topics
+
         return topics.topic_table(self._results(), n_words, relevance)
 
     def top_documents(self, topic: int, n: int = 10) -> pd.DataFrame:
         """Columns: id, share, tokens, excerpt, the metadata, and text. The index is the row."""
+        from ladle.evaluate import topics
+
         return topics.top_documents(self._results(), topic, n)
 
     def rename(self, names: Mapping[int, str] | str | os.PathLike[str]) -> Self:
         """Name topics, from a mapping such as {3: "Batteries"} or a file such as topics.csv."""
+        from ladle.evaluate.naming import placed_names
+        from ladle.storage.names import read_names, renamed
+
         if isinstance(names, str | os.PathLike):
             names = placed_names(self.model_, read_names(Path(names).expanduser()), str(names))
         self._model = renamed(self.model_, names)
@@ -375,22 +346,27 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         reliability. `reliability` says from 0 to 1 how well the topic comes back under another
         seed: under 0.5 is low, and from 0.7 high. Ignore `c_v` where `npmi` is negative.
         """
+        from ladle.evaluate import diagnostics
+
         return diagnostics.diagnostics(self._results())
 
-    def verdict(self) -> Verdict:
+    def verdict(self) -> "Verdict":
         """Whether the topics are sound, doubtful or noise (`grade`), and why (`reasons`)."""
+        from ladle.evaluate.verdict import verdict
+
         return verdict(self.model_)
 
+    @_with_progress
     def stability(self, n_seeds: int = 3) -> pd.DataFrame:
         """Fit again in full with other seeds. Columns: topic, name, recurs, overlap.
 
         `overlap` is the mean share of a topic's ten top words that are in its match's ten, and
         `recurs` is the share of the refits in which at least seven are.
         """
-        return refits.stability(self._results(), self._refits(n_seeds))
+        from ladle.studies import refits
 
-    def _refits(self, n_seeds: int) -> Iterable[Model]:
-        return refits.refits(self.model_, n_seeds, self.n_jobs, self.client, self._watcher())
+        model = self._results()
+        return refits.stability(model, refits.refits(model, n_seeds, self.n_jobs, self.client))
 
     def prevalence(
         self,
@@ -407,12 +383,15 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         gives a series for each of its groups, and `cluster`, as in `effects`. Dates are grouped by
         `period`: "day", "month", "quarter", "year" or "decade".
         """
+        from ladle.evaluate import prevalence
+
         model = self._results()
         groups = prevalence.groups_for(model, by, period, dayfirst)
         series = prevalence.series_for(model, within, dayfirst)
         clusters = prevalence.clusters_for(model, cluster, series or groups)
         return prevalence.prevalence(model, groups, series, clusters)
 
+    @_with_progress
     def effects(
         self,
         by: Any,
@@ -434,21 +413,27 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         With `n_seeds`, the model is fitted again that many times, and `holds` is the share of
         those fits in which the matching topic has the same finding at q < 0.05.
         """
+        from ladle.evaluate.effects import Question, effects
+        from ladle.studies import refits
+
         model, question = self._results(), Question(by, controls, cluster, reference, dayfirst)
         table = effects(model, question)
         if whole_number(n_seeds, "n_seeds", 0, refits.MAX_SEEDS):
-            table = refits.with_holds(table, model, question, self._refits(n_seeds))
+            others = refits.refits(model, n_seeds, self.n_jobs, self.client)
+            table = refits.with_holds(table, model, question, others)
         for caution in table.attrs["cautions"]:
-            warnings.warn(caution, LadleWarning, stacklevel=2)
+            warnings.warn(caution, LadleWarning, stacklevel=3)
         return table
 
-    @_told
+    @_with_progress
     def save(self, path: str | os.PathLike[str], *, documents: bool = True) -> None:
         """Write the model. With `documents=False` it holds no document, and can't be resumed."""
+        from ladle.evaluate import diagnostics
+
         model = self.model_
         model_file.save(model if documents else diagnostics.without_documents(model), path)
 
-    @_told
+    @_with_progress
     def report(
         self,
         path: str | os.PathLike[str],
@@ -462,50 +447,54 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
         `by`, `controls` and `cluster` are those of `effects`. Left out, the page chooses them.
         """
+        from ladle import report
+        from ladle.evaluate.effects import Question
+
         report.write(self._results(), path, documents, Question(by, controls, cluster), self.n_jobs)
 
-    @_told
-    def export(self, path: str | os.PathLike[str], to: str | None = None) -> exports.Exported:
+    @_with_progress
+    def export(self, path: str | os.PathLike[str], to: str | None = None) -> "Exported":
         """Write a workbook ("xlsx"), or a folder of full tables ("csv") or a state ("mallet").
 
         Left out, `to` is "xlsx" for such a name, and otherwise "csv".
         Returns the `files`, and the `commands` that make MALLET go on from them.
         """
+        from ladle.report import exports
+
         return exports.export(self._results(), Path(path).expanduser(), to)
 
-    @_told
+    @_with_progress
     def export_mixes(self, X: Any, path: str | os.PathLike[str]) -> None:
         """Write new documents' mixes as `ladle infer` does: .csv, .tsv, .xlsx or .parquet."""
+        from ladle.report import exports
+        from ladle.storage import tables
+
         tables.format_of(file := Path(path).expanduser())
         corpus = self._known(X)
-        mixes = self._once("inference", Inference).mixes(corpus, self.n_jobs)
+        mixes = self._results().cached(Model.inference).mixes(corpus, self.n_jobs)
         parts = pieces(mixes) if len(mixes) else [(slice(0, 0), mixes)]  # then only the header
         exports.write_mixes(self.model_, file, (tables.Mixed(corpus, *part) for part in parts))
 
     @property
     def topic_word_(self) -> Floats:
         """Topics by words: each word's probability in each topic. Rows add up to 1."""
-        return self._once("topic_word", Model.topic_word)
+        return self._results().cached(Model.topic_word)
 
     @property
     def components_(self) -> Floats:
         """Topics by words: mean counts plus the prior, as in scikit-learn's LDA."""
-        return self._once("components", Model.components)
+        return self._results().cached(Model.components)
 
     @property
     def doc_topic_(self) -> Floats:
         """Documents by topics: the mix of each training document. Rows add up to 1."""
-        return self._once(
-            "doc_topic", lambda m: m.mixes(m.require_documents("doc_topic_").sums, m.n_states)
-        )
+        self.model_.require_documents("doc_topic_")
+        return self._results().cached(Model.mixes)
 
     @property
     def assignments_(self) -> NDArray[np.int32]:
         """The topic of each token in the last state, in the order of `corpus_.words`."""
-        return self._once(
-            "assignments",
-            lambda m: m.require_documents("assignments_").assignments.astype(np.int32),
-        )
+        return self._results().cached(_assignments)
 
     @property
     def corpus_(self) -> Corpus:
@@ -583,12 +572,15 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return clone
 
     def __getstate__(self) -> dict[str, Any]:
+        from ladle.storage import pickles
+
         state = {**super().__getstate__(), "client": None}
-        state.pop("_derived", None)
         return state | {"_model": pickles.pack(self._model)} if "_model" in state else state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # An older pickle lacks the parameters that came after it.
+        from ladle.storage import pickles
+
         super().__setstate__(LDA().get_params() | state)
         if "_model" in state:
             self._adopt(pickles.unpack(state["_model"]), state.get("_fitted_with"))
@@ -604,6 +596,10 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         formats: Any = {"share": "{:.1%}".format, "words": " ".join}
         with pd.option_context("display.max_colwidth", None):
             return str(self.topics().to_html(index=False, formatters=formats, justify="left"))
+
+
+def _assignments(model: Model) -> NDArray[np.int32]:
+    return model.require_documents("assignments_").assignments.astype(np.int32)
 
 
 def _fingerprint(value: Any) -> str:
@@ -652,6 +648,8 @@ def compare(a: Fitted, b: Fitted) -> pd.DataFrame:
     have no match; where it has too many, `attrs["unmatched"]` lists those left over. A match with
     an `overlap` under 0.7 is the nearest that was free, and may be another theme.
     """
+    from ladle.evaluate import matching
+
     return matching.comparison(_model_of(a, "compare"), _model_of(b, "compare"))
 
 
@@ -659,5 +657,8 @@ def load_mallet(
     path: str | os.PathLike[str], *, random_state: int = 0, encoding: str | None = None
 ) -> LDA:
     """A model at the assignments and priors of a state from MALLET's --output-state."""
+    from ladle.storage import mallet
+    from ladle.training.loop import Training
+
     start = mallet.read_state(Path(path).expanduser(), random_state, encoding)
     return LDA.from_model(Training(start, n_jobs=-1).run())

@@ -23,7 +23,7 @@ import samples
 
 import ladle
 from ladle.cli import main
-from ladle.ingest.manifest import MANIFEST
+from ladle.readers.manifest import MANIFEST
 from ladle.training import loop
 
 SOURCE = str(Path(ladle.__file__).parent)

@@ -66,7 +66,7 @@ def test_users_text_stays_text(here, tmp_path):
         ("train texts.csv -k 3 -o out --min-df 500", "min_df"),
         ("train texts.csv -k 3 -o texts.csv/out", "can't be written"),
         ("train texts.csv -k 3 -o out --starts -1", "number of starts"),
-        ("train texts.csv -k 3 -o out --eta each", "a number or per-word"),
+        ("train texts.csv -k 3 -o out --eta each", "must be a number or one number per word"),
         ("topics texts.csv", "not a Ladle model"),
         ("import texts.csv -o out", "not a MALLET state"),
     ],
@@ -89,7 +89,7 @@ def test_the_life_of_a_model(here, tmp_path, monkeypatch):
         len(pd.read_csv("out/documents.csv")),
     ) == (70, ["Zero", "=Two"], 180)
 
-    monkeypatch.setattr(new_input, "_PART_CHARACTERS", 3000)
+    monkeypatch.setattr(new_input, "_CHUNK_CHARACTERS", 3000)
     (tmp_path / "new.txt").write_text("\n".join(samples.texts(40)))
     here("infer out/model.ladle new.txt -o mixes.csv")
     mixes = pd.read_csv("mixes.csv")

@@ -16,7 +16,7 @@ import pytest
 import samples
 
 import ladle
-from ladle import platforms
+from ladle.runtime import platforms
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and pipes")
 TRAIN = "train texts.csv -k 3 --sweeps 30 -o out"

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import ladle
+from ladle.corpus.dates import as_dates
+from ladle.corpus.variables import variable_of
 from ladle.errors import LadleWarning
-from ladle.evaluate.dates import as_dates
-from ladle.evaluate.variables import variable_of
 
 
 @pytest.mark.parametrize(

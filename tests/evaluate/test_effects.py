@@ -12,11 +12,12 @@ from statsmodels.stats.multitest import multipletests
 
 import ladle
 from ladle import plot
+from ladle.corpus.variables import as_numbers, variable_of
 from ladle.errors import LadleWarning
+from ladle.evaluate.clusters import clusters_of
 from ladle.evaluate.prevalence import group
 from ladle.evaluate.regression import curve
 from ladle.evaluate.trends import trends
-from ladle.evaluate.variables import as_numbers, clusters_of, variable_of
 from ladle.storage.migrations import _sources
 
 pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")

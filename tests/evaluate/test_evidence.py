@@ -6,8 +6,8 @@ from gensim.models import CoherenceModel
 from scipy import stats
 
 import ladle
+from ladle.corpus.dates import as_dates
 from ladle.evaluate.coherence import _together, coherence
-from ladle.evaluate.dates import as_dates
 
 
 def test_coherence_worked_by_hand():
@@ -123,7 +123,7 @@ def test_ambiguous_dates_are_named():
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("eta", [0.01, "per_word"])
 def test_rankings_from_sparse_counts_equal_plain_ones(eta, monkeypatch):
-    monkeypatch.setattr("ladle.memory._PIECE_BYTES", 8 * 60 * 7)
+    monkeypatch.setattr("ladle.runtime.memory._PIECE_BYTES", 8 * 60 * 7)
     corpus = ladle.simulate(80, 150, 8, length=12, seed=0).corpus
     options = {"topic_word_prior": eta, "n_averaged": 2, "keywords": {"A": [str(corpus.words[0])]}}
     lda = ladle.LDA(60, max_iter=20, random_state=0, **options).fit(corpus)

@@ -9,8 +9,8 @@ import samples
 import ladle
 from ladle.cli.values import topic_counts
 from ladle.evaluate.effects import Question
-from ladle.evaluate.recommending import recommend
-from ladle.evaluate.refits import with_holds
+from ladle.studies.recommending import recommend
+from ladle.studies.refits import with_holds
 
 pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
 

@@ -29,7 +29,7 @@ def test_the_estimate_covers_the_peak_of_writing_the_page(
 
 
 def test_a_job_whose_report_would_not_fit_is_refused_before_training(table, tmp_path, monkeypatch):
-    monkeypatch.setattr("ladle.memory.available_bytes", lambda: 4_000_000)
+    monkeypatch.setattr("ladle.runtime.memory.available_bytes", lambda: 4_000_000)
     with pytest.raises(ladle.LadleError, match="The report on 3 topics needs about"):
         app(["train", str(table), "-k", "3", "-o", str(tmp_path / "out")], standalone_mode=False)
     assert not (tmp_path / "out" / "model.ladle").exists()

@@ -110,9 +110,9 @@ def test_the_report_marks_a_finding_that_depends_on_the_seed(sound, show, monkey
     expect(show(sound).locator("#difference-verdict")).to_contain_text("Each of them holds")
     unrelated = {"theme": np.repeat(list(samples.THEMES), 50)}
     other = fit(ladle.Corpus.from_texts(samples.texts(150), metadata=unrelated)).model_
-    monkeypatch.setattr("ladle.evaluate.refits.refits", lambda *_: [sound.model_, other, other])
+    monkeypatch.setattr("ladle.studies.refits.refits", lambda *_: [sound.model_, other, other])
     page = show(sound)
     expect(page.locator("#difference-verdict")).to_contain_text("Those marked ⚠ don't hold")
     assert page.locator("#difference-chart .clear .name", has_text="⚠").count() >= 2
-    monkeypatch.setattr("ladle.evaluate.refits._CHEAP_TOKENS", 100)
+    monkeypatch.setattr("ladle.studies.refits._CHEAP_TOKENS", 100)
     expect(show(sound).locator("#difference-verdict")).to_contain_text("was not checked")

@@ -22,7 +22,7 @@ def chain(sampler, **options):
 
 def assert_counts_agree(chain):
     by_document, by_word = reference.counts(chain.corpus, chain.assignments, chain.n_topics)
-    documents, words = chain._chain.sums(1)
+    documents, words = chain._chain.sums()
     np.testing.assert_array_equal(documents, by_document)
     np.testing.assert_array_equal(words.T, by_word)
     np.testing.assert_array_equal(chain._chain.tally().totals, by_word.sum(axis=1))
@@ -165,7 +165,7 @@ def test_bad_arguments(options, cause):
 
 
 def test_a_job_too_large_for_memory_is_refused_with_its_estimate(monkeypatch):
-    monkeypatch.setattr("ladle.memory.available_bytes", lambda: 10**8)
+    monkeypatch.setattr("ladle.runtime.memory.available_bytes", lambda: 10**8)
     with pytest.raises(ladle.LadleError, match=r"needs about 0\.\d GB"):
         ladle.LDA(50_000).fit(CORPUS)
 

@@ -6,10 +6,10 @@ import reference
 from distributed import Client, LocalCluster
 
 import ladle
-from ladle.cluster import engine_for
-from ladle.priors import Alpha, Eta
+from ladle.core.priors import Alpha, Eta
+from ladle.sampling.cluster import engine_for
+from ladle.sampling.engine_chain import EngineChain
 from ladle.sampling.plan import make_plan
-from ladle.sampling.sharded import ShardedChain
 
 K, PARTITIONS = 7, 5
 CORPUS, _, _, START = ladle.simulate(120, 150, K, length=np.arange(120) % 40)
@@ -38,7 +38,7 @@ def chain(request, new_engine):
     sampler, eta = request.param
     plan, engine = make_plan(CORPUS, K, sampler, PARTITIONS), new_engine()
     priors = Alpha.checked(ALPHA, K), Eta.checked(ETAS[eta], 150)
-    yield ShardedChain(CORPUS, plan, *priors, 3, engine, START)
+    yield EngineChain(CORPUS, plan, *priors, 3, engine, START)
     engine.close()
     engine.close()  # twice does no harm
 
@@ -52,7 +52,7 @@ def sweep(chain, n):
 
 def assert_sums(chain, states):
     expected = zip(*(reference.counts(CORPUS, z, K) for z in states), strict=True)
-    (by_document, by_word), (documents, words) = map(sum, expected), chain.sums(10)
+    (by_document, by_word), (documents, words) = map(sum, expected), chain.sums()
     np.testing.assert_array_equal(documents, by_document)
     np.testing.assert_array_equal(words.T, by_word)
 
@@ -77,10 +77,10 @@ def test_its_tally_gives_the_log_joint(chain):
 
 def test_it_adds_states_to_the_sums_that_it_was_given(chain):
     by_document, by_word = reference.counts(CORPUS, START, K)
-    chain.set_sums(by_document, by_word.T, 10)
+    chain.set_sums(by_document, by_word.T)
     states = [START]
     for _ in range(2):
         states.append(sweep(chain, 1))
-        chain.accumulate(10)
+        chain.accumulate()
     sweep(chain, 1)
     assert_sums(chain, states)

@@ -13,12 +13,12 @@ from scipy.optimize import linear_sum_assignment
 from scipy.stats import ks_2samp
 
 import ladle
-from ladle.keywords import Keywords
-from ladle.priors import Alpha, Eta
+from ladle.core.keywords import Keywords
+from ladle.core.priors import Alpha, Eta
 from ladle.sampling.engine import ThreadEngine
+from ladle.sampling.engine_chain import EngineChain
 from ladle.sampling.layouts import layout_for
 from ladle.sampling.plan import make_plan
-from ladle.sampling.sharded import ShardedChain
 
 SAMPLERS = ["dense", "sparse"]
 TINY = ladle.Corpus.from_tokens([["a", "a"], ["b", "c"], ["d"], ["c"]])
@@ -47,9 +47,7 @@ def test_long_run_matches_the_enumerated_posterior(sampler, priors):
 def test_with_keywords_the_long_run_matches_the_posterior_under_their_prior(sampler):
     plan = make_plan(TINY, 2, sampler, 1, Keywords({0: (0, 2), 1: (2, 3)}, weight=0.5))
     eta = 0.15 + np.array([[1, 0, 1, 0], [0, 0, 1, 1]])
-    chain = ShardedChain(
-        TINY, plan, Alpha.checked(0.4, 2), Eta.checked(0.15, 4), 1, ThreadEngine(1)
-    )
+    chain = EngineChain(TINY, plan, Alpha.checked(0.4, 2), Eta.checked(0.15, 4), 1, ThreadEngine(1))
     states = [chain.sweep(4) or chain.assignments() for _ in range(N_DRAWS)]
     assert distance(states, 0.4, eta) < CLOSE < distance(states, 0.4, 0.15)
 

@@ -53,7 +53,7 @@ def test_it_answers_as_it_did(name, saved_again, tmp_path):
             "assignments": lda.assignments_.tolist(),
             "top_documents": lda.top_documents(1).drop(columns="text").to_csv(lineterminator="\n"),
             "types": lda.corpus_.metadata.dtypes.astype(str).tolist(),
-            "summary": lda.corpus_.summary(),
+            "summary": {name: lda.corpus_.summary()[name] for name in then["summary"]},
         }
     assert exact == {key: then[key] for key in exact}
     np.testing.assert_allclose(lda.topic_word_[:3], then["topic_word"])

@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 import ladle
 from ladle.errors import LadleWarning
-from ladle.ingest.readers.codebook import readings_of
+from ladle.readers.codebook import readings_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
 CODEBOOK = {"Sport": ["striker", "Derby"], "Food": ["butter", "oven", "garlic"]}

@@ -7,9 +7,9 @@ import samples
 from scipy.optimize import linear_sum_assignment
 
 import ladle
-from ladle.priors import Alpha, SharedEta
+from ladle.core.priors import Alpha, SharedEta
 from ladle.sampling.merging import MergingChain
-from ladle.training.sample import draw_sample
+from ladle.training.search.sample import draw_sample
 
 # Large enough for each start to see its own part of the documents, and for several partitions.
 CORPUS = ladle.simulate(1500, 300, 5, length=np.arange(1500) % 100, eta=0.05).corpus
@@ -90,7 +90,7 @@ def test_it_finds_small_planted_topics_that_a_random_start_misses(seed):
 
 def test_a_sample_gives_topics_to_the_whole_corpus(monkeypatch):
     truth = planted(10, 0)
-    monkeypatch.setattr("ladle.training.sample.MOST_TOKENS", 40_000)
+    monkeypatch.setattr("ladle.training.search.sample.MOST_TOKENS", 40_000)
     one, three = (estimator(10, max_iter=1, n_jobs=n).fit(truth.corpus) for n in (1, 3))
     samples.assert_same_fit(one, three)
     assert n_found(truth, one) == 10
@@ -100,7 +100,7 @@ def test_a_sample_gives_topics_to_the_whole_corpus(monkeypatch):
     "lengths", [[0, 5, 40] * 3000, [20_000, 3, 0, 30_000]], ids=["many", "long"]
 )
 def test_the_sample_has_a_bound_and_holds_only_the_documents_own_words(lengths, monkeypatch):
-    monkeypatch.setattr("ladle.training.sample.MOST_TOKENS", 10_000)
+    monkeypatch.setattr("ladle.training.search.sample.MOST_TOKENS", 10_000)
     words = np.repeat(np.arange(len(lengths)), lengths)  # each document has a word of its own
     corpus = ladle.Corpus(words, np.cumsum([0, *lengths]), len(lengths))
     sample = draw_sample(corpus, np.random.default_rng(0))
@@ -178,7 +178,7 @@ def test_a_bad_number_of_starts(n_starts):
 
 
 def test_the_memory_check_covers_the_search(monkeypatch):
-    monkeypatch.setattr("ladle.memory.available_bytes", lambda: 20_000_000)
+    monkeypatch.setattr("ladle.runtime.memory.available_bytes", lambda: 20_000_000)
     assert estimator(400, n_starts=0).fit(SMALL).n_iter_ == 20
     with pytest.raises(ladle.LadleError, match="n_starts=0"):
         estimator(400).fit(SMALL)

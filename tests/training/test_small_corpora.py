@@ -9,9 +9,9 @@ import samples
 from scipy.optimize import linear_sum_assignment
 
 import ladle
-from ladle.priors import evidence
-from ladle.training.consensus import agreed
-from ladle.training.knockout import count_finalists
+from ladle.core.priors import evidence
+from ladle.training.search.consensus import agreed
+from ladle.training.search.knockout import count_finalists
 
 pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
 
@@ -33,7 +33,7 @@ def accuracy(lda, labels):
 def test_short_documents_land_in_their_themes_topic():
     documents, labels = headlines()
     steadied = ladle.LDA(6, random_state=0).fit(documents)
-    with patch("ladle.model.evidence", return_value=1.0):
+    with patch("ladle.model.run.evidence", return_value=1.0):
         plain = ladle.LDA(6, random_state=0).fit(documents)
     assert accuracy(steadied, labels) > 0.7 > 0.5 > accuracy(plain, labels)
     np.testing.assert_allclose(steadied.doc_topic_prior_, 1 / 6, rtol=0.05)
@@ -47,7 +47,7 @@ def test_the_rule_fades_and_leaves_a_large_corpus_alone():
     assert count_finalists(16, 0.01, 99, 10) == 1
     corpus = ladle.simulate(600, 300, 4, length=80).corpus
     steadied = ladle.LDA(4, max_iter=30, n_starts=4, random_state=0).fit(corpus)
-    with patch("ladle.model.evidence", return_value=1.0):
+    with patch("ladle.model.run.evidence", return_value=1.0):
         plain = ladle.LDA(4, max_iter=30, n_starts=4, random_state=0).fit(corpus)
     samples.assert_same_fit(steadied, plain)
 

@@ -7,9 +7,8 @@ import reference
 import samples
 
 import ladle
-from ladle.model import Run, Settings
-from ladle.sampling.sharded import ShardedChain
-from ladle.training import schedule
+from ladle.model import Run, Settings, schedule
+from ladle.sampling.engine_chain import EngineChain
 
 ALPHA = np.array([0.8, 0.4, 0.2, 0.1, 0.05])
 TRUTH = ladle.simulate(800, 300, 5, length=60, alpha=ALPHA, eta=0.05, seed=1)
@@ -64,8 +63,8 @@ def test_an_interrupted_run_ends_identically_wherever_it_stopped(sampler, monkey
             20, sampler=sampler, max_iter=33, n_averaged=4, partitions=2, random_state=0
         )
 
-    expected, advance = estimator().fit(SMALL), ShardedChain.advance
-    monkeypatch.setattr("ladle.sampling.sharded._WORK_PER_CALL", 1)
+    expected, advance = estimator().fit(SMALL), EngineChain.advance
+    monkeypatch.setattr("ladle.sampling.engine_chain._WORK_PER_CALL", 1)
     for stop in range(1, 34):
 
         def interrupting(chain, end, stop=stop):
@@ -73,7 +72,7 @@ def test_an_interrupted_run_ends_identically_wherever_it_stopped(sampler, monkey
             if chain.n_sweeps == stop:
                 signal.raise_signal(signal.SIGINT)
 
-        monkeypatch.setattr(ShardedChain, "advance", interrupting)
+        monkeypatch.setattr(EngineChain, "advance", interrupting)
         lda = estimator().set_params(checkpoint=tmp_path / "model.ladle")
         with pytest.raises(KeyboardInterrupt):
             lda.fit(SMALL)
@@ -147,5 +146,5 @@ def test_an_eta_is_learned_for_each_word(tmp_path):
 @pytest.mark.parametrize(("slope", "has_levelled"), [(0, True), (1, False), (-1, False)])
 def test_a_falling_log_joint_has_not_levelled_off(slope, has_levelled):
     trace = tuple((sweep, slope * sweep) for sweep in range(0, 301, 10))
-    run, settings = Run(300, 0, 1000, True, trace=trace), Settings(1000, 50, 0.5, 0, "dense", 1)
+    run, settings = Run(300, 0, 1000, True, trace=trace), Settings(tol=0.5, seed=0)
     assert schedule.after_burn_in_step(run, settings, 1).converged == has_levelled

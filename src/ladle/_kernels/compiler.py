@@ -2,16 +2,18 @@
 
 import hashlib
 import os
+import pickle
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, wraps
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
 import platformdirs
+from numba.core.caching import FunctionCache
 
-from ladle.platforms import probe_writable
+from ladle.runtime.platforms import probe_writable
 
 Compiled = Callable[..., Any]
 _jit: Any = numba.njit
@@ -42,32 +44,33 @@ def cache_folder() -> Path | None:
     return folder
 
 
+class _OptionalCache(FunctionCache):
+    """If its files are damaged or can't be written, the kernel is compiled again."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: Callable[..., Any]) -> Compiled:
     """Compile a function that Python calls. It releases the GIL and allocates nothing."""
-    folder = cache_folder()
-    # Numba reads this setting once, as it decorates; other libraries keep their own folder.
-    theirs, _config.CACHE_DIR = _config.CACHE_DIR, str(folder)
-    try:
-        options = {"nogil": True, "cache": folder is not None, **_COMMON}
-        compiled: Compiled = _jit(**options)(function)
-    finally:
-        _config.CACHE_DIR = theirs
-    files = f"{function.__module__.rpartition('.')[2]}.{function.__name__}-*"
-
-    @wraps(function)
-    def call(*arguments: Any) -> Any:
+    compiled: Compiled = _jit(nogil=True, **_COMMON)(function)
+    if (folder := cache_folder()) is not None:
+        # Numba reads this setting as a cache is made; other libraries keep their own folder.
+        theirs, _config.CACHE_DIR = _config.CACHE_DIR, str(folder)
         try:
-            return compiled(*arguments)
-        except Exception:
-            # A kernel raises nothing once it runs, so its cache is damaged or can't be written.
-            for file in folder.rglob(files) if folder else ():
-                with suppress(OSError):
-                    file.unlink()
-        with suppress(OSError):  # from saving the code, which is compiled by then
-            return compiled(*arguments)
-        return compiled(*arguments)
-
-    return call
+            vars(compiled)["_cache"] = _OptionalCache(function)  # Numba has no public way
+        finally:
+            _config.CACHE_DIR = theirs
+    return compiled
 
 
 def helper(function: Callable[..., Any]) -> Compiled:

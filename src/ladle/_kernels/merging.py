@@ -5,12 +5,12 @@ Only the lower triangle of `gains` is written.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ladle._kernels.compiler import inlined, kernel
+from ladle._kernels.dense import Block, Shard
 from ladle._kernels.memory import Pointer, pointer, shift
 
 Floats = NDArray[np.float64]
@@ -27,10 +27,10 @@ def _non_zero(row: Pointer, n_topics: int, topics: Pointer, counts: Pointer) -> 
 
 @kernel
 def add_word_gains(
-    table: NDArray[Any], stride: int, rising: Floats, room: NDArray[np.int64], gains: Floats
+    block: Block, stride: int, rising: Floats, room: NDArray[np.int64], gains: Floats
 ) -> None:
     """`rising[n]` is log Gamma(n + eta) / Gamma(eta), up to the largest sum of a row."""
-    n_topics, term = len(gains), pointer(rising)
+    table, n_topics, term = block.counts, len(gains), pointer(rising)
     topics, counts = pointer(room), shift(pointer(room), n_topics)
     for start in range(0, len(table), stride):
         for i in range(_non_zero(shift(pointer(table), start), n_topics, topics, counts)):
@@ -41,7 +41,7 @@ def add_word_gains(
 
 @kernel
 def add_document_gains(
-    table: NDArray[Any],
+    shard: Shard,
     stride: int,
     alpha: Floats,
     rising: NDArray[np.float32],
@@ -52,7 +52,7 @@ def add_document_gains(
 
     This is the gain over keeping the two counts apart, each under that same p.
     """
-    n_topics, n_small = len(gains), rising.shape[2]
+    table, n_topics, n_small = shard.counts, len(gains), rising.shape[2]
     topics, counts = pointer(room), shift(pointer(room), n_topics)
     for start in range(0, len(table), stride):
         for i in range(_non_zero(shift(pointer(table), start), n_topics, topics, counts)):

@@ -196,7 +196,7 @@ def _sample_cell(
     word_eta, place_of = pointer(block.eta), pointer(work.places)
     alpha, totals, change = pointer(work.alpha), pointer(work.totals), pointer(work.change)
     inverse = pointer(work.weights)  # of a topic's total
-    lessened = shift(inverse, stride)  # and of that less one token
+    lessened = shift(inverse, stride)  # and of that total minus one token
     factor = shift(lessened, stride + LANES)  # c, above; zero just before, and four vectors after
     running = shift(factor, stride + 4 * LANES)
     uniforms, within = stack(_AT_ONCE, np.float32), stack(LANES, np.float32)

@@ -7,9 +7,9 @@ import sys
 import warnings
 from functools import partial
 
-from ladle import signals
 from ladle.cli import streams
 from ladle.errors import LadleError
+from ladle.runtime import signals
 
 
 def main() -> None:
@@ -20,7 +20,7 @@ def main() -> None:
     with streams.forgiving() as results, signals.as_interrupts(received):
         try:
             _run(results)
-        except BaseException:  # whatever an interrupt has turned into, as in an import
+        except BaseException:  # an interrupt can arrive as another error, as during an import
             if not received:
                 raise
             sys.exit(128 + received[0])
@@ -38,7 +38,7 @@ def _run(results: streams.Forgiving) -> None:
             if results.failure:
                 raise LadleError(f"The output can't be written: {results.failure.strerror}.")
     except LadleError as error:
-        _fail(str(error))
+        _fail(" ".join([str(error), *getattr(error, "__notes__", ())]))
     except MemoryError:
         _fail("The job ran out of memory. Use fewer topics, documents or words.")
     except OSError as error:

@@ -1,7 +1,7 @@
 """What each command does."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -10,118 +10,99 @@ from typing import Any
 import numpy as np
 
 import ladle
-from ladle.activity import activity
 from ladle.cli import demo as demo_data
-from ladle.cli import folder, new_input, printing, results, values
-from ladle.cli.options import Display, Edits, Fitting, Reading, Steering, Words
-from ladle.cluster import reading as cluster_reading
-from ladle.cluster.connection import connect
-from ladle.corpus import Corpus
+from ladle.cli import new_input, printing, values
+from ladle.cli.options import Display, Edits, Fitting, Reading, Running, Steering, Words
+from ladle.corpus import Corpus, cluster_reading
 from ladle.errors import LadleError, missing_extra
-from ladle.estimator import LDA, load, load_mallet
-from ladle.evaluate import choice, refits
-from ladle.evaluate.matching import RECURS_FROM, changed_topics
-from ladle.ingest import building
-from ladle.ingest.manifest import REPORT, ReportOptions
-from ladle.memory import pieces
+from ladle.estimator import load
+from ladle.evaluate.matching import RECURS_FROM
+from ladle.evaluate.topics import check_ranking
+from ladle.evaluate.verdict import verdict as judge
+from ladle.readers import building
+from ladle.readers.manifest import DOCUMENTS, MODEL, REPORT, TOPICS, ReportOptions
 from ladle.report import exports
-from ladle.report.room import require_room
-from ladle.report.verdict import verdict as judge
-from ladle.storage import ownership, tables
+from ladle.runs import jobs, ownership, results
+from ladle.runs.claims import claimed
+from ladle.runs.folder import Outcome
+from ladle.runtime.memory import pieces
+from ladle.runtime.progress import activity
+from ladle.storage import tables
 from ladle.storage.atomic import replacing
-from ladle.storage.claims import claimed
 from ladle.storage.sheets import Sheet
-from ladle.threads import count_threads
-from ladle.training.starting import Recipe, check_earlier
+from ladle.studies import choice, refits
+from ladle.training.starting import Recipe
 
 _CHOICE_FILES = ("choice.csv", "choice.png")
 
 
-def _client(address: str | None, jobs: int) -> AbstractContextManager[Any]:
-    count_threads(jobs)
-    return nullcontext() if address is None else connect(address, jobs)
-
-
 def _read(
-    inputs: Sequence[str], reading: Reading, words: Words, jobs: int, client: Any = None
+    inputs: Sequence[str], reading: Reading, words: Words, n_jobs: int, client: Any = None
 ) -> Corpus:
     arguments = inputs, values.read_options(reading), reading.split, values.text_options(words)
     if client is None:
-        return Corpus.of(building.read(*arguments, jobs))
+        return Corpus.of(building.read(*arguments, n_jobs))
     return cluster_reading.read(client, *arguments)
 
 
-def _train(
-    read: Callable[[int, Any], Corpus],
-    inputs: Sequence[Path],
+def _described(corpus: Corpus, display: Display) -> Corpus:
+    printing.tell_reading(corpus.summary(), display)
+    return corpus
+
+
+def _show(outcome: Outcome, display: Display) -> None:
+    lda, places = outcome
+    printing.print_topics(lda.topics(), display, bool(lda.model_.names))
+    names = f"{places[TOPICS].name}, {places[DOCUMENTS].name} and {places[MODEL].name}"
+    printing.tell(f"Wrote {names}. Open {places[REPORT]}", display)
+
+
+def train(
+    inputs: Sequence[str],
+    reading: Reading,
+    words: Words,
     k: int | None,
     steering: Steering,
-    output: Path,
     fitting: Fitting,
-    cluster: str | None,
-    no_documents: bool,
-    force: bool,
+    output: Path,
+    running: Running,
     display: Display,
 ) -> None:
-    earlier = None if steering.earlier is None else load(steering.earlier, on_disk=True)
-    if k is None and earlier is None:
-        raise LadleError("Give the number of topics, as in -k 20.")
-    k = earlier.model_.n_topics if earlier and k is None else k
-    given = values.fit_options(fitting)
-    given |= {"keywords": steering.keywords, "keyword_weight": steering.keyword_weight}
-    recipe = Recipe.checked(k, fitting.seed, **given)  # before the input is read
-    if earlier is not None:
-        check_earlier(earlier.model_, recipe)
-    inputs = [*inputs, *values.paths_in(steering)]
-    with (
-        folder.new(output, no_documents, force, inputs) as out,
-        _client(cluster, fitting.jobs) as client,
-    ):
-        corpus = read(fitting.jobs, client)
-        if not recipe.codebooks:
-            corpus.cut = None  # nothing else will want these texts
-        printing.tell_reading(corpus.summary(), display)
-        # On a cluster, the model's rows for documents stay on disk.
-        sizes = len(corpus), len(corpus.words), len(corpus.vocabulary), len(recipe.alpha)
-        require_room(*sizes, is_trained=client is not None)
-        lda = LDA(
-            len(recipe.alpha),
-            **given,
-            n_jobs=fitting.jobs,
-            client=client,
-            random_state=fitting.seed,
-        )
-        lda.set_params(checkpoint=out.checkpoint)
-        out.train(lda, partial(lda.fit, corpus, start=steering.earlier), display)
-    if earlier is not None and not changed_topics(earlier.model_, lda.model_):
-        printing.tell("No topic changed much: each kept 7 or more of its 10 top words.", display)
-    printing.tell_verdict(lda.verdict(), display)
-
-
-def train(inputs: Sequence[str], reading: Reading, words: Words, *rest: Any) -> None:
-    _train(
-        partial(_read, inputs, reading, words),
-        values.paths_in(inputs, reading, words),
-        *rest,
-    )
-
-
-def demo(k: int | None, output: Path | None, *rest: Any) -> None:
-    k = demo_data.N_TOPICS if k is None else k
-    _train(
-        lambda *_: demo_data.speeches(),
-        [],
+    outcome = jobs.train(
+        lambda client: _described(_read(inputs, reading, words, running.jobs, client), display),
         k,
-        Steering(),
-        output or demo_data.fresh_folder(),
-        *rest,
+        values.fit_options(fitting, steering),
+        _destination(output, running, inputs, reading, words, steering),
+        jobs.Resources(running.jobs, running.cluster),
+        steering.keywords,
+        steering.earlier,
     )
+    _show(outcome, display)
+    printing.tell_verdict(outcome.lda.verdict(), display)
+
+
+def _destination(output: Path, running: Running, *given: Any) -> jobs.Destination:
+    return jobs.Destination(output, running.no_documents, running.force, values.paths_in(*given))
+
+
+def demo(
+    k: int | None, fitting: Fitting, output: Path | None, running: Running, display: Display
+) -> None:
+    outcome = jobs.train(
+        lambda _: _described(demo_data.speeches(), display),
+        demo_data.N_TOPICS if k is None else k,
+        values.fit_options(fitting),
+        _destination(output or demo_data.fresh_folder(), running),
+        jobs.Resources(running.jobs, running.cluster),
+    )
+    _show(outcome, display)
+    printing.tell_verdict(outcome.lda.verdict(), display)
 
 
 def inspect(
-    inputs: Sequence[str], reading: Reading, words: Words, jobs: int, display: Display
+    inputs: Sequence[str], reading: Reading, words: Words, n_jobs: int, display: Display
 ) -> None:
-    summary = _read(inputs, reading, words, jobs).summary()
+    summary = _read(inputs, reading, words, n_jobs).summary()
     (printing.print_json if display.json else printing.print_reading)(summary)
 
 
@@ -134,18 +115,11 @@ def topics(
     display: Display,
 ) -> None:
     given = values.renamings(rename)
-    if not given and not names:
-        lda = results.opened(path)
-        table = lda.topics(n_words, relevance)
-    else:
-        with folder.locked(path):
-            before = load(path)
-            lda = LDA.from_model(before.model_).rename(names or {}).rename(given)
-            table = lda.topics(n_words, relevance)
-            following = results.following(path, before, values.paths_in(names))
-            lda.save(path)
-            results.write_all(lda, path, following, "the same command")
-    printing.print_topics(table, display, bool(lda.model_.names))
+    lda = results.opened(path) if not given and not names else None
+    if lda is None:
+        check_ranking(n_words, relevance)  # before anything is stored
+        lda = jobs.rename(path, names, given)
+    printing.print_topics(lda.topics(n_words, relevance), display, bool(lda.model_.names))
 
 
 def infer(
@@ -153,18 +127,18 @@ def infer(
     inputs: Sequence[str],
     output: Path,
     reading: Reading,
-    jobs: int,
+    n_jobs: int,
     force: bool,
     display: Display,
 ) -> None:
     tables.format_of(output)
     with claimed(output.parent, [output.name], force, values.paths_in(path, inputs, reading)):
-        lda = results.opened(path, on_disk=True).set_params(n_jobs=jobs)
+        lda = results.opened(path, on_disk=True).set_params(n_jobs=n_jobs)
 
         def rows() -> Iterator[tables.Mixed]:
             carried: list[str] | None = None
             late: set[str] = set()
-            for corpus in new_input.parts(inputs, reading, lda.model_, display):
+            for corpus in new_input.chunks(inputs, reading, lda.model_, display):
                 carried = list(corpus.metadata.columns) if carried is None else carried
                 late.update(set(corpus.metadata.columns) - set(carried))
                 for part, mixes in pieces(lda.transform(corpus)):
@@ -185,10 +159,10 @@ def evaluate(
     inputs: Sequence[str],
     seeds: int | None,
     reading: Reading,
-    jobs: int,
+    n_jobs: int,
     display: Display,
 ) -> None:
-    lda = results.opened(path).set_params(n_jobs=jobs)
+    lda = results.opened(path).set_params(n_jobs=n_jobs)
     if seeds is not None:
         refits.check_refitting(lda.model_, seeds)
     held_out = {}
@@ -197,8 +171,7 @@ def evaluate(
         held_out = {"perplexity": float(np.exp(-score)), "score": score}
     table, refitted = lda.diagnostics(), {}
     if seeds is not None:
-        with printing.progress_bar(display) as watch:
-            stability = lda.set_params(verbose=watch).stability(seeds)
+        stability = lda.stability(seeds)
         table = table.join(stability[["recurs", "overlap"]])
         refitted = {"stability": printing.records(stability)}
         table["reliability"] = stability["overlap"]  # whole refits are the better evidence
@@ -247,12 +220,13 @@ def choose(
     reading: Reading,
     words: Words,
     fitting: Fitting,
+    n_jobs: int,
     force: bool,
     display: Display,
 ) -> None:
-    candidates, given = values.topic_counts(k), values.fit_options(fitting)
+    candidates, options = values.topic_counts(k), values.fit_options(fitting)
     for candidate in candidates:
-        Recipe.checked(candidate, fitting.seed, **given)  # before the input is read
+        Recipe(candidate, options)  # before the input is read
     read = values.paths_in(inputs, reading, words)
     files = [] if output is None else _choice_files(output)
     with (
@@ -260,10 +234,9 @@ def choose(
         if files
         else nullcontext()
     ):
-        corpus = _read(inputs, reading, words, fitting.jobs)
-        printing.tell_reading(corpus.summary(), display)
-        given |= {"n_jobs": fitting.jobs, "random_state": fitting.seed}
-        found = choice.choose(corpus, candidates, n_seeds=seeds, verbose=not display.quiet, **given)
+        corpus = _described(_read(inputs, reading, words, n_jobs), display)
+        given = {name: value for name, value in vars(options).items() if name != "keyword_weight"}
+        found = choice.choose(corpus, candidates, n_seeds=seeds, n_jobs=n_jobs, **given)
         if display.json:
             printing.print_json(vars(found) | {"table": printing.records(found.table)})
         else:
@@ -297,49 +270,36 @@ def resume(
     sweeps: int | None,
     add: Sequence[str],
     reading: Reading,
-    jobs: int,
+    n_jobs: int,
     cluster: str | None,
     no_documents: bool,
     display: Display,
 ) -> None:
-    with folder.locked(path):
-        lda = load(path, on_disk=cluster is not None)
-        model = lda.model_
-        model.require_documents("going on")
-        out = folder.beside(path, lda, no_documents, values.paths_in(add, reading))
-        if model.run.finished and sweeps is None and not add:
-            printing.tell("This run has finished. To sample more, give --sweeps.", display)
-            if no_documents and not model.withholds_documents:
-                out.checkpoint.save(model)  # the tables need its documents, should they fail
-        with _client(cluster, jobs) as client:
-            added = new_input.read(add, reading, model, display, grow=True) if add else None
-            lda.set_params(n_jobs=jobs, client=client, checkpoint=out.checkpoint)
-            out.train(lda, partial(lda.resume, sweeps, added), display)
-    printing.tell_verdict(lda.verdict(), display)
+    outcome = jobs.resume(
+        path,
+        sweeps,
+        partial(new_input.read, add, reading, display=display, grow=True) if add else None,
+        jobs.Resources(n_jobs, cluster),
+        no_documents,
+        values.paths_in(add, reading),
+    )
+    _show(outcome, display)
+    printing.tell_verdict(outcome.lda.verdict(), display)
 
 
 def refine(
-    path: Path,
-    edits: Edits,
-    output: Path,
-    sweeps: int | None,
-    jobs: int,
-    cluster: str | None,
-    no_documents: bool,
-    force: bool,
-    display: Display,
+    path: Path, edits: Edits, sweeps: int | None, output: Path, running: Running, display: Display
 ) -> None:
-    given, lda = values.edit_options(edits), load(path, on_disk=cluster is not None)
-    if path.parent.resolve() == output.resolve():
-        raise LadleError("The original is never changed, so give -o another folder.")
-    inputs = values.paths_in(path, edits)
-    with folder.new(output, no_documents, force, inputs) as out, _client(cluster, jobs) as client:
-        lda.set_params(n_jobs=jobs, client=client)
-        work = partial(lda.refine, **given, n_iter=sweeps, checkpoint=out.checkpoint)
-        refined = out.train(lda, work, display)
-    for sentence in refined.refinements_[-1].sentences():
+    outcome = jobs.refine(
+        path,
+        values.edit_options(edits) | {"n_iter": sweeps},
+        _destination(output, running, path, edits),
+        jobs.Resources(running.jobs, running.cluster),
+    )
+    _show(outcome, display)
+    for sentence in outcome.lda.refinements_[-1].sentences():
         (printing.tell if display.json else printing.say)(sentence)
-    printing.tell_verdict(refined.verdict(), display)
+    printing.tell_verdict(outcome.lda.verdict(), display)
 
 
 def report(
@@ -387,8 +347,5 @@ def import_state(
     force: bool,
     display: Display,
 ) -> None:
-    with folder.new(output, no_documents, force, values.paths_in(state)) as out:
-        lda = load_mallet(state, random_state=seed, encoding=encoding)
-        if not no_documents:
-            lda.save(out.model)
-        out.fill(lda, display, "the same command and --force")
+    to = jobs.Destination(output, no_documents, force, values.paths_in(state))
+    _show(jobs.import_state(state, seed, encoding, to), display)

@@ -24,6 +24,7 @@ from ladle.cli.options import (
     NoDocuments,
     Output,
     Reading,
+    Running,
     Seed,
     Steering,
     TableOrFigure,
@@ -43,10 +44,16 @@ app = Typer(
 def command(function: Callable[..., None]) -> None:
     @wraps(function)
     def showing(**given: Any) -> None:
-        from ladle.cli.printing import activities
+        from ladle.cli.printing import tell
+        from ladle.cli.progress import progress_shown
 
-        with activities(given["display"]):
-            function(**given)
+        try:
+            with progress_shown(given["display"]):
+                function(**given)
+        except KeyboardInterrupt as interrupt:
+            for advice in getattr(interrupt, "__notes__", ()):
+                tell(f"Stopped. {advice}")
+            raise
 
     app.command(function.__name__.rstrip("_"), cls=GroupedCommand)(with_groups(showing))
 
@@ -70,19 +77,17 @@ def root(
 def demo(
     *,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="A folder; a fresh one if left out.")
+        Path | None, Option("--output", "-o", help="A folder. The default is a new one.")
     ] = None,
     k: Annotated[int | None, Option("--topics", "-k", help="The number of topics.")] = None,
     fitting: Fitting,
-    cluster: Cluster = None,
-    no_documents: NoDocuments = False,
-    force: Force = False,
+    running: Running,
     display: Display,
 ) -> None:
     """Train on State of the Union speeches."""
     from ladle.cli import actions
 
-    actions.demo(k, output, fitting, cluster, no_documents, force, display)
+    actions.demo(k, fitting, output, running, display)
 
 
 @command
@@ -107,17 +112,13 @@ def train(
     words: Words,
     steering: Steering,
     fitting: Fitting,
-    cluster: Cluster = None,
-    no_documents: NoDocuments = False,
-    force: Force = False,
+    running: Running,
     display: Display,
 ) -> None:
     """Find topics; write tables, a report and the model."""
     from ladle.cli import actions
 
-    actions.train(
-        inputs, reading, words, k, steering, output, fitting, cluster, no_documents, force, display
-    )
+    actions.train(inputs, reading, words, k, steering, fitting, output, running, display)
 
 
 @command
@@ -180,7 +181,7 @@ def evaluate(
 @command
 def compare(
     first: Annotated[Path, Argument(metavar="A", help="A model.ladle file.")],
-    second: Annotated[Path, Argument(metavar="B", help="Another.")],
+    second: Annotated[Path, Argument(metavar="B", help="Another model.ladle file.")],
     display: Display,
 ) -> None:
     """Match two models' topics, and list those with no counterpart."""
@@ -197,7 +198,7 @@ def effects(
     controls: Controls = None,
     cluster_by: ClusterBy = "auto",
     reference: Annotated[
-        str | None, Option(help="The level to compare with; else the largest.")
+        str | None, Option(help="The level to compare with. The default is the largest.")
     ] = None,
     seeds: Annotated[
         int, Option(help="Fit again with this many other seeds, to see which findings hold.")
@@ -246,7 +247,7 @@ def choose(
     k: Annotated[
         str, Option("--topics", "-k", help="The numbers to compare, as 10,20,40 or 2-15 or 5-50:5.")
     ] = "10,20,40",
-    seeds: Annotated[int, Option(help="How many fits of each.")] = 3,
+    seeds: Annotated[int, Option(help="How many times to fit each number of topics.")] = 3,
     output: Annotated[
         Path | None,
         Option(
@@ -256,20 +257,21 @@ def choose(
     reading: Reading,
     words: Words,
     fitting: Fitting,
+    jobs: Jobs = -1,
     force: Force = False,
     display: Display,
 ) -> None:
     """Compare numbers of topics, and recommend one."""
     from ladle.cli import actions
 
-    actions.choose(inputs, k, seeds, output, reading, words, fitting, force, display)
+    actions.choose(inputs, k, seeds, output, reading, words, fitting, jobs, force, display)
 
 
 @command
 def resume(
     model: ModelPath,
     *,
-    sweeps: Annotated[int | None, Option(help="Run exactly this many more.")] = None,
+    sweeps: Annotated[int | None, Option(help="Run exactly this many more sweeps.")] = None,
     add: Annotated[list[str] | None, Option(help="A file or folder of more documents.")] = None,
     reading: Reading,
     jobs: Jobs = -1,
@@ -277,7 +279,7 @@ def resume(
     no_documents: NoDocuments = False,
     display: Display,
 ) -> None:
-    """Go on training, and rewrite the model's folder."""
+    """Continue training, and rewrite the model's folder."""
     from ladle.cli import actions
 
     actions.resume(model, sweeps, add or [], reading, jobs, cluster, no_documents, display)
@@ -289,17 +291,14 @@ def refine(
     *,
     edits: Edits,
     output: Output,
-    sweeps: Annotated[int | None, Option(help="Run exactly this many afterwards.")] = None,
-    jobs: Jobs = -1,
-    cluster: Cluster = None,
-    no_documents: NoDocuments = False,
-    force: Force = False,
+    sweeps: Annotated[int | None, Option(help="Run exactly this many sweeps afterwards.")] = None,
+    running: Running,
     display: Display,
 ) -> None:
     """Merge or split topics, drop words or join synonyms, into a new folder."""
     from ladle.cli import actions
 
-    actions.refine(model, edits, output, sweeps, jobs, cluster, no_documents, force, display)
+    actions.refine(model, edits, sweeps, output, running, display)
 
 
 @command
@@ -324,7 +323,9 @@ def report(
 def export(
     model: ModelPath,
     *,
-    to: Annotated[str | None, Option(help="xlsx, csv or mallet; else as -o ends.")] = None,
+    to: Annotated[
+        str | None, Option(help="xlsx, csv or mallet. The default follows the ending of -o.")
+    ] = None,
     output: Output,
     force: Force = False,
     display: Display,

@@ -7,9 +7,9 @@ from typing import Any
 
 from ladle.corpus import Corpus
 from ladle.errors import missing_extra
-from ladle.ingest import building
-from ladle.ingest.readers.common import Document, Findings
-from ladle.ingest.text.options import text_options
+from ladle.readers import building
+from ladle.readers.common import Document, Findings
+from ladle.readers.text_options import text_options
 
 N_TOPICS = 24
 _PASSAGE_WORDS = 200

@@ -8,14 +8,15 @@ from typing import Any
 
 import pandas as pd
 
-from ladle.cli import printing, results, values
+from ladle.cli import printing, values
 from ladle.cli.options import Display
 from ladle.errors import LadleError, missing_extra
 from ladle.estimator import LDA
 from ladle.evaluate.effects import HOLDS_FROM, SIGNIFICANT
+from ladle.runs import results
+from ladle.runs.claims import claimed
 from ladle.storage import tables
 from ladle.storage.atomic import replacing
-from ladle.storage.claims import claimed
 from ladle.storage.sheets import Sheet
 
 _FIGURES = (".png", ".svg", ".pdf")
@@ -33,8 +34,7 @@ def effects(
     with _claimed(output, force, path):
         lda = results.opened(path, on_disk=True)
         columns = values.columns(controls, lda.model_)
-        with printing.progress_bar(display) if options["n_seeds"] else nullcontext(False) as watch:
-            table = lda.set_params(verbose=watch).effects(by, controls=columns, **options)
+        table = lda.effects(by, controls=columns, **options)
         _write(output, lda, table, lambda plot: plot.effects(table), display)
     if display.json:
         printing.print_json(printing.records(table))

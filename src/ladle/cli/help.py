@@ -9,7 +9,7 @@ from typer.core import TyperCommand
 from ladle.cli.options import Fitting, Reading, Steering, Words
 
 # A flag that belongs to one command alone is also a main one.
-_MAIN = {"text", "language", "extra_stop_words", "seed"}
+_MAIN = {"text", "language", "extra_stop_words", "random_state"}
 _GROUPS = {
     "Reading the input": Reading,
     "Choosing the words": Words,
@@ -33,7 +33,7 @@ class GroupedCommand(TyperCommand):
 
 def _sections(parameters: Iterable[Any]) -> dict[str, list[Any]]:
     heading_of = {field.name: title for title, group in _GROUPS.items() for field in fields(group)}
-    heading_of["cluster"] = "Fitting"
+    heading_of |= dict.fromkeys(("jobs", "cluster"), "Fitting")
     heading_of |= dict.fromkeys(("no_documents", "force", "json", "quiet", "help"), "Output")
     sections: dict[str, list[Any]] = {
         heading: [] for heading in ("Arguments", "Main options", *_GROUPS, "Output")

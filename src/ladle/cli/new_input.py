@@ -3,24 +3,24 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from ladle.activity import activity
 from ladle.cli import printing, values
 from ladle.cli.options import Display, Reading
 from ladle.corpus import Corpus
 from ladle.corpus.adding import count_sources
 from ladle.corpus.alignment import Aligned, Aligner, unknown_warning
 from ladle.errors import LadleError
-from ladle.ingest import building
-from ladle.ingest.intake import take_in
-from ladle.ingest.parts import counts_or_documents
-from ladle.ingest.readers.common import Document, Findings
-from ladle.ingest.readers.counts import Counts
 from ladle.model import Model
+from ladle.readers import building
+from ladle.readers.common import Document, Findings
+from ladle.readers.file_groups import counts_or_documents
+from ladle.readers.formats.counts import Counts
+from ladle.readers.intake import take_in
+from ladle.runtime.progress import activity
 
-_PART_CHARACTERS, _PART_CELLS = 8_000_000, 2_000_000
+_CHUNK_CHARACTERS, _CHUNK_CELLS = 8_000_000, 2_000_000
 
 
-def parts(
+def chunks(
     inputs: Sequence[str],
     reading: Reading,
     model: Model,
@@ -37,7 +37,7 @@ def parts(
     )
     split, first_id = building.check_split(reading.split), 0
     if grow and model.documents:
-        split = split or model.documents.corpus.facts.get("split")
+        split = split or model.documents.corpus.facts.split
         first_id = count_sources(model.documents.corpus)
     for corpus, unknown in _aligned(content, aligner, split, model.n_topics, whole, first_id):
         n_documents, n_known, n_unknown = (
@@ -68,9 +68,8 @@ def parts(
 def read(
     inputs: Sequence[str], reading: Reading, model: Model, display: Display, grow: bool = False
 ) -> Corpus:
-    (corpus,) = parts(inputs, reading, model, display, grow, whole=True)
-    corpus.facts["source"] = building.source_of(inputs, values.read_options(reading))
-    return corpus
+    (corpus,) = chunks(inputs, reading, model, display, grow, whole=True)
+    return corpus.with_facts(source=building.source_of(inputs, values.read_options(reading)))
 
 
 def _aligned(
@@ -87,16 +86,16 @@ def _aligned(
         )
         return
 
-    def part() -> Iterator[Document]:
+    def chunk() -> Iterator[Document]:
         size = 0
         for count, document in enumerate(content, 1):
             yield document
             size += len(document.text) + 200
-            if not whole and (size > _PART_CHARACTERS or count * n_topics > _PART_CELLS):
+            if not whole and (size > _CHUNK_CHARACTERS or count * n_topics > _CHUNK_CELLS):
                 return
 
     n_rows = first_id
     for first in content:
-        intake = take_in(chain([first], part()), aligner.text_steps.cutter(), split)
+        intake = take_in(chain([first], chunk()), aligner.text_steps.cutter(), split)
         yield aligner.from_intake(intake, n_rows)
         n_rows += sum(passage <= 1 for passage in intake.passages)

@@ -3,11 +3,13 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, make_dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
+
+from ladle.core.options import DEFAULTS, OPTIONS
 
 Inputs = Annotated[
     list[str], Argument(metavar="INPUT...", help="Files or folders; - is standard input.")
@@ -25,7 +27,7 @@ Synonyms = Annotated[
 ]
 Controls = Annotated[list[str] | None, Option(help="Columns to hold equal, as year,region.")]
 ClusterBy = Annotated[
-    str, Option(help="A column whose values are independent, such as the author; or none.")
+    str, Option(help="A column of units that are independent, such as authors; or none.")
 ]
 DayFirst = Annotated[
     bool | None, Option("--day-first/--month-first", help="For dates such as 03/04/2021.")
@@ -36,7 +38,16 @@ TableOrFigure = Annotated[
         "--output", "-o", help="A .csv, .xlsx or .parquet table, or a .png, .svg or .pdf figure."
     ),
 ]
-Seed = Annotated[int, Option(help="The same seed gives the same result.")]
+Seed = Annotated[int, Option(help=OPTIONS["random_state"].help)]
+
+
+def _flag_for(name: str) -> Any:
+    option, default = OPTIONS[name], getattr(DEFAULTS, name)
+    help = option.help if default is None else f"{option.help} The default is {default}."
+    return Annotated[str | None, Option(option.flag, help=help, metavar="VALUE")]
+
+
+KeywordWeight: Any = _flag_for("keyword_weight")
 
 
 @dataclass(frozen=True)
@@ -54,7 +65,9 @@ class Reading:
         str | None,
         Option(help="csv, excel, json, parquet, lines, document, mail, ris, ldac, uci, ..."),
     ] = None
-    encoding: Annotated[str | None, Option(help="Such as utf-8, cp1252 or gb18030.")] = None
+    encoding: Annotated[
+        str | None, Option(help="The encoding, such as utf-8, cp1252 or gb18030.")
+    ] = None
     vocabulary: Annotated[
         Path | None, Option(help="The words of a count file, one on each line.")
     ] = None
@@ -65,12 +78,14 @@ class Reading:
 
 @dataclass(frozen=True)
 class Words:
-    language: Annotated[str | None, Option(help="Such as en or zh; found if left out.")] = None
+    language: Annotated[
+        str | None, Option(help="The language, such as en or zh. The default is to detect it.")
+    ] = None
     stop_words: Annotated[
-        str | None, Option(help="A file or a,list to replace the usual ones; or none.")
+        str | None, Option(help="Your own stop words, as a file or a,list; or none.")
     ] = None
     extra_stop_words: Annotated[
-        list[str] | None, Option(help="A file or a,list to remove as well.")
+        list[str] | None, Option(help="More stop words, as a file or a,list.")
     ] = None
     min_length: Annotated[
         int | None, Option(help="The fewest characters in a word; 2 if left out.")
@@ -93,7 +108,8 @@ class Words:
     negations: Annotated[
         bool | None,
         Option(
-            "--negations/--no-negations", help="Join a negation to the next word; on for Chinese."
+            "--negations/--no-negations",
+            help="Join a negation to the next word. This is the default for Chinese.",
         ),
     ] = None
     drop_duplicates: Annotated[
@@ -113,7 +129,7 @@ class Steering:
         Path | None,
         Option(help="A file of 'name: word, word' lines, or a table: the first topics."),
     ] = None
-    keyword_weight: Annotated[float, Option(help="How firmly keywords hold their topics.")] = 1.0
+    keyword_weight: KeywordWeight = None
     earlier: Annotated[
         Path | None, Option("--from", help="A model whose topics, numbers and names to start from.")
     ] = None
@@ -121,8 +137,8 @@ class Steering:
 
 @dataclass(frozen=True)
 class Edits:
-    merge: Annotated[list[str] | None, Option(help="Topics to make one, as 3,7.")] = None
-    split: Annotated[list[str] | None, Option(help="A topic to make two.")] = None
+    merge: Annotated[list[str] | None, Option(help="Topics to merge into one, such as 3,7.")] = None
+    split: Annotated[list[str] | None, Option(help="A topic to split into two.")] = None
     drop_words: Annotated[list[str] | None, Option(help="A file or a,list of words to remove.")] = (
         None
     )
@@ -130,35 +146,30 @@ class Edits:
 
 
 @dataclass(frozen=True)
-class Fitting:
-    seed: Seed = 0
+class Running:
+    jobs: Jobs = -1
+    cluster: Cluster = None
+    no_documents: NoDocuments = False
+    force: Force = False
+
+
+@dataclass(frozen=True)
+class _FixedLength:
     sweeps: Annotated[
         int | None, Option(help="Run exactly this many sweeps, with no stopping rule.")
     ] = None
-    max_sweeps: Annotated[
-        int | None, Option(help="The most sweeps under the stopping rule; 1000 if left out.")
-    ] = None
-    tol: Annotated[
-        float | None,
-        Option(help="Burn-in ends below this change in log joint per token and sweep."),
-    ] = None
-    averaged: Annotated[
-        int | None, Option(help="How many states the estimates average; 50 if left out.")
-    ] = None
-    alpha: Annotated[
-        str | None, Option(help="Fix the document-topic prior: a number, or one,per,topic.")
-    ] = None
-    eta: Annotated[
-        str | None, Option(help="Fix the topic-word prior; or per-word, to learn one for each.")
-    ] = None
-    starts: Annotated[
-        str, Option(help="Short chains that the search for topics crosses; 0 starts at random.")
-    ] = "auto"
-    sampler: Annotated[str, Option(help="dense suits few topics, and sparse many.")] = "auto"
-    partitions: Annotated[
-        str, Option(help="How many threads can share the work. Part of the result.")
-    ] = "auto"
-    jobs: Jobs = -1
+
+
+# `Fitting` has a flag for each fit option, under its name in Python. `Steering` has the other one.
+if TYPE_CHECKING:
+    Fitting = _FixedLength
+else:
+    Fitting = make_dataclass(
+        "Fitting",
+        [(name, _flag_for(name), None) for name in OPTIONS if name != "keyword_weight"],
+        bases=(_FixedLength,),
+        frozen=True,
+    )
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -4,26 +4,18 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
-from rich.live import Live
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
-from ladle.activity import Activity, in_lines, shown_by
 from ladle.cli.options import Display
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ladle.report.verdict import Verdict
-    from ladle.training.progress import Progress as Step
-    from ladle.training.progress import Watcher
+    from ladle.evaluate.verdict import Verdict
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MOST_LISTED = 20
@@ -169,61 +161,3 @@ def print_reading(summary: Mapping[str, Any]) -> None:
             say(f"{name:<15}{value:,}" if isinstance(value, int) else f"{name:<15}{value}")
     for line in _left_out(summary):
         say(line)
-
-
-@cache
-def _console() -> Console:
-    """One for all that moves, so that a spinner can stand beside a bar."""
-    return Console(stderr=True)
-
-
-def activities(display: Display) -> AbstractContextManager[None]:
-    """A spinner for each long piece of work. In a log, a line now and then."""
-
-    def spinner(current: Activity) -> Live:
-        shown = Spinner("line")
-
-        def now() -> Spinner:
-            shown.update(text=Text(safe(current)))
-            return shown
-
-        return Live(console=_console(), get_renderable=now, transient=True, redirect_stdout=False)
-
-    if display.quiet:
-        return nullcontext()
-    return shown_by(spinner) if _console().is_terminal else in_lines(tell)
-
-
-@contextmanager
-def progress_bar(display: Display) -> Iterator["Watcher"]:
-    """A bar with the time left. In a log, where a bar can't move, a line for each tenth."""
-    console = _console()
-    columns = (
-        TextColumn("{task.description}"),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeRemainingColumn(),
-        "left",
-    )
-    with Progress(
-        *columns, console=console, transient=True, disable=display.quiet or not console.is_terminal
-    ) as bar:
-        task, told, last = bar.add_task("Starting", total=None), 0, 0
-
-        def watch(step: "Step") -> None:
-            nonlocal told, last
-            phase, done, total, _ = step
-            if done < last:  # a stage that counts its own sweeps has ended
-                bar.reset(task)
-                told = 0
-            last = done
-            bar.update(task, description=phase, completed=done, total=total)
-            if not console.is_terminal and (tenths := 10 * done // total) > told:
-                told, left = tenths, bar.tasks[0].time_remaining
-                tell(
-                    f"{phase}: sweep {done:,} of {total:,}"
-                    + (f", {left:.0f} s left" if left else ""),
-                    display,
-                )
-
-        yield watch

@@ -12,7 +12,7 @@ _READER_LEFT = (errno.EPIPE, errno.EIO, errno.EBADF, errno.EINVAL)  # the last, 
 
 
 class Forgiving:
-    """Drops what can't be written. `failure` says why, unless it is only that nobody reads."""
+    """Drops what can't be written. `failure` is the error, unless the reader just left."""
 
     def __init__(self, stream: Any) -> None:
         self._stream = io.StringIO() if stream is None else stream

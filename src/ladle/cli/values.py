@@ -7,13 +7,15 @@ from dataclasses import asdict, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ladle.cli.options import Edits, Fitting, Reading, Words
+from ladle.cli.options import Edits, Fitting, Reading, Steering, Words
+from ladle.core.options import OPTIONS, FitOptions, Option
 from ladle.errors import LadleError
-from ladle.ingest import building
-from ladle.ingest.decoding import read_lines
-from ladle.ingest.readers.common import ReadOptions
-from ladle.ingest.text.synonyms import resolved
 from ladle.model import Model
+from ladle.readers import building
+from ladle.readers.common import ReadOptions
+from ladle.readers.decoding import read_lines
+from ladle.readers.facts import as_facts
+from ladle.text.synonyms import resolved
 
 _RANGE = re.compile("([0-9]{1,9})[-\u2013]([0-9]{1,9})(?:[:\uff1a]([0-9]{1,9}))?")
 _LONGEST_RANGE = 200
@@ -45,15 +47,6 @@ def topic_counts(text: str) -> list[Any]:
             )
         counts += range(first, last + 1, step)
     return counts
-
-
-def _number_or(word: str, text: str, flag: str) -> int | float | str:
-    if text.strip().lower().replace("_", "-") == word:
-        return word
-    try:
-        return number(text, flag)
-    except LadleError:
-        raise LadleError(f"{flag} takes a number or {word}, not {text!r}.") from None
 
 
 def _listed(given: str) -> list[str]:
@@ -115,26 +108,33 @@ def read_options(reading: Reading, model: Model | None = None) -> ReadOptions:
     )
     if model is None:
         return options
-    facts = model.documents.corpus.facts if model.documents else model.summary or {}
-    return replace(options, usual_text=facts.get("text_columns", ()))
+    facts = model.documents.corpus.facts if model.documents else as_facts(model.summary)
+    return replace(options, usual_text=facts.text_columns or ())
 
 
-def fit_options(fitting: Fitting) -> dict[str, Any]:
-    """Under the names that `LDA` and `choose` use."""
-    alpha = None if fitting.alpha is None else numbers(fitting.alpha, "--alpha")
-    if fitting.sweeps is not None and (fitting.max_sweeps, fitting.tol) != (None, None):
-        raise LadleError("--sweeps runs exactly that many, so it takes no --max-sweeps or --tol.")
-    given = {"max_iter": fitting.max_sweeps, "tol": fitting.tol, "n_averaged": fitting.averaged}
-    return {name: value for name, value in given.items() if value is not None} | {
-        "doc_topic_prior": alpha[0] if alpha and len(alpha) == 1 else alpha,
-        "topic_word_prior": None
-        if fitting.eta is None
-        else _number_or("per-word", fitting.eta, "--eta"),
-        **({} if fitting.sweeps is None else {"max_iter": fitting.sweeps, "tol": 0}),
-        "n_starts": _number_or("auto", fitting.starts, "--starts"),
-        "partitions": _number_or("auto", fitting.partitions, "--partitions"),
-        "sampler": fitting.sampler.lower(),
+def fit_options(fitting: Fitting, steering: Steering | None = None) -> FitOptions:
+    typed = vars(fitting) | (vars(steering) if steering else {})
+    given = {
+        name: _value(typed[name], OPTIONS[name]) for name in OPTIONS if typed.get(name) is not None
     }
+    if fitting.sweeps is None:
+        return FitOptions(**given)
+    if given.keys() & {"max_iter", "tol"}:
+        raise LadleError("--sweeps runs exactly that many, so it takes no --max-sweeps or --tol.")
+    return FitOptions(**given, max_iter=fitting.sweeps, tol=0)
+
+
+def _value(text: str, option: Option) -> Any:
+    """One of the option's words, a number, or a list of numbers."""
+    if (word := text.strip().lower().replace("_", "-")) in option.words:
+        return word
+    try:
+        found = numbers(text, option.flag)
+    except LadleError:
+        if not option.words:
+            raise
+        return word  # the option's own check says what it takes
+    return found[0] if len(found) == 1 else found
 
 
 def renamings(given: Sequence[str]) -> dict[int, str]:

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ladle.core.tokens import Batch
 from ladle.corpus.corpus import Corpus
 from ladle.errors import LadleWarning, some_of
-from ladle.ingest.intake import SOURCE, with_sources
-from ladle.ingest.readers.common import cell_text
-from ladle.ingest.text.cutting import Batch
-from ladle.ingest.text.vocabulary import commonest_first, count_words, in_documents
-from ladle.ingest.texts import Texts
+from ladle.readers.intake import SOURCE, with_sources
+from ladle.readers.stored_texts import Texts
+from ladle.text.cells import cell_text
+from ladle.text.vocabulary import commonest_first, count_words, in_documents
 
 _LATER_PASSAGE = re.compile(r"#(?!1$)\d+$")
 
@@ -32,10 +32,10 @@ class Pruning:
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Pruning":
-        given = corpus.facts.get("options", {})
+        given = corpus.facts.options
         most_words = given.get("max_features")
         return cls(
-            given.get("min_df", corpus.facts.get("min_df", 1)),
+            given.get("min_df", 1 if corpus.facts.min_df is None else corpus.facts.min_df),
             given.get("max_df", 1.0),
             None if most_words is None else max(0, most_words - len(corpus.vocabulary)),
             len(corpus),
@@ -64,11 +64,11 @@ class Pruning:
 def count_sources(corpus: Corpus) -> int:
     """How many documents were read, before any was split into passages or dropped as a copy."""
     facts = corpus.facts
-    if facts.get("split"):
+    if facts.split:
         n_kept = sum(not _LATER_PASSAGE.search(str(given)) for given in corpus.ids)
     else:
-        n_kept = len(corpus) + facts.get("dropped_duplicates", 0)
-    return int(max(n_kept, facts.get("rows", 0) - facts.get("blank_rows", 0)))
+        n_kept = len(corpus) + (facts.dropped_duplicates or 0)
+    return int(max(n_kept, (facts.rows or 0) - (facts.blank_rows or 0)))
 
 
 def extended(old: Corpus, new: Corpus) -> Corpus:
@@ -84,16 +84,17 @@ def extended(old: Corpus, new: Corpus) -> Corpus:
             stacklevel=4,
         )
     excerpts = [text for corpus in (old, new) for text in corpus.excerpts or [""] * len(corpus)]
-    facts = {name: fact for name, fact in old.facts.items() if name != "duplicates"}
-    if "rows" in facts:
-        facts["rows"] += count_sources(new)
+    facts = old.facts.changed(
+        duplicates=None,
+        rows=old.facts.rows and old.facts.rows + count_sources(new),
+        split=old.facts.split or new.facts.split,
+    )
     tables = [old.metadata, new.metadata]
-    if split := old.facts.get("split") or new.facts.get("split"):
-        facts["split"] = split
+    if facts.split:
         parts = zip((old, new), (ids[: len(old)], ids[len(old) :]), strict=True)
         tables = [
             part.metadata
-            if part.facts.get("split") and SOURCE in part.metadata
+            if part.facts.split and SOURCE in part.metadata
             else with_sources(part.metadata, list(map(str, own)))
             for part, own in parts
         ]

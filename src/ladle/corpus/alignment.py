@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, compress
@@ -13,16 +12,15 @@ import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 
+from ladle.core.tokens import Batch, renumbered
 from ladle.corpus.adding import Pruning, count_sources
 from ladle.corpus.corpus import Corpus, word_index
 from ladle.errors import LadleError, LadleWarning
-from ladle.ingest import building
-from ladle.ingest.batches import renumbered
-from ladle.ingest.containers import as_documents, from_arrow
-from ladle.ingest.intake import Intake, take_in
-from ladle.ingest.text.cutting import Batch
-from ladle.ingest.text.language import function_words
-from ladle.ingest.text.steps import CleanedTexts, Cut, TextSteps
+from ladle.readers.containers import as_documents, documents_of, from_arrow, is_missing
+from ladle.readers.facts import Facts
+from ladle.readers.intake import Intake, take_in
+from ladle.text.language import function_words
+from ladle.text.steps import CleanedTexts, Cut, TextSteps
 
 
 class Aligned(NamedTuple):
@@ -30,7 +28,7 @@ class Aligned(NamedTuple):
     unknown: NDArray[np.int64]  # how many words each document lost
 
 
-def sort_out(data: Any) -> tuple[str, Any]:
+def classify_input(data: Any) -> tuple[str, Any]:
     """Whether `data` is a "corpus", "texts", "tokens" or "counts", and the data, still unread."""
     if isinstance(data, Corpus):
         return "corpus", data
@@ -49,13 +47,13 @@ def sort_out(data: Any) -> tuple[str, Any]:
             return "texts", chain(seen, items)
         if is_list and seen[-1] and isinstance(seen[-1][0], str):
             return "tokens", chain(seen, items)
-        if seen[-1] if is_list else not building.is_missing(item):
+        if seen[-1] if is_list else not is_missing(item):
             return "counts", [*seen, *items]
     return "tokens", seen
 
 
 def _is_empty(data: Any) -> bool:
-    """Whether data that `sort_out` has returned holds no document."""
+    """Whether data that `classify_input` has returned holds no document."""
     return data == [] if isinstance(data, list) else getattr(data, "shape", ())[:1] == (0,)
 
 
@@ -65,12 +63,12 @@ def names_its_columns(data: Any) -> bool:
     return (
         isinstance(data, pd.DataFrame)
         and all(isinstance(name, str) for name in data.columns)
-        and sort_out(data)[0] == "counts"
+        and classify_input(data)[0] == "counts"
     )
 
 
 def as_corpus(data: Any, n_jobs: int | None = 1) -> Corpus:
-    kind, data = sort_out(data)
+    kind, data = classify_input(data)
     if kind == "texts":
         return Corpus.from_texts(data, n_jobs=n_jobs)
     if kind == "tokens":
@@ -107,8 +105,8 @@ class Aligner:
     vocabulary: "pd.Index[Any]"
     steps: TextSteps | None
     pruning: Pruning | None
-    replacements: Mapping[str, str | None]  # of a refined model, which takes what it took before
-    columns: "pd.Index[Any]"  # and so counts that have its first columns
+    replacements: Mapping[str, str | None]  # words that `refine` dropped or joined
+    columns: "pd.Index[Any]"  # the vocabulary before that, which a count matrix may still have
 
     @property
     def grow(self) -> bool:
@@ -134,9 +132,9 @@ class Aligner:
         )
 
     def align(self, data: Any) -> Aligned:
-        kind, data = sort_out(data)
+        kind, data = classify_input(data)
         if kind == "texts":
-            return self.from_intake(take_in(building.documents_of(data), self.text_steps.cutter()))
+            return self.from_intake(take_in(documents_of(data), self.text_steps.cutter()))
         if _is_empty(data) and not self.grow:
             nothing = Corpus(np.empty(0, np.int32), np.zeros(1, np.int64), self.vocabulary)
             return Aligned(nothing, np.empty(0, np.int64))
@@ -146,7 +144,7 @@ class Aligner:
             "metadata": corpus.metadata,
             "excerpts": corpus.excerpts,
             "texts": corpus.texts,
-            "facts": {"split": corpus.facts.get("split")},
+            "facts": Facts(split=corpus.facts.split),
         }
         if corpus.cut is not None and self._cuts_alike(corpus.steps):
             return self._from_cut(corpus.cut, rows)
@@ -185,23 +183,22 @@ class Aligner:
 
     def added_to(self, old: Corpus, data: Any) -> Corpus:
         """More documents for `old`. Texts are cut into passages as its own were."""
-        (kind, data), split = sort_out(data), old.facts.get("split")
+        (kind, data), split = classify_input(data), old.facts.split
         if kind == "texts" and split:
-            intake = take_in(building.documents_of(data), self.text_steps.cutter(), split)
+            intake = take_in(documents_of(data), self.text_steps.cutter(), split)
             return self.from_intake(intake, count_sources(old)).corpus
-        if split and kind == "corpus" and data.steps and not data.facts.get("split"):
+        if split and kind == "corpus" and data.steps and not data.facts.split:
             message = f"These texts are whole, and the model's were read with split={split}."
             warnings.warn(message, LadleWarning, stacklevel=3)
-        added = copy(self.align(data).corpus)
-        # Its file is named only if to read that with the model's steps would give the same.
+        added = self.align(data).corpus
+        # The source is recorded only if reading it with the model's steps gives these documents.
         is_as_read = (
             kind == "corpus"
-            and not data.facts.get("options")
+            and not data.facts.options
             and (data.steps is None or self._cuts_alike(data.steps))
-            and (data.facts.get("split") or not split)
+            and (data.facts.split or not split)
         )
-        added.facts = added.facts | {"source": data.facts.get("source") if is_as_read else None}
-        return added
+        return added.with_facts(source=data.facts.source if is_as_read else None)
 
     def from_intake(self, intake: Intake, first_id: int = 0) -> Aligned:
         rows = {
@@ -209,11 +206,9 @@ class Aligner:
             "metadata": intake.metadata(first_id),
             "excerpts": intake.excerpts,
             "texts": intake.texts,
+            "facts": Facts(duplicates=intake.repeats()[0], split=intake.split),
         }
-        aligned = self._from_cut(intake.cut, rows)
-        aligned.corpus.facts["duplicates"] = intake.repeats()[0]
-        aligned.corpus.facts["split"] = intake.split
-        return aligned
+        return self._from_cut(intake.cut, rows)
 
     def _cuts_alike(self, theirs: TextSteps | None) -> bool:
         ours = self.steps

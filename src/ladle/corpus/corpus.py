@@ -1,34 +1,30 @@
 """Documents as word ids, with everything that is known about them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from copy import copy, deepcopy
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 
-from ladle.activity import printed
+from ladle.core.tokens import Batch, Tokens
 from ladle.errors import LadleError
-from ladle.ingest import building
-from ladle.ingest.batches import BATCH_TOKENS, batches_of
-from ladle.ingest.containers import from_arrow
-from ladle.ingest.intake import commonest
-from ladle.ingest.text.cutting import Batch
-from ladle.ingest.text.steps import Cut, TextSteps
-from ladle.ingest.texts import Texts
-from ladle.memory import pieces
+from ladle.readers.containers import from_arrow
+from ladle.readers.facts import Facts, as_facts
+from ladle.readers.intake import commonest
+from ladle.readers.stored_texts import Texts
+from ladle.runtime.progress import shown
+from ladle.text.steps import Cut, TextSteps
 
-_HOW_READ = (
-    *("format", "encoding", "text_column", "text_columns", "rows", "blank_rows"),
-    *("split", "min_df", "max_df", "options"),
-)
+if TYPE_CHECKING:
+    from ladle.readers.building import Ingested
 
 
-class Corpus:
+class Corpus(Tokens):
     """Documents ready for training. Make one with `read` or a `from_` method.
 
     Document `d` is `words[offsets[d]:offsets[d + 1]]`, and word `w` is `vocabulary[w]`.
@@ -46,20 +42,12 @@ class Corpus:
         texts: Texts | None = None,
         steps: TextSteps | None = None,
         cut: Cut | None = None,
-        facts: Mapping[str, Any] | None = None,
+        facts: Facts | Mapping[str, Any] | None = None,
     ) -> None:
-        self._words, self._offsets = _frozen(words, np.int32), _frozen(offsets, np.int64)
         self._vocabulary = word_index(vocabulary)
-        lengths = np.diff(self._offsets)
-        if (
-            self._offsets[:1].tolist() != [0]
-            or self._offsets[-1] != len(self._words)
-            or (lengths < 0).any()
-            or any(p.min() < 0 or p.max() >= len(self._vocabulary) for _, p in pieces(self._words))
-        ):
-            raise LadleError("The words, offsets and vocabulary of this corpus don't agree.")
-        self._ids = pd.RangeIndex(len(lengths)) if ids is None else _id_index(from_arrow(ids))
-        self._metadata = _frame(from_arrow(metadata), len(lengths))
+        super().__init__(words, offsets, len(self._vocabulary))
+        self._ids = pd.RangeIndex(len(self)) if ids is None else _id_index(from_arrow(ids))
+        self._metadata = _frame(from_arrow(metadata), len(self))
         by_row = {
             "ids": self._ids,
             "metadata": self._metadata,
@@ -67,14 +55,14 @@ class Corpus:
             "texts": texts,
         }
         for name, rows in by_row.items():
-            if rows is not None and len(rows) != len(lengths):
-                raise LadleError(f"{name} has {len(rows):,} rows for {len(lengths):,} documents.")
+            if rows is not None and len(rows) != len(self):
+                raise LadleError(f"{name} has {len(rows):,} rows for {len(self):,} documents.")
         # For Ladle's own use. `cut` lets a model put these texts through its own steps.
-        self.excerpts, self.steps, self.cut, self.facts = excerpts, steps, cut, dict(facts or {})
-        self.texts = texts or Texts.missing(len(lengths))
+        self.excerpts, self.steps, self.cut, self.facts = excerpts, steps, cut, as_facts(facts)
+        self.texts = texts or Texts.missing(len(self))
 
     @classmethod
-    def of(cls, ingested: building.Ingested) -> "Corpus":
+    def of(cls, ingested: "Ingested") -> "Corpus":
         return cls(**ingested._asdict())
 
     @classmethod
@@ -101,8 +89,10 @@ class Corpus:
         the words of a count file. `split` cuts long documents into passages of about that many
         words. `n_jobs`, `verbose` and the text options are those of `from_texts`.
         """
+        from ladle.readers import building
+
         options = building.read_options(text, id, sheet, format, encoding, vocabulary)
-        with printed(verbose):
+        with shown(verbose):
             if isinstance(table := from_arrow(path), pd.DataFrame):
                 return Corpus.of(building.read_frame(table, options, split, text_options))
             return Corpus.of(building.read(path, options, split, text_options, n_jobs))
@@ -127,7 +117,9 @@ class Corpus:
         `max_df`, `max_features`, `phrases`, `lemmatize`, `synonyms`, `negations`,
         `pos`, `drop_duplicates`, `drop_repeated` and `tokenizer`.
         """
-        with printed(verbose):
+        from ladle.readers import building
+
+        with shown(verbose):
             return Corpus.of(building.from_texts(texts, ids, metadata, text_options, n_jobs))
 
     @classmethod
@@ -139,6 +131,8 @@ class Corpus:
         metadata: Any = None,
     ) -> "Corpus":
         """Take lists of words, kept as given."""
+        from ladle.readers import building
+
         return Corpus.of(building.from_tokens(documents, ids, metadata))
 
     @classmethod
@@ -151,17 +145,9 @@ class Corpus:
         metadata: Any = None,
     ) -> "Corpus":
         """Take documents-by-words counts, dense or sparse. A DataFrame names both."""
+        from ladle.readers import building
+
         return Corpus.of(building.from_matrix(X, vocabulary, ids, metadata))
-
-    @property
-    def words(self) -> NDArray[np.int32]:
-        """Each token's place in the vocabulary, one document after another."""
-        return self._words
-
-    @property
-    def offsets(self) -> NDArray[np.int64]:
-        """Where each document starts in `words`, and where the last one ends."""
-        return self._offsets
 
     @property
     def vocabulary(self) -> "pd.Index[Any]":
@@ -178,9 +164,6 @@ class Corpus:
         """The other columns of the input, a row per document."""
         return self._metadata
 
-    def __len__(self) -> int:
-        return len(self._offsets) - 1
-
     @property
     def shape(self) -> tuple[int, int]:
         """The numbers of documents and of words, as in `to_matrix()`."""
@@ -189,13 +172,10 @@ class Corpus:
     def __getitem__(self, rows: Any) -> "Corpus":
         """A corpus of these rows, by slice, mask or positions. The vocabulary stays the same."""
         places = self._places(rows)
-        words, lengths = Batch(self._words, np.diff(self._offsets)).at(places)
-        # What was counted for all the rows no longer holds; how they were read does.
-        facts = {name: self.facts[name] for name in _HOW_READ if name in self.facts}
-        n_read = len(self) + self.facts.get("dropped_duplicates", 0)
+        tokens = self.tokens_at(places)
         return Corpus(
-            words,
-            np.concatenate([[0], np.cumsum(lengths)]),
+            tokens.words,
+            tokens.offsets,
             self._vocabulary,
             self._ids[places],
             self._metadata_in_order().iloc[places],
@@ -203,7 +183,7 @@ class Corpus:
             texts=self.texts.taken(places),
             steps=self.steps,
             cut=self.cut and self.cut.at(places),
-            facts=deepcopy({"rows": n_read} | facts),
+            facts=self.facts.for_some_rows(len(self)),
         )
 
     def _places(self, rows: Any) -> NDArray[np.int64]:
@@ -230,15 +210,18 @@ class Corpus:
         sizes = f"{len(self):,} documents, {len(self._words):,} tokens"
         return f"<Corpus: {sizes}, {len(self._vocabulary):,} words>"
 
+    def with_facts(self, **changes: Any) -> "Corpus":
+        twin = copy(self)
+        twin.facts = self.facts.changed(**changes)
+        return twin
+
     def detached(self) -> "Corpus":
         """A copy that shares nothing that can change, without the cut texts.
 
         Metadata that was sorted in place goes back beside its documents.
         """
         twin, metadata = copy(self), self._metadata_in_order()
-        vars(twin).update(
-            _metadata=_frame(metadata, len(self)), facts=deepcopy(self.facts), cut=None
-        )
+        vars(twin).update(_metadata=_frame(metadata, len(self)), cut=None)
         twin.excerpts = copy(self.excerpts)
         return twin
 
@@ -279,12 +262,10 @@ class Corpus:
             "language": self.steps.language if self.steps else None,
             "top_words": commonest(self._vocabulary.tolist(), self.frequencies()),
         }
-        facts = deepcopy(
-            {n: fact for n, fact in self.facts.items() if n not in ("source", "options")}
-        )
-        if "duplicates" not in facts:
-            facts["duplicates"] = self._count_duplicates()
-        return {"format": None, "encoding": None, "text_column": None} | counted | facts
+        found = self.facts.summary()
+        if "duplicates" not in found:
+            found["duplicates"] = self._count_duplicates()
+        return counted | found
 
     def _count_duplicates(self) -> int:
         seen = Counter(
@@ -295,27 +276,14 @@ class Corpus:
         )
         return seen.total() - len(seen)
 
-    def frequencies(self) -> NDArray[np.int64]:
-        """Each word's number of tokens."""
-        frequencies = np.zeros(len(self._vocabulary), np.int64)
-        for _, words in pieces(self._words):
-            np.add.at(frequencies, words, 1)
-        return frequencies
-
-    def batches(self, n_tokens: int = BATCH_TOKENS) -> Iterator[Batch]:
-        """Whole documents, about `n_tokens` at a time; at least one batch."""
-        return batches_of(self._words, self._offsets, n_tokens)
-
     def __setstate__(self, state: dict[str, Any]) -> None:
         renamed = {"_excerpts", "_steps", "_cut", "_facts"}  # as pickles of version 1 have them
         vars(self).update(
             {name[1:] if name in renamed else name: value for name, value in state.items()}
         )
         vars(self).setdefault("texts", Texts.missing(len(self)))
-        self._words, self._offsets = (
-            _frozen(self._words, np.int32),
-            _frozen(self._offsets, np.int64),
-        )
+        self.facts = as_facts(self.facts)
+        super().__init__(self._words, self._offsets, len(self._vocabulary))
 
 
 def batch_matrix(batch: Batch, n_words: int) -> Any:
@@ -335,12 +303,6 @@ def word_index(words: Iterable[str] | int) -> "pd.Index[Any]":
     if isinstance(words, int):
         return pd.Index(list(map(str, range(words))), dtype=object)
     return pd.Index(list(words), dtype=object, tupleize_cols=False)
-
-
-def _frozen(values: Any, dtype: Any) -> NDArray[Any]:
-    array = np.ascontiguousarray(values, dtype).reshape(-1)
-    array.flags.writeable = False
-    return array
 
 
 def _id_index(ids: Iterable[Any]) -> "pd.Index[Any]":

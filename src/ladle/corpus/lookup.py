@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from ladle.core.tokens import renumbered
 from ladle.corpus.corpus import Corpus
 from ladle.errors import LadleError, some_of
-from ladle.ingest.batches import renumbered
-from ladle.ingest.text.cutting import normalise
-from ladle.ingest.text.sequences import phrase_of
-from ladle.ingest.text.steps import CleanedTexts, TextSteps
+from ladle.text.cutting import normalise
+from ladle.text.sequences import phrase_of
+from ladle.text.steps import CleanedTexts, TextSteps
 
 _MOST_EXPLAINED = 30
 _OTHER_SYNTAX = re.compile(r"[*?\[\]{}()\\^$~%]|\.[+]|^[-+!]|(?:^| )(?:AND|OR|NOT|NEAR\S*) ")
@@ -83,12 +83,12 @@ def keeping(entries: Iterable[str], corpus: Corpus) -> Corpus:
     columns = {word: column for column, word in enumerate(vocabulary)}
     renumber = np.array([columns.get(word, -1) for word in cleaned.words])
     words, offsets = renumbered(cleaned, renumber)
-    facts = dict(corpus.facts)
-    if "removed_words" in facts:  # a corpus of chosen rows has no such counts
-        facts["removed_words"] = [word for word in facts["removed_words"] if word not in columns]
-        facts["removed_tokens"] = facts["removed_tokens"] | {
-            "frequency": int(np.sum(counts)) - len(words)
-        }
+    facts = corpus.facts
+    if facts.removed_tokens is not None:  # a corpus of chosen rows has no such counts
+        facts = facts.changed(
+            removed_words=[word for word in facts.removed_words or () if word not in columns],
+            removed_tokens=facts.removed_tokens | {"frequency": int(np.sum(counts)) - len(words)},
+        )
     return Corpus(
         words,
         offsets,

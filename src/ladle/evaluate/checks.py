@@ -5,7 +5,6 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
-from ladle.memory import pieces
 from ladle.model import Checks, Model
 
 Integers = NDArray[np.int64]
@@ -16,20 +15,17 @@ def checks_of(model: Model) -> Checks | None:
     """None if an earlier release saved the model without its documents."""
     if model.documents is None:
         return model.checks
-    if "checks" not in model.derived:
-        model.derived["checks"] = Checks(cooccurrence(model.documents.corpus), _count_led(model))
-    found: Checks = model.derived["checks"]
-    return found
+    return model.cached(_measured)
 
 
-def _count_led(model: Model) -> tuple[int, ...]:
+def _measured(model: Model) -> Checks:
     documents = model.require_documents("a verdict")
     has_words = np.diff(documents.corpus.offsets) > 0
     counts = np.zeros(model.n_topics, np.int64)
-    for rows, sums in pieces(documents.sums):
-        leaders = model.mixes(sums, model.n_states).argmax(axis=1)
+    for rows, mixes in model.mixes_in_pieces():
+        leaders = mixes.argmax(axis=1)
         counts += np.bincount(leaders[has_words[rows]], minlength=model.n_topics)
-    return tuple(counts.tolist())
+    return Checks(cooccurrence(documents.corpus), tuple(counts.tolist()))
 
 
 def cooccurrence(corpus: Corpus) -> float:

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ladle.core.tallies import Floats
+from ladle.core.tokens import Batch
 from ladle.corpus import Corpus
-from ladle.ingest.text.cutting import Batch
-from ladle.model import Floats
 
 N_WORDS = 10
 C_V_WINDOW = 110

@@ -5,14 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from ladle.activity import activity
 from ladle.evaluate.checks import checks_of
 from ladle.evaluate.coherence import N_WORDS, coherence
 from ladle.evaluate.likeness import nearest
 from ladle.evaluate.recurrence import reliability, support
 from ladle.evaluate.topics import names, top_words
-from ladle.history import History, Stage
 from ladle.model import Model
+from ladle.model.history import History, Stage
+from ladle.runtime.progress import activity
 
 # These hold text, file names, or words that are not in the vocabulary.
 _QUOTING_FACTS = ("sample", "placeholders", "skipped", "notes", "removed_words")

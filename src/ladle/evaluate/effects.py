@@ -1,6 +1,6 @@
 """How topics' shares differ with one column of the metadata, with others held equal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,21 +9,16 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 from scipy.stats import false_discovery_control
 
-from ladle.activity import activity
+from ladle.core.tallies import Floats
+from ladle.corpus.variables import Variable, column_of, variable_of
 from ladle.errors import LadleError, some_of
+from ladle.evaluate.clusters import cluster_hint, clusters_of, likelier_cluster, units_of
 from ladle.evaluate.regression import Design, Estimates, Integers, curve
 from ladle.evaluate.topics import names
-from ladle.evaluate.variables import (
-    Clusters,
-    Variable,
-    cluster_hint,
-    clusters_of,
-    column_of,
-    likelier_cluster,
-    variable_of,
-)
-from ladle.memory import require_memory
-from ladle.model import Floats, Model
+from ladle.locales import Sentence, listed, say, together
+from ladle.model import Model
+from ladle.runtime.memory import require_memory
+from ladle.runtime.progress import activity
 
 MOST_COLUMNS = 1000  # of the regression: levels, lines and bends
 SIGNIFICANT = 0.05  # of q
@@ -54,15 +49,13 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
     corpus = model.require_documents("effects").corpus
     column = column_of(corpus, question.by, "by")
     by = variable_of(column, question.dayfirst, as_levels=question.reference is not None)
-    listed = () if question.controls is None else question.controls
-    listed = (
-        [listed]
-        if isinstance(listed, str | pd.Series) or not isinstance(listed, Iterable)
-        else listed
+    named = () if question.controls is None else question.controls
+    named = (
+        [named] if isinstance(named, str | pd.Series) or not isinstance(named, Iterable) else named
     )
     controls = [
         variable_of(column_of(corpus, given, "A control", f"control {n}"), question.dayfirst)
-        for n, given in enumerate(listed, 1)
+        for n, given in enumerate(named, 1)
     ]
     clusters = clusters_of(corpus, question.cluster)
     is_empty = np.diff(corpus.offsets) == 0
@@ -109,8 +102,8 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
         "untested": untested,
         "few_clusters": few,
     }
-    table.attrs["cautions"] = _cautions(table.attrs, clusters)
-    table.attrs["description"] = _description(table.attrs, controls, clusters)
+    table.attrs["cautions"] = [caution.en for caution in cautions(table.attrs)]
+    table.attrs["description"] = description(table.attrs).en
     return table
 
 
@@ -231,40 +224,69 @@ def _doubtful(
     return untested, [label for label in few if label not in untested]
 
 
-def _cautions(facts: dict[Any, Any], clusters: Clusters) -> list[str]:
-    said = []
+def cautions(facts: dict[Any, Any]) -> Iterator[Sentence]:
+    """`facts` are the `attrs` of a table of effects."""
+    units = units_of(facts["cluster"])
     if name := facts["likelier_cluster"]:
-        said.append(cluster_hint(name, facts["by"]))
-    if untested := facts["untested"]:
-        said.append(
-            f"These rest on one of the {clusters.units}, and can't be tested: {some_of(untested)}."
+        yield cluster_hint(name, facts["by"])
+    if facts["untested"]:
+        groups = listed(facts["untested"], 10)
+        yield say(
+            "These rest on one of the {units}, and can't be tested: {groups}.",
+            units=units,
+            groups=groups,
         )
-    if few := facts["few_clusters"]:
-        said.append(
-            f"These have fewer than {FEW_CLUSTERS} {clusters.units}, so their tests are weak "
-            f"and their intervals rough: {some_of(few)}."
+    if facts["few_clusters"]:
+        groups = listed(facts["few_clusters"], 10)
+        yield say(
+            "These have fewer than {few_clusters} {units}, so their tests are weak and their "
+            "intervals rough: {groups}.",
+            few_clusters=FEW_CLUSTERS,
+            units=units,
+            groups=groups,
         )
-    return said
 
 
-def _description(facts: dict[Any, Any], controls: Sequence[Variable], clusters: Clusters) -> str:
-    by, forms = facts["by"], {"time": "a smooth curve", "number": "a line", "category": "levels"}
-    what = (
-        f"the change in a topic's share for each {facts['unit']} of {by}"
-        if facts["reference"] is None
-        else f"a topic's share in one group of {by}, minus its share in {facts['reference']}"
+def description(facts: dict[Any, Any]) -> Sentence:
+    by, reference, units = facts["by"], facts["reference"], units_of(facts["cluster"])
+    if reference is None:
+        steps = {"day": say("each day"), "month": say("each month"), "year": say("each year")}
+        step = steps.get(facts["unit"], say("each unit"))
+        what = say(
+            "Each estimate is the change in a topic's share for {step} of {by}.", step=step, by=by
+        )
+    else:
+        what = say(
+            "Each estimate is a topic's share in one group of {by}, minus its share in "
+            "{reference}.",
+            by=by,
+            reference=reference,
+        )
+    forms = {"time": say("a smooth curve"), "number": say("a line"), "category": say("levels")}
+    controls = listed(
+        [
+            say("{name} (as {form})", name=name, form=form)
+            for name, form in zip(
+                facts["controls"], map(forms.get, facts["control_kinds"]), strict=True
+            )
+        ]
     )
-    held = ", ".join(f"{control.name} (as {forms[control.kind]})" for control in controls)
+    held = say("It controls for nothing.")
+    if facts["controls"]:
+        held = say("It controls for {controls}, and for nothing else.", controls=controls)
+    assumed = say(
+        "The 95% intervals treat the {clusters:,} {units} as independent, and the topics as known.",
+        clusters=facts["clusters"],
+        units=units,
+    )
+    used = say("{documents:,} documents were used.", documents=facts["documents"])
     empty, missing = facts["left_out"].values()
-    left_out = f"left out were {empty:,} with no words and {missing:,} with a missing value"
-    return (
-        f"Each estimate is {what}. "
-        + (
-            f"It controls for {held}, and for nothing else. "
-            if held
-            else "It controls for nothing. "
+    if empty or missing:
+        used = say(
+            "{documents:,} documents were used; left out were {empty:,} with no words and "
+            "{missing:,} with a missing value.",
+            documents=facts["documents"],
+            empty=empty,
+            missing=missing,
         )
-        + f"The 95% intervals treat the {facts['clusters']:,} {clusters.units} as independent, and "
-        f"the topics as known. {facts['documents']:,} documents were used"
-        + (f"; {left_out}." if empty or missing else ".")
-    )
+    return together([what, held, assumed, used])

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from ladle.core.tallies import Floats
 from ladle.evaluate.topics import best
-from ladle.model import Floats, Model
+from ladle.model import Model
 
 _CELLS_AT_ONCE = 1 << 22
 _DENSE_FROM = 0.1  # of the topics: a word that so many hold is quicker in a dense product
@@ -28,7 +29,7 @@ def cosines(model: Model) -> Iterator[Floats]:
 
 
 def nearest(model: Model, n: int) -> tuple[NDArray[np.int64], Floats]:
-    """Topics x n: each one's likest others, and their cosines. Fewer if there are not so many."""
+    """Topics x n: each topic's most similar others, and their cosines. There may be fewer."""
     others, values = [], []
     for topic, row in enumerate(row for rows in cosines(model) for row in rows):
         row[topic] = -1

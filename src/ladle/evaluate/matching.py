@@ -7,12 +7,13 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from ladle.activity import activity
+from ladle.core.tallies import Floats
 from ladle.corpus.alignment import places_among
 from ladle.errors import some_of
 from ladle.evaluate.topics import best, names, top_words
-from ladle.memory import require_memory
-from ladle.model import Floats, Model
+from ladle.model import Model
+from ladle.runtime.memory import require_memory
+from ladle.runtime.progress import activity
 
 N_WORDS = 10
 RECURS_FROM = 0.7  # the share of a topic's top words that its match must have among its own

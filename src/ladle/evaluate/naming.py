@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from ladle.core.tallies import Floats
 from ladle.errors import LadleError, LadleWarning, some_of
 from ladle.evaluate.recurrence import as_rows
 from ladle.evaluate.topics import NAME_WORDS, names, top_words
-from ladle.model import Floats, Model
+from ladle.model import Model
 from ladle.storage.names import Named
 
 _N_WORDS = 10

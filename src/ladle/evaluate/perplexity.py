@@ -3,21 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ladle.activity import activity
+from ladle.core.inference import sorted_words
+from ladle.core.tokens import Batch
 from ladle.corpus import Corpus
 from ladle.errors import LadleError
-from ladle.ingest.text.cutting import Batch
 from ladle.model import Model
-from ladle.sampling.inference import Inference, sorted_words
-from ladle.threads import count_threads, in_threads
+from ladle.runtime.progress import activity
+from ladle.runtime.threads import count_threads, in_threads
 
 _BATCH_CELLS = 1 << 22  # tokens x topics
 
 
 @activity("Scoring")
 def held_out_score(model: Model, corpus: Corpus, n_jobs: int | None) -> float:
-    """Log likelihood a token: half of a document gives its mix, and the rest is scored."""
-    inference, word_topic = Inference(model), np.ascontiguousarray(model.topic_word().T)
+    """Log likelihood per token: half of a document gives its mix, and the rest is scored."""
+    inference, word_topic = model.inference(), np.ascontiguousarray(model.topic_word().T)
 
     def score(batch: Batch) -> tuple[float, int]:
         batch = sorted_words(batch)

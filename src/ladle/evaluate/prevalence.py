@@ -10,20 +10,14 @@ import scipy.sparse
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from ladle.activity import activity
+from ladle.core.tallies import Floats
+from ladle.corpus.variables import column_of, levels_of, times_of
 from ladle.errors import LadleError, LadleWarning
+from ladle.evaluate.clusters import Clusters, cluster_hint, clusters_of, likelier_cluster
 from ladle.evaluate.regression import satterthwaite, shares_in_blocks
-from ladle.evaluate.variables import (
-    Clusters,
-    cluster_hint,
-    clusters_of,
-    column_of,
-    levels_of,
-    likelier_cluster,
-    times_of,
-)
-from ladle.memory import require_memory
-from ladle.model import Floats, Model
+from ladle.model import Model
+from ladle.runtime.memory import require_memory
+from ladle.runtime.progress import activity
 
 MISSING = "(missing)"
 _PERIODS = {"day": "D", "month": "M", "quarter": "Q", "year": "Y", "decade": "Y"}
@@ -173,7 +167,7 @@ def clusters_for(model: Model, cluster: Any, compared: Groups) -> Clusters:
     corpus = model.require_documents("prevalence").corpus
     clusters = clusters_of(corpus, cluster)
     if compared.positions is None and (name := likelier_cluster(model, compared.codes, clusters)):
-        warnings.warn(cluster_hint(name, compared.name), LadleWarning, stacklevel=3)
+        warnings.warn(cluster_hint(name, compared.name).en, LadleWarning, stacklevel=3)
     return clusters
 
 

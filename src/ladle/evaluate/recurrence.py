@@ -7,9 +7,10 @@ import numpy as np
 import scipy.sparse
 from scipy.optimize import linear_sum_assignment
 
+from ladle.core.tallies import Floats
 from ladle.evaluate.matching import N_WORDS, RECURS_FROM
 from ladle.evaluate.topics import top_words
-from ladle.model import Floats, Model
+from ladle.model import Model
 
 LOW_BELOW, HIGH_FROM = 0.5, RECURS_FROM  # of reliability
 # Of a topic's top words, among twice as many of a start's. It is low because a start is short and

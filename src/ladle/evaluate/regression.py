@@ -8,7 +8,8 @@ import scipy.sparse
 from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
 
-from ladle.model import Floats, Model
+from ladle.core.tallies import Floats
+from ladle.model import Model
 
 Integers = NDArray[np.int64]
 _MOST_BENDS = 10  # columns of a smooth curve

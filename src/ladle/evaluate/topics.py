@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ladle.activity import activity
+from ladle.core.tallies import Floats
 from ladle.errors import LadleError, whole_number
-from ladle.memory import pieces
-from ladle.model import Floats, Model
+from ladle.model import Model
+from ladle.runtime.progress import activity
 
 NAME_WORDS = 3
 _N_KEPT = 50  # top words, as names, tables, measures and the page all ask for them
@@ -27,22 +27,24 @@ def best(scores: NDArray[Any], n: int) -> NDArray[np.int64]:
     return contenders[np.argsort(-scores[contenders], kind="stable")[:n]]
 
 
+def check_ranking(n_words: int, relevance: float) -> None:
+    whole_number(n_words, "n_words", 1)
+    if not isinstance(relevance, numbers.Real) or not 0 <= relevance <= 1:
+        raise LadleError(f"relevance must be a number from 0 to 1, not {relevance!r}.")
+
+
 def top_words(model: Model, n_words: int, relevance: float = 1.0) -> NDArray[np.int64]:
     """Topics x words. Below 1, `relevance` favours words that are rarer in the corpus at large.
 
     This is Sievert and Shirley's measure: log p(w | k) - (1 - relevance) log p(w).
     """
-    n_words = whole_number(n_words, "n_words", 1)
-    if not isinstance(relevance, numbers.Real) or not 0 <= relevance <= 1:
-        raise LadleError(f"relevance must be a number from 0 to 1, not {relevance!r}.")
+    check_ranking(n_words, relevance)
     if relevance == 1 and n_words <= _N_KEPT:
-        if "top words" not in model.derived:
-            model.derived["top words"] = _ranked(model, _N_KEPT, 1)
-        return np.array(model.derived["top words"][:, :n_words])
+        return np.array(model.cached(_ranked)[:, :n_words])
     return _ranked(model, n_words, relevance)
 
 
-def _ranked(model: Model, n_words: int, relevance: float) -> NDArray[np.int64]:
+def _ranked(model: Model, n_words: int = _N_KEPT, relevance: float = 1) -> NDArray[np.int64]:
     frequencies = model.frequencies()
     weights = np.where(frequencies > 0, np.maximum(frequencies, 1) ** (relevance - 1.0), 0)
     eta, counts = model.eta.of(slice(None)), model.counts
@@ -88,8 +90,8 @@ def top_rows(model: Model, n: int, topics: slice = slice(None)) -> NDArray[np.in
     n = min(n, int(has_words.sum()))
     floor, n_waiting = np.zeros(len(alpha)), 0  # the share that a later document must pass
     found: list[tuple[NDArray[Any], ...]] = []  # topics, rows and shares
-    for part, sums in pieces(documents.sums):
-        shares = model.mixes(sums, model.n_states)[:, topics]
+    for part, mixes in model.mixes_in_pieces():
+        shares = mixes[:, topics]
         places = np.flatnonzero((shares > floor) & has_words[part, None])
         rows, columns = np.divmod(places, len(alpha))
         found.append((columns, part.start + rows, shares.ravel()[places]))
@@ -108,7 +110,7 @@ def top_documents(model: Model, topic: int, n: int) -> pd.DataFrame:
     topic, documents = model.topic(topic), model.require_documents("listing them")
     corpus, tokens = documents.corpus, np.diff(documents.corpus.offsets)
     rows = top_rows(model, whole_number(n, "n", 1), slice(topic, topic + 1))[0]
-    shares = model.mixes(documents.sums[rows], model.n_states)[:, topic]
+    shares = model.mixes(rows)[:, topic]
     excerpts = [corpus.excerpts[row] if corpus.excerpts else "" for row in rows]
     table = pd.DataFrame(
         {"id": corpus.ids[rows], "share": shares, "tokens": tokens[rows], "excerpt": excerpts}, rows

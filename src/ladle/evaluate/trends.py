@@ -5,12 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
+from ladle.core.tallies import Floats
+from ladle.corpus.variables import Variable
 from ladle.errors import LadleError
+from ladle.evaluate.clusters import Clusters
 from ladle.evaluate.effects import FEWEST_CLUSTERS
 from ladle.evaluate.prevalence import Groups, own_clusters
 from ladle.evaluate.regression import Design, curve
-from ladle.evaluate.variables import Clusters, Variable
-from ladle.model import Floats, Model
+from ladle.model import Model
 
 _N_POINTS = 60
 

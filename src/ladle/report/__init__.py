@@ -5,11 +5,13 @@ import hashlib
 import json
 import os
 from importlib.resources import files
+from typing import Any
 
-from ladle.activity import activity
 from ladle.evaluate.effects import Question
+from ladle.locales import Sentence, catalogue, say
 from ladle.model import Model
 from ladle.report.room import require_room
+from ladle.runtime.progress import activity
 from ladle.storage.atomic import replacing
 
 # In the order in which they run: tools, then a script for each view, then what ties them together.
@@ -53,19 +55,28 @@ def write(
     )
     documents = documents and model.documents is not None
     data, script, rows = contents(model, documents, question, n_jobs), "".join(scripts), b"[]"
+    language = data["language"]
+    translations = {} if language == "en" else catalogue(language)
+    data["phrases"] = {en: text for en, text in translations.items() if f'"{en}"' in script}
     if documents:
         room = max(_LEAST_FOR_DOCUMENTS, _PAGE_BYTES - len(_packed(data).encode(errors="replace")))
         data["documents"], rows = held.contents(model, room)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     html = jinja2.Template(template, autoescape=True).render(
-        data=data, packed=_packed(data), style=style, script=script, digest=digest
+        say=say, data=data, packed=_packed(data), style=style, script=script, digest=digest
     )
     before, _, after = html.partition(_PLACE_OF_ROWS)
     with replacing(path) as file:
         file.writelines([before.encode(errors="replace"), rows, after.encode(errors="replace")])
 
 
-def _packed(data: object) -> str:
+def _packed(data: dict[str, Any]) -> str:
+    def pair(sentence: Sentence) -> list[str]:
+        language = data["language"]
+        return [sentence.en] if language == "en" else [sentence.en, sentence.text(language)]
+
     # With no "<" in it, no text can end the element that holds the data.
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+    text = json.dumps(
+        data, ensure_ascii=False, separators=(",", ":"), allow_nan=False, default=pair
+    )
     return text.replace("<", "\\u003c")

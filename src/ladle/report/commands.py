@@ -4,35 +4,27 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ladle.history import History, Refinement, Stage
-from ladle.model import MAX_ITER, N_AVERAGED, TOL, Run
-from ladle.platforms import quoted
-from ladle.report.language import Said, together
+from ladle.core.options import DEFAULTS, OPTIONS
+from ladle.locales import Sentence, say, together
+from ladle.model import Run
+from ladle.model.history import History, Refinement, Stage
+from ladle.runtime.platforms import quoted
 
-_DEFAULTS = {
-    "n_averaged": ("--averaged", N_AVERAGED),
-    "doc_topic_prior": ("--alpha", None),
-    "topic_word_prior": ("--eta", None),
-    "n_starts": ("--starts", "auto"),
-    "sampler": ("--sampler", "auto"),
-    "partitions": ("--partitions", "auto"),
-    "keyword_weight": ("--keyword-weight", 1.0),
-}
 _STAND_INS = {
-    "INPUT": Said("a file of the same documents", "同一批文档的文件"),
-    "MORE": Said("a file of the added documents", "追加文档的文件"),
-    "KEYWORDS": Said("a file of the keywords above", "上述关键词的文件"),
-    "EARLIER": Said("the model that it started from", "作为起点的模型"),
+    "INPUT": say("a file of the same documents"),
+    "MORE": say("a file of the added documents"),
+    "KEYWORDS": say("a file of the keywords above"),
+    "EARLIER": say("the model that it started from"),
 }
 
 
 class Repeat(NamedTuple):
     lines: list[str]
-    note: Said
+    note: Sentence
 
 
 class _BeyondCommandsError(Exception):
-    """Its argument is a `Said` of the reason."""
+    """Its argument is a `Sentence` of the reason."""
 
 
 def repeating(history: History, run: Run) -> Repeat:
@@ -42,20 +34,17 @@ def repeating(history: History, run: Run) -> Repeat:
         (why,) = error.args
         return Repeat(
             [],
-            Said(
-                f"No command repeats this fit, since {why.en}.",
-                f"无法用命令重复这次拟合，因为{why.zh}。",
-            ),
+            say("No command repeats this fit, since {why}.", why=why),
         )
     version, typed = history.stages[-1].version, {word for command in commands for word in command}
     notes = [
-        Said(
-            f"Run from the same folder with Ladle {version}, this gives the same numbers on any "
+        say(
+            "Run from the same folder with Ladle {version}, this gives the same numbers on any "
             "number of threads.",
-            f"在原文件夹中用 Ladle {version} 运行，无论线程数多少，结果都相同。",
+            version=version,
         ),
         *(
-            Said(f"For {word}, give {what.en}.", f"请把 {word} 换成{what.zh}。")
+            say("For {word}, give {what}.", word=word, what=what)
             for word, what in _STAND_INS.items()
             if word in typed
         ),
@@ -82,26 +71,24 @@ def _comparing(name: str, by: str, cluster: str | None, more: Iterable[tuple[str
     return " ".join(map(quoted, ["ladle", name, "model.ladle", *words]))
 
 
-def _require(holds: object, english: str, chinese: str) -> None:
+def _require(holds: object, reason: Sentence) -> None:
     if not holds:
-        raise _BeyondCommandsError(Said(english, chinese))
+        raise _BeyondCommandsError(reason)
 
 
 def _commands(history: History, run: Run) -> Iterator[list[str]]:
     first, *later = history.stages
-    _require(first.kind != "unrecorded", "an earlier release made it", "它由早期版本生成")
+    _require(first.kind != "unrecorded", say("an earlier release made it"))
     _require(
         run.finished and not any(stage.follows_interruption for stage in later),
-        "a run was interrupted and not finished",
-        "有一次采样中断后未完成",
+        say("a run was interrupted and not finished"),
     )
     _require(
         first.source
         and not first.options.get("tokenizer")
         and first.parameters.get("topic_word_prior") != "vector"
         and not any(stage.parameters for stage in later),
-        "it took words, code or settings that only Python can give",
-        "它用到了只有 Python 才能给出的词、代码或设置",
+        say("it took words, code or settings that only Python can give"),
     )
     folder, refinements = "again", iter(history.refinements)
     yield ["ladle", *_first(first, history.began_from_model), "-o", folder]
@@ -130,14 +117,14 @@ def _first(stage: Stage, began_from_model: bool) -> Iterator[str]:
             yield from _flag("--keywords", stage.files.get("keywords", "KEYWORDS"))
         if began_from_model:
             yield from _flag("--from", stage.files.get("start", "EARLIER"))
-        flags = {"max_iter": ("--max-sweeps", MAX_ITER), "tol": ("--tol", TOL)}
-        for name, (flag, default) in (
-            (flags if given["tol"] else {"max_iter": ("--sweeps", 0)}) | _DEFAULTS
-        ).items():
-            if (value := given[name]) != default:
-                yield from _flag(
-                    flag, ",".join(map(str, value)) if isinstance(value, list) else value
-                )
+        flags = {name: option.flag for name, option in OPTIONS.items() if name != "random_state"}
+        if not given["tol"]:
+            del flags["max_iter"], flags["tol"]
+            yield from ("--sweeps", str(given["max_iter"]))
+        for name, flag in flags.items():
+            if (value := given[name]) != getattr(DEFAULTS, name):
+                typed = ",".join(map(str, value)) if isinstance(value, list) else value
+                yield from _flag(flag, typed)
     yield from ("--seed", str(given["random_state"]))
 
 
@@ -162,8 +149,7 @@ def _list(entries: Iterable[str], separators: str = "[,，]") -> str:
     words = list(entries)
     _require(
         not any(re.search(separators, word) for word in words),
-        "a listed word holds a comma",
-        "所列的词中含有逗号",
+        say("a listed word holds a comma"),
     )
     # A lone word could be taken for the name of a file, or for none.
     return ",".join(words) + ("," if len(words) == 1 else "")

@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from ladle.core.tallies import Floats
 from ladle.errors import LadleWarning
-from ladle.evaluate import likeness
+from ladle.evaluate import likeness, verdict
 from ladle.evaluate.diagnostics import diagnostics, shareable_history, shareable_summary, summary_of
 from ladle.evaluate.effects import Question
 from ladle.evaluate.recurrence import as_figure, level_of
-from ladle.model import Floats, Model
-from ladle.report import commands, groups, methods, prose, verdict, words
-from ladle.report.language import is_chinese, together
+from ladle.locales import together
+from ladle.model import Model
+from ladle.report import commands, groups, methods, prose, words
+from ladle.report.language import language_of
 
 _N_NEAREST, _MOST_MAPPED = 4, 500
 
@@ -45,14 +47,14 @@ def contents(
         methods.paragraph(model, history, summary),
         commands.repeating(history, model.run),
     )
-    grade, reasons = verdict.in_both_languages(model, table["reliability"].to_numpy())
+    grade, reasons = verdict.judged(model, table["reliability"].to_numpy())
     caution = [] if grade == "sound" else [verdict.GRADES[grade], reasons[0]]
     is_mapped = 1 < model.n_topics <= _MOST_MAPPED
     data: dict[str, Any] = {
         # Names typed on the page are kept under this key, so they stay with these very topics.
         "key": (key := _key(model)),
         "model": together([prose.identity(model, key, summary), *caution]),
-        "isChinese": is_chinese(model),
+        "language": language_of(model),
         "overview": methods.size_of(summary["documents"], summary["tokens"], summary["vocabulary"]),
         "topics": topics,
         "words": words.contents(model, documents),
@@ -66,7 +68,7 @@ def contents(
         "trace": [[sweep, value / max(1, summary["tokens"])] for sweep, value in model.run.trace],
         "averagingFrom": model.run.averaging_from,
         "verdict": {"grade": grade, "title": verdict.GRADES[grade], "reasons": reasons},
-        "run": prose.state_of_run(model, summary["tokens"]),
+        "run": verdict.state_of_run(model, summary["tokens"]),
         "methods": paragraph,
         "references": methods.references(paragraph),
         "lists": methods.word_lists(history),
@@ -95,7 +97,7 @@ def _key(model: Model) -> str:
 
 
 def _keyword_share(model: Model, topic: int) -> float:
-    """Of the topic's tokens. All of none, for a steered topic that has none."""
+    """The keywords' share of the topic's tokens. It is 1 for an empty steered topic."""
     if not (words := list(model.keywords.by_topic.get(topic, ()))):
         return 0
     total = model.word_sums[:, topic].sum(dtype=np.float64)

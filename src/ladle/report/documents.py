@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
 from ladle.evaluate.topics import top_rows
-from ladle.ingest.readers.common import cell_text, well_formed
-from ladle.ingest.texts import EXCERPT_LENGTH, readable
+from ladle.locales import Sentence, say, together
 from ladle.model import Model
+from ladle.readers.stored_texts import EXCERPT_LENGTH, readable
 from ladle.report import prose
-from ladle.report.language import Said, together
 from ladle.storage.tables import UNCLEAR_FROM
+from ladle.text.cells import cell_text, well_formed
 
 _N_TOP, _MOST_TOP = 10, 5000  # for each topic, and in all
 _LEAST_SHARE = 0.01  # of a topic that a mix names
@@ -42,7 +42,7 @@ def contents(model: Model, n_bytes: int) -> tuple[dict[str, Any], bytes]:
     top_sizes = _Sizes(list(_rows(model, leading, columns, np.full(len(leading), _WHOLE))))
     room = 0.97 * n_bytes  # sizes come from a sample, and a miss costs a second pass
     while True:
-        # Top documents get up to half of the room. The rest are cut short before they are thinned.
+        # Top documents get up to half the room. Others are shortened before any are left out.
         is_ample = sizes.mean(_WHOLE) * len(corpus) <= room
         top_length = _WHOLE if is_ample else top_sizes.longest(room / 2 / len(leading))
         left = max(0, room - top_sizes.mean(top_length) * len(leading))
@@ -117,7 +117,7 @@ def _rows(model: Model, rows: Rows, columns: list[str], lengths: Rows) -> Iterat
     step = max(1, 2**19 // model.n_topics)
     for first in range(0, len(rows), step):
         part = rows[first : first + step]
-        mixes = model.mixes(documents.sums[part], model.n_states)
+        mixes = model.mixes(part)
         # A close second is named however small, since it makes the document unclear.
         least = np.minimum(_LEAST_SHARE, UNCLEAR_FROM * mixes.max(axis=1, keepdims=True))
         places, topics = np.divmod(np.flatnonzero(mixes >= least), model.n_topics)
@@ -167,40 +167,37 @@ def _clipped(text: str, length: int) -> str:
     return well_formed(text if len(text) <= length else text[: length - 1] + "…")
 
 
-def _part(corpus: Corpus, n_held: int, n_cut: int, length: int, top_length: int) -> Said:
+def _part(corpus: Corpus, n_held: int, n_cut: int, length: int, top_length: int) -> Sentence:
     said = []
     if n_held < len(corpus):
         said.append(
-            Said(
-                f"This page holds only {n_held:,} of the {len(corpus):,} documents: each topic's "
-                "top ones and an even sample of the rest.",
-                f"本页只含 {len(corpus):,} 篇文档中的 {n_held:,} 篇：各主题的代表文档，"
-                "以及其余文档的等距抽样。",
+            say(
+                "This page holds only {n_held:,} of the {n_corpus:,} documents: each topic's top "
+                "ones and an even sample of the rest.",
+                n_held=n_held,
+                n_corpus=len(corpus),
             )
         )
     if n_cut and length < _WHOLE:
-        tops = Said(
-            f"the first {top_length:,} of a top document", f"代表文档含前 {top_length:,} 个"
-        )
-        tops = tops if top_length < _WHOLE else Said("all of a top document", "代表文档含全文")
+        tops = say("the first {top_length:,} of a top document", top_length=top_length)
+        tops = tops if top_length < _WHOLE else say("all of a top document")
         said.append(
-            Said(
-                f"Of each text it holds only the first {length:,} characters, and {tops.en}.",
-                f"每篇文本只含前 {length:,} 个字符，{tops.zh}。",
+            say(
+                "Of each text it holds only the first {key:,} characters, and {tops}.",
+                key=length,
+                tops=tops,
             )
         )
     if said:
         said.append(
-            Said(
-                "The search sees no more than that. For the rest, use ladle export --to xlsx.",
-                "搜索范围也以此为限。其余内容可用 ladle export --to xlsx 导出。",
-            )
+            say("The search sees no more than that. For the rest, use ladle export --to xlsx.")
         )
     if (n_columns := len(corpus.metadata.columns)) > _MOST_COLUMNS:
         said.append(
-            Said(
-                f"It shows {_MOST_COLUMNS} of the {n_columns} columns of metadata.",
-                f"{n_columns} 列元数据中只显示 {_MOST_COLUMNS} 列。",
+            say(
+                "It shows {most_columns} of the {n_columns} columns of metadata.",
+                most_columns=_MOST_COLUMNS,
+                n_columns=n_columns,
             )
         )
     return together([*said, prose.texts_kept(corpus)])

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ladle.activity import activity
 from ladle.errors import LadleError
 from ladle.evaluate.topics import names
 from ladle.model import Model
 from ladle.report import workbook
+from ladle.runtime.progress import activity
 from ladle.storage import mallet, tables
-from ladle.storage.claims import writable
+from ladle.storage.atomic import writable
 from ladle.storage.sheets import Sheet, write_workbook
 
 _FILE_ENDING = re.compile(r"\.[a-z]{2,4}")  # not the .2 of a folder "run-1.2"

@@ -1,10 +1,10 @@
 """How much memory writing the page takes."""
 
-from ladle.memory import require_memory
+from ladle.runtime.memory import require_memory
 
 
 def peak_bytes(n_documents: int, n_tokens: int, n_words: int, n_topics: int) -> int:
-    """Beyond the model's own. Measured peaks lie between a quarter of this and all of it."""
+    """Memory beyond the model's own. Measured peaks are from a quarter of this to all of it."""
     n_counts = min(n_words * n_topics, 3 * n_tokens)  # that are not zero, once averaged
     held = 12 * n_counts + 30_000 * n_topics + 200 * (n_documents + n_words)
     steps = (

@@ -7,13 +7,14 @@ import pandas as pd
 
 from ladle.errors import LadleError
 from ladle.evaluate import prevalence
+from ladle.evaluate.clusters import clusters_of
 from ladle.evaluate.diagnostics import diagnostics, summary_of
 from ladle.evaluate.topics import names, top_rows, top_words, topic_table
-from ladle.evaluate.variables import clusters_of
+from ladle.evaluate.verdict import verdict
+from ladle.locales import say
 from ladle.model import Model
 from ladle.report import commands, groups, methods, prose
-from ladle.report.language import is_chinese
-from ladle.report.verdict import verdict
+from ladle.report.language import language_of
 from ladle.storage import tables
 from ladle.storage.sheets import MOST_COLUMNS, Columns, Sheet
 
@@ -127,12 +128,12 @@ def _prevalence(model: Model, shown: Iterable[groups.Shown]) -> Sheet:
 
 
 def _methods(model: Model, notes: list[str]) -> Sheet:
-    summary = summary_of(model)
+    summary, language = summary_of(model), language_of(model)
     paragraph, repeat = (
         methods.paragraph(model, model.history, summary),
         commands.repeating(model.history, model.run),
     )
-    rows = [("方法", paragraph.zh)] if is_chinese(model) else []
+    rows = [] if language == "en" else [(say("Methods").text(language), paragraph.text(language))]
     rows.append(("Methods", paragraph.en))
     rows.append(("Verdict", str(verdict(model))))
     rows += [(title.en, ", ".join(words)) for title, words in methods.word_lists(model.history)]

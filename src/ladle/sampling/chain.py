@@ -7,15 +7,16 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ladle.corpus import Corpus
+from ladle.core.options import Sampler, check_seed
+from ladle.core.priors import Alpha, Eta
+from ladle.core.tallies import Floats
+from ladle.core.tokens import Tokens
 from ladle.errors import LadleError, whole_number
-from ladle.memory import pieces
-from ladle.model import MAX_SEED, Floats, Sampler
-from ladle.priors import Alpha, Eta
+from ladle.runtime.memory import pieces
+from ladle.runtime.signals import uninterrupted
 from ladle.sampling.engine import ThreadEngine
+from ladle.sampling.engine_chain import EngineChain
 from ladle.sampling.plan import make_plan
-from ladle.sampling.sharded import ShardedChain
-from ladle.signals import uninterrupted
 
 
 class Chain:
@@ -42,7 +43,7 @@ class Chain:
 
     def __init__(
         self,
-        corpus: Corpus,
+        corpus: Tokens,
         n_topics: int,
         alpha: ArrayLike = 0.1,
         eta: ArrayLike = 0.01,
@@ -54,23 +55,23 @@ class Chain:
         assignments: ArrayLike | None = None,
         n_sweeps: int = 0,
     ) -> None:
-        if not isinstance(corpus, Corpus):
+        if not isinstance(corpus, Tokens):
             raise LadleError("A chain takes a Corpus. Make one with Corpus.from_matrix, say.")
         plan = make_plan(corpus, n_topics, sampler, partitions)
         self._n_jobs, self._lock = n_jobs, threading.RLock()
-        self._chain = ShardedChain(
+        self._chain = EngineChain(
             corpus,
             plan,
             Alpha.checked(alpha, plan.n_topics),
-            Eta.checked(eta, len(corpus.vocabulary)),
-            whole_number(seed, "The seed", 0, MAX_SEED),
+            Eta.checked(eta, corpus.n_words),
+            check_seed(seed),
             ThreadEngine(n_jobs),
             None if assignments is None else _checked(assignments, corpus, plan.n_topics),
             whole_number(n_sweeps, "n_sweeps", 0),
         )
 
     @property
-    def corpus(self) -> Corpus:
+    def corpus(self) -> Tokens:
         return self._chain.corpus
 
     @property
@@ -134,7 +135,7 @@ class Chain:
         )
 
 
-def _checked(given: ArrayLike, corpus: Corpus, n_topics: int) -> NDArray[Any]:
+def _checked(given: ArrayLike, corpus: Tokens, n_topics: int) -> NDArray[Any]:
     assignments = np.asarray(given)
     if (
         assignments.shape != corpus.words.shape

@@ -1,4 +1,4 @@
-"""What a chain asks of whoever runs its shards, and the engine that uses this machine's threads."""
+"""The interface of an engine, which samples a chain's shards; and the engine on threads."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -7,13 +7,13 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ladle.memory import require_memory
-from ladle.priors import Alpha, Eta
-from ladle.sampling.layouts import Topics, layout_for
+from ladle.core.priors import Alpha, Eta
+from ladle.core.tallies import Histogram
+from ladle.runtime.memory import require_memory
+from ladle.runtime.threads import count_threads
+from ladle.sampling.layouts import Assignments, layout_for
 from ladle.sampling.plan import Plan
-from ladle.sampling.shards import ShardGroup, Source, Sums
-from ladle.tallies import Histogram
-from ladle.threads import count_threads
+from ladle.sampling.shard_group import ShardGroup, Source, Sums
 
 P = ParamSpec("P")
 Result = TypeVar("Result")
@@ -71,7 +71,7 @@ class Engine(ABC):
         """Let go of the shards. The engine can then be started again."""
 
     def could_grow(self) -> bool:
-        """Whether a new engine would have more to work with."""
+        """Whether a new engine would have more workers."""
         return False
 
     def set_priors(self, alpha: Alpha, eta: Eta) -> None:
@@ -95,7 +95,7 @@ class Engine(ABC):
     def word_sums(self, block: int) -> Sums:
         return self._on_holder(ShardGroup.word_sums, block)
 
-    def assignments(self, shard: int) -> Topics:
+    def assignments(self, shard: int) -> Assignments:
         return self._on_holder(ShardGroup.assignments, shard)
 
 

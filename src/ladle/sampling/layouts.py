@@ -1,4 +1,7 @@
-"""Builds and reads the arrays that each kernel samples. Nothing else knows their layout."""
+"""Builds and reads the shards and blocks that each kernel samples.
+
+Other modules only pass them to kernels, set a block's `eta`, or pack their arrays for a cluster.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -7,31 +10,19 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from ladle._kernels import dense, ordering, rows, sparse, tally
+from ladle._kernels.alignment import aligned
 from ladle._kernels.compiler import Compiled
 from ladle._kernels.lanes import LANES
+from ladle.core.tallies import Histogram, Integers, joined
 from ladle.errors import LadleError
 from ladle.sampling.plan import Plan
-from ladle.tallies import Histogram, Integers, joined
 
 Words = NDArray[np.int32]
 Offsets = NDArray[np.int64]
-Topics = NDArray[np.uint16]
-
-
-def aligned(length: int, dtype: DTypeLike, spent: NDArray[Any] | None = None) -> NDArray[Any]:
-    """Zeros that start on a cache line and share none with another array.
-
-    Given a `spent` array from here that has the room, its memory instead, not cleared.
-    """
-    size = length * np.dtype(dtype).itemsize
-    raw = None if spent is None else spent.base
-    if raw is None or len(raw) < size + 128:
-        raw = np.zeros(size + 128, np.uint8)
-    skip = -raw.ctypes.data % 64
-    return raw[skip : skip + size].view(dtype)
+Assignments = NDArray[np.uint16]
 
 
 class Layout(ABC):
@@ -44,11 +35,11 @@ class Layout(ABC):
         self.plan = plan
 
     @abstractmethod
-    def shard(self, words: Words, offsets: Offsets, topics: Topics) -> Any: ...
+    def shard(self, words: Words, offsets: Offsets, topics: Assignments) -> Any: ...
 
     @abstractmethod
     def order(self, words: Words, offsets: Offsets) -> Words:
-        """Where in `words` each of the shard's tokens stands. Found again, to save memory."""
+        """The place in `words` of each of the shard's tokens. It is recomputed to save memory."""
 
     @abstractmethod
     def block(self, index: int) -> Any:
@@ -101,7 +92,7 @@ class DenseLayout(Layout):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self.row_bits = max(len(words) for words in plan.block_words).bit_length()
-        # A short document's row serves few tokens each time that it is fetched, so size counts.
+        # A short document's row is fetched for only a few tokens, so smaller rows are faster.
         small = np.uint8 if plan.longest_document < 2**8 else np.uint16
         narrow, wide = (np.uint32, small, np.float32), (np.int64, np.int32, np.int32)
         types = narrow if self._fits_narrow_types() else wide
@@ -118,7 +109,7 @@ class DenseLayout(Layout):
             and plan.masses.max() < 2**24
         )
 
-    def shard(self, words: Words, offsets: Offsets, topics: Topics) -> dense.Shard:
+    def shard(self, words: Words, offsets: Offsets, topics: Assignments) -> dense.Shard:
         tokens = np.zeros(len(words) + 2 * LANES, self.token_type)
         grouped_topics = np.zeros(len(words) + LANES, np.uint16)  # a last vector reads past the end
         sizes, cell_tokens = [], [0]
@@ -139,7 +130,7 @@ class DenseLayout(Layout):
         )
 
     def renumbered(
-        self, shard: dense.Shard, into: Topics, n_documents: int, totals: Integers
+        self, shard: dense.Shard, into: Assignments, n_documents: int, totals: Integers
     ) -> dense.Shard:
         """The shard with topic k as `into[k]`, and not yet counted except in `totals`."""
         dense.renumber(shard.topics, into, totals)
@@ -153,7 +144,7 @@ class DenseLayout(Layout):
     ) -> Iterator[tuple[Words, Offsets, NDArray[np.uint8]]]:
         """For each block: its tokens' places and documents, group by group, and the group sizes."""
         order, cuts = self._split(words, offsets)
-        # Long documents go first: left to the end, their tokens would have no company in a group.
+        # Long documents go first: at the end, their tokens would be alone in their groups.
         lengths = np.maximum(np.diff(offsets), len(words) // (16 * LANES))
         # Neighbours often share words, so the rest come eight at a time from eight places.
         rounds = np.arange(len(lengths)) // 8 % max(1, len(lengths) // 64)
@@ -211,7 +202,7 @@ class SparseLayout(Layout):
         """Whether every count fits beside its topic. Both types give the same draws."""
         return bool(max(self.plan.longest_document, self.plan.masses.max()) < 2**16)
 
-    def shard(self, words: Words, offsets: Offsets, topics: Topics) -> sparse.Shard:
+    def shard(self, words: Words, offsets: Offsets, topics: Assignments) -> sparse.Shard:
         tokens = np.zeros(len(words) + sparse.AHEAD, np.uint32)
         ordered_topics = np.empty(len(words), np.uint16)
         visits, cell_tokens = [], [0]

@@ -7,32 +7,32 @@ from numpy.typing import NDArray
 from scipy.special import gammaln
 
 from ladle._kernels import dropping, merging
-from ladle.corpus import Corpus
-from ladle.keywords import NO_KEYWORDS, Keywords
-from ladle.model import Floats
-from ladle.priors import Alpha, SharedEta
+from ladle._kernels.alignment import aligned
+from ladle.core.keywords import NO_KEYWORDS, Keywords
+from ladle.core.priors import Alpha, SharedEta
+from ladle.core.random_keys import random_key
+from ladle.core.tallies import Floats, Tally
+from ladle.core.tokens import Tokens
 from ladle.sampling.engine import ThreadEngine
-from ladle.sampling.keys import random_key
-from ladle.sampling.layouts import Topics, aligned
+from ladle.sampling.engine_chain import EngineChain
+from ladle.sampling.layouts import Assignments
 from ladle.sampling.plan import make_plan
-from ladle.sampling.sharded import ShardedChain
-from ladle.tallies import Tally
 
 _SMALL_COUNTS = 24  # documents' counts below this are looked up, and the rest computed
 BYTES_A_PAIR = 4 * _SMALL_COUNTS + 300  # of topics, while gains are found
 
 
-class MergingChain(ShardedChain):
+class MergingChain(EngineChain):
     """Always dense: that kernel's order of tokens doesn't depend on the number of topics."""
 
     def __init__(
         self,
-        corpus: Corpus,
+        corpus: Tokens,
         alpha: Alpha,
         eta: SharedEta,
         seed: int,
         n_threads: int,
-        assignments: Topics | None = None,
+        assignments: Assignments | None = None,
         keywords: Keywords = NO_KEYWORDS,
     ) -> None:
         """Topics with `keywords` must be the first, and keep their numbers in every move."""
@@ -107,7 +107,7 @@ class MergingChain(ShardedChain):
 
         def of_rows(index: int) -> Floats:
             gains, room = np.zeros((n_topics, n_topics)), np.empty(2 * n_topics, np.int64)
-            words, documents = group.blocks[index].counts, group.shards[index].counts
+            words, documents = group.blocks[index], group.shards[index]
             merging.add_word_gains(words, self.plan.stride, of_words, room, gains)
             merging.add_document_gains(
                 documents, self.plan.stride, alpha, of_documents, room, gains

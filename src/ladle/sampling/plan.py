@@ -5,16 +5,21 @@ Everything here follows from the corpus and K, never from the machine.
 
 import heapq
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ladle._kernels.lanes import LANES
-from ladle.corpus import Corpus
-from ladle.errors import LadleError, whole_number
-from ladle.keywords import NO_KEYWORDS, Keywords, PseudoCounts
-from ladle.model import MAX_PARTITIONS, MAX_TOPICS, Sampler
+from ladle.core.keywords import NO_KEYWORDS, Keywords, PseudoCounts
+from ladle.core.options import (
+    Sampler,
+    check_partitions,
+    check_sampler,
+    check_topics,
+)
+from ladle.core.tokens import Tokens
+from ladle.errors import LadleError
 
 MAX_SHARD_TOKENS = 2**31 - 64
 _MOST_AUTO_PARTITIONS = 32
@@ -63,27 +68,14 @@ class Plan:
         return slice(*self.first_tokens[shard : shard + 2])
 
 
-def check_partitions(partitions: object) -> int | Literal["auto"]:
-    if isinstance(partitions, str) and partitions == "auto":
-        return "auto"
-    return whole_number(partitions, "partitions, if not 'auto',", 1, MAX_PARTITIONS)
-
-
-def check_sampler(sampler: Any) -> Sampler | Literal["auto"]:
-    known: tuple[Sampler | Literal["auto"], ...] = ("auto", "dense", "sparse")
-    if not isinstance(sampler, str) or sampler not in known:
-        raise LadleError(f"sampler must be 'auto', 'dense' or 'sparse', not {sampler!r}.")
-    return known[known.index(sampler)]
-
-
 def make_plan(
-    corpus: Corpus,
+    corpus: Tokens,
     n_topics: int,
     sampler: Sampler | Literal["auto"] = "auto",
     partitions: int | Literal["auto"] = "auto",
     keywords: Keywords = NO_KEYWORDS,
 ) -> Plan:
-    n_topics = whole_number(n_topics, "The number of topics", 1, MAX_TOPICS)
+    n_topics = check_topics(n_topics)
     sampler = check_sampler(sampler)
     if not len(corpus.words):
         raise LadleError("The documents hold no words, so there is nothing to train on.")
@@ -126,7 +118,7 @@ def make_plan(
 
 
 def choose_partitions(n_documents: int, frequencies: NDArray[np.int64]) -> int:
-    """The largest power of two that leaves cells big, and varied enough to fill groups."""
+    """The largest power of two that gives each cell enough tokens and different words."""
     n_tokens = int(frequencies.sum())
     most = min(
         _MOST_AUTO_PARTITIONS,

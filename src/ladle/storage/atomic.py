@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ladle.errors import LadleError
+from ladle.runtime.platforms import probe_writable
 
 _NAME_LENGTH = 60  # characters of up to four bytes, in a name of at most 255
 
@@ -75,3 +76,23 @@ def clear_drafts(target: Path) -> None:
     ):
         with suppress(OSError):
             draft.unlink()
+
+
+@contextmanager
+def writable(folder: Path) -> Iterator[None]:
+    """Make the folder. If the block fails and the folder is empty, it is removed again."""
+    made = [parent for parent in (folder, *folder.parents) if not parent.exists()]
+    try:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            probe_writable(folder)
+        except OSError as error:
+            raise LadleError(
+                f"The folder {folder} can't be written: {error.strerror}. Choose another."
+            ) from None
+        yield
+    except BaseException:
+        for parent in made:
+            with suppress(OSError):
+                parent.rmdir()
+        raise

@@ -6,23 +6,25 @@ from pathlib import Path
 
 from ladle.errors import LadleError
 from ladle.model import Model
-from ladle.platforms import probe_writable
+from ladle.runtime.platforms import probe_writable
 from ladle.storage import model_file
 from ladle.storage.atomic import WriteError
 
 
 @dataclass
 class Checkpoint:
-    """One that `withholds_documents` stands in for a model that is to be saved without them."""
+    """With `withholds_documents`, it is temporary: the final model will have no documents."""
 
     path: Path
     withholds_documents: bool = False
-    saved_sweep: int | None = None  # of the last model that it took
-    unsaved: Model | None = field(default=None, repr=False)  # a later one, that it could not take
+    saved_sweep: int | None = None  # of the last model that was saved
+    unsaved: Model | None = field(default=None, repr=False)  # a later model, if saving it failed
     kept: Path | None = None  # where that one is instead
 
     @classmethod
-    def checked(cls, given: object) -> "Checkpoint":
+    def checked(cls, given: object) -> "Checkpoint | None":
+        if given is None:
+            return None
         if not isinstance(given, str | os.PathLike | Checkpoint):
             raise LadleError(f"checkpoint must be the path of a file, not {given!r}.")
         checkpoint = given if isinstance(given, Checkpoint) else cls(Path(given).expanduser())

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from ladle.memory import pieces, require_memory, spooled
+from ladle.runtime.memory import pieces, require_memory, spooled
 from ladle.storage import metadata
 
 MANIFEST = "manifest.json"

@@ -9,18 +9,19 @@ from pathlib import Path
 
 import numpy as np
 
-from ladle.activity import activity
+from ladle.core.options import FitOptions
+from ladle.core.priors import Alpha, Eta
 from ladle.corpus import Corpus
 from ladle.errors import LadleError, LadleWarning
-from ladle.history import NO_HISTORY, Stage
-from ladle.ingest.decoding import TextFile
-from ladle.ingest.readers.archives import unpack_gzip
-from ladle.ingest.readers.common import well_formed
-from ladle.ingest.text.cutting import Numbering
 from ladle.model import Model, Run
-from ladle.platforms import quoted, scratch_folder
-from ladle.priors import Alpha, Eta
+from ladle.model.history import NO_HISTORY, Stage
+from ladle.readers.decoding import TextFile
+from ladle.readers.formats.archives import unpack_gzip
+from ladle.runtime.platforms import quoted, scratch_folder
+from ladle.runtime.progress import activity
 from ladle.storage.atomic import replacing
+from ladle.text.cells import well_formed
+from ladle.text.cutting import Numbering
 from ladle.training.starting import Recipe, StartingPoint
 
 _MOST_EMPTY = 1_000_000  # documents in a row; more is taken for a damaged number
@@ -44,7 +45,7 @@ def read_state(path: Path, seed: int, encoding: str | None = None) -> StartingPo
         corpus, topics = _tokens(lines, path, len(alpha))
     # Unequal alphas mean that MALLET was learning its priors, so Ladle goes on doing so.
     is_learned = len(set(alpha)) > 1
-    recipe = Recipe.checked(len(alpha), seed)
+    recipe = Recipe(len(alpha), FitOptions(random_state=seed))
     stage = Stage.on(
         corpus,
         "import",

@@ -7,26 +7,35 @@ from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec.structs import asdict
 from numpy.typing import NDArray
 
+from ladle.core.keywords import Keywords
+from ladle.core.options import MAX_TOPICS, check_seed
+from ladle.core.priors import Alpha, Eta
 from ladle.corpus import Corpus
 from ladle.corpus.corpus import word_index
-from ladle.ingest.text.cutting import Tokenizer
-from ladle.ingest.texts import MOST_CHARACTERS, Block, Texts
-from ladle.keywords import Keywords
-from ladle.memory import pieces
-from ladle.model import MAX_SEED, MAX_TOPICS, Checks, Documents, Model, Parts
-from ladle.priors import Alpha, Eta
-from ladle.storage import fields
+from ladle.model import Checks, Documents, Model, Run, Settings, Subtopics
+from ladle.model.history import History, Refinement, Stage
+from ladle.model.schedule import is_on_schedule
+from ladle.readers.facts import Summary
+from ladle.readers.stored_texts import MOST_CHARACTERS, Block, Texts
+from ladle.runtime.memory import pieces
 from ladle.storage.migrations import Records
 from ladle.storage.records import (
-    ChecksRecord,
     DocumentsRecord,
+    KeywordsRecord,
     ModelRecord,
+    NewerError,
     Parameters,
-    PartsRecord,
+    StepsRecord,
+    SubtopicsRecord,
 )
-from ladle.training.schedule import is_on_schedule
+from ladle.text.cutting import LONGEST_WORD, STEPS_VERSION, Tokenizer
+from ladle.text.lemmas import require_lemmas
+from ladle.text.negations import NEGATIONS
+from ladle.text.sequences import phrase_of
+from ladle.text.steps import TextSteps
 
 # From a member's name, the types that it may have, and its shape.
 ArrayReader = Callable[[str, str, tuple[int, ...]], NDArray[Any]]
@@ -36,22 +45,23 @@ _RECORDED = {"fit": set(Parameters.__annotations__), "import": {"n_components", 
 
 
 def members_of(model: Model) -> dict[str, Any]:
-    described = ModelRecord(
-        topics=model.n_topics,
-        names={str(topic): name for topic, name in sorted(model.names.items())},
-        eta=model.eta.number,
-        settings=fields.settings_record(model),
-        run=fields.run_record(model.run),
-        text_steps=None if model.steps is None else fields.steps_record(model.steps),
-        summary=model.summary,  # type: ignore[arg-type]
-        coherence=model.coherence,
-        checks=None if model.checks is None else ChecksRecord(**vars(model.checks)),
-        withholds_documents=model.withholds_documents,
-        keywords=fields.keywords_record(model.keywords),
-        history=fields.history_record(model.history),
-    )
+    learned = {"learn_alpha": model.alpha.is_learned, "learn_eta": model.eta.is_learned}
+    described = {
+        "topics": model.n_topics,
+        "names": dict(sorted(model.names.items())),
+        "eta": model.eta.number,
+        "settings": learned | vars(model.settings),
+        "run": model.run,
+        "text_steps": model.steps and _steps_record(model.steps),
+        "summary": model.summary,
+        "coherence": model.coherence,
+        "checks": model.checks,
+        "withholds_documents": model.withholds_documents,
+        "keywords": model.keywords,
+        "history": model.history,
+    }
     members: dict[str, Any] = {
-        "model.json": msgspec.to_builtins(described),
+        "model.json": _plain(described),
         "vocabulary.json": list(map(str, model.vocabulary)),
         **model.alpha.arrays(),
         **model.eta.arrays(),
@@ -61,23 +71,19 @@ def members_of(model: Model) -> dict[str, Any]:
         return members
     corpus = model.documents.corpus
     excerpts = None if corpus.excerpts is None else list(corpus.excerpts)
-    facts: Any = corpus.facts
     blocks = corpus.texts.blocks
     rows = DocumentsRecord(
         ids=corpus.ids.tolist(),
         excerpts=excerpts,
         text_blocks=[(b.rows, b.characters, b.size, len(b.data)) for b in blocks],
-        facts=facts,
+        facts=corpus.facts,
     )
-    if parts := model.documents.parts:
-        record = PartsRecord(
-            owners=parts.owners,
-            alpha=parts.alpha.values.tolist(),
-            keywords=fields.keywords_record(parts.keywords),
-        )
-        members |= {"parts.json": msgspec.to_builtins(record), "parts.npy": parts.assignments}
+    if subtopics := model.documents.subtopics:
+        alpha = subtopics.alpha.values.tolist()
+        record = {"owners": subtopics.owners, "alpha": alpha, "keywords": subtopics.keywords}
+        members |= {"parts.json": _plain(record), "parts.npy": subtopics.assignments}
     return members | {
-        "documents.json": msgspec.structs.asdict(rows),
+        "documents.json": asdict(rows) | {"facts": _plain(corpus.facts)},
         "metadata.arrow": corpus.metadata,
         "texts.npy": np.frombuffer(b"".join(block.data for block in blocks), np.uint8),
         "offsets.npy": corpus.offsets,
@@ -87,30 +93,43 @@ def members_of(model: Model) -> dict[str, Any]:
     }
 
 
+def _plain(value: Any) -> Any:
+    # NumPy's strings are the only values here that msgspec doesn't know.
+    return msgspec.to_builtins(value, str_keys=True, enc_hook=str)
+
+
 def model_from(records: Records, array: ArrayReader, tokenizer: Tokenizer | None) -> Model:
     """Raises ValueError, or another of Python's own errors, for anything that is not sound."""
-    described = msgspec.convert(records["model.json"], ModelRecord)
+    described = msgspec.convert(records["model.json"], ModelRecord, str_keys=True)
     vocabulary = word_index(msgspec.convert(records["vocabulary.json"], list[str]))
-    n_topics, n_words, settings = described.topics, len(vocabulary), described.settings
-    _require(n_words and settings.seed <= MAX_SEED, "the vocabulary or the seed")
+    n_topics, n_words, settings = described.topics, len(vocabulary), asdict(described.settings)
+    _require(n_words, "the vocabulary")
+    _require("auto" not in (settings["sampler"], settings["partitions"]), "the settings")
+    check_seed(settings["seed"])
+    learn_alpha, learn_eta = settings.pop("learn_alpha"), settings.pop("learn_eta")
     eta = array("eta.npy", "<f8", (n_words,)) if described.eta is None else described.eta
-    checks = described.checks
+    history = described.history
     model = Model(
-        fields.settings(settings),
-        fields.run(described.run),
+        Settings(**settings),
+        Run(**asdict(described.run)),
         vocabulary,
-        None if described.text_steps is None else fields.steps(described.text_steps, tokenizer),
-        Alpha.checked(array("alpha.npy", "<f8", (n_topics,)), n_topics, settings.learn_alpha),
-        Eta.checked(eta, n_words, settings.learn_eta),
+        None if described.text_steps is None else _steps(described.text_steps, tokenizer),
+        Alpha.checked(array("alpha.npy", "<f8", (n_topics,)), n_topics, learn_alpha),
+        Eta.checked(eta, n_words, learn_eta),
         array("word_sums.npy", _SUMS, (n_words, n_topics)),
         None,
-        names={int(topic): name for topic, name in described.names.items()},
-        summary=None if described.summary is None else dict(described.summary),
+        names=described.names,
+        summary=described.summary,
         coherence=described.coherence,
-        checks=None if checks is None else Checks(checks.cooccurrence, checks.n_led),
+        checks=None if described.checks is None else Checks(**asdict(described.checks)),
         withholds_documents=described.withholds_documents,
-        keywords=fields.keywords(described.keywords),
-        history=fields.history(described.history),
+        keywords=_keywords(described.keywords),
+        history=History(
+            tuple(Stage(**asdict(stage)) for stage in history.stages),
+            tuple(Refinement(**asdict(done)) for done in history.refinements),
+            history.columns,
+            history.began_from_model,
+        ),
     )
     _check(model)
     if "documents.json" in records:
@@ -122,6 +141,28 @@ def model_from(records: Records, array: ArrayReader, tokenizer: Tokenizer | None
 def _require(holds: object, what: str) -> None:
     if not holds:
         raise ValueError(f"something is wrong with {what}")
+
+
+def _steps_record(steps: TextSteps) -> dict[str, Any]:
+    record = {name: getattr(steps, name) for name in StepsRecord.__struct_fields__}
+    # Sets are sorted, so that the same model gives the same bytes.
+    sets = {name: sorted(value) for name, value in record.items() if isinstance(value, frozenset)}
+    return record | sets | {"lemmatize": bool(steps.lemmatize)}
+
+
+def _steps(record: StepsRecord, tokenizer: Tokenizer | None) -> TextSteps:
+    if record.version > STEPS_VERSION:
+        raise NewerError("it cuts text by the rules of a newer Ladle")
+    _require(all(len(phrase_of(w)) <= LONGEST_WORD for w in record.sequences), "a phrase's length")
+    _require(record.negations in (None, *NEGATIONS), "the language of negations")
+    if record.lemmatize:
+        require_lemmas(record.language)
+    return TextSteps(**asdict(record), tokenizer=tokenizer)
+
+
+def _keywords(record: KeywordsRecord) -> Keywords:
+    by_topic = {topic: tuple(dict.fromkeys(ids)) for topic, ids in record.by_topic.items()}
+    return Keywords(by_topic, record.weight)
 
 
 def _check(model: Model) -> None:
@@ -143,8 +184,8 @@ def _check(model: Model) -> None:
         and sum(stage.kind == "refine" for stage in later) == len(model.history.refinements),
         "the history",
     )
-    counted = {"documents", "empty", "tokens", "vocabulary", "duplicates"}
-    _require(model.summary is None or counted <= model.summary.keys(), "the summary")
+    if model.summary is not None:
+        _require(msgspec.convert(model.summary, Summary).duplicates is not None, "the summary")
     if model.checks is not None:
         n_led = model.checks.n_led
         _require(len(n_led) == model.n_topics and any(n_led), "the checks")
@@ -184,8 +225,8 @@ def _documents(records: Records, array: ArrayReader, model: Model) -> Documents:
         (model.word_sums.sum(axis=1) == corpus.frequencies() * model.n_states).all(),
         "the word counts",
     )
-    parts = _parts(records, array, model, assignments) if "parts.json" in records else None
-    return Documents(corpus, assignments, sums, parts)
+    subtopics = _subtopics(records, array, model, assignments) if "parts.json" in records else None
+    return Documents(corpus, assignments, sums, subtopics)
 
 
 def _texts(rows: DocumentsRecord, array: ArrayReader) -> Texts:
@@ -207,9 +248,11 @@ def _texts(rows: DocumentsRecord, array: ArrayReader) -> Texts:
     return Texts(blocks)
 
 
-def _parts(records: Records, array: ArrayReader, model: Model, assignments: NDArray[Any]) -> Parts:
-    record = msgspec.convert(records["parts.json"], PartsRecord)
-    owners, keywords = np.array(record.owners), fields.keywords(record.keywords)
+def _subtopics(
+    records: Records, array: ArrayReader, model: Model, assignments: NDArray[Any]
+) -> Subtopics:
+    record = msgspec.convert(records["parts.json"], SubtopicsRecord, str_keys=True)
+    owners, keywords = np.array(record.owners), _keywords(record.keywords)
     own = array("parts.npy", "<u2", assignments.shape)
     _require(
         record.owners[: model.n_topics] == tuple(range(model.n_topics))
@@ -219,7 +262,7 @@ def _parts(records: Records, array: ArrayReader, model: Model, assignments: NDAr
     )
     _check_keywords(keywords, len(owners), len(model.vocabulary))
     alpha = Alpha.checked(record.alpha, len(owners), model.alpha.is_learned)
-    return Parts(record.owners, alpha, keywords, own)
+    return Subtopics(record.owners, alpha, keywords, own)
 
 
 def _check_keywords(keywords: Keywords, n_topics: int, n_words: int) -> None:

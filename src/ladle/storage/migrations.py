@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ladle.ingest.intake import with_sources
+from ladle.readers.intake import with_sources
 
 Records = dict[str, Any]  # by member: JSON as parsed and not yet checked, or a DataFrame
 

@@ -9,17 +9,16 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ladle.activity import activity
 from ladle.errors import LadleError
-from ladle.ingest.text.cutting import Tokenizer
-from ladle.memory import NoRoomError
 from ladle.model import Model
+from ladle.runtime.memory import NoRoomError
+from ladle.runtime.progress import activity
 from ladle.storage import container, migrations
 from ladle.storage.atomic import replacing
 from ladle.storage.container import Container
-from ladle.storage.fields import NewerError
 from ladle.storage.members import members_of, model_from
-from ladle.storage.records import FORMAT, VERSION
+from ladle.storage.records import FORMAT, VERSION, NewerError
+from ladle.text.cutting import Tokenizer
 
 _GROW_WITH_DOCUMENTS = ("words.npy", "assignments.npy", "parts.npy", "document_sums.npy")
 _DAMAGE = (

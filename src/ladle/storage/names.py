@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ladle.errors import LadleError
-from ladle.ingest.decoding import TextFile
-from ladle.ingest.readers.common import well_formed
-from ladle.ingest.readers.delimited import dialect_of
 from ladle.model import Model
+from ladle.readers.decoding import TextFile
+from ladle.readers.formats.delimited import dialect_of
 from ladle.storage.tables import as_text
+from ladle.text.cells import well_formed
 
 
 class Named(NamedTuple):
@@ -69,5 +69,5 @@ def _names(rows: Any, header: list[str], path: Path, skipped: int) -> dict[int, 
 
 
 def _as_typed(cell: str) -> str:
-    """Less the apostrophe that kept a spreadsheet from running it."""
+    """The cell without the apostrophe that stops a spreadsheet from running it."""
     return cell[1:] if as_text(cell[1:]) == cell else cell

@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 import pyarrow
 
-from ladle.ingest.readers.common import well_formed
-from ladle.platforms import scratch_folder
+from ladle.runtime.platforms import scratch_folder
 from ladle.storage.atomic import replacing
 from ladle.storage.sheets import Columns
+from ladle.text.cells import well_formed
 
 
 def write_parquet(path: str | os.PathLike[str], parts: Iterable[Columns]) -> None:

@@ -2,13 +2,14 @@
 
 from typing import Any
 
+import msgspec
+
 from ladle.errors import LadleError
 from ladle.model import Model
 from ladle.storage import migrations
-from ladle.storage.fields import NewerError
 from ladle.storage.members import members_of, model_from
 from ladle.storage.model_file import checked_version
-from ladle.storage.records import VERSION
+from ladle.storage.records import VERSION, NewerError
 
 
 def pack(model: Model) -> dict[str, Any]:
@@ -53,7 +54,7 @@ def _from_objects(model: Any) -> dict[str, Any]:
                 "ids": corpus.ids.tolist(),
                 "excerpts": corpus.excerpts,
                 "metadata": {},
-                "facts": corpus.facts,
+                "facts": msgspec.to_builtins(corpus.facts),
             },
             "metadata.arrow": corpus.metadata,
             "offsets.npy": corpus.offsets,

@@ -3,22 +3,30 @@
 These names and types are the format. To change one, raise VERSION and add a migration.
 """
 
-from typing import Annotated, Literal, Required, TypedDict
+from dataclasses import fields
+from typing import Annotated, Any, Literal, TypedDict
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, defstruct
 
-from ladle.ingest.text.cutting import LONGEST_WORD
-from ladle.keywords import MAX_WEIGHT
-from ladle.model import MAX_PARTITIONS, MAX_STARTS, MAX_SWEEPS, MAX_TOPICS
+from ladle.core.options import (
+    MAX_KEYWORD_WEIGHT,
+    MAX_STARTS,
+    MAX_SWEEPS,
+    MAX_TOPICS,
+    FitOptions,
+    SamplingOptions,
+)
+from ladle.errors import LadleError
+from ladle.model import Settings
+from ladle.readers.facts import Count, Facts, Finite, Options, Source
+from ladle.text.cutting import LONGEST_WORD
 
 FORMAT, VERSION = "ladle-model", 3
 
-Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Sweeps = Annotated[int, Meta(ge=1, le=MAX_SWEEPS)]
 Starts = Annotated[int, Meta(ge=0, le=MAX_STARTS)]
 Word = Annotated[str, Meta(max_length=LONGEST_WORD)]
 Term = Annotated[str, Meta(min_length=1, max_length=LONGEST_WORD)]
-Finite = Annotated[float, Meta(ge=-1.7e308, le=1.7e308)]
 TopWords = Annotated[tuple[tuple[tuple[Count, ...], ...], ...], Meta(max_length=MAX_STARTS)]
 
 
@@ -26,105 +34,24 @@ class Record(Struct, kw_only=True, forbid_unknown_fields=True):
     pass
 
 
-class Skipped(TypedDict):
-    file: str
-    reason: str
-
-
-class Sample(TypedDict):
-    before: str
-    after: list[str]
-
-
-class Options(TypedDict, total=False):
-    """The text options that a user gave."""
-
-    language: str
-    stop_words: list[str]
-    extra_stop_words: list[str]
-    min_length: Count
-    min_df: Count | Finite
-    max_df: Count | Finite
-    max_features: Count
-    phrases: bool | tuple[str, ...]
-    lemmatize: bool
-    tokenizer: bool
-    synonyms: tuple[tuple[str, str], ...]
-    negations: bool
-    drop_duplicates: bool
-    drop_repeated: bool
-    pos: tuple[str, ...]
-    split: Count | None
-
-
-class Source(TypedDict, total=False):
-    kind: Required[Literal["files", "memory", "demo"]]
-    paths: list[str]
-    text: list[str]
-    id: str | None
-    sheet: str | None
-    format: str | None
-    encoding: str | None
-    vocabulary: str | None
-
-
-class Parameters(TypedDict, total=False):
-    n_components: Count
-    doc_topic_prior: Finite | list[Finite] | None
-    topic_word_prior: Finite | Literal["per_word", "vector"] | None
-    keywords: dict[str, list[str]]
-    keyword_weight: Finite
-    random_state: Annotated[int, Meta(ge=0)]
-    max_iter: Sweeps
-    n_averaged: Sweeps
-    tol: Finite
-    n_starts: Starts | Literal["auto"]
-    sampler: Literal["auto", "dense", "sparse"]
-    partitions: Count | Literal["auto"]
-
-
-class Facts(TypedDict, total=False):
-    """What reading found; `Corpus.summary` adds the counts."""
-
-    format: str | None
-    encoding: str | None
-    text_column: str | None
-    text_columns: list[str]
-    language: str | None
-    split: Count | None
-    documents: Count
-    empty: Count
-    tokens: Count
-    vocabulary: Count
-    rows: Count
-    blank_rows: Count
-    duplicates: Count
-    dropped_duplicates: Count
-    min_df: Count
-    max_df: Count
-    top_words: list[str]
-    removed_words: list[str]
-    removed_tokens: dict[str, Count]
-    placeholders: dict[str, Count]
-    skipped: list[Skipped]
-    notes: list[str]
-    sample: Sample
-    options: Options
-
-
-class SettingsRecord(Record):
-    learn_alpha: bool
-    learn_eta: bool
-    max_iter: Sweeps
-    n_averaged: Sweeps
-    tol: Annotated[float, Meta(ge=0, le=1.7e308)]
-    seed: Annotated[int, Meta(ge=0)]
-    sampler: Literal["dense", "sparse"]
-    partitions: Annotated[int, Meta(ge=1, le=MAX_PARTITIONS)]
-    n_starts: Starts | Literal["auto"]
-    chooses_partitions: bool
-    named_columns: bool
-    steadies_small_corpora: bool
+# A new option adds a field to these two, and so needs a migration.
+Parameters: Any = TypedDict(  # type: ignore[misc]
+    "Parameters",
+    FitOptions.__annotations__
+    | SamplingOptions.__annotations__
+    | {
+        "n_components": Count,
+        "doc_topic_prior": Finite | list[Finite] | None,
+        "topic_word_prior": Finite | Literal["per_word", "vector"] | None,
+        "keywords": dict[str, list[str]],
+    },
+    total=False,
+)
+SettingsRecord: Any = defstruct(
+    "SettingsRecord",
+    [("learn_alpha", bool), ("learn_eta", bool), *((f.name, f.type) for f in fields(Settings))],
+    bases=(Record,),
+)
 
 
 class RunRecord(Record):
@@ -145,15 +72,15 @@ class RunRecord(Record):
 class StepsRecord(Record):
     version: Annotated[int, Meta(ge=1)]
     language: str
-    stop_words: list[str]
+    stop_words: frozenset[str]
     min_length: Count
     lemmatize: bool
     terms: tuple[Term, ...]
     pairs: tuple[tuple[str, str], ...]
-    too_common: list[str]
+    too_common: frozenset[str]
     own_tokenizer: bool
     sequences: tuple[Annotated[tuple[Word, ...], Meta(min_length=2, max_length=LONGEST_WORD)], ...]
-    wanted: list[str]
+    wanted: frozenset[str]
     replacements: tuple[tuple[str, str | None], ...]
     is_segmented: bool
     is_turkish: bool
@@ -161,18 +88,16 @@ class StepsRecord(Record):
     is_japanese: bool
     dictionary: tuple[tuple[Term, Annotated[int, Meta(ge=0, le=10**12)] | None, str | None], ...]
     repeated: tuple[str, ...]
-    tags: list[str]
+    tags: frozenset[str]
 
 
 class KeywordsRecord(Record):
-    by_topic: dict[
-        str, Annotated[tuple[Count, ...], Meta(min_length=1)]
-    ]  # places in the vocabulary
-    weight: Annotated[float, Meta(gt=0, le=MAX_WEIGHT)]
+    by_topic: dict[int, Annotated[tuple[Count, ...], Meta(min_length=1)]]  # word ids
+    weight: Annotated[float, Meta(gt=0, le=MAX_KEYWORD_WEIGHT)]
 
 
 class RefinementRecord(Record):
-    labels: dict[str, str]
+    labels: dict[int, str]
     merged: tuple[Annotated[tuple[Count, ...], Meta(min_length=2)], ...]
     split: tuple[tuple[Count, Count], ...]
     moved: tuple[tuple[Count, Count], ...]
@@ -210,12 +135,12 @@ class ModelRecord(Record):
     """model.json"""
 
     topics: Annotated[int, Meta(ge=1, le=MAX_TOPICS)]
-    names: dict[str, str]
+    names: dict[int, str]
     eta: Finite | None
     settings: SettingsRecord
     run: RunRecord
     text_steps: StepsRecord | None
-    summary: Facts | None
+    summary: dict[str, Any] | None  # with the fields of `Summary`
     coherence: dict[str, list[Finite]] | None
     checks: ChecksRecord | None
     withholds_documents: bool
@@ -223,7 +148,7 @@ class ModelRecord(Record):
     history: HistoryRecord
 
 
-class PartsRecord(Record):
+class SubtopicsRecord(Record):
     """parts.json"""
 
     owners: Annotated[tuple[Count, ...], Meta(max_length=MAX_TOPICS)]
@@ -238,3 +163,7 @@ class DocumentsRecord(Record):
     excerpts: list[str] | None
     text_blocks: list[tuple[Count, Count, Count, Count]]  # rows, characters, bytes, and compressed
     facts: Facts
+
+
+class NewerError(LadleError):
+    """A model that is valid, but from a later release."""

@@ -1,4 +1,4 @@
-"""Excel workbooks in which text stays text, and nothing is cut without a word."""
+"""Excel workbooks in which text stays text, and nothing is cut off without a warning."""
 
 import datetime
 import math
@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ladle.activity import advance
 from ladle.errors import LadleError, LadleWarning
-from ladle.ingest.readers.common import well_formed
-from ladle.platforms import scratch_folder
+from ladle.runtime.platforms import scratch_folder
+from ladle.runtime.progress import advance
 from ladle.storage.atomic import replacing
+from ladle.text.cells import well_formed
 
 Columns = dict[str, Any]
 

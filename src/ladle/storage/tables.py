@@ -18,15 +18,16 @@ import pyarrow
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from ladle.activity import activity, advance
+from ladle.core.tallies import Floats
 from ladle.corpus import Corpus
 from ladle.errors import LadleError
-from ladle.ingest.readers.common import well_formed
-from ladle.memory import pieces
-from ladle.model import Floats, Model
+from ladle.model import Model
+from ladle.runtime.memory import pieces
+from ladle.runtime.progress import activity, advance
 from ladle.storage.atomic import replacing
 from ladle.storage.parquet import write_parquet
 from ladle.storage.sheets import Columns, Sheet, write_workbook
+from ladle.text.cells import well_formed
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
 UNWRITTEN = (
@@ -108,7 +109,7 @@ def write_csv(path: str | os.PathLike[str], parts: Iterable[Columns], separator:
 
 
 def _lines(columns: list[Any], separator: str) -> Iterator[Any]:
-    """Arrow writes the rows with a mark in place of the shares, which are quicker made apart."""
+    """Arrow writes each row with a placeholder for the shares, which are formatted here."""
     places = [place for place, column in enumerate(columns) if isinstance(column, _Shares)]
     shares, mark = [columns[place] for place in places], secrets.token_hex(8)
     cells = [_column(column) for column in columns if not isinstance(column, _Shares)]
@@ -202,8 +203,8 @@ def document_rows(
 
 def mixes_of(model: Model) -> Iterator[Mixed]:
     documents = model.require_documents("a table of documents")
-    for rows, sums in pieces(documents.sums):
-        yield Mixed(documents.corpus, rows, model.mixes(sums, model.n_states))
+    for rows, mixes in model.mixes_in_pieces():
+        yield Mixed(documents.corpus, rows, mixes)
 
 
 def document_table(parts: Iterable[Mixed], names: Sequence[str]) -> Iterator[Columns]:

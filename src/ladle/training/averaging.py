@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from ladle.model import Run
-from ladle.training import schedule
+from ladle.model import Run, schedule
 from ladle.training.phase import Phase
 
 
@@ -21,5 +20,5 @@ class Averaging(Phase):
             run = replace(run, trace=(*run.trace, (run.sweep, chain.log_joint(chain.tally()))))
         if run.sweep != schedule.next_averaged(run):
             return run
-        chain.accumulate(self.settings.n_averaged)
+        chain.accumulate()
         return replace(run, n_summed=run.n_summed + 1)

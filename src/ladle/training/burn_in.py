@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from ladle.model import Run
-from ladle.training import schedule
+from ladle.model import Run, schedule
 from ladle.training.phase import Phase
 
 
@@ -26,5 +25,5 @@ class BurnIn(Phase):
         run = schedule.after_burn_in_step(run, self.settings, len(chain.corpus.words))
         if run.averaging_from is None:
             return run
-        chain.accumulate(self.settings.n_averaged)  # its last state is the first to be averaged
+        chain.accumulate()  # its last state is the first to be averaged
         return replace(run, n_summed=1)

@@ -7,13 +7,15 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
+from ladle.core.options import MAX_TOPICS
 from ladle.corpus import lookup
 from ladle.errors import LadleError, LadleWarning
-from ladle.history import Refinement
-from ladle.ingest.readers.lists import words_in
-from ladle.ingest.text.options import entries_of
-from ladle.ingest.text.synonyms import resolved, synonym_pairs
-from ladle.model import MAX_TOPICS, Model
+from ladle.model import Model
+from ladle.model.history import Refinement
+from ladle.readers.lists import words_in
+from ladle.readers.synonyms import synonym_pairs
+from ladle.readers.text_options import entries_of
+from ladle.text.synonyms import resolved
 
 
 def checked_edits(
@@ -43,7 +45,7 @@ def checked_edits(
 
     gone = {topic for group in merged for topic in group[1:]}
     n_left = model.n_topics - len(gone)
-    if len(parts.owners if (parts := documents.parts) else names) + len(halved) > MAX_TOPICS:
+    if len(parts.owners if (parts := documents.subtopics) else names) + len(halved) > MAX_TOPICS:
         raise LadleError(f"A model can have at most {MAX_TOPICS:,} topics.")
     last = [topic for topic in range(model.n_topics - 1, n_left - 1, -1) if topic not in gone]
     return Refinement(

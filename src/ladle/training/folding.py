@@ -1,4 +1,4 @@
-"""From a chain whose topics are parts, to the model whose topics they make up."""
+"""Adds up a chain's subtopics, to give the model's merged topics."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ladle.memory import pieces
-from ladle.model import Documents, Model, Parts
+from ladle.model import Documents, Model, Subtopics
+from ladle.runtime.memory import pieces
 
 
 def folded(model: Model, owners: tuple[int, ...]) -> Model:
     """Counts and alphas add, which is exact for documents' mixes."""
     documents, into = model.require_documents("merging"), np.array(owners, np.uint16)
     n_topics, alpha = max(owners) + 1, np.bincount(into, model.alpha.values).astype(float)
-    if np.allclose(alpha, alpha[0], rtol=1e-12, atol=0):  # one fixed value, shared among parts
+    if np.allclose(alpha, alpha[0], rtol=1e-12, atol=0):  # one fixed value, shared by subtopics
         alpha[:] = alpha[np.bincount(into).argmin()]
 
     def added(sums: NDArray[Any]) -> NDArray[Any]:
@@ -24,7 +24,7 @@ def folded(model: Model, owners: tuple[int, ...]) -> Model:
                 total[rows, owners[part]] += piece[:, part]
         return total
 
-    parts = Parts(owners, model.alpha, model.keywords, documents.assignments)
+    parts = Subtopics(owners, model.alpha, model.keywords, documents.assignments)
     return replace(
         model,
         alpha=replace(model.alpha, values=alpha),

@@ -7,26 +7,26 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
-from ladle import cluster, signals
-from ladle.activity import activity
 from ladle.errors import LadleError, LadleWarning
 from ladle.model import Documents, Model
+from ladle.runtime import signals
+from ladle.runtime.progress import activity, swept
+from ladle.sampling import cluster
 from ladle.sampling.engine import Engine, EngineLostError
+from ladle.sampling.engine_chain import EngineChain
 from ladle.sampling.plan import make_plan
-from ladle.sampling.sharded import ShardedChain
 from ladle.training.averaging import Averaging
 from ladle.training.burn_in import BurnIn
 from ladle.training.folding import folded
 from ladle.training.phase import Phase
-from ladle.training.progress import Watcher
 from ladle.training.resuming import continued
-from ladle.training.search import Search
+from ladle.training.search.searching import Search
 from ladle.training.starting import StartingPoint
 
 PHASES: tuple[type[Phase], ...] = (Search, BurnIn, Averaging)
 CHECKPOINT_SECONDS = 30.0
-_CHECKPOINT_SPACING = 10  # times as long as one takes, so that on a huge corpus they thin out
-_MOST_LOSSES = 5  # of an engine, with no checkpoint between them
+_CHECKPOINT_SPACING = 10  # times as long as saving takes, so a huge corpus has fewer checkpoints
+_MOST_LOSSES = 5  # lost engines in a row, with no checkpoint between them
 
 Save = Callable[[Model], None]
 
@@ -39,26 +39,26 @@ class Training:
         self._start = replace(start, corpus=start.corpus.detached())
         self._n_jobs, self._client = n_jobs, client
 
-    def run(self, watch: Watcher = lambda _: None, checkpoint: Save | None = None) -> Model:
+    def run(self, checkpoint: Save | None = None) -> Model:
         """On Ctrl-C, `model` and the checkpoint are brought up to date before it is raised.
 
-        With a checkpoint, so they are on SIGTERM and SIGHUP.
+        With a checkpoint, SIGTERM and SIGHUP have the same effect.
         """
         self._losses = 0
         with signals.ending_late() if checkpoint else nullcontext():
-            while (model := self._on_a_new_engine(watch, checkpoint)) is None:
+            while (model := self._on_a_new_engine(checkpoint)) is None:
                 self._start = self._start if self.model is None else continued(self.model)
         return model
 
-    def _on_a_new_engine(self, watch: Watcher, checkpoint: Save | None) -> Model | None:
+    def _on_a_new_engine(self, checkpoint: Save | None) -> Model | None:
         """None if the run must go on with another: this one was lost, or there are more workers."""
         engine = cluster.engine_for(self._client, self._n_jobs)
         try:
             self._open(engine)
-            # Signals act only between steps, so no number of them can spoil a step or a save.
+            # Signals are handled only between steps, so they can't spoil a step or a save.
             with signals.uninterrupted() as take_signals:
                 try:
-                    self._sample(engine, watch, checkpoint, take_signals)
+                    self._sample(engine, checkpoint, take_signals)
                 except KeyboardInterrupt:
                     with suppress(EngineLostError, LadleError):  # the last checkpoint stands
                         self._snapshot()
@@ -89,7 +89,7 @@ class Training:
         start = self._start
         corpus, settings, self._run = start.corpus, start.settings, start.run
         cells = (len(corpus) + len(corpus.vocabulary)) * len(start.alpha)
-        self._chain = chain = ShardedChain(
+        self._chain = chain = EngineChain(
             corpus,
             make_plan(
                 corpus, len(start.alpha), settings.sampler, settings.partitions, start.keywords
@@ -102,9 +102,10 @@ class Training:
             start.run.sweep,
             # The sums, a snapshot of them and of the assignments, and the estimates in doubles.
             spare_bytes=16 * cells + 4 * len(corpus.words),
+            most_states=settings.n_averaged,
         )
         if start.sums is not None:
-            chain.set_sums(*start.sums, settings.n_averaged)
+            chain.set_sums(*start.sums)
         if not start.run.trace:
             self._run = replace(
                 self._run, trace=((start.run.sweep, chain.log_joint(chain.tally())),)
@@ -113,7 +114,6 @@ class Training:
     def _sample(
         self,
         engine: Engine,
-        watch: Watcher,
         checkpoint: Save | None,
         take_signals: Callable[[], None],
     ) -> None:
@@ -125,7 +125,7 @@ class Training:
         while not self._run.finished:
             phase = next(phase for phase in phases if phase.is_due(self._run))
             self._run = phase.step(self._run)
-            watch(phase.progress(self._run))
+            swept(phase.progress(self._run))
             take_signals()
             if (checkpoint or engine.can_be_lost) and (began := time.monotonic()) > due:
                 model = self._snapshot()
@@ -144,7 +144,7 @@ class Training:
     @activity("Gathering the counts")
     def _snapshot(self) -> Model:
         chain, corpus, settings = self._chain, self._start.corpus, self._start.settings
-        document_sums, word_sums = chain.sums(settings.n_averaged)
+        document_sums, word_sums = chain.sums()
         model = Model(
             replace(settings, sampler=chain.plan.sampler, partitions=chain.plan.partitions),
             self._run,

@@ -3,10 +3,10 @@
 from abc import ABC, abstractmethod
 from functools import cached_property
 
-from ladle.keywords import Keywords
+from ladle.core.keywords import Keywords
 from ladle.model import Run, Settings
-from ladle.sampling.sharded import ShardedChain
-from ladle.training.progress import Progress
+from ladle.runtime.progress import Progress
+from ladle.sampling.engine_chain import EngineChain
 
 
 class Phase(ABC):
@@ -18,7 +18,7 @@ class Phase(ABC):
     stage: str
 
     def __init__(
-        self, chain: ShardedChain, settings: Settings, keywords: Keywords, n_jobs: int | None
+        self, chain: EngineChain, settings: Settings, keywords: Keywords, n_jobs: int | None
     ) -> None:
         self.chain, self.settings, self.keywords, self.n_jobs = chain, settings, keywords, n_jobs
 

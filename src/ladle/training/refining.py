@@ -4,21 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from ladle.activity import activity
+from ladle.core.priors import PRIOR_RANGE, Alpha
+from ladle.core.random_keys import random_key
+from ladle.core.tallies import Integers
+from ladle.core.tokens import Batch, Tokens, renumbered
 from ladle.corpus import Corpus, lookup
 from ladle.errors import LadleError
-from ladle.history import Refinement
-from ladle.ingest.batches import renumbered
-from ladle.ingest.text.cutting import Batch, Numbering
 from ladle.model import Model
-from ladle.priors import PRIOR_RANGE, Alpha
+from ladle.model.history import Refinement
+from ladle.runtime.progress import activity
+from ladle.runtime.threads import count_threads, in_threads
 from ladle.sampling.engine import ThreadEngine
-from ladle.sampling.keys import random_key
-from ladle.sampling.layouts import Topics
+from ladle.sampling.engine_chain import EngineChain
+from ladle.sampling.layouts import Assignments
 from ladle.sampling.plan import make_plan
-from ladle.sampling.sharded import ShardedChain
-from ladle.tallies import Integers
-from ladle.threads import count_threads, in_threads
+from ladle.text.cutting import Numbering
 from ladle.training.resuming import continued, next_run, recorded
 from ladle.training.starting import StartingPoint
 
@@ -64,7 +64,7 @@ def refined(
 def _with_words(start: StartingPoint, replacements: dict[str, str | None]) -> StartingPoint:
     old, numbering = start.corpus, Numbering({None: -1})
     assert start.assignments is not None
-    # Untouched columns of one spelling stay apart. A new word takes its source's place.
+    # Other columns stay apart, even if spelled alike. A new word takes the old one's place.
     touched, vocabulary = {*replacements, *replacements.values()}, list[str]()
     into = np.empty(len(old.vocabulary), np.int64)
     for column, word in enumerate(old.vocabulary):
@@ -73,10 +73,10 @@ def _with_words(start: StartingPoint, replacements: dict[str, str | None]) -> St
             numbering[form] = len(vocabulary)
             vocabulary.append(form)
         into[column] = numbering[form]
-    facts = dict(old.facts)
-    if "sample" in facts:
-        after = filter(None, (replacements.get(word, word) for word in facts["sample"]["after"]))
-        facts["sample"] = facts["sample"] | {"after": list(after)}
+    facts = old.facts
+    if facts.sample:
+        after = filter(None, (replacements.get(word, word) for word in facts.sample["after"]))
+        facts = facts.changed(sample={"before": facts.sample["before"], "after": list(after)})
     corpus = Corpus(
         *renumbered(old.batches(), into),
         vocabulary,
@@ -107,7 +107,7 @@ def _moved(words: tuple[int, ...], into: Integers) -> tuple[int, ...]:
 
 
 def _regrouped(start: StartingPoint, into: Integers, owners: Integers) -> StartingPoint:
-    """Part p joins `into[p]`, which counts as topic `owners[into[p]]`. Numbered as in `Parts`."""
+    """Subtopic p joins subtopic `into[p]`, which belongs to topic `owners[into[p]]`."""
     kept = np.unique(into)
     firsts = kept[np.unique(owners[kept], return_index=True)[1]]
     order = np.concatenate([firsts, np.setdiff1d(kept, firsts)])
@@ -132,14 +132,14 @@ def _split(start: StartingPoint, topic: int, called: str, n_jobs: int | None) ->
     if np.count_nonzero(is_its) < 2:
         raise LadleError(f"Topic {called} holds too few tokens to be split.")
     words, lengths = Batch(start.corpus.words, np.diff(start.corpus.offsets)).kept(is_its)
-    part = Corpus(words, np.cumsum([0, *lengths[lengths > 0]]), start.corpus.vocabulary)
+    part = Tokens(words, np.cumsum([0, *lengths[lengths > 0]]), start.corpus.n_words)
     values = np.append(start.alpha.values, 0)
     values[[topic, -1]] = values[topic] / 2
     alpha, plan = replace(start.alpha, values=values), make_plan(part, 2, "dense")
 
-    def attempt(number: int) -> tuple[float, Topics]:
+    def attempt(number: int) -> tuple[float, Assignments]:
         seed = random_key(start.settings.seed, f"split {start.run.sweep} {topic} {number}") % 2**64
-        halves = ShardedChain(
+        halves = EngineChain(
             part, plan, Alpha(np.full(2, _LOOSE_ALPHA)), start.eta, seed, ThreadEngine(1)
         )
         halves.sweep(_LOOSE_SWEEPS)

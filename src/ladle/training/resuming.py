@@ -7,19 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ladle.activity import activity
+from ladle.core.options import MAX_SWEEPS, OPTIONS
 from ladle.corpus import Corpus
 from ladle.corpus.adding import extended
 from ladle.errors import LadleWarning, whole_number
-from ladle.history import Stage
-from ladle.model import (
-    MAX_SWEEPS,
-    Model,
-    Parts,
-    Run,
-)
-from ladle.priors import Eta
-from ladle.sampling.inference import Inference
+from ladle.model import Model, Run, Subtopics
+from ladle.model.history import Stage
+from ladle.runtime.progress import activity
 from ladle.sampling.plan import choose_partitions
 from ladle.training.starting import Recipe, StartingPoint
 
@@ -34,12 +28,12 @@ def next_run(last: Run, n_sweeps: int | None, usual: int) -> Run:
     return Run(now, now, end, False, start_words=last.start_words, refit_words=last.refit_words)
 
 
-@activity("Preparing to go on")
+@activity("Preparing to resume")
 def continued(
     model: Model, n_sweeps: int | None = None, added: Corpus | None = None, n_jobs: int | None = 1
 ) -> StartingPoint:
     """The rest of an interrupted run; or, given sweeps or documents, a new run from its state."""
-    documents = model.require_documents("going on")
+    documents = model.require_documents("resuming")
     sums = (documents.sums, model.word_sums) if model.run.n_summed else None
     start = StartingPoint(
         documents.corpus,
@@ -53,7 +47,7 @@ def continued(
         model.keywords,
         model.history,
     )
-    start = start if documents.parts is None else in_parts(start, documents.parts)
+    start = start if documents.subtopics is None else with_subtopics(start, documents.subtopics)
     if n_sweeps is None and added is None:
         return start
     last = model.run
@@ -63,18 +57,16 @@ def continued(
     if added is None:
         return recorded(start, "resume", model)
     n_new_words = len(added.vocabulary) - len(model.vocabulary)
-    placed = Inference(model, n_new_words).assignments(added, n_jobs)
+    placed = model.inference(n_new_words).assignments(added, n_jobs)
     eta = model.eta.grown(n_new_words)
-    assignments = np.concatenate([(documents.parts or documents).assignments, placed])
+    assignments = np.concatenate([(documents.subtopics or documents).assignments, placed])
     corpus, settings = extended(documents.corpus, added.detached()), model.settings
     if settings.chooses_partitions and settings.partitions != "auto":
         wanted = choose_partitions(len(corpus), corpus.frequencies())
         settings = replace(settings, partitions=max(settings.partitions, wanted))
     start = replace(start, corpus=corpus, settings=settings, eta=eta, assignments=assignments)
-    source = added.facts.get("source")
-    return recorded(
-        start, "resume", model, source=source, options={"split": added.facts.get("split")}
-    )
+    source = added.facts.source
+    return recorded(start, "resume", model, source=source, options={"split": added.facts.split})
 
 
 def recorded(start: StartingPoint, kind: str, before: Model, **more: Any) -> StartingPoint:
@@ -84,16 +76,7 @@ def recorded(start: StartingPoint, kind: str, before: Model, **more: Any) -> Sta
     return replace(start, history=start.history.then(stage))
 
 
-# Parameters that a new run from an old state can take up, and the settings that they decide.
-_CHANGEABLE = {
-    "n_averaged": ["n_averaged"],
-    "sampler": ["sampler"],
-    "partitions": ["partitions", "chooses_partitions"],
-    "random_state": ["seed"],
-    "doc_topic_prior": [],
-    "topic_word_prior": [],
-    "keyword_weight": [],
-}
+_CHANGEABLE = [name for name, option in OPTIONS.items() if option.can_change]
 
 
 def check_changes(changed: Collection[str], is_new_run: bool) -> set[str]:
@@ -101,7 +84,7 @@ def check_changes(changed: Collection[str], is_new_run: bool) -> set[str]:
     taken = {name for name in changed if is_new_run and name in _CHANGEABLE}
     if ignored := sorted({*changed} - taken):
         warnings.warn(
-            f"resume ignores the change to {', '.join(ignored)}. Given n_iter or add, it takes up "
+            f"resume ignores the change to {', '.join(ignored)}. Given n_iter or add, it accepts "
             f"{', '.join(_CHANGEABLE)}; anything else needs a new fit.",
             LadleWarning,
             stacklevel=3,
@@ -110,7 +93,12 @@ def check_changes(changed: Collection[str], is_new_run: bool) -> set[str]:
 
 
 def with_changes(start: StartingPoint, recipe: Recipe, changed: Collection[str]) -> StartingPoint:
-    settings = {f: getattr(recipe.settings, f) for name in changed for f in _CHANGEABLE[name]}
+    names = {*changed} & vars(recipe.settings).keys()
+    if "partitions" in changed:
+        names.add("chooses_partitions")
+    if "random_state" in changed:
+        names.add("seed")
+    settings = {name: getattr(recipe.settings, name) for name in names}
     start = replace(start, settings=replace(start.settings, **settings))
     if changed:
         given = recipe.parameters(len(start.corpus.vocabulary))
@@ -121,15 +109,17 @@ def with_changes(start: StartingPoint, recipe: Recipe, changed: Collection[str])
         fixed = recipe.alpha.among(np.array(start.owners)) if start.owners else recipe.alpha
         start = replace(start, alpha=replace(start.alpha, is_learned=True) if is_learned else fixed)
     if "topic_word_prior" in changed:
-        eta = Eta.from_parameter(recipe.eta, len(start.corpus.vocabulary))
+        eta = recipe.eta(start.corpus.n_words)
         start = replace(start, eta=eta.restarted(start.eta.total / len(start.corpus.vocabulary)))
     if "keyword_weight" in changed:
-        start = replace(start, keywords=replace(start.keywords, weight=recipe.keyword_weight))
+        start = replace(
+            start, keywords=replace(start.keywords, weight=recipe.options.keyword_weight)
+        )
     return start
 
 
-def in_parts(start: StartingPoint, parts: Parts) -> StartingPoint:
-    """What has been summed stays with each topic's first part."""
+def with_subtopics(start: StartingPoint, parts: Subtopics) -> StartingPoint:
+    """The sums so far go to each topic's first subtopic."""
     more = (0, 0), (0, len(parts.owners) - len(start.alpha))
     return replace(
         start,

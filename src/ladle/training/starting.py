@@ -1,40 +1,31 @@
 """Where a run begins: at random, or at another model's topics."""
 
 import numbers
-from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass, field, replace
 from os import PathLike
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ladle.activity import activity
+from ladle.core.keywords import NO_KEYWORDS, Keywords
+from ladle.core.options import (
+    DEFAULTS,
+    FitOptions,
+    check_topics,
+    sampling_values,
+)
+from ladle.core.priors import Alpha, Eta
 from ladle.corpus import Corpus
 from ladle.corpus.alignment import places_among
-from ladle.errors import LadleError, some_of, whole_number
-from ladle.history import NO_HISTORY, History, Stage
-from ladle.ingest.readers.codebook import Codebook, readings_of
-from ladle.ingest.readers.common import well_formed
-from ladle.keywords import NO_KEYWORDS, Keywords, checked_weight
-from ladle.model import (
-    MAX_ITER,
-    MAX_SEED,
-    MAX_STARTS,
-    MAX_SWEEPS,
-    MAX_TOPICS,
-    N_AVERAGED,
-    TOL,
-    Model,
-    Run,
-    Settings,
-)
-from ladle.priors import Alpha, Eta
-from ladle.sampling.inference import Inference
-from ladle.sampling.plan import check_partitions, check_sampler
+from ladle.errors import LadleError, some_of
+from ladle.model import Model, Run, Settings
+from ladle.model.history import NO_HISTORY, History, Stage
+from ladle.readers.codebook import readings_of
+from ladle.runtime.progress import activity
+from ladle.text.cells import well_formed
 from ladle.training import steering
-from ladle.training.search import count_starts
+from ladle.training.search.searching import count_starts
 
 
 @dataclass(frozen=True)
@@ -51,83 +42,44 @@ class StartingPoint:
     names: dict[int, str] = field(default_factory=dict)
     keywords: Keywords = NO_KEYWORDS
     history: History = NO_HISTORY
-    owners: tuple[int, ...] = ()  # as in `Parts`, if the chain's topics above are parts
+    owners: tuple[int, ...] = ()  # as in `Subtopics`, if the chain's topics are subtopics
 
 
-@dataclass(frozen=True)
 class Recipe:
     """A fit's parameters, checked as far as they can be before the corpus is read."""
 
-    settings: Settings
-    alpha: Alpha
-    eta: Any  # as given, since its length depends on the corpus
-    codebooks: Sequence[Codebook] = ()  # the ways in which the keywords can be read
-    keyword_weight: float = 1.0
-    files: dict[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def checked(
-        cls,
-        n_components: Any,
-        seed: Any,
-        *,
-        doc_topic_prior: Any = None,
-        topic_word_prior: Any = None,
-        max_iter: Any = MAX_ITER,
-        n_averaged: Any = N_AVERAGED,
-        tol: Any = TOL,
-        n_starts: Any = "auto",
-        sampler: Any = "auto",
-        partitions: Any = "auto",
-        keywords: Any = None,
-        keyword_weight: Any = 1.0,
-    ) -> "Recipe":
-        n_topics = whole_number(n_components, "The number of topics", 1, MAX_TOPICS)
-        alpha = Alpha.from_parameter(doc_topic_prior, n_topics)
-        if isinstance(topic_word_prior, numbers.Real | str):
-            Eta.from_parameter(topic_word_prior, 1)
-        if not isinstance(tol, numbers.Real) or not 0 <= float(tol) < np.inf:
-            raise LadleError(f"tol must be a number of at least 0, not {tol!r}.")
-        settings = Settings(
-            max_iter=whole_number(max_iter, "The number of sweeps", 1, MAX_SWEEPS),
-            n_averaged=whole_number(n_averaged, "n_averaged", 1, MAX_SWEEPS),
-            tol=float(tol),
-            seed=whole_number(seed, "The seed", 0, MAX_SEED),
-            n_starts=_checked_starts(n_starts),
-            sampler=check_sampler(sampler),
-            partitions=check_partitions(partitions),
-            chooses_partitions=check_partitions(partitions) == "auto",
+    def __init__(self, n_topics: Any, options: FitOptions = DEFAULTS, keywords: Any = None) -> None:
+        self.options, self.files = options, file_named(keywords=keywords)
+        self.alpha = Alpha.from_parameter(options.doc_topic_prior, check_topics(n_topics))
+        if isinstance(options.topic_word_prior, numbers.Real | str):
+            self.eta(1)
+        self.settings = Settings(
+            **sampling_values(options),
+            seed=options.random_state,
+            chooses_partitions=options.partitions == "auto",
             steadies_small_corpora=True,
         )
-        codebooks = [] if keywords is None else list(filter(None, readings_of(keywords)))
-        if codebooks:
-            steering.check_room(codebooks, n_topics)
-        files = file_named(keywords=keywords)
-        return cls(
-            settings, alpha, topic_word_prior, codebooks, checked_weight(keyword_weight), files
-        )
+        # A table of keywords without headings can be read by rows or by columns.
+        self.codebooks = [] if keywords is None else list(filter(None, readings_of(keywords)))
+        if self.codebooks:
+            steering.check_room(self.codebooks, len(self.alpha))
+
+    def eta(self, n_words: int) -> Eta:
+        return Eta.from_parameter(self.options.topic_word_prior, n_words)
 
     def parameters(self, n_words: int) -> dict[str, Any]:
-        """For the record, under the names that `LDA` has for them."""
-        alpha, settings = self.alpha.as_parameter(), self.settings
-        eta = Eta.from_parameter(self.eta, n_words).as_parameter()
-        return {
+        """For the model's history, under the names that `LDA` has for them."""
+        alpha, eta = self.alpha.as_parameter(), self.eta(n_words).as_parameter()
+        return vars(self.options) | {
             "n_components": len(self.alpha),
             "doc_topic_prior": alpha.tolist() if isinstance(alpha, np.ndarray) else alpha,
             "topic_word_prior": "vector" if isinstance(eta, np.ndarray) else eta,
-            "keyword_weight": self.keyword_weight,
-            "random_state": settings.seed,
-        } | {
-            name: getattr(settings, name)
-            for name in ("max_iter", "n_averaged", "tol", "n_starts", "sampler", "partitions")
         }
 
     def start(self, corpus: Corpus, named_columns: bool = False) -> StartingPoint:
         steered: dict[str, tuple[int, ...]] = {}
         if self.codebooks:
             corpus, steered = steering.steered(self.codebooks, corpus, len(self.alpha))
-        corpus = copy(corpus)
-        corpus.facts = dict(corpus.facts)
         stage = Stage.on(
             corpus,
             "fit",
@@ -135,12 +87,12 @@ class Recipe:
             | {
                 "keywords": {n: corpus.vocabulary[list(ids)].tolist() for n, ids in steered.items()}
             },
-            source=corpus.facts.pop("source", None),  # the model's own corpus may come to differ
-            options=corpus.facts.get("options", {}) | {"split": corpus.facts.get("split")},
+            source=corpus.facts.source,
+            options={**corpus.facts.options, "split": corpus.facts.split},
             files=self.files,
         )
         return StartingPoint(
-            corpus,
+            corpus.with_facts(source=None),  # the history has it, as documents may be added later
             replace(self.settings, named_columns=named_columns),
             Run(
                 0,
@@ -150,9 +102,9 @@ class Recipe:
                 starts_due=count_starts(self.settings, self.alpha, bool(steered)),
             ),
             self.alpha,
-            Eta.from_parameter(self.eta, len(corpus.vocabulary)),
+            self.eta(corpus.n_words),
             names=dict(enumerate(steered)),
-            keywords=Keywords(dict(enumerate(steered.values())), self.keyword_weight),
+            keywords=Keywords(dict(enumerate(steered.values())), self.options.keyword_weight),
             history=NO_HISTORY.then(stage),
         )
 
@@ -162,12 +114,6 @@ def file_named(**given: object) -> dict[str, str]:
     return {
         n: well_formed(str(path)) for n, path in given.items() if isinstance(path, str | PathLike)
     }
-
-
-def _checked_starts(n_starts: object) -> int | Literal["auto"]:
-    if isinstance(n_starts, str) and n_starts == "auto":
-        return "auto"
-    return whole_number(n_starts, "The number of starts (n_starts), if not 'auto',", 0, MAX_STARTS)
 
 
 def check_earlier(earlier: Model, recipe: Recipe) -> None:
@@ -202,7 +148,7 @@ def from_earlier(
         start,
         run=replace(start.run, starts_due=0),
         alpha=replace(earlier.alpha, is_learned=True) if start.alpha.is_learned else start.alpha,
-        assignments=Inference(earlier, 1).assignments(start.corpus, n_jobs, into),
+        assignments=earlier.inference(1).assignments(start.corpus, n_jobs, into),
         names=dict(earlier.names),
         keywords=start.keywords.with_topics(np.array([numbers[n] for n in start.names.values()])),
         history=replace(start.history, began_from_model=True).amended(files=files),

@@ -9,7 +9,7 @@ import numpy as np
 
 from ladle.corpus import Corpus, lookup
 from ladle.errors import LadleError, LadleWarning, some_of
-from ladle.ingest.readers.codebook import Codebook
+from ladle.readers.codebook import Codebook
 
 _CLEAR_LEAD = 0.05  # in mean NPMI
 _SAMPLE_TOKENS = 4_000_000

@@ -63,8 +63,8 @@ function measureFigures() {
 // `draw` takes a width, so a download is the same from a phone as from a desk.
 function showChart(id, about, draw, rows, mostWidth = Infinity) {
   $(id).replaceChildren(html("div", {}, draw(Math.min(mostWidth, Math.max(280, figureWidths.get(id))))),
-    button(say("Chart as SVG", "下载图（SVG）"), () => downloadChart(about, draw(PAPER_WIDTH))));
-  if (rows) $(id).append(button(say("Numbers as CSV", "下载数据（CSV）"), () => downloadTable(about, rows)));
+    button(say("Chart as SVG"), () => downloadChart(about, draw(PAPER_WIDTH))));
+  if (rows) $(id).append(button(say("Numbers as CSV"), () => downloadTable(about, rows)));
 }
 
 function scale(low, high, from, to) {
@@ -133,7 +133,7 @@ function barChart(width, texts, rows) {
 
 // rows: { name, value, low, high, isClear, tip }; `low` and `high` are null with no interval.
 function dotChart(width, texts, rows) {
-  const ends = [Math.min, Math.max].map((pick) => rows.reduce((end, row) => pick(end, row.value, row.low ?? 0, row.high ?? 0), 0));
+  const ends = [Math.min, Math.max].map((choose) => rows.reduce((end, row) => choose(end, row.value, row.low ?? 0, row.high ?? 0), 0));
   return rowChart(width, texts, rows, ends, String, ({ value, low, high }, x, y) => [
     low === null ? [] : svg("line", { x1: x(low), x2: x(high), y1: y, y2: y, class: "whisker" }),
     svg("circle", { cx: x(value), cy: y, r: 4, class: "dot" }),
@@ -152,7 +152,7 @@ function withIntervals(run, low) {
 
 // `runs` are the places that a line joins. A point with no interval is hollow, and breaks the band.
 function lineChart(width, texts, { xs, ys, low, high, xLabels, format, notes, shadeFrom, runs = [[...xs.keys()]] }) {
-  const extreme = (pick, values) => values.reduce((a, b) => pick(a, b ?? a), ys[0]);
+  const extreme = (choose, values) => values.reduce((a, b) => choose(a, b ?? a), ys[0]);
   const levels = ticks(low ? 0 : extreme(Math.min, ys), extreme(Math.max, [...ys, ...(high ?? [])]));
   const marks = xLabels ? xs.map((at, n) => [at, xLabels[n]])
     : ticks(xs[0], xs.at(-1)).filter((at) => at >= xs[0] && at <= xs.at(-1)).map((at) => [at, String(at)]);
@@ -183,7 +183,7 @@ function lineChart(width, texts, { xs, ys, low, high, xLabels, format, notes, sh
 function sparkline(xs, ys) {
   const across = xs.map(scale(xs[0], xs.at(-1), 1, 109));
   const up = ys.map(scale(0, Math.max(...ys), 27, 2));
-  return svg("svg", { viewBox: "0 0 110 28", width: 110, height: 28, role: "img", "aria-label": say("Share over time", "占比随时间的变化") },
+  return svg("svg", { viewBox: "0 0 110 28", width: 110, height: 28, role: "img", "aria-label": say("Share over time") },
     svg("polygon", { class: "band", points: `1,27 ${points(across, up)} 109,27` }),
     svg("polyline", { class: "line", points: points(across, up) }));
 }

@@ -8,13 +8,14 @@ const pairsOf = (mix) => mix.flatMap((k, n) => (n % 2 ? [] : [[k, (mix[n + 1] + 
 const isUnclear = (mix) => !mix.length || mix[3] >= documents.unclearFrom * mix[1];
 
 function mixOf(mix) {
-  if (!mix.length) return html("div", { class: "mix" }, say("It has no words that the model uses.", "它不含模型所用的词。"));
+  if (!mix.length) return html("div", { class: "mix" }, say("It has no words that the model uses."));
   const pairs = pairsOf(mix);
   const [nOthers, rest] = [topics.length - pairs.length, percent(Math.max(0, pairs.reduce((left, [, share]) => left - share, 1)))];
+  const others = nOthers > 1 ? say("{nOthers} other topics: {rest}", { nOthers: counted(nOthers), rest }) : say("1 other topic: {rest}", { rest });
   return html("div", { class: "mix" },
-    isUnclear(mix) ? html("b", { class: "warning" }, say("Unclear", "不明确")) : [],
+    isUnclear(mix) ? html("b", { class: "warning" }, say("Unclear")) : [],
     pairs.map(([k, share]) => html("span", {}, linkTo(k), html("b", {}, ` ${percent(share)}`), html("span", { class: "bar", style: `width:${10 * share}rem` }))),
-    nOthers ? html("span", { class: "note" }, say(`${counted(nOthers)} other topic${nOthers > 1 ? "s" : ""}: ${rest}`, `其余 ${counted(nOthers)} 个主题：${rest}`)) : []);
+    nOthers ? html("span", { class: "note" }, others) : []);
 }
 
 // Shut, it shows its opening, or the stretch around a search's first match; open, all that is held.
@@ -27,9 +28,10 @@ function articleOf(row, fact, pattern, isSearch, isOpen = false) {
   const stretch = text.slice(from, from + OPENING).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "").replace(/\s+/g, " ").trim();
   const shown = isOpen ? text : `${from ? "…" : ""}${stretch}${from + OPENING < text.length ? "…" : ""}`;
   const hasMore = text.length > OPENING || fields.length > brief.length || !isSearch;
-  const part = wholeLength < 0 ? say("The model keeps only this opening.", "模型只存有这段开头。")
-    : say(`This page holds the first ${counted([...text].length)} of its ${counted(wholeLength)} characters.`, `全文共 ${counted(wholeLength)} 个字符，本页只含前 ${counted([...text].length)} 个。`);
-  const toggle = button(isOpen ? say("Show less", "收起") : text.length > OPENING ? say("Read on", "阅读全文") : say("Show more", "展开"), () => {
+  const part = wholeLength < 0 ? say("The model keeps only this opening.")
+    : say("This page holds the first {text} of its {wholeLength} characters.", { text: counted([...text].length), wholeLength: counted(wholeLength) });
+  const opening = text.length > OPENING ? say("Read on") : say("Show more");
+  const toggle = button(isOpen ? say("Show less") : opening, () => {
     const other = articleOf(row, fact, pattern, isSearch, !isOpen);
     article.replaceWith(other);
     other.querySelector("button").focus({ preventScroll: true });
@@ -50,7 +52,7 @@ function showTopDocuments() {
   const pattern = anyOf(formsOf(words).sort((a, b) => b.length - a.length).map((word) => patternOf(word)));
   if ($("top-documents").firstChild) $("top-documents").scrollTo(0, 0);
   $("top-documents").replaceChildren(...documents.top[state.chosen].map(([row, share]) =>
-    articleOf(held[row], say(`${percent(share, 0)} this topic`, `此主题占 ${percent(share, 0)}`), pattern, false)));
+    articleOf(held[row], say("{share} this topic", { share: percent(share, 0) }), pattern, false)));
 }
 
 const search = { found: held, pattern: null, texts: null };
@@ -82,9 +84,9 @@ function showMoreDocuments(count) {
   const { found, pattern } = search;
   const list = $("document-list");
   list.append(...found.slice(list.children.length, list.children.length + count).map((row) =>
-    articleOf(row, say(`${counted(row[2])} tokens`, `${counted(row[2])} 个词次`), pattern, true)));
+    articleOf(row, say("{row} tokens", { row: counted(row[2]) }), pattern, true)));
   const [n, all] = [list.children.length, found.length].map(counted);
-  $("document-count").textContent = found.length ? say(`Showing ${n} of ${all}`, `共 ${all} 篇，已显示 ${n} 篇`) : say("No document matches.", "没有符合的文档。");
+  $("document-count").textContent = found.length ? say("Showing {n} of {all}", { n, all }) : say("No document matches.");
   $("more-documents").hidden = list.children.length === found.length;
 }
 
@@ -94,7 +96,7 @@ offerTable("save-documents", () => {
   const query = $("document-search").value.trim();
   const ofText = (cells) => (documents.quoted ? cells : []);
   const own = ["id", ...ofText(["text", "text_is_whole"]), "tokens", "top_topic", "top_name", "top_share", "unclear"];
-  const notes = [query && say(`The documents that match: ${query}.`, `符合“${query}”的文档。`), say(...documents.part)];
+  const notes = [query && say("The documents that match: {query}.", { query }), pick(documents.part)];
   return [{ name: `documents ${query}`, notes }, [
     [...own, ...documents.columns.map((name) => ([...own, "ladle_notes"].includes(name) ? `${name}_input` : name))],
     ...search.found.map(([id, text, tokens, mix, cells, wholeLength]) => [

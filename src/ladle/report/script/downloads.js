@@ -2,7 +2,7 @@
 // `about` has a `name` for the file, and `notes`, which are sentences.
 
 // A command is the last note, so that it is clear where it ends.
-const notesOf = (about) => [say(...data.model), ...(about.notes ?? [])].filter(Boolean);
+const notesOf = (about) => [pick(data.model), ...(about.notes ?? [])].filter(Boolean);
 
 // Files that differ in their model or their notes get different endings.
 function fileName(about, suffix) {

@@ -4,8 +4,12 @@
 const $ = (id) => document.getElementById(id);
 const data = JSON.parse($("data").textContent);
 const { topics, documents, groupings } = data;
-const state = { chosen: 0, inChinese: data.isChinese };
-const say = (english, chinese) => (state.inChinese ? chinese : english);
+const state = { chosen: 0, inChinese: data.language !== "en" };
+// A sentence in the data is a pair: in English, and in the page's language.
+const pick = ([english, translated]) => (state.inChinese ? translated : english);
+const inBoth = (template, values = {}) =>
+  [template, data.phrases[template] ?? template].map((form) => form.replace(/\{(\w+)\}/g, (_, name) => values[name]));
+const say = (template, values) => pick(inBoth(template, values));
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);

@@ -25,8 +25,8 @@ function mapChart(room) {
   if (!layouts.has(room)) layouts.set(room, layOut(room));
   const { width, height, boxes, nLines } = layouts.get(room);
   const texts = {
-    title: say(`Map of the ${topics.length} topics`, `${topics.length} 个主题的关系图`),
-    caption: say("Area is share. Topics that use the same words lie near each other; there are no axes, since direction means nothing.", "面积表示占比。用词相近的主题彼此靠近；方向没有含义，因此不设坐标轴。"),
+    title: say("Map of the {n_topics} topics", { n_topics: topics.length }),
+    caption: say("Area is share. Topics that use the same words lie near each other; there are no axes, since direction means nothing."),
   };
   return chartOf(width, height, texts, boxes.map((box) => {
     const { k, x, r, rise, w, h } = box;

@@ -3,10 +3,10 @@
 function showTrace() {
   const trace = data.trace.length > 5 ? data.trace.slice(1) : data.trace; // the random start dwarfs the rest
   const texts = {
-    title: say("The fit, sweep by sweep", "拟合过程"),
-    axis: say("Sweep", "迭代轮数"),
-    upright: say("Log joint per token", "每词次的对数联合概率"),
-    caption: data.averagingFrom === null ? "" : say("The estimates average states of the shaded stretch.", "估计值取阴影区间内各状态的平均。"),
+    title: say("The fit, sweep by sweep"),
+    axis: say("Sweep"),
+    upright: say("Log joint per token"),
+    caption: data.averagingFrom === null ? "" : say("The estimates average states of the shaded stretch."),
   };
   const line = { xs: trace.map(([sweep]) => sweep), ys: trace.map(([, value]) => value), format: String, shadeFrom: data.averagingFrom };
   showChart("trace", { name: "trace" }, (width) => lineChart(width, texts, line), [["sweep", "log_joint_per_token"], ...data.trace]);
@@ -42,18 +42,18 @@ function fillMenu(id, options) {
 }
 
 function showPage() {
-  document.documentElement.lang = say("en", "zh");
-  document.title = say(`${topics.length} topics · Ladle report`, `${topics.length} 个主题 · Ladle 报告`);
+  document.documentElement.lang = pick(["en", data.language]);
+  document.title = say("{n_topics} topics · Ladle report", { n_topics: topics.length });
   for (const node of document.querySelectorAll("[data-en]")) {
     const { en, zh, attribute } = node.dataset;
-    if (attribute) node.setAttribute(attribute, say(en, zh));
-    else node.textContent = say(en, zh);
+    if (attribute) node.setAttribute(attribute, pick([en, zh]));
+    else node.textContent = pick([en, zh]);
   }
   for (const field of document.querySelectorAll("[type=search]")) field.placeholder = field.getAttribute("aria-label");
-  if ($("language")) $("language").textContent = say("中文", "English");
+  if ($("language")) $("language").textContent = pick(["中文", "English"]);
   for (const id of MENUS) fillMenu(id, topics.map((_, k) => html("option", { value: k, "data-title": k }, titleOf(k))));
-  fillMenu("grouping", groupings.map(({ title }, n) => html("option", { value: n }, say(...title))));
-  fillMenu("comparison", comparisons.map(({ title }, n) => html("option", { value: n }, say(...title))));
+  fillMenu("grouping", groupings.map(({ title }, n) => html("option", { value: n }, pick(title))));
+  fillMenu("comparison", comparisons.map(({ title }, n) => html("option", { value: n }, pick(title))));
   showTopics();
   showChartsWithNames();
   showTrace();
@@ -63,7 +63,7 @@ function showPage() {
 
 $("language")?.addEventListener("click", () => {
   state.inChinese = !state.inChinese;
-  remember("ladle-language", say("en", "zh"));
+  remember("ladle-language", pick(["en", "zh"]));
   showPage();
 });
 let drawnWidth = innerWidth;

@@ -1,21 +1,21 @@
 // The chosen topic: its words as bars and as a cloud, and its neighbours.
 
-const headingOf = (k) => say(`Topic ${titleOf(k)}`, `主题 ${titleOf(k)}`);
-const aboutTopic = (k, what, notes = []) => ({ name: `topic ${k} ${what}`, notes: [say(...topics[k].flags), ...notes] });
+const headingOf = (k) => say("Topic {k}", { k: titleOf(k) });
+const aboutTopic = (k, what, notes = []) => ({ name: `topic ${k} ${what}`, notes: [pick(topics[k].flags), ...notes] });
 
 function showWords() {
   const { chosen } = state;
   const relevance = Number($("relevance").value);
   const words = rankedWords(chosen, relevance, 15);
-  const setting = say(`relevance ${relevance.toFixed(2)}`, `相关度 ${relevance.toFixed(2)}`);
+  const setting = say("relevance {relevance}", { relevance: relevance.toFixed(2) });
   $("relevance-value").value = `(${setting})`;
   const bars = words.map(([name, value, second]) => (
     { name: isKeyword(chosen, name) ? `★ ${name}` : name, value, second, note: percent(value, 2) }));
   const texts = {
     title: headingOf(chosen),
-    axis: say("Share of tokens", "词次占比"),
-    caption: say(`Blue is the word's share of this topic, and grey of the whole corpus. Ranked at ${setting}.`, `蓝色为该词在此主题中的占比，灰色为在整个语料中的占比。按${setting} 排序。`)
-      + (topics[chosen].keywords.length ? say(" ★ marks a keyword.", "★ 表示关键词。") : ""),
+    axis: say("Share of tokens"),
+    caption: say("Blue is the word's share of this topic, and grey of the whole corpus. Ranked at {setting}.", { setting })
+      + (topics[chosen].keywords.length ? say(" ★ marks a keyword.") : ""),
   };
   showChart("words", aboutTopic(chosen, `words at relevance ${relevance}`), (width) => barChart(width, texts, bars),
     [["word", "in_topic", "in_corpus", "topic", "name", "relevance"], ...words.map((row) => [...row, chosen, nameOf(chosen), relevance])]);
@@ -31,7 +31,7 @@ function wordCloud(width, k) {
     return { text, share, size, x: width / 2, y: 0, w: measure(text, size) + 6, h: size * lineBox(text).height };
   });
   const height = pack(boxes, width, 5, 1.9);
-  const caption = say("The larger a word, the more of the topic it makes up.", "字越大，该词在主题中的占比越高。");
+  const caption = say("The larger a word, the more of the topic it makes up.");
   return chartOf(width, height, { title: headingOf(k), caption }, boxes.map(({ x, y, text, size, share }, n) =>
     svg("g", {}, svg("title", {}, percent(share, 2)), label(x, y + lineBox(text).drop * size, text, "middle", n < 10 ? "main word" : "soft word", size))));
 }
@@ -51,13 +51,13 @@ function showTopic() {
   fill($("topic-title"), { "data-title": chosen }, []).textContent = titleOf(chosen);
   const [share, coherence, keywords] = [percent(topic.share), topic.coherence.toFixed(2), topic.keywords.join(", ")];
   $("topic-facts").replaceChildren(
-    say(`It makes up ${share} of all tokens, and its coherence is ${coherence}. `, `占全部词次的 ${share}，一致性为 ${coherence}。`),
-    data.hasReliability ? say(`Its reliability is ${topic.level}, at ${topic.figure}. `, `可靠度为 ${topic.figure}（${LEVELS[topic.level]}）。`) : "",
-    keywords && say(`Steered by the keywords (★) ${keywords}, whose bars include their prior. `, `由关键词（★）${keywords} 引导，其条形含先验计数。`),
-    html("span", { class: "warning" }, say(...topic.flags)));
+    say("It makes up {share} of all tokens, and its coherence is {coherence}. ", { share, coherence }),
+    data.hasReliability ? say("Its reliability is {level}, at {figure}. ", { level: levelOf(topic.level), figure: topic.figure }) : "",
+    keywords && say("Steered by the keywords (★) {keywords}, whose bars include their prior. ", { keywords }),
+    html("span", { class: "warning" }, pick(topic.flags)));
   showWordCharts();
   $("nearest")?.replaceChildren(...topic.nearest.map(([k, alike]) =>
-    html("li", {}, linkTo(k), html("span", { class: "note" }, ` ${say("similarity", "相似度")} ${alike.toFixed(2)}`))));
+    html("li", {}, linkTo(k), html("span", { class: "note" }, ` ${say("similarity")} ${alike.toFixed(2)}`))));
 }
 
 bindName($("topic-name"), () => state.chosen);

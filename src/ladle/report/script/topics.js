@@ -1,8 +1,8 @@
 // The table of topics, and its search.
 
 const timeline = groupings[0]?.positions ? groupings[0] : null;
-const LEVELS = { low: "低", medium: "中", high: "高" };
-const reliabilityOf = ({ figure, level }) => `${figure} ${say(level, LEVELS[level])}`;
+const levelOf = (level) => ({ low: say("low"), medium: say("medium"), high: say("high") })[level];
+const reliabilityOf = ({ figure, level }) => `${figure} ${levelOf(level)}`;
 
 // Each is a word, its share of the topic, and its share of all text.
 function rankedWords(k, relevance, count) {
@@ -24,7 +24,7 @@ function distinctive(k) {
 
 const isKeyword = (k, word) => topics[k].keywords.includes(word);
 const listed = (k, words) => words.map((word, n) =>
-  [n ? say(", ", "、") : "", isKeyword(k, word) ? html("b", { class: "keyword", title: say("A keyword", "关键词") }, word) : word]);
+  [n ? say(", ") : "", isKeyword(k, word) ? html("b", { class: "keyword", title: say("A keyword") }, word) : word]);
 
 let rows = [];
 let order = [...topics.keys()];
@@ -32,18 +32,18 @@ let order = [...topics.keys()];
 function showTopics() {
   const largest = topics.reduce((most, topic) => Math.max(most, topic.share), 0);
   rows = topics.map((topic, k) => {
-    const name = html("input", { "aria-label": say(`Name of topic ${k}`, `主题 ${k} 的名称`), autocomplete: "off" });
+    const name = html("input", { "aria-label": say("Name of topic {k}", { k }), autocomplete: "off" });
     name.value = nameOf(k);
     bindName(name, () => k);
-    const flag = topic.flags[0] ? html("span", { class: "warning", title: say(...topic.flags) }, "⚠ ") : [];
+    const flag = topic.flags[0] ? html("span", { class: "warning", title: pick(topic.flags) }, "⚠ ") : [];
     const row = html("tr", {},
-      html("td", { class: "open" }, html("a", { href: `#topic-${k}`, title: say(`Open topic ${k}`, `查看主题 ${k}`) }, String(k))),
+      html("td", { class: "open" }, html("a", { href: `#topic-${k}`, title: say("Open topic {k}", { k }) }, String(k))),
       html("td", {}, html("div", { class: "named" }, html("span", { "aria-hidden": true }, nameOf(k)), name)),
       html("td", { class: "share" }, percent(topic.share), html("span", { class: "bar", style: `width:${percent(topic.share / largest)}` })),
       html("td", { class: "words" }, listed(k, frequent(k)), html("div", { class: "note hit" })),
-      html("td", { class: "words", "data-label": say("Distinctive:", "特征词：") }, listed(k, distinctive(k))),
-      html("td", { class: "number", "data-label": say("Coherence", "一致性") }, flag, topic.coherence.toFixed(2)),
-      data.hasReliability ? html("td", { class: `number ${topic.level}`, "data-label": say("Reliability", "可靠度") }, reliabilityOf(topic)) : [],
+      html("td", { class: "words", "data-label": say("Distinctive:") }, listed(k, distinctive(k))),
+      html("td", { class: "number", "data-label": say("Coherence") }, flag, topic.coherence.toFixed(2)),
+      data.hasReliability ? html("td", { class: `number ${topic.level}`, "data-label": say("Reliability") }, reliabilityOf(topic)) : [],
       timeline ? html("td", {}, sparkline(timeline.positions, timeline.mean[k].slice(0, timeline.positions.length))) : []);
     row.onclick = ({ target }) => {
       // Not while its name is being typed, or its words are being selected.
@@ -53,9 +53,9 @@ function showTopics() {
   });
   searchTopics();
   $("names-file").textContent = fileName({ name: "names" }, "csv");
-  const flagged = topics.flatMap((topic, k) => (topic.flags[0] ? html("li", {}, linkTo(k), ": ", say(...topic.flags)) : []));
-  const allWell = say("None is nearly empty, incoherent or a near duplicate.", "没有近乎为空、不连贯或几乎重复的主题。")
-    + (data.hasReliability ? "" : say(" Whether they would come back under another seed is unknown.", "换一个随机种子后能否再现则未知。"));
+  const flagged = topics.flatMap((topic, k) => (topic.flags[0] ? html("li", {}, linkTo(k), ": ", pick(topic.flags)) : []));
+  const allWell = say("None is nearly empty, incoherent or a near duplicate.")
+    + (data.hasReliability ? "" : say(" Whether they would come back under another seed is unknown."));
   $("flags").replaceChildren(...(flagged.length ? flagged : [html("li", {}, allWell)]));
 }
 
@@ -101,18 +101,18 @@ function searchTopics(keepOrder = false) {
     const isInName = terms.map(({ text }) => text === String(k) || hasStart(folded(nameOf(k)), text));
     row.hidden = !terms.every((_, n) => places[n] >= 0 || isInName[n]);
     row.querySelector(".hit").replaceChildren(...places.filter((place) => place >= 7).flatMap((place) =>
-      [html("mark", {}, data.words.list[found[place]]), say(` is its word no. ${place + 1}. `, `排在第 ${place + 1} 位。`)]));
+      [html("mark", {}, data.words.list[found[place]]), say(" is its word no. {place}. ", { place: place + 1 })]));
     return places.reduce((sum, place, n) => sum + (isInName[n] ? 0 : place), 0);
   });
   const shown = keepOrder ? order : order.toSorted((a, b) => ranks[a] - ranks[b]);
   $("topic-table").tBodies[0].replaceChildren(...shown.map((k) => rows[k]));
   const n = rows.filter((row) => !row.hidden).length;
   const { depth } = data.words;
-  const limit = depth ? say(` Only each topic's first ${counted(depth)} words are searched.`, `只搜索各主题的前 ${counted(depth)} 个词。`) : "";
-  const baseForms = data.words.areLemmas ? say(" Words count under their base form, so try that too.", "词按原形计数，请也试试原形。") : "";
+  const limit = depth ? say(" Only each topic's first {depth} words are searched.", { depth: counted(depth) }) : "";
+  const baseForms = data.words.areLemmas ? say(" Words count under their base form, so try that too.") : "";
   $("topic-count").textContent = !terms.length ? ""
-    : (n ? say(`${n} of ${rows.length} topics match.`, `${rows.length} 个主题中有 ${n} 个符合。`)
-      : say("No topic matches. Stop words, and words that were too rare or too common, are in none.", "没有符合的主题。停用词以及过于少见或常见的词不属于任何主题。") + baseForms) + limit;
+    : (n ? say("{n} of {n_rows} topics match.", { n, n_rows: rows.length })
+      : say("No topic matches. Stop words, and words that were too rare or too common, are in none.") + baseForms) + limit;
 }
 
 for (const control of document.querySelectorAll("[data-sort]")) control.onclick = () => sortTopics(control);
@@ -124,6 +124,6 @@ offerTable("save-names", () => [{ name: "names" }, [
 offerTable("save-topics", () => [{ name: "topics" }, [
   ["topic", "name", "share", "frequent", "distinctive", "coherence", "reliability", "cautions"],
   ...topics.map((topic, k) => [
-    k, nameOf(k), topic.share, frequent(k).join(" "), distinctive(k).join(" "), topic.coherence, topic.reliability, say(...topic.flags),
+    k, nameOf(k), topic.share, frequent(k).join(" "), distinctive(k).join(" "), topic.coherence, topic.reliability, pick(topic.flags),
   ]),
 ]]);

@@ -1,0 +1,1 @@
+"""The statistical model on plain arrays. It imports no reader, no pandas and no scikit-learn."""

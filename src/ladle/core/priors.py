@@ -1,0 +1,272 @@
+"""The Dirichlet priors. Each knows how to check, learn, sum, grow and save itself."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import digamma
+
+from ladle.core.tallies import Floats, Histogram, Integers, Tally
+from ladle.errors import LadleError
+
+FIRST_ALPHA, FIRST_ETA = 0.1, 0.01  # where learning starts
+PER_WORD = "per_word"
+PRIOR_RANGE = (1e-10, 1e10)  # products of these still fit in single precision
+# A learned prior stays in here, so a topic that has lost its tokens can win some back.
+_LEARNED_RANGE = (1e-4, 1e2)
+# On few tokens, the priors that fit best let one topic take most documents. So they are pulled
+# towards these, less and less as the corpus grows. docs/sampler.md has the measurements.
+_USUAL_ALPHA_SUM, _USUAL_ETA = 1.0, 0.1
+_ENOUGH_EVIDENCE = 5_000_000  # tokens times tokens per word
+_STEPS = 5  # of Minka's fixed-point iteration per update; the next update continues it
+
+
+def evidence(n_tokens: int, n_words: int) -> float:
+    """From 0 to 1, how far a corpus can be trusted to choose its own priors."""
+    return min(1.0, n_tokens**2 / max(1, n_words) / _ENOUGH_EVIDENCE)
+
+
+@dataclass(frozen=True)
+class Alpha:
+    """The prior of a document's mix: a value for each topic."""
+
+    values: Floats
+    is_learned: bool = False
+
+    @classmethod
+    def checked(cls, given: Any, n_topics: int, is_learned: bool = False) -> Self:
+        values = _checked(given, "alpha (doc_topic_prior)", n_topics, "topic")
+        return cls(np.full(n_topics, values), is_learned)
+
+    @classmethod
+    def from_parameter(cls, given: Any, n_topics: int) -> Self:
+        """As `LDA` takes it: None is learned."""
+        return cls.checked(FIRST_ALPHA if given is None else given, n_topics, given is None)
+
+    def as_parameter(self) -> float | Floats | None:
+        if self.is_learned:
+            return None
+        return float(self.values[0]) if self.is_symmetric else self.values.copy()
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def total(self) -> float:
+        return float(self.values.sum())
+
+    @property
+    def is_symmetric(self) -> bool:
+        return not np.ptp(self.values)
+
+    def arrays(self) -> dict[str, Floats]:
+        """What a model file keeps."""
+        return {"alpha.npy": self.values}
+
+    def mixes(self, counts: NDArray[Any], n_states: int = 1) -> Floats:
+        """Posterior mean mixes of documents, from their topic counts summed over states."""
+        mixes: Floats = counts / n_states
+        mixes += self.values
+        mixes /= mixes.sum(axis=1, keepdims=True)
+        return mixes
+
+    def among(self, owners: Integers) -> Self:
+        """Each topic's value, shared equally by its subtopics."""
+        return replace(self, values=(self.values / np.bincount(owners))[owners].clip(*PRIOR_RANGE))
+
+    def updated(self, tally: Tally) -> Self:
+        """Moved towards the values that suit these counts best, if it is learned."""
+        alpha, topics = self.values, tally.documents.columns
+        for _ in range(_STEPS if self.is_learned else 0):
+            gains = np.bincount(topics, _slopes(tally.documents, alpha[topics]), len(alpha))
+            alpha = _settled(alpha * gains / _slopes(tally.lengths, float(alpha.sum())).sum())
+        return replace(self, values=alpha)
+
+    def pulled(self, trust: float) -> Self:
+        """If it is learned, towards equal values. With a `trust` of 1 it stays as it is."""
+        if not self.is_learned:
+            return self
+        return replace(self, values=_between(self.values, _USUAL_ALPHA_SUM / len(self), trust))
+
+
+class Eta(ABC):
+    """The prior of a topic's words."""
+
+    is_learned: bool
+    by_word: ClassVar[bool]  # whether a tally must tell words apart
+
+    @staticmethod
+    def checked(given: Any, n_words: int, is_learned: bool = False) -> "Eta":
+        values = _checked(given, "eta (topic_word_prior)", n_words, "word")
+        if values.ndim:
+            return WordEta(values, is_learned)
+        return SharedEta(float(values), n_words, is_learned)
+
+    @staticmethod
+    def from_parameter(given: Any, n_words: int) -> "Eta":
+        """As `LDA` takes it: None learns one number, and "per_word" one for each word."""
+        if isinstance(given, str) and given.lower().replace("-", "_") == PER_WORD:
+            return WordEta(np.full(n_words, FIRST_ETA), is_learned=True)
+        return Eta.checked(FIRST_ETA if given is None else given, n_words, given is None)
+
+    def as_parameter(self) -> float | Floats | str | None:
+        if not self.is_learned:
+            return self.plain()
+        return PER_WORD if self.by_word else None
+
+    def with_words(self, into: Integers) -> "Eta":
+        """Word w becomes `into[w]`, or is removed if that is -1. Joined words add their values."""
+        if self.number is not None:
+            return SharedEta(self.number, int(into.max()) + 1, self.is_learned)
+        values = np.bincount(into[into >= 0], self.of(slice(None))[into >= 0])
+        return WordEta(values.clip(*PRIOR_RANGE), self.is_learned)
+
+    def restarted(self, value: float) -> "Eta":
+        """If it is learned, reset every word to `value`, from which learning continues."""
+        if not self.is_learned:
+            return self
+        return Eta.checked(np.full_like(self.plain(), value), len(self.of(slice(None))), True)
+
+    def pulled(self, trust: float) -> "Eta":
+        """If it is learned, towards the usual value. With a `trust` of 1 it stays as it is."""
+        if not self.is_learned:
+            return self
+        values = _between(self.plain(), _USUAL_ETA, trust)
+        return Eta.checked(values, len(self.of(slice(None))), is_learned=True)
+
+    @abstractmethod
+    def plain(self) -> float | Floats:
+        """A number, or a new array."""
+
+    @abstractmethod
+    def of(self, words: Integers | slice) -> Floats:
+        """The value of each of these words."""
+
+    @property
+    @abstractmethod
+    def total(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def number(self) -> float | None:
+        """The one value of all words, if there is one. A model file keeps it, and `arrays`."""
+
+    @abstractmethod
+    def arrays(self) -> dict[str, Floats]: ...
+
+    @abstractmethod
+    def grown(self, n_new_words: int) -> "Eta":
+        """For a vocabulary with more words at its end."""
+
+    @abstractmethod
+    def updated(self, tally: Tally) -> "Eta":
+        """Moved towards the values that suit these counts best, if it is learned."""
+
+
+@dataclass(frozen=True)
+class SharedEta(Eta):
+    value: float
+    n_words: int
+    is_learned: bool = False
+    by_word = False
+
+    def plain(self) -> float:
+        return self.value
+
+    def of(self, words: Integers | slice) -> Floats:
+        return np.broadcast_to(self.value, self.n_words)[words]
+
+    @property
+    def total(self) -> float:
+        return self.value * self.n_words
+
+    @property
+    def number(self) -> float:
+        return self.value
+
+    def arrays(self) -> dict[str, Floats]:
+        return {}
+
+    def grown(self, n_new_words: int) -> Self:
+        return replace(self, n_words=self.n_words + n_new_words)
+
+    def updated(self, tally: Tally) -> Self:
+        eta, totals = self.value, tally.sizes
+        for _ in range(_STEPS if self.is_learned else 0):
+            ratio = _slopes(tally.words, eta).sum() / _slopes(totals, eta * self.n_words).sum()
+            eta = float(_settled(eta * ratio / self.n_words))
+        return replace(self, value=eta)
+
+
+@dataclass(frozen=True)
+class WordEta(Eta):
+    values: Floats
+    is_learned: bool = False
+    by_word = True
+
+    def plain(self) -> Floats:
+        return self.values.copy()
+
+    def of(self, words: Integers | slice) -> Floats:
+        return self.values[words]
+
+    @property
+    def total(self) -> float:
+        return float(self.values.sum())
+
+    @property
+    def number(self) -> None:
+        return None
+
+    def arrays(self) -> dict[str, Floats]:
+        return {"eta.npy": self.values}
+
+    def grown(self, n_new_words: int) -> Self:
+        return replace(self, values=np.pad(self.values, (0, n_new_words), "mean"))
+
+    def updated(self, tally: Tally) -> Self:
+        eta, words, totals = self.values, tally.words.columns, tally.sizes
+        for _ in range(_STEPS if self.is_learned else 0):
+            gains = np.bincount(words, _slopes(tally.words, eta[words]), len(eta))
+            eta = _settled(eta * gains / _slopes(totals, float(eta.sum())).sum())
+        return replace(self, values=eta)
+
+
+def log_joint(tally: Tally, alpha: Alpha, eta: Eta) -> float:
+    """log p(w, z | alpha, eta), constants included."""
+    words = tally.words.log_rising(eta.plain()) - tally.sizes.log_rising(eta.total)
+    return words + tally.documents.log_rising(alpha.values) - tally.lengths.log_rising(alpha.total)
+
+
+def _checked(prior: Any, name: str, length: int, unit: str) -> Floats:
+    """A number, or a copy of a vector with one value per `unit`."""
+    try:
+        values = np.array(prior, dtype=np.float64)
+    except (TypeError, ValueError):
+        other = f", or {PER_WORD!r} to learn those" if unit == "word" else ""
+        raise LadleError(f"{name} must be a number or one number per {unit}{other}.") from None
+    if values.shape not in ((), (length,)):
+        raise LadleError(
+            f"{name} has the wrong length: it must be a number or {length:,} numbers, "
+            f"one per {unit}, but its shape is {values.shape}."
+        )
+    lowest, highest = PRIOR_RANGE
+    if not np.all((values >= lowest) & (values <= highest)):
+        raise LadleError(f"{name} must be positive and finite, from {lowest:g} to {highest:g}.")
+    return values
+
+
+def _slopes(histogram: Histogram, prior: float | Floats) -> Floats:
+    """The derivative of each entry's term of `Histogram.log_rising`."""
+    return np.asarray(histogram.times * (digamma(histogram.counts + prior) - digamma(prior)))
+
+
+def _between(learned: float | Floats, usual: float, trust: float) -> Floats:
+    return _settled(np.power(learned, trust) * usual ** (1 - trust))
+
+
+def _settled(values: Any) -> Floats:
+    # Rounded as the kernels will, which also hides last-digit differences between maths libraries.
+    return np.asarray(np.clip(values, *_LEARNED_RANGE), np.float32).astype(np.float64)

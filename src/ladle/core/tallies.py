@@ -1,0 +1,55 @@
+"""Histograms of a chain's counts, which are all that the priors and the log joint need."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import gammaln
+
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+class Histogram(NamedTuple):
+    """`times[i]` cells of column `columns[i]` of a table hold `counts[i]`. Zeros are left out.
+
+    `times` is negative for pseudo-counts: they are part of the prior, so their term is subtracted.
+    """
+
+    columns: Integers
+    counts: Integers
+    times: Integers
+
+    def log_rising(self, prior: float | Floats) -> float:
+        """The sum over cells of log Gamma(count + prior) / Gamma(prior)."""
+        prior = prior[self.columns] if isinstance(prior, np.ndarray) else prior
+        return float(np.sum(self.times * (gammaln(self.counts + prior) - gammaln(prior))))
+
+
+class Tally(NamedTuple):
+    documents: Histogram  # columns are topics
+    words: Histogram  # columns are words if eta is a vector, and otherwise all 0
+    totals: Integers  # by topic, with any pseudo-counts
+    sizes: Histogram  # of the totals
+    lengths: Histogram  # of the documents
+
+
+def of_values(values: Integers) -> Histogram:
+    counts, times = np.unique(values[values > 0], return_counts=True)
+    return Histogram(np.zeros_like(counts), counts, times)
+
+
+def negated(histogram: Histogram) -> Histogram:
+    return histogram._replace(times=-histogram.times)
+
+
+def joined(parts: Sequence[Histogram]) -> Histogram:
+    return Histogram(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+
+
+def merged(parts: Sequence[Histogram]) -> Histogram:
+    """One sorted entry per column and count, so sums over it don't depend on how it was split."""
+    columns, counts, times = joined(parts)
+    keys, places = np.unique(columns << 32 | counts, return_inverse=True)
+    return Histogram(keys >> 32, keys & 0xFFFFFFFF, np.bincount(places, times).astype(np.int64))

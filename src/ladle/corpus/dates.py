@@ -1,0 +1,174 @@
+"""Dates in people's usual spellings."""
+
+import re
+import unicodedata
+import warnings
+from typing import Any
+
+import pandas as pd
+
+from ladle.errors import LadleError, LadleWarning
+from ladle.readers.months import written_date
+from ladle.text.cells import cell_text
+
+BLANKS = {"", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "-", "--", ".", "?", "无", "未知"}
+_TIME = r"(?:[ T,]+(?:at )?\d{1,2}[:.时時]\d.*)?"
+_DAY_AND_MONTH = re.compile(rf"(\d{{1,2}})[/.-] ?(\d{{1,2}})[/.-] ?(\d{{4}}|\d\d){_TIME}")
+_YEAR_FIRST = re.compile(
+    rf"(\d{{4}}) ?[/.年-] ?(\d{{1,2}})(?: ?[/.月-] ?(?:(\d{{1,2}}) ?[日号]?)?)?{_TIME}"
+)
+_COMPACT = re.compile(r"((?:1[5-9]|20)\d\d)([01]\d)([0-3]\d)(?:T\d+Z?)?")
+_MONTH_NAME = re.compile(
+    r"(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE
+)
+_YEAR_AND_MONTH = re.compile(r"(?:19[5-9]|20[0-4])\d(?:0[1-9]|1[0-2])")
+_UNIX_TIME = re.compile(r"(?:1\d|20)\d{8}(?:\d{3}|\.\d+)?")  # from 2001 to 2036
+_VAGUE = re.compile(
+    r"(?:刚刚|剛剛|\d+ ?(?:秒|分钟|分鐘|小时|小時|天|周|週|个月|個月|年)前|[今昨前]天"
+    r"|just now|today|yesterday|(?:\d+|an?) ?[a-z]+ ago"
+    r"|(?:0[1-9]|1[0-2])-[0-3]\d|\d\d?月\d\d?日) ?(?:\d\d?:\d\d.*)?",
+    re.IGNORECASE,
+)
+_TWO_YEARS = re.compile(r"(\d{4}) ?[/-] ?(\d\d)")
+_VERSION = re.compile(r"(\d{1,2})\.(\d{1,3})\.(\d{1,3})")
+_ENOUGH = 0.8  # of a column's distinct values
+
+
+class AmbiguousDatesError(LadleError):
+    pass
+
+
+def as_dates(column: "pd.Series[Any]", dayfirst: bool | None = None) -> "pd.Series[Any] | None":
+    """The column as days, NaT where a value is no date; or None if it isn't a column of dates."""
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        return pd.Series(column.dt.tz_localize(None))
+    if column.dtype.kind == "M":
+        return column
+    if column.dtype.kind == "b":
+        return None
+    texts = column.astype(object).map(
+        lambda value: unicodedata.normalize("NFKC", cell_text(value)).strip(), "ignore"
+    )
+    values = [value for value in texts.dropna().unique() if value.lower() not in BLANKS]
+    days = _from_numbers(values)
+    if days is None and column.dtype.kind != "f":
+        _check_for_vague_times(texts, values, column.name)
+        days = _from_spellings(
+            [v for v in values if not _VAGUE.fullmatch(v)], dayfirst, column.name
+        )
+    if days is None:
+        return None
+    return pd.Series(texts.map(days.get, "ignore").astype("datetime64[s]"))
+
+
+def _from_numbers(values: list[str]) -> dict[str, pd.Timestamp | None] | None:
+    """Unix times and months such as 201901. Since other numbers look alike, all must fit."""
+    if values and all(map(_YEAR_AND_MONTH.fullmatch, values)):
+        return {value: pd.Timestamp(int(value[:4]), int(value[4:]), 1) for value in values}
+    if values and all(map(_UNIX_TIME.fullmatch, values)):
+        return {value: pd.Timestamp(int(value[:10]), unit="s").normalize() for value in values}
+    return None
+
+
+def _check_for_vague_times(texts: "pd.Series[Any]", values: list[str], name: object) -> None:
+    vague = [value for value in values if _VAGUE.fullmatch(value)]
+    if not vague:
+        return
+    n_times = len(vague) + sum(map(_looks_like_a_date, values))
+    # Alone, 10-12 and 11-14 may be ages.
+    are_ranges = n_times == len(vague) and all(re.fullmatch(r"[1-9]\d-\d\d", v) for v in vague)
+    if n_times < _ENOUGH * len(values) or are_ranges:
+        return
+    n_vague, n_all = texts.isin(vague).sum(), texts.isin(values).sum()
+    problem = (
+        f"In {name!r}, {n_vague:,} of {n_all:,} times are relative or lack a year, "
+        f"such as {vague[0]!r}."
+    )
+    if n_vague > (1 - _ENOUGH) * n_all:
+        raise AmbiguousDatesError(f"{problem} Write them as 2024-03-31.")
+    warnings.warn(f"{problem} They count as missing.", LadleWarning, stacklevel=2)
+
+
+def _looks_like_a_date(value: str) -> bool:
+    spellings = _DAY_AND_MONTH, _YEAR_FIRST, _COMPACT
+    return any(spelling.fullmatch(value) for spelling in spellings) or (
+        _has_month_name(value) or (len(value) < 50 and written_date(value) is not None)
+    )
+
+
+def _from_spellings(
+    values: list[str], dayfirst: bool | None, name: object
+) -> dict[str, pd.Timestamp | None] | None:
+    sample = values[:: len(values) // 200 + 1]
+    if not values or sum(map(_looks_like_a_date, sample)) < _ENOUGH * len(sample):
+        return None
+    if _are_school_years(values) or (dayfirst is None and _are_versions(values)):
+        return None
+    if dayfirst is None:
+        dayfirst = _is_day_first(values, name)
+    with warnings.catch_warnings(action="ignore"):
+        days = {value: _day(value, dayfirst) for value in values}
+    return days if sum(day is not None for day in days.values()) >= _ENOUGH * len(days) else None
+
+
+def _are_school_years(values: list[str]) -> bool:
+    """Such as 2003-04 and 2004-05. In a column of months, some would not follow their year."""
+    found = [match for match in map(_TWO_YEARS.fullmatch, values) if match]
+    follow = all((int(match[1]) + 1) % 100 == int(match[2]) for match in found)
+    return follow and len(found) > 1 and 2 * len(found) > len(values)
+
+
+def _are_versions(values: list[str]) -> bool:
+    """Such as 8.13.10. Dates with dots and a short year have the day first, as 13.8.10."""
+    found = [match for match in map(_VERSION.fullmatch, values) if match]
+    has_zero_in_front = any(
+        re.match(r"0\d", part) for match in found for part in match.groups()[:2]
+    )
+    return (
+        not has_zero_in_front
+        and 2 * len(found) > len(values)
+        and not all(
+            1 <= int(match[1]) <= 31 and 1 <= int(match[2]) <= 12 and len(match[3]) == 2
+            for match in found
+        )
+    )
+
+
+def _has_month_name(value: str) -> bool:
+    return len(value) < 50 and bool(
+        _MONTH_NAME.search(value) and re.search(r"\d{4}|\d\W+\w+\W+\d\d", value)
+    )
+
+
+def _is_day_first(values: list[str], name: object) -> bool:
+    found = [
+        match
+        for match in map(_DAY_AND_MONTH.fullmatch, values)
+        if match and int(match[1]) != int(match[2])
+    ]
+    day_leads, month_leads = (any(int(match[part]) > 12 for match in found) for part in (1, 2))
+    if found and day_leads == month_leads:
+        raise AmbiguousDatesError(
+            f"The dates in {name!r} are ambiguous: "
+            f"{found[0][0]} could have the day or the month first. "
+            "Write them as 2024-03-31, "
+            "or give dayfirst=True or False (--day-first, --month-first)."
+        )
+    return day_leads
+
+
+def _day(value: str, dayfirst: bool) -> pd.Timestamp | None:
+    """The date as written, whatever the time and zone after it."""
+    try:
+        if match := _DAY_AND_MONTH.fullmatch(value):
+            first, second, year = map(int, match.groups())
+            if year < 100:
+                year += 2000 if year < 69 else 1900
+            return pd.Timestamp(year, *((second, first) if dayfirst else (first, second)))
+        if match := _YEAR_FIRST.fullmatch(value) or _COMPACT.fullmatch(value):
+            return pd.Timestamp(int(match[1]), int(match[2]), int(match[3] or 1))
+        if len(value) < 50 and (written := written_date(value)):
+            return pd.Timestamp(written)
+        return pd.Timestamp(value).tz_localize(None) if _has_month_name(value) else None
+    except (ValueError, OverflowError):
+        return None

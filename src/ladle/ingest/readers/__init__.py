@@ -1,1 +1,0 @@
-"""One reader for each format. `inputs.open_input` picks among them."""

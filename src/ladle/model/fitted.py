@@ -1,0 +1,224 @@
+"""A fitted model as plain data: all that is needed to read it, use it, save it or go on from it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+import scipy.sparse
+from numpy.typing import NDArray
+
+from ladle.core.inference import Inference, Topics
+from ladle.core.keywords import NO_KEYWORDS, Keywords, PseudoCounts
+from ladle.core.options import FitOptions, sampling_values
+from ladle.core.priors import Alpha, Eta
+from ladle.core.tallies import Floats
+from ladle.corpus import Corpus
+from ladle.corpus.adding import Pruning
+from ladle.corpus.alignment import Aligner
+from ladle.corpus.corpus import word_index
+from ladle.errors import LadleError, whole_number
+from ladle.model.history import NO_HISTORY, History
+from ladle.model.run import Run, Settings
+from ladle.runtime.memory import pieces
+from ladle.text.steps import TextSteps
+
+Result = TypeVar("Result")
+
+
+class NoDocumentsError(LadleError, AttributeError):
+    """Also an AttributeError, so that `hasattr(lda, "doc_topic_")` answers."""
+
+
+@dataclass(frozen=True)
+class Subtopics:
+    """The chain's own topics, in a model where some were merged.
+
+    The chain keeps merged topics apart, and the model shows their sums. Sampled as one topic,
+    two themes would soon separate, because a neighbouring topic takes the smaller one.
+    """
+
+    owners: tuple[int, ...]  # the model's topic for each subtopic; for k < K, that is topic k
+    alpha: Alpha
+    keywords: Keywords
+    assignments: NDArray[np.uint16]
+
+
+@dataclass(frozen=True)
+class Documents:
+    corpus: Corpus
+    assignments: NDArray[np.uint16]
+    sums: NDArray[Any]  # documents x topics
+    subtopics: Subtopics | None = None
+
+
+@dataclass(frozen=True)
+class Checks:
+    """Measurements of the documents that the verdict needs."""
+
+    cooccurrence: float  # in standard deviations above that of shuffled words
+    n_led: tuple[int, ...]  # for each topic, the documents whose top topic it is
+
+
+@dataclass(frozen=True)
+class Model:
+    """Sums are counts added over `n_states` states: the averaged ones, or else the last alone."""
+
+    settings: Settings
+    run: Run
+    vocabulary: "pd.Index[Any]"
+    steps: TextSteps | None
+    alpha: Alpha
+    eta: Eta
+    word_sums: NDArray[Any]  # words x topics
+    documents: Documents | None
+    names: dict[int, str] = field(default_factory=dict)
+    # Measurements that need the documents. They are stored when the documents are not.
+    summary: dict[str, Any] | None = None
+    coherence: dict[str, list[float]] | None = None
+    checks: Checks | None = None
+    withholds_documents: bool = False  # a checkpoint of a run that is to end without them
+    keywords: Keywords = NO_KEYWORDS
+    history: History = NO_HISTORY
+
+    @property
+    def n_topics(self) -> int:
+        return len(self.alpha)
+
+    @property
+    def n_states(self) -> int:
+        return max(1, self.run.n_summed)
+
+    def topic(self, topic: object) -> int:
+        return whole_number(topic, "A topic's number", 0, self.n_topics - 1)
+
+    def components(self) -> Floats:
+        """Topics x words: mean counts plus eta, and plus any keywords' pseudo-counts."""
+        components: Floats = np.divide(self.word_sums.T, self.n_states, order="C")
+        components += self.eta.plain()
+        words, topics, counts = self.pseudo_counts()
+        components[topics, words] += counts
+        return components
+
+    @cached_property
+    def counts(self) -> Any:
+        """`components` minus eta, as a CSR array, since with many topics most entries are zero."""
+        parts = []
+        for _, sums in pieces(self.word_sums):
+            places = np.flatnonzero(sums != 0)
+            words, topics = np.divmod(places.astype(np.int32), self.n_topics)
+            starts = np.searchsorted(words, np.arange(len(sums) + 1)).astype(np.int32)
+            means = sums.ravel()[places] / self.n_states
+            parts.append(scipy.sparse.csr_array((means, topics, starts), sums.shape))
+        counts = scipy.sparse.vstack(parts, format="csr").T.tocsr()
+        if not self.keywords:
+            return counts
+        words, topics, pseudo = self.pseudo_counts()
+        return counts + scipy.sparse.csr_array((pseudo, (topics, words)), counts.shape)
+
+    @cached_property
+    def _cache(self) -> dict[Callable[..., Any], Any]:
+        return {}
+
+    def cached(self, compute: Callable[["Model"], Result]) -> Result:
+        """`compute(self)`, computed only once. The result is neither saved nor copied."""
+        if compute not in self._cache:
+            self._cache[compute] = compute(self)
+        result: Result = self._cache[compute]
+        return result
+
+    @cached_property
+    def masses(self) -> Floats:
+        """The sum of each row of `components`."""
+        return np.asarray(self.counts.sum(axis=1) + self.eta.total)
+
+    @cached_property
+    def _totals(self) -> tuple[Floats, Floats]:
+        """The totals of `word_sums`, by topic and by word."""
+        by_topic, by_word = (self.word_sums.sum(axis=axis, dtype=np.int64) for axis in (0, 1))
+        return by_topic.astype(np.float64), by_word.astype(np.float64)
+
+    def probabilities(self, words: NDArray[np.int64]) -> Floats:
+        """The entries of `topic_word` for a row of words of each topic."""
+        topics = np.arange(self.n_topics)[:, None]
+        counts = self.word_sums[words, topics] / self.n_states
+        for word, topic, pseudo in zip(*self.pseudo_counts(), strict=True):
+            counts[topic, words[topic] == word] += pseudo
+        return np.asarray((counts + self.eta.of(words)) / self.masses[:, None])
+
+    def pseudo_counts(self) -> PseudoCounts:
+        return self.keywords.pseudo_counts(self.frequencies() if self.keywords else np.empty(0))
+
+    def keyword_lists(self) -> dict[int, list[str]]:
+        return {k: self.vocabulary[list(ids)].tolist() for k, ids in self.keywords.by_topic.items()}
+
+    def options(self) -> FitOptions:
+        """The options that give this model."""
+        return FitOptions(
+            **sampling_values(self.settings),
+            doc_topic_prior=self.alpha.as_parameter(),
+            topic_word_prior=self.eta.as_parameter(),
+            keyword_weight=self.keywords.weight,
+            random_state=self.settings.seed,
+        )
+
+    def codebook(self) -> dict[str, list[str]]:
+        """The keywords as `LDA` takes them, which needs a name of its own for each topic."""
+        codebook: dict[str, list[str]] = {}
+        for topic, words in self.keyword_lists().items():
+            name = self.names.get(topic, "")
+            codebook[name if name and name not in codebook else f"{name} {topic}".strip()] = words
+        return codebook
+
+    @property
+    def columns(self) -> "pd.Index[Any]":
+        """The words of a count matrix as the model was first given them, before any refinement."""
+        return self.vocabulary if self.history.columns is None else word_index(self.history.columns)
+
+    def aligner(self, grow: bool = False) -> Aligner:
+        """With `grow`, for documents that will be added to the model's own."""
+        pruning = Pruning.of(self.require_documents("adding more").corpus) if grow else None
+        replacements = self.history.replacements()
+        return Aligner(self.vocabulary, self.steps, pruning, replacements, self.columns)
+
+    def topic_word(self) -> Floats:
+        components = self.components()
+        components /= components.sum(axis=1, keepdims=True)
+        return components
+
+    def inference(self, n_new_words: int = 0) -> Inference:
+        topics = Topics(self.word_sums, self.n_states, self.alpha, self.eta, self.pseudo_counts())
+        return Inference(topics, self.settings.seed, n_new_words)
+
+    def mixes(self, rows: slice | NDArray[np.int64] = slice(None)) -> Floats:
+        """The posterior mean mixes of these training documents."""
+        return self.alpha.mixes(self.require_documents("their mixes").sums[rows], self.n_states)
+
+    def mixes_in_pieces(self) -> Iterator[tuple[slice, Floats]]:
+        """Those of all training documents, a few megabytes at a time."""
+        for rows, _ in pieces(self.require_documents("their mixes").sums):
+            yield rows, self.mixes(rows)
+
+    def shares_in(self, rows: NDArray[np.int64], topics: NDArray[np.int64]) -> Floats:
+        """Single entries of the training documents' mixes."""
+        documents = self.require_documents("their mixes")
+        lengths = documents.corpus.offsets[rows + 1] - documents.corpus.offsets[rows]
+        counts = documents.sums[rows, topics] / self.n_states
+        return np.asarray((counts + self.alpha.values[topics]) / (lengths + self.alpha.total))
+
+    def shares(self) -> Floats:
+        """Each topic's share of the tokens."""
+        return np.asarray(self._totals[0] / self._totals[0].sum())
+
+    def frequencies(self) -> Floats:
+        """Each word's count in the corpus."""
+        return self._totals[1] / self.n_states
+
+    def require_documents(self, purpose: str) -> Documents:
+        if self.documents is None:
+            raise NoDocumentsError(
+                f"This model was saved without its documents, and {purpose} needs them."
+            )
+        return self.documents

@@ -1,0 +1,41 @@
+"""Finds the lines that an intake's documents repeat, says so, and cuts the texts without them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ladle.errors import LadleError, some_of
+from ladle.readers.intake import Intake
+from ladle.readers.stored_texts import MOST_CHARACTERS, Texts
+from ladle.text.cutting import Cutter
+from ladle.text.options import TextOptions
+from ladle.text.repeats import Repeat, find_repeats
+from ladle.text.steps import Cut
+
+_SAMPLED_TEXTS, _END = 1000, 1500  # characters at each end of a text
+
+
+def repeats_in(intake: Intake) -> list[Repeat]:
+    return find_repeats(_some_texts(intake.texts))
+
+
+def _some_texts(texts: Texts) -> Iterator[str]:
+    """Evenly spaced, and of a long one only its two ends, where headers and footers are."""
+    for whole in filter(None, texts.at(range(0, len(texts), -(-len(texts) // _SAMPLED_TEXTS)))):
+        yield whole if len(whole) <= 2 * _END else f"{whole[:_END]}\n{whole[-_END:]}"
+
+
+def cut_again(intake: Intake, options: TextOptions, repeated: list[str]) -> Intake:
+    if not all(block.data for block in intake.texts.blocks):
+        raise LadleError(f"drop_repeated takes at most {MOST_CHARACTERS:,} characters of text.")
+    rules = intake.rules._replace(repeated=tuple(repeated))
+    cutter = Cutter(options.terms, options.tokenizer, rules)
+    batches = [cutter(block.texts()) for block in intake.texts.blocks]
+    return replace(intake, cut=Cut(list(cutter.words), batches), rules=rules)
+
+
+def notes_on(repeats: Sequence[Repeat], are_dropped: bool) -> list[str]:
+    if not repeats:
+        return []
+    listed = some_of([f'"{repeat.text[:80]}" ({repeat.share:.0%})' for repeat in repeats], 5)
+    cure = "they are left out" if are_dropped else "leave them out with --drop-repeated"
+    return [f"many documents repeat these word for word: {listed}; {cure}"]

@@ -1,0 +1,78 @@
+"""What readers take and give."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from ladle.errors import LadleError
+from ladle.readers.decoding import TextFile
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    text: Sequence[str] = ()
+    id: str | None = None
+    sheet: str | int | None = None
+    format: str | None = None
+    encoding: str | None = None
+    vocabulary: str | Path | Sequence[str] | None = None
+    usual_text: Sequence[str] = ()  # a model's text columns, used if this input has them too
+
+
+@dataclass
+class Findings:
+    """What reading decided and left out, so that none of it is silent."""
+
+    formats: list[str] = field(default_factory=list)
+    encodings: list[str] = field(default_factory=list)
+    text_columns: list[str] = field(default_factory=list)
+    blank_rows: int = 0
+    skipped: list[dict[str, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def skip(self, name: str, reason: str) -> None:
+        self.skipped.append({"file": name, "reason": reason})
+
+    def extend(self, other: "Findings") -> None:
+        for name, theirs in vars(other).items():
+            setattr(self, name, getattr(self, name) + theirs)
+
+
+class File(NamedTuple):
+    """A plain file on disk, unpacked if it came packed."""
+
+    path: Path
+    name: str  # as the user knows it, without .gz
+    origin: Path  # where it came from, for files that lie beside it
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name).suffix.lower()
+
+    def text(self, options: ReadOptions, findings: Findings) -> TextFile:
+        text = TextFile(self.path, self.name, options.encoding)
+        if text.is_binary:
+            raise UnreadableError(self.name, "is not text, nor a format that Ladle knows.")
+        findings.encodings.append(text.encoding)
+        return text
+
+
+class UnreadableError(LadleError):
+    """A file that, among others in a folder, is skipped and listed."""
+
+    def __init__(self, name: str, problem: str) -> None:
+        super().__init__(name, problem)
+        self.name, self.problem = name, problem
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.problem}"
+
+
+class Document(NamedTuple):
+    text: str
+    id: str | None = None
+    fields: dict[str, str] = {}  # noqa: RUF012 - never written to
+
+
+Documents = Iterator[Document]

@@ -1,0 +1,70 @@
+"""Bytes to text."""
+
+import io
+from collections.abc import Iterator, Sequence
+from itertools import repeat
+from pathlib import Path
+
+from ladle.errors import LadleError
+
+_DETECTION_BYTES = 1 << 26
+_SUPERSETS: dict[str | None, str] = {"ascii": "utf-8", "iso8859-1": "cp1252"}
+_LEAST_CONFIDENCE = 0.03  # UTF-8 with one stray byte falls below this
+
+
+def detect_encoding(data: bytes, among: Sequence[str] | None = None) -> tuple[str | None, float]:
+    """With its confidence. None for bytes that are not text."""
+    import chardet
+
+    found = chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        include_encodings=among,
+        exclude_encodings=["utf-7", "hz"],  # plain ASCII can look like these
+        prefer_superset=False,
+        compat_names=False,
+    )
+    return _SUPERSETS.get(found["encoding"], found["encoding"]), found["confidence"]
+
+
+class TextFile:
+    """A file that can be read as lines, any number of times."""
+
+    def __init__(self, path: Path, name: str | None = None, encoding: str | None = None) -> None:
+        self.path, self.name = path, name or str(path)
+        with path.open("rb") as file:
+            head = file.read(_DETECTION_BYTES)
+        found, confidence = (encoding, 1) if encoding else detect_encoding(head)
+        is_clear = found is not None and (confidence >= _LEAST_CONFIDENCE or not head)
+        self.is_binary = not is_clear and b"\0" in head
+        if found is not None and not is_clear and not self.is_binary:
+            raise LadleError(
+                f"The encoding of {self.name} is unclear; it may be damaged. Save it as UTF-8, or "
+                "name its encoding with --encoding, such as utf-8, cp1252 or gb18030."
+            )
+        self.encoding = found or "utf-8"
+        try:
+            io.TextIOWrapper(io.BytesIO(), self.encoding)
+        except LookupError:
+            raise LadleError(
+                f"{encoding!r} is not an encoding. Try utf-8, cp1252, gb18030, big5 or shift_jis."
+            ) from None
+
+    def __iter__(self) -> Iterator[str]:
+        """The lines, each ending in \\n and without a byte-order mark."""
+        try:
+            with self.path.open(encoding=self.encoding) as file:
+                yield from map(str.removeprefix, file, repeat("\ufeff"))
+        except UnicodeError:
+            raise LadleError(
+                f"{self.name} has bytes that are not {self.encoding} text. Name its encoding with "
+                "--encoding, such as utf-8, cp1252, gb18030, big5 or shift_jis."
+            ) from None
+
+    def read(self) -> str:
+        return "".join(self)
+
+
+def read_lines(path: Path) -> list[str]:
+    """The stripped lines of a small file, without blank ones."""
+    return [line.strip() for line in TextFile(path) if line.strip()]

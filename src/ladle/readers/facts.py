@@ -1,0 +1,113 @@
+"""Where a corpus came from, and what was found while it was read."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Required, Self, TypedDict
+
+import msgspec
+
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
+Finite = Annotated[float, msgspec.Meta(ge=-1.7e308, le=1.7e308)]
+
+
+class Skipped(TypedDict):
+    file: str
+    reason: str
+
+
+class Sample(TypedDict):
+    before: str
+    after: list[str]
+
+
+class Options(TypedDict, total=False):
+    """The text options that a user gave."""
+
+    language: str
+    stop_words: list[str]
+    extra_stop_words: list[str]
+    min_length: Count
+    min_df: Count | Finite
+    max_df: Count | Finite
+    max_features: Count
+    phrases: bool | tuple[str, ...]
+    lemmatize: bool
+    tokenizer: bool
+    synonyms: tuple[tuple[str, str], ...]
+    negations: bool
+    drop_duplicates: bool
+    drop_repeated: bool
+    pos: tuple[str, ...]
+    split: Count | None
+
+
+class Source(TypedDict, total=False):
+    kind: Required[Literal["files", "memory", "demo"]]
+    paths: list[str]
+    text: list[str]
+    id: str | None
+    sheet: str | None
+    format: str | None
+    encoding: str | None
+    vocabulary: str | None
+
+
+class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
+    """None means unknown. Model files store these fields under the same names."""
+
+    # How it was read
+    source: Source | None = None
+    options: Options = msgspec.field(default_factory=Options)
+    format: str | None = None
+    encoding: str | None = None
+    text_column: str | None = None
+    text_columns: list[str] | None = None
+    split: Count | None = None
+    rows: Count | None = None
+    blank_rows: Count | None = None
+    min_df: Count | None = None
+    max_df: Count | None = None
+    # What was found in its documents
+    duplicates: Count | None = None
+    dropped_duplicates: Count | None = None
+    placeholders: dict[str, Count] | None = None
+    removed_words: list[str] | None = None
+    removed_tokens: dict[str, Count] | None = None
+    skipped: list[Skipped] | None = None
+    notes: list[str] | None = None
+    sample: Sample | None = None
+
+    def changed(self, **changes: Any) -> Self:
+        return msgspec.structs.replace(self, **changes)
+
+    def for_some_rows(self, n_documents: int) -> "Facts":
+        """How the corpus was read still holds for a subset; what was found in it does not."""
+        names = self.__struct_fields__
+        kept = {
+            n: getattr(self, n) for n in names[names.index("options") : names.index("duplicates")]
+        }
+        n_read = self.rows or n_documents + (self.dropped_duplicates or 0)
+        return Facts(**kept).changed(rows=n_read)
+
+    def summary(self) -> dict[str, Any]:
+        """A copy as plain data, for `Corpus.summary`."""
+        known: dict[str, Any] = msgspec.to_builtins(self.changed(source=None, options={}))
+        known.pop("options", None)
+        return dict.fromkeys(("format", "encoding", "text_column", "split")) | known
+
+
+class Summary(Facts, frozen=True, kw_only=True):
+    """The fields of `Corpus.summary`."""
+
+    documents: Count
+    empty: Count
+    tokens: Count
+    vocabulary: Count
+    language: str | None = None
+    top_words: list[str] | None = None
+
+
+NO_FACTS = Facts()
+
+
+def as_facts(given: Facts | Mapping[str, Any] | None) -> Facts:
+    return given if isinstance(given, Facts) else msgspec.convert(given or {}, Facts)

@@ -1,0 +1,110 @@
+"""Files that are one document each: text, Markdown, HTML, XML, subtitles, RTF, PDF and Word."""
+
+import logging
+import re
+from itertools import groupby
+from pathlib import Path
+
+from ladle.errors import missing_extra
+from ladle.readers.common import File, Findings, ReadOptions, UnreadableError
+from ladle.readers.formats import markup
+from ladle.readers.formats.archives import check_unpacked_size
+from ladle.text.cells import well_formed
+
+_HTML, _MARKDOWN = (".html", ".htm", ".xhtml"), (".md", ".markdown")
+_SUBTITLES, XML = (".srt", ".vtt"), (".xml", ".tei", ".nxml")
+SUFFIXES = (*_HTML, *_MARKDOWN, *_SUBTITLES, ".rst", ".pdf", ".docx", ".doc", ".rtf")
+_FRONT_MATTER = re.compile(r"\A---\n(?:\w[\w-]*:.*\n)(?:.*\n){0,100}?---\n")
+_TIMING = re.compile(r"^[ \t]*(?:\d+:)?\d+:\d+[.,]\d+ *-->.*\n?", re.MULTILINE)
+_STYLING = re.compile(r"<[^<>\n]{0,100}>|\{\\[^{}\n]{0,100}\}")
+_HTML_START = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE)
+_XML_START = re.compile(r"\s*<(?:\?xml|TEI\b)")
+_CODE_PAGE = re.compile(rb"\\ansicpg(\d{3,5})")
+_LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
+
+
+def text_of(file: File, options: ReadOptions, findings: Findings) -> str:
+    if file.suffix in (".pdf", ".docx"):
+        return well_formed(_from_binary(file))
+    if file.suffix in (".doc", ".rtf"):
+        return well_formed(_from_rtf(file, options.encoding))
+    text = file.text(options, findings).read()
+    if file.suffix in _SUBTITLES or has_timings(text):
+        return _spoken(text)
+    if file.suffix in _MARKDOWN:
+        return _LINK_TARGET.sub("]", _FRONT_MATTER.sub("", text))
+    if file.suffix in _HTML or _HTML_START.match(text):
+        return markup.html_text(text)
+    if file.suffix in XML or _XML_START.match(text):
+        return markup.xml_text(text, file.name, is_certain=options.format is not None)
+    return text
+
+
+def is_one_text(start: str) -> bool:
+    """Whether a file with this beginning is one document, whatever its name."""
+    return bool(_HTML_START.match(start) or _XML_START.match(start)) or has_timings(start)
+
+
+def has_timings(text: str) -> bool:
+    return "-->" in text[:200] and bool(_TIMING.search(text, 0, 200))
+
+
+def _spoken(subtitles: str) -> str:
+    """What follows each timing. Automatic captions repeat a line as it scrolls up."""
+    cues = (
+        re.split(r"\n\n|\n\d+[ \t]*\n?\Z", f"\n{cue}")[0] for cue in _TIMING.split(subtitles)[1:]
+    )
+    lines = (line.strip() for cue in cues for line in _STYLING.sub("", cue).splitlines())
+    return "\n".join(line for line, _ in groupby(filter(None, lines)))
+
+
+def _from_rtf(file: File, encoding: str | None) -> str:
+    from striprtf.striprtf import rtf_to_text
+
+    source = file.path.read_bytes()
+    if not source.lstrip().startswith(b"{\\rtf"):
+        problem = "is in Word's old format" if file.suffix == ".doc" else "is not RTF"
+        raise UnreadableError(file.name, f"{problem}. Open it in Word, and save it as .docx.")
+    try:
+        page = _CODE_PAGE.search(source, 0, 1000)
+        encoding = encoding or f"cp{int(page[1]) if page else 1252}"
+        text = str(rtf_to_text(source.decode(encoding, "replace"), errors="replace"))
+        # RTF spells a rare character as two halves, which this joins.
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    except Exception as error:  # it raises many kinds of error for a damaged file
+        raise UnreadableError(file.name, f"is damaged: {error!r}") from None
+
+
+def _from_binary(file: File) -> str:
+    check_unpacked_size(file.path, file.name)
+    try:
+        text = _from_pdf(file.path) if file.suffix == ".pdf" else _from_word(file.path)
+    except ImportError:
+        needed = missing_extra("This format", "files")
+        raise UnreadableError(file.name, f"can't be read. {needed}") from None
+    except Exception as error:  # both raise many kinds of error for a damaged file
+        raise UnreadableError(file.name, f"is damaged or protected: {error}") from None
+    if file.suffix == ".pdf" and not text.strip():
+        raise UnreadableError(file.name, "holds no text. If it is a scan, run OCR on it first.")
+    return text
+
+
+def _from_pdf(path: Path) -> str:
+    import pypdf
+
+    logging.getLogger("pypdf").addHandler(logging.NullHandler())
+    text = "\n".join(page.extract_text() for page in pypdf.PdfReader(path).pages)
+    return re.sub(r"(?<=[a-z])-\n(?=[a-z])", "", text)
+
+
+def _from_word(path: Path) -> str:
+    import docx
+
+    body = docx.Document(str(path)).element.body
+    # A text box is stored twice, and moved text at both its ends. Deleted text has its own tag.
+    for copy in body.xpath(".//*[local-name() = 'Fallback'] | .//w:moveFrom"):
+        copy.getparent().remove(copy)
+    parts = body.xpath(".//w:p | .//w:t | .//w:r/w:tab | .//w:br | .//w:cr | .//w:noBreakHyphen")
+    marks = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
+    texts = (marks.get(part.tag.rpartition("}")[2]) or part.text or "" for part in parts)
+    return "".join(texts).removeprefix("\n")

@@ -1,0 +1,112 @@
+"""Excel and OpenDocument workbooks."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ladle.errors import LadleError
+from ladle.readers.common import Document, File, Findings, ReadOptions, UnreadableError
+from ladle.readers.formats.archives import check_unpacked_size
+from ladle.readers.formats.columns import plain, wordiness
+from ladle.readers.formats.counts import Counts
+from ladle.readers.formats.grid import Row, filled
+from ladle.readers.formats.term_table import counts_or_documents
+from ladle.text.cells import cell_text
+
+_CLEAR_LEAD = 5
+
+
+def read(file: File, options: ReadOptions, findings: Findings) -> Iterator[Document | Counts]:
+    sheets = sheets_of(file, hidden_too=options.sheet is not None)
+    name = _choose_sheet(sheets, file.name, options.sheet)
+    if len(sheets) > 1:
+        findings.notes.append(f"{file.name}: read the sheet {name!r}, one of {len(sheets)}")
+    return counts_or_documents(sheets[name], file.name, options, findings)
+
+
+def sheets_of(file: File, hidden_too: bool = False) -> dict[str, list[Row]]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    check_unpacked_size(file.path, file.name)
+    try:
+        with file.path.open("rb") as opened:  # by content: the suffix may be wrong or gone
+            book = CalamineWorkbook.from_filelike(opened)
+        shown = [
+            s.name
+            for s in book.sheets_metadata
+            if hidden_too or s.visible == SheetVisibleEnum.Visible
+        ]
+        sheets = {name: _rows(book.get_sheet_by_name(name)) for name in shown}
+    except BaseException as error:
+        # A panic in the parser arrives as a class that can't be imported.
+        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
+            raise
+        raise UnreadableError(
+            file.name,
+            f"can't be read as a workbook: {error}. "
+            "Save the table alone, as CSV or in a new workbook without a password.",
+        ) from None
+    return sheets or {"": []}
+
+
+def _rows(sheet: Any) -> list[Row]:
+    """A cell that is merged downwards holds for each of its rows, unless it is the text itself."""
+    rows = [list(map(cell_text, row)) for row in sheet.to_python()]
+    if merged := [
+        area for area in sheet.merged_cell_ranges or () if rows and area[1][0] > area[0][0]
+    ]:
+        top, left = sheet.start
+        words = list(map(wordiness, zip(*rows[:1000], strict=True)))
+        for (first, column), (last, _) in merged:
+            first, column = first - top, column - left
+            if (
+                0 <= first < len(rows)
+                and 0 <= column < len(words)
+                and (not first or words[column] < max(words))
+            ):
+                for row in filter(filled, rows[first + 1 : last - top + 1]):
+                    row[column] = rows[first][column]
+    return rows
+
+
+def read_html(file: File, options: ReadOptions, findings: Findings) -> Iterator[Document | Counts]:
+    """A web page's table, which sites such as CNKI offer as .xls."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    text = file.text(options, findings).read()
+    page = LexborHTMLParser(text)
+    for gap in page.css("br"):
+        gap.replace_with(" ")
+    rows = [
+        [cell.text().strip() for cell in row.iter() if cell.tag in ("td", "th")]
+        for row in page.css("tr")
+    ]
+    if not rows:
+        raise UnreadableError(file.name, "is a web page with no table in it.")
+    if "</table" not in text.lower():
+        findings.notes.append(f"{file.name}: its table has no end, so the file may be cut off")
+    # Exports that were joined repeat the header.
+    return counts_or_documents(
+        [rows[0], *(row for row in rows if row != rows[0])], file.name, options, findings
+    )
+
+
+def _choose_sheet(sheets: dict[str, list[Row]], file: str, wanted: str | int | None) -> str:
+    names = list(sheets)
+    if wanted is not None:
+        by_name = [name for name in names if plain(name) == plain(str(wanted))]
+        if isinstance(wanted, int) and 0 <= wanted < len(names):
+            return names[wanted]
+        if not by_name:
+            raise LadleError(f"{file} has no sheet {wanted!r}. Its sheets are: {', '.join(names)}.")
+        return by_name[0]
+    if len(names) == 1:
+        return names[0]
+    words = {name: wordiness(c for row in sheets[name][:5000] for c in row) for name in names}
+    best = max(names, key=words.__getitem__)
+    rivals = [name for name in names if _CLEAR_LEAD * words[name] > words[best]]
+    if len(rivals) > 1:
+        raise LadleError(
+            f"In {file}, more than one sheet could hold the texts: {', '.join(rivals)}. "
+            "Choose one with --sheet."
+        )
+    return best

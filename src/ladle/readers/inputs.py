@@ -1,0 +1,198 @@
+"""From the paths that a user gives to the files in them, and from each file to its documents."""
+
+import io
+import os
+import shutil
+import sys
+import tempfile
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from ladle.errors import LadleError
+from ladle.readers import folders
+from ladle.readers.common import Document, File, Findings, ReadOptions, UnreadableError
+from ladle.readers.formats import framing, literature, mail, news, prose
+from ladle.readers.formats.archives import unpack_gzip, unpack_zip
+from ladle.readers.formats.counts import Counts
+from ladle.readers.formats.registry import (
+    COUNT_READERS,
+    TABLES,
+    TEXT_READERS,
+    WHOLE_TEXT,
+    format_of,
+    named_format,
+)
+from ladle.runtime.platforms import scratch_folder
+from ladle.text.cells import well_formed
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+STANDARD_INPUT = "-"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file to read. `inside` is its path within a folder or an archive."""
+
+    path: Path
+    name: str
+    inside: str | None = None
+    is_document: bool = False
+    is_one_of_many: bool = False
+
+
+def listed_paths(paths: Paths) -> list[str]:
+    listed = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    if not all(isinstance(path, str | os.PathLike) for path in listed):
+        raise LadleError("Corpus.read takes a path or a list of paths. For texts, use from_texts.")
+    return [os.fspath(path) for path in listed]
+
+
+def list_entries(
+    paths: Paths, options: ReadOptions, findings: Findings, scratch: Path
+) -> list[Entry]:
+    """Archives and standard input are unpacked into `scratch`, which must outlive the entries."""
+    entries = [
+        e for path in listed_paths(paths) for e in _entries(path, options, findings, scratch)
+    ]
+    if len(entries) == 1:
+        return entries
+    return [Entry(e.path, e.name, e.inside, e.is_document, is_one_of_many=True) for e in entries]
+
+
+def _entries(given: str, options: ReadOptions, findings: Findings, scratch: Path) -> list[Entry]:
+    path, name = Path(os.path.expanduser(given)), well_formed(given)
+    if given != STANDARD_INPUT and not os.path.exists(path):
+        raise LadleError(f"There is no file or folder {name[:300]}.")
+    if given != STANDARD_INPUT and path.is_dir():
+        return _sorted_out(dict(folders.walk(path, findings)), name, options, findings)
+    if given == STANDARD_INPUT or not path.is_file():  # a pipe can be read only once
+        source = sys.stdin.buffer if given == STANDARD_INPUT else path.open("rb")
+        path = Path(tempfile.mkdtemp(dir=scratch), "input")
+        name = "standard input" if given == STANDARD_INPUT else name
+        with path.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+    if not name.lower().endswith(".zip"):
+        return [Entry(path, name)]
+    members = unpack_zip(path, name, Path(tempfile.mkdtemp(dir=scratch)))
+    members = {
+        inner: place
+        for inner, place in members.items()
+        if not any(map(folders.is_hidden, inner.split("/")))
+    }
+    if len(members) == 1:
+        return [Entry(place, inner) for inner, place in members.items()]
+    return _sorted_out(members, name, options, findings)
+
+
+def _sorted_out(
+    files: dict[str, Path], name: str, options: ReadOptions, findings: Findings
+) -> list[Entry]:
+    """Keep documents or tables, whichever fill more of the folder, so a README adds no row."""
+    format = None if options.format is None else named_format(options.format)
+    files = folders.without_results(files, findings)
+    kinds = folders.kinds_of(files)
+    sizes = {
+        kind: sum(files[inside].stat().st_size for inside in files if kinds[inside] == kind)
+        for kind in ("document", "table")
+    }
+    if format is None:
+        wanted = max(sizes, key=sizes.__getitem__)
+    else:
+        wanted = "table" if format in TABLES and sizes["table"] else "document"
+    are_documents = wanted == "document" and format in (None, "document", "mail")
+    entries = []
+    # By code point and in one Unicode form, which is the same on every system.
+    for inside in sorted(files, key=lambda inside: unicodedata.normalize("NFC", inside)):
+        if kinds[inside] == wanted or (format and not sizes[wanted]):
+            known = unicodedata.normalize("NFC", inside)
+            entries.append(
+                Entry(files[inside], f"{name.rstrip('/')}/{known}", known, are_documents)
+            )
+        elif kinds[inside]:
+            findings.skip(inside, f"a {kinds[inside]} among {wanted}s; see --format")
+        else:
+            findings.skip(inside, "not a type of file that Ladle reads from a folder")
+    return entries
+
+
+def _unpacked(entry: Entry, scratch: Path) -> File:
+    with entry.path.open("rb") as opened:
+        is_gzip = opened.read(2) == b"\x1f\x8b"
+    name = entry.name[:-3] if entry.name.lower().endswith(".gz") else entry.name
+    if is_gzip:
+        unpack_gzip(entry.path, entry.name, scratch / "unpacked")
+    return File(scratch / "unpacked" if is_gzip else entry.path, name, entry.path)
+
+
+def read_entries(
+    entries: Sequence[Entry], options: ReadOptions, findings: Findings
+) -> Iterator[Document | Counts]:
+    with scratch_folder() as scratch:
+        for entry in entries:
+            try:
+                yield from _read(entry, _unpacked(entry, Path(scratch)), options, findings)
+            except UnreadableError as error:
+                # A table is many documents, and some of them may have been read already.
+                if not (entry.is_document and entry.inside):
+                    raise
+                findings.skip(entry.inside, f"it {error.problem}")
+            except OSError as error:
+                raise LadleError(
+                    f"{entry.name} can't be read: {error.strerror or error}."
+                ) from None
+
+
+def _read(
+    entry: Entry, file: File, options: ReadOptions, findings: Findings
+) -> Iterator[Document | Counts]:
+    format = "folder" if entry.is_document else format_of(file, options)
+    if format == "folder" and options.format != "document" and mail.is_message(file):
+        format = "mail"
+    text = prose.text_of(file, options, findings) if format in ("folder", *WHOLE_TEXT) else ""
+    if format in ("folder", "document") and options.format is None:
+        format = literature.format_of(text) or news.format_of(text) or format
+    findings.formats.append(format)
+    if (format not in TABLES or format == "mbox") and (options.text or options.id):
+        raise LadleError(
+            f"{entry.name} is read as {format!r}, which has no columns for --text or --id to name."
+        )
+    folder = (entry.inside or "").rpartition("/")[0]
+    if format in ("folder", "document", "mail"):
+        if format == "mail":
+            text, _, fields = mail.read_message(file, findings)
+        else:
+            text, fields = framing.without_speakers(framing.without_licence(text)), {}
+        if entry.is_document:
+            yield Document(text, entry.inside, {"folder": folder} | fields)
+        else:
+            yield Document(text, Path(file.name).name, fields)
+    elif format in COUNT_READERS:
+        yield COUNT_READERS[format](file, options, findings)
+    else:
+        source = {"file": entry.inside or entry.name} if entry.is_one_of_many else {}
+        source |= _partitions(folder) if format == "parquet" else {}
+        for item in _items(format, text, file, options, findings):
+            yield (
+                item._replace(fields=source | item.fields)
+                if source and isinstance(item, Document)
+                else item
+            )
+
+
+def _items(
+    format: str, text: str, file: File, options: ReadOptions, findings: Findings
+) -> Iterator[Document | Counts]:
+    if format in literature.FORMATS:
+        return literature.read(format, io.StringIO(text), file.name, options, findings)
+    if format in news.FORMATS:
+        return news.read(format, text, file.name, options, findings)
+    return TEXT_READERS[format](file, options, findings)
+
+
+def _partitions(folder: str) -> dict[str, str]:
+    """Spark and Arrow keep such columns only in the names of folders, as year=2020."""
+    pairs = (map(unquote, part.split("=", 1)) for part in folder.split("/") if "=" in part)
+    return {name: value.replace("__HIVE_DEFAULT_PARTITION__", "") for name, value in pairs}

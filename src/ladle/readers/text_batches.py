@@ -1,0 +1,55 @@
+"""Cuts and compresses a batch of texts. Worker processes load this, so it imports little."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladle.core.tokens import Batch
+from ladle.readers.stored_texts import Block, excerpt
+from ladle.text.cutting import Cutter, NewWords, Numbering, Rules
+
+
+class CutBatch(NamedTuple):
+    batch: Batch
+    excerpts: list[str]
+    digests: list[bytes]  # empty for a blank text
+    block: Block
+    words: NewWords | None = None  # if the cutter was not the caller's
+
+
+def cut_batch(texts: Sequence[str], cutter: Cutter) -> CutBatch:
+    digests = [
+        plain and hashlib.sha1(plain, usedforsecurity=False).digest()[:12]
+        for plain in (text.strip().encode() for text in texts)
+    ]
+    return CutBatch(cutter(texts), list(map(excerpt, texts)), digests, Block.of(texts))
+
+
+def cut_in_worker(texts: Sequence[str], terms: tuple[str, ...], rules: Rules) -> CutBatch:
+    """For a worker process, whose cutter numbers the words differently from the caller's."""
+    cutter = cached_cutter(terms, rules)
+    return cut_batch(texts, cutter)._replace(words=cutter.new_words())
+
+
+@lru_cache(1)
+def cached_cutter(terms: tuple[str, ...], rules: Rules) -> Cutter:
+    """A worker keeps one cutter for all its tasks, because a cutter caches its work."""
+    return Cutter(terms, None, rules)
+
+
+class Renumbering:
+    """Takes other cutters' ids to `words`, which grow as if one cutter had seen every text."""
+
+    def __init__(self, words: Numbering) -> None:
+        self._words = words
+        self._tables: dict[str, NDArray[np.int32]] = {}
+
+    def table(self, new: NewWords) -> NDArray[np.int32]:
+        """Give it each cutter's new words in the order of the texts."""
+        known = self._tables.get(new.cutter, np.empty(0, np.int32))
+        self._tables[new.cutter] = table = np.concatenate([known, self._words.of(new.words)])
+        return table

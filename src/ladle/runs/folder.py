@@ -1,0 +1,134 @@
+"""The output folder of a run. If the run stops, a note on the exception says how to go on."""
+
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ladle.errors import LadleError, LadleWarning
+from ladle.estimator import LDA, RoughFitWarning
+from ladle.model.schedule import climbing_warning
+from ladle.readers.manifest import DOCUMENTS, MODEL, REPORT, RESULTS, TOPICS, ReportOptions
+from ladle.runs.claims import RUN_LOCK, claimed
+from ladle.runs.results import Result, stale_notice, write_all
+from ladle.runtime.platforms import quoted
+from ladle.runtime.signals import uninterrupted
+from ladle.storage import model_file
+from ladle.storage.atomic import clear_drafts
+from ladle.storage.checkpoints import Checkpoint
+
+CHECKPOINT = "checkpoint.ladle"  # takes the model's place while a --no-documents run goes on
+
+
+class Outcome(NamedTuple):
+    lda: LDA
+    places: dict[str, Path]  # of the model and each result, by its usual name
+
+
+class Folder:
+    """`model` is where the model goes, and `places` where each of its results does."""
+
+    def __init__(self, model: Path, results: Sequence[Result], no_documents: bool) -> None:
+        self.model, self.results = model, results
+        self.places = {result.kind: result.place for result in results}
+        self.checkpoint = Checkpoint(
+            model.with_name(CHECKPOINT) if no_documents else model, no_documents
+        )
+
+    def train(self, train: Callable[[], LDA]) -> Outcome:
+        """Call `train`, which saves to `checkpoint`. Then write the results beside the model."""
+        checkpoint = self.checkpoint
+        try:
+            warnings.filterwarnings("ignore", category=RoughFitWarning)  # `fill` gives its own
+            lda = train()
+        except (KeyboardInterrupt, LadleError) as error:
+            with uninterrupted():
+                if advice := self._rescue() or self._how_to_go_on():
+                    error.add_note(advice)
+            raise
+        outcome = self.fill(lda, f"ladle resume {quoted(checkpoint.path)}")
+        if checkpoint.path != self.model:
+            checkpoint.path.unlink(missing_ok=True)
+        return outcome
+
+    def _rescue(self) -> str | None:
+        """If the model couldn't be saved in its folder, save it in the temporary folder."""
+        place = self.checkpoint.kept
+        if self.checkpoint.unsaved is not None:
+            with suppress(OSError):
+                other = Path(tempfile.mkdtemp(prefix="ladle-"), self.checkpoint.path.name)
+                model_file.save(self.checkpoint.unsaved, other)
+                place = other
+        if place is None:
+            return None
+        return (
+            f"{self._stale()}The run is saved elsewhere. Go on with: ladle resume {quoted(place)}"
+        )
+
+    def _how_to_go_on(self) -> str | None:
+        if (sweep := self.checkpoint.saved_sweep) is None:
+            return None
+        command = f"ladle resume {quoted(self.checkpoint.path)}"
+        return f"{self._stale()}The run is saved after {sweep:,} sweeps. Go on with: {command}"
+
+    def _stale(self) -> str:
+        is_replaced = self.checkpoint.path == self.model and self.checkpoint.saved_sweep is not None
+        return stale_notice(self.places.values()) if is_replaced else ""
+
+    def fill(self, lda: LDA, cure: str) -> Outcome:
+        """Write the tables and the report. If documents are withheld, write the model too."""
+        write_all(lda, self.model, self.results, cure, self.checkpoint.withholds_documents)
+        n_tokens = len(lda.model_.require_documents("tables").corpus.words)
+        if warning := climbing_warning(lda.model_.run, n_tokens):
+            warnings.warn(f"{warning} Give more --sweeps.", LadleWarning, stacklevel=2)
+        return Outcome(lda, {MODEL: self.model, **self.places})
+
+
+@contextmanager
+def new(output: Path, no_documents: bool, force: bool, inputs: Sequence[Path]) -> Iterator[Folder]:
+    with claimed(output, (MODEL, *RESULTS, CHECKPOINT), force, inputs, RUN_LOCK):
+        tables = [Result(kind, output / kind) for kind in (TOPICS, DOCUMENTS)]
+        report = Result(REPORT, output / REPORT, ReportOptions(documents=not no_documents))
+        yield Folder(output / MODEL, [*tables, report], no_documents)
+        (output / CHECKPOINT).unlink(missing_ok=True)  # of an earlier run
+
+
+@contextmanager
+def locked(model: Path) -> Iterator[None]:
+    """Lock a model's folder before loading it, so that no other run replaces it meanwhile."""
+    model_file.require_file(model)
+    with claimed(model.parent, (), True, lock=RUN_LOCK):
+        for name in model.name, MODEL, CHECKPOINT, *RESULTS:
+            clear_drafts(model.with_name(name))
+            clear_drafts(model.with_name(f"{model.stem}.{name}"))
+        yield
+
+
+def beside(path: Path, lda: LDA, no_documents: bool, inputs: Sequence[Path]) -> Folder:
+    """The folder of a model that is resumed. A result gets another name if its own is taken."""
+    is_checkpoint = lda.model_.withholds_documents
+    model = path.with_name(MODEL) if is_checkpoint and path.name == CHECKPOINT else path
+    is_anothers = model.name != MODEL and model.with_name(MODEL).exists()
+    no_documents = no_documents or is_checkpoint
+    results = []
+    for kind in RESULTS:
+        usual, other = model.with_name(kind), model.with_name(f"{model.stem}.{kind}")
+        places = [other] if is_anothers else [usual, other]
+        before = (Result.as_before(kind, place, is_checkpoint) for place in places)
+        free = next((each.place for each in before if each.is_free(path, lda, inputs)), None)
+        if free is None:
+            raise LadleError(f"{other} may be your own, and would be replaced. Move it.")
+        if free == other and not is_anothers:
+            message = f"{usual} may be your own. It stays, and {other.name} is used."
+            warnings.warn(message, LadleWarning, stacklevel=2)
+        results.append(Result.as_before(kind, free, no_documents))
+    folder = Folder(model, results, no_documents)
+    if is_checkpoint:
+        folder.checkpoint.path = path
+    elif folder.checkpoint.path != path and folder.checkpoint.path.exists():
+        raise LadleError(
+            f"{folder.checkpoint.path} is from another run. Resume that, or delete it."
+        )
+    return folder

@@ -1,0 +1,133 @@
+"""The jobs that write a model and its results into a folder.
+
+To follow one, use `progress.listening`. To stop one and keep its work, use `signals.cancelled_by`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ladle.core.options import FitOptions
+from ladle.corpus import Corpus
+from ladle.errors import LadleError
+from ladle.estimator import LDA, load, load_mallet
+from ladle.evaluate.matching import changed_topics
+from ladle.model import Model
+from ladle.report.room import require_room
+from ladle.runs import folder, results
+from ladle.runs.folder import Outcome
+from ladle.runtime.progress import note
+from ladle.runtime.threads import count_threads
+from ladle.sampling.cluster.connection import connect
+from ladle.training.starting import Recipe, check_earlier
+
+
+@dataclass(frozen=True)
+class Resources:
+    """Where to sample. It never changes a result."""
+
+    n_jobs: int = -1
+    cluster: str | None = None
+
+    def client(self) -> AbstractContextManager[Any]:
+        count_threads(self.n_jobs)
+        return nullcontext() if self.cluster is None else connect(self.cluster, self.n_jobs)
+
+
+@dataclass(frozen=True)
+class Destination:
+    path: Path
+    no_documents: bool = False
+    force: bool = False
+    inputs: Sequence[Path] = ()  # which are never overwritten
+
+    def claimed(self) -> AbstractContextManager[folder.Folder]:
+        return folder.new(self.path, self.no_documents, self.force, self.inputs)
+
+
+def train(
+    read: Callable[[Any], Corpus],
+    n_topics: int | None,
+    options: FitOptions,
+    to: Destination,
+    resources: Resources,
+    keywords: Path | None = None,
+    start: Path | None = None,
+) -> Outcome:
+    """`read` gets the cluster's client, or None. It is called once all else has been checked."""
+    earlier = None if start is None else load(start, on_disk=True).model_
+    if n_topics is None:
+        if earlier is None:
+            raise LadleError("Give the number of topics, as in -k 20.")
+        n_topics = earlier.n_topics
+    recipe = Recipe(n_topics, options, keywords)
+    if earlier is not None:
+        check_earlier(earlier, recipe)
+    with to.claimed() as out, resources.client() as client:
+        corpus = read(client)
+        if not recipe.codebooks:
+            corpus.cut = None  # only keywords need the cut texts, so free their memory
+        # On a cluster, the model's rows for documents stay on disk.
+        sizes = len(corpus), len(corpus.words), corpus.n_words, n_topics
+        require_room(*sizes, is_trained=client is not None)
+        lda = LDA(n_topics, keywords=keywords, **vars(options))
+        lda.set_params(n_jobs=resources.n_jobs, client=client, checkpoint=out.checkpoint)
+        outcome = out.train(partial(lda.fit, corpus, start=start))
+    if earlier is not None and not changed_topics(earlier, lda.model_):
+        note("No topic changed much: each kept 7 or more of its 10 top words.")
+    return outcome
+
+
+def resume(
+    path: Path,
+    n_sweeps: int | None,
+    read_more: Callable[[Model], Corpus] | None,
+    resources: Resources,
+    no_documents: bool = False,
+    inputs: Sequence[Path] = (),
+) -> Outcome:
+    with folder.locked(path):
+        lda = load(path, on_disk=resources.cluster is not None)
+        model = lda.model_
+        model.require_documents("resuming")
+        out = folder.beside(path, lda, no_documents, inputs)
+        if model.run.finished and n_sweeps is None and read_more is None:
+            note("This run has finished. To sample more, give --sweeps.")
+            if no_documents and not model.withholds_documents:
+                out.checkpoint.save(model)  # if writing the tables fails, a retry needs them
+        with resources.client() as client:
+            added = None if read_more is None else read_more(model)
+            lda.set_params(n_jobs=resources.n_jobs, client=client, checkpoint=out.checkpoint)
+            return out.train(partial(lda.resume, n_sweeps, added))
+
+
+def refine(path: Path, edits: Mapping[str, Any], to: Destination, resources: Resources) -> Outcome:
+    """`edits` are arguments of `LDA.refine`."""
+    lda = load(path, on_disk=resources.cluster is not None)
+    if path.parent.resolve() == to.path.resolve():
+        raise LadleError("The original is never changed, so give -o another folder.")
+    with to.claimed() as out, resources.client() as client:
+        lda.set_params(n_jobs=resources.n_jobs, client=client)
+        return out.train(partial(lda.refine, **edits, checkpoint=out.checkpoint))
+
+
+def import_state(state: Path, seed: int, encoding: str | None, to: Destination) -> Outcome:
+    with to.claimed() as out:
+        lda = load_mallet(state, random_state=seed, encoding=encoding)
+        if not to.no_documents:
+            lda.save(out.model)
+        return out.fill(lda, "the same command and --force")
+
+
+def rename(path: Path, file: Path | None, names: Mapping[int, str]) -> LDA:
+    """Store the names in `file`, and then `names`, in the model and in the results beside it."""
+    with folder.locked(path):
+        before = load(path)
+        lda = LDA.from_model(before.model_).rename(file or {}).rename(names)
+        following = results.following(path, before, [file] if file else [])
+        lda.save(path)
+        results.write_all(lda, path, following, "the same command")
+    return lda

@@ -1,0 +1,1 @@
+"""Progress and cancelling, memory, threads, signals and platforms."""

@@ -1,0 +1,156 @@
+"""One stream of events, from reading to the report, for whoever waits for the work."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ladle.runtime.signals import stop_if_cancelled
+
+FIRST_LINE_SECONDS, LINE_SECONDS = 2.0, 10.0
+
+
+class Progress(NamedTuple):
+    """`done` of at most `total` sweeps. `log_joint` is there when it has just been computed."""
+
+    stage: str
+    done: int
+    total: int
+    log_joint: float | None = None
+
+
+class Event(NamedTuple):
+    """An activity `began`, `advanced` or `ended`; the chain `swept`; or there is a `note`."""
+
+    kind: Literal["began", "advanced", "ended", "swept", "note"]
+    name: str  # of the activity or the phase, or the text of the note
+    done: int = 0
+    total: int | None = None
+    unit: str = ""
+    log_joint: float | None = None
+
+    def __str__(self) -> str:
+        of_total = f" of {self.total:,}" if self.total else ""
+        return f"{self.name}: {self.done:,}{of_total} {self.unit}" if self.done else self.name
+
+
+Watcher = Callable[[Progress], None]
+Listener = Callable[[Event], None]
+
+
+@dataclass
+class _Activity:
+    latest: Event
+
+
+_listeners: ContextVar[tuple[Listener, ...]] = ContextVar("listeners", default=())
+_current: ContextVar[_Activity | None] = ContextVar("current", default=None)
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    """Within it, `listener` gets the events of this thread's work."""
+    token = _listeners.set((*_listeners.get(), listener))
+    try:
+        yield
+    finally:
+        _listeners.reset(token)
+
+
+def _send(event: Event) -> None:
+    for listener in _listeners.get():
+        listener(event)
+
+
+@contextmanager
+def activity(name: str, unit: str = "", total: int | None = None) -> Iterator[None]:
+    """Work that can take seconds; also a decorator. Work inside it counts as part of it."""
+    stop_if_cancelled()
+    if _current.get():
+        yield
+        return
+    token = _current.set(current := _Activity(Event("began", name, 0, total, unit)))
+    try:
+        _send(current.latest)
+        yield
+    finally:
+        _current.reset(token)
+        _send(current.latest._replace(kind="ended"))
+
+
+def advance(n_done: int, unit: str) -> None:
+    stop_if_cancelled()
+    if (current := _current.get()) and current.latest.unit == unit:
+        current.latest = current.latest._replace(kind="advanced", done=current.latest.done + n_done)
+        _send(current.latest)
+
+
+def swept(progress: Progress) -> None:
+    if not _current.get():
+        stage, done, total, log_joint = progress
+        _send(Event("swept", stage, done, total, "sweeps", log_joint))
+
+
+def note(text: str) -> None:
+    _send(Event("note", text))
+
+
+class LineWriter:
+    """A listener for logs: a line for each tenth of the sweeps, and now and then for slow work."""
+
+    def __init__(self, write: Callable[[str], None]) -> None:
+        self._write, self._ended = write, threading.Event()
+        self._latest = self._first = Event("ended", "")
+        self._began, self._tenths = 0.0, 0
+
+    def __call__(self, event: Event) -> None:
+        if event.kind == "note":
+            self._write(event.name)
+            return
+        before, self._latest = self._latest, event
+        if event.kind == "began":
+            self._ended = threading.Event()
+            threading.Thread(target=self._tick, args=[self._ended], daemon=True).start()
+        elif event.kind == "ended":
+            self._ended.set()
+        elif event.kind == "swept":
+            if before.kind != "swept" or event.done < before.done:
+                self._first, self._began, self._tenths = event, time.monotonic(), 0
+            self._write_sweeps(event, event.total or 1)
+
+    def _write_sweeps(self, event: Event, total: int) -> None:
+        if (tenths := 10 * event.done // total) <= self._tenths:
+            return
+        self._tenths, line = tenths, f"{event.name}: sweep {event.done:,} of {total:,}"
+        if event.log_joint is not None:
+            line += f", log joint {event.log_joint:,.0f}"
+        pace = (time.monotonic() - self._began) / max(1, event.done - self._first.done)
+        left = round(pace * (total - event.done))
+        self._write(f"{line}, {left} s left" if left else line)
+
+    def _tick(self, ended: threading.Event) -> None:
+        began, seconds = time.monotonic(), FIRST_LINE_SECONDS
+        while not ended.wait(seconds):
+            self._write(f"{self._latest} ({time.monotonic() - began:.0f} s)")
+            seconds = LINE_SECONDS
+
+
+@contextmanager
+def shown(verbose: bool | Watcher) -> Iterator[None]:
+    """For `verbose` in Python. True prints lines, and a function gets the sweeps' `Progress`."""
+
+    def pass_on(event: Event) -> None:
+        if callable(verbose) and event.kind == "swept":
+            verbose(Progress(event.name, event.done, event.total or 0, event.log_joint))
+
+    with listening(LineWriter(_print) if verbose and not callable(verbose) else pass_on):
+        yield
+
+
+def _print(line: str) -> None:
+    with suppress(OSError, ValueError):  # a closed stream is no reason to lose a run
+        print(line, file=sys.stderr)

@@ -1,0 +1,126 @@
+"""A chain on an engine, with the moves that training needs. Callers validate arguments."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ladle.core import tallies
+from ladle.core.priors import Alpha, Eta, log_joint
+from ladle.core.random_keys import random_key
+from ladle.core.tallies import Histogram, Tally
+from ladle.core.tokens import Tokens
+from ladle.runtime.memory import unload
+from ladle.sampling.engine import Engine
+from ladle.sampling.plan import Plan
+from ladle.sampling.shard_group import Source, Sums
+
+_WORK_PER_CALL = 500_000_000  # tokens x topics between checks for Ctrl-C; under a second
+
+
+class EngineChain:
+    """Without `assignments` it starts at random.
+
+    `spare_bytes` must fit in memory beside it, and it can sum up to `most_states` states.
+    """
+
+    def __init__(
+        self,
+        corpus: Tokens,
+        plan: Plan,
+        alpha: Alpha,
+        eta: Eta,
+        seed: int,
+        engine: Engine,
+        assignments: NDArray[Any] | None = None,
+        n_sweeps: int = 0,
+        spare_bytes: int = 0,
+        most_states: int = 1000,
+    ) -> None:
+        self.corpus, self.plan, self.seed, self.n_sweeps = corpus, plan, seed, n_sweeps
+        self._engine, self._spare_bytes = engine, spare_bytes
+        self._lengths = tallies.of_values(np.diff(corpus.offsets))
+        largest_sum = most_states * max(plan.longest_document, int(plan.frequencies.max()))
+        self._sum_type = np.int32 if largest_sum < 2**31 else np.int64
+        self.restart(assignments, alpha, eta)
+
+    def restart(self, assignments: NDArray[Any] | None, alpha: Alpha, eta: Eta) -> None:
+        """Put the chain in another state. Any sums are dropped."""
+        self._engine.close()
+        self._engine.start(self.plan, partial(self._source, assignments), self._spare_bytes)
+        self.set_priors(alpha, eta)
+
+    def _source(self, assignments: NDArray[Any] | None, shard: int) -> Source:
+        documents, tokens = self.plan.documents(shard), self.plan.tokens(shard)
+        offsets = self.corpus.offsets[documents.start : documents.stop + 1] - tokens.start
+        unload(self.corpus.words)
+        if assignments is None:
+            return Source(self.corpus.words[tokens], offsets, random_key(self.seed, "start"))
+        unload(assignments)
+        return Source(self.corpus.words[tokens], offsets, assignments[tokens].astype(np.uint16))
+
+    def set_priors(self, alpha: Alpha, eta: Eta) -> None:
+        self.alpha, self.eta = alpha, eta
+        self._engine.set_priors(alpha, eta)
+
+    def learn_priors(self, tally: Tally, trust: float) -> None:
+        """`trust` is as in `priors.evidence`."""
+        alpha, eta = self.alpha.updated(tally), self.eta.updated(tally)
+        self.set_priors(alpha.pulled(trust), eta.pulled(trust))
+
+    def advance(self, end: int) -> None:
+        """Sweep towards sweep number `end`, for a short while at most."""
+        work = (len(self.corpus.words) + 10_000) * (self.plan.n_topics + 50)
+        sweeps = range(self.n_sweeps, min(end, self.n_sweeps + max(1, _WORK_PER_CALL // work)))
+        self._engine.sweep(np.array([random_key(self.seed, sweep) for sweep in sweeps], np.int64))
+        self.n_sweeps += len(sweeps)
+
+    def sweep(self, n_sweeps: int) -> None:
+        end = self.n_sweeps + n_sweeps
+        while self.n_sweeps < end:
+            self.advance(end)
+
+    def tally(self) -> Tally:
+        documents, words = zip(*self._engine.tally(self.eta.by_word), strict=True)
+        totals = self._engine.totals[: self.plan.n_topics].copy()
+        pseudo = self.plan.pseudo
+        of_words = Histogram(
+            pseudo.words * self.eta.by_word, pseudo.counts, np.ones_like(pseudo.counts)
+        )
+        of_topics = tallies.of_values(pseudo.by_topic(len(totals)))
+        return Tally(
+            tallies.merged(documents),
+            tallies.merged([*words, tallies.negated(of_words)]),
+            totals,
+            tallies.joined([tallies.of_values(totals), tallies.negated(of_topics)]),
+            self._lengths,
+        )
+
+    def log_joint(self, tally: Tally) -> float:
+        return log_joint(tally, self.alpha, self.eta)
+
+    def assignments(self, dtype: DTypeLike = np.uint16) -> NDArray[Any]:
+        parts = map(self._engine.assignments, range(self.plan.partitions))
+        return self._engine.join(parts, self.corpus.words.shape, dtype)
+
+    def accumulate(self) -> None:
+        """Add the present counts to the sums that are averaged."""
+        self._engine.accumulate(self._sum_type)
+
+    def sums(self) -> tuple[Sums, Sums]:
+        """Document and word counts by topic: summed over the averaged states, or else present."""
+        n_topics, dtype = self.plan.n_topics, self._sum_type
+        words = np.empty((len(self.plan.row_of), n_topics), dtype)
+        for index, rows in enumerate(self.plan.block_words):
+            words[rows] = self._engine.word_sums(index)
+        parts = map(self._engine.document_sums, range(self.plan.partitions))
+        return self._engine.join(parts, (len(self.corpus), n_topics), dtype), words
+
+    def set_sums(self, documents: Sums, words: Sums) -> None:
+        for index, rows in enumerate(self.plan.block_words):
+            parts = documents[self.plan.documents(index)], words[rows]
+            self._engine.set_sums(
+                index, *(part.astype(self._sum_type, copy=False) for part in parts)
+            )
+            unload(documents)

@@ -1,0 +1,49 @@
+"""Lines and sentences that many documents have word for word, such as a publisher's footer."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterable
+from typing import NamedTuple
+
+from ladle.text.characters import UNSPACED
+
+_BETWEEN = re.compile(r"((?<=[.!?])\s+|(?<=[\u3002\uff01\uff1f])|[\n|])")
+_WORD = re.compile(rf"[{UNSPACED}]|(?:(?![{UNSPACED}])[^\W\d_])+")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_LEAST_DOCUMENTS, _LEAST_SHARE, _MOST_FOUND = 5, 0.03, 200
+_LEAST_WORDS, _LONGEST = 3, 1000  # two unspaced characters count as a word
+
+
+class Repeat(NamedTuple):
+    key: str
+    text: str  # as one document has it
+    share: float  # of the documents
+
+
+def _key(sentence: str) -> str:
+    """Its words alone, so that another year or page number makes no difference."""
+    return " ".join(_WORD.findall(sentence.lower())) if len(sentence) <= _LONGEST else ""
+
+
+def find_repeats(texts: Iterable[str]) -> list[Repeat]:
+    """The commonest first. A text that is repeated whole is a duplicate, and counts once."""
+    distinct, counts, examples = dict.fromkeys(texts), Counter[str](), dict[str, str]()
+    for text in distinct:
+        sentences = {_key(sentence): sentence for sentence in _BETWEEN.split(text)[::2]}
+        sentences.pop("", None)
+        if len(sentences) > 1:
+            counts.update(sentences.keys())
+            examples.update(sentences)
+    least = max(_LEAST_DOCUMENTS, _LEAST_SHARE * len(distinct))
+    found = [
+        Repeat(key, " ".join(examples[key].split()), n / len(distinct))
+        for key, n in counts.items()
+        if n >= least and len(key.split()) - len(_UNSPACED.findall(key)) / 2 >= _LEAST_WORDS
+    ]
+    return sorted(found, key=lambda repeat: -repeat.share)[:_MOST_FOUND]
+
+
+def without_repeats(text: str, keys: Container[str]) -> str:
+    parts = _BETWEEN.split(text)
+    parts[::2] = ["/" if _key(sentence) in keys else sentence for sentence in parts[::2]]
+    return "".join(parts)

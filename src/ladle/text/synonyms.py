@@ -1,0 +1,29 @@
+"""Follows chains of synonyms to the word that stands for them all."""
+
+from collections.abc import Iterable
+
+from ladle.errors import LadleError
+
+Pairs = tuple[tuple[str, str], ...]  # a word, and the one that stands for it
+
+
+def resolved(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Each word with the end of its chain: if a goes to b and b to c, both go to c."""
+    direct: dict[str, str] = {}
+    for word, stand_in in pairs:
+        if word != stand_in and direct.setdefault(word, stand_in) != stand_in:
+            raise LadleError(
+                f"The synonyms turn {word!r} into both {direct[word]!r} and {stand_in!r}. Keep one."
+            )
+    ends: dict[str, str] = {}
+    for word in direct:
+        path, end = set(), word
+        while end in direct and end not in ends:
+            if end in path:
+                raise LadleError(
+                    f"The synonyms lead from {end!r} back to it. Let one word stand for the rest."
+                )
+            path.add(end)
+            end = direct[end]
+        ends |= dict.fromkeys(path, ends.get(end, end))
+    return dict(sorted(ends.items()))

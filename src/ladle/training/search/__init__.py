@@ -1,0 +1,1 @@
+"""Finds a good start for the main chain, by running and combining short chains."""

@@ -1,0 +1,143 @@
+"""The phase that finds burn-in a good place to start. It only picks a start, so the chain is exact.
+
+The main chain is not touched until the last step. A run that stops before then searches again from
+the beginning, and finds the same start.
+"""
+
+import tempfile
+from collections.abc import Generator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladle.core.inference import Inference, Topics
+from ladle.core.priors import FIRST_ETA, Alpha, SharedEta
+from ladle.core.random_keys import random_key
+from ladle.model import Run, Settings
+from ladle.model.run import N_START_WORDS
+from ladle.runtime.memory import available_bytes, mapped, require_memory
+from ladle.runtime.progress import Progress, activity
+from ladle.runtime.threads import count_threads, in_threads
+from ladle.sampling.merging import BYTES_A_PAIR
+from ladle.training.phase import Phase
+from ladle.training.search.knockout import Knockout
+from ladle.training.search.sample import Sample, draw_sample
+
+N_STARTS, N_STEERED_STARTS = 16, 4  # with keywords, each start sees every document
+MOST_AUTO_TOPICS = 200
+FEWEST_AUTO_SWEEPS = 300
+_PLACED_AT_ONCE = 1 << 18  # tokens a thread
+
+
+def count_starts(settings: Settings, alpha: Alpha, is_steered: bool) -> int:
+    if settings.n_starts != "auto":
+        return settings.n_starts
+    is_wanted = settings.max_iter >= FEWEST_AUTO_SWEEPS and alpha.is_symmetric
+    n_starts = N_STEERED_STARTS if is_steered else N_STARTS
+    return n_starts if is_wanted and 1 < len(alpha) <= MOST_AUTO_TOPICS else 0
+
+
+class Search(Phase):
+    stage = "Searching"
+    _steps: Generator[int, None, Run] | None = None
+    _done, _total = 0, 1
+
+    def is_due(self, run: Run) -> bool:
+        return run.starts_due > 0
+
+    def step(self, run: Run) -> Run:
+        self._steps = self._steps or self._search(run)
+        try:
+            self._done += next(self._steps)
+        except StopIteration as end:
+            run = end.value
+        return run
+
+    def progress(self, run: Run) -> Progress:
+        return Progress(self.stage, self._done, self._total)
+
+    def _search(self, run: Run) -> Generator[int, None, Run]:
+        chain, n_topics = self.chain, self.chain.plan.n_topics
+        random = np.random.default_rng(random_key(chain.seed, "sample") % 2**64)
+        sample = draw_sample(chain.corpus, random)
+        n_threads = self._threads_that_fit(sample, run.starts_due)
+        given = chain.eta.of(sample.words)
+        eta = FIRST_ETA if chain.eta.is_learned else float(given.mean())
+        shared = SharedEta(eta, len(sample.words), chain.eta.is_learned)
+        in_sample = np.full(chain.corpus.n_words, -1)
+        in_sample[sample.words] = np.arange(len(sample.words))
+        keywords = self.keywords.with_words(in_sample)
+        steered, n_steered = np.array(sorted(keywords.by_topic), np.int64), len(keywords.by_topic)
+        keywords = keywords.with_topics(np.searchsorted(steered, range(n_topics)))
+        knockout = Knockout(
+            sample.corpus, n_topics, shared, chain.seed, n_threads, keywords, self.trust
+        )
+        self._total = knockout.count_sweeps(run.starts_due)
+
+        starts = yield from knockout.starts(run.starts_due)
+        start_words = tuple(_top_words(knockout.word_counts(s), sample.words) for s in starts)
+        finalists = yield from knockout.finalists(starts)
+        refits = yield from knockout.refits(finalists)
+        refit_words = tuple(_top_words(knockout.word_counts(r), sample.words) for r in refits)
+        winner = knockout.winner(finalists)
+
+        # The largest free topic gets the largest alpha; where they are equal, the lowest number.
+        sizes = np.bincount(winner.assignments, minlength=n_topics)[n_steered:]
+        numbers, free = np.empty(n_topics, np.uint16), np.setdiff1d(range(n_topics), steered)
+        numbers[:n_steered] = steered
+        numbers[n_steered + np.argsort(-sizes, kind="stable")] = free[
+            np.argsort(-chain.alpha.values[free], kind="stable")
+        ]
+        found = replace(winner.alpha, values=winner.alpha.values[np.argsort(numbers)])
+        alpha = found if chain.alpha.is_learned else chain.alpha
+        final_eta = chain.eta.restarted(winner.eta.value)
+        assignments = numbers[winner.assignments]
+        if not sample.is_whole:
+            counts = np.zeros((chain.corpus.n_words, n_topics), np.int32)
+            np.add.at(counts, (sample.words[sample.corpus.words], assignments), 1)
+            pseudo = self.keywords.pseudo_counts(counts.sum(axis=1))
+            topics = Topics(counts, 1, alpha, final_eta, pseudo)
+            assignments = yield from self._placed(Inference(topics, chain.seed))
+        with activity("Setting up"):
+            chain.restart(assignments, alpha, final_eta)
+        trace = ((run.sweep, chain.log_joint(chain.tally())),)
+        return replace(
+            run, starts_due=0, start_words=start_words, refit_words=refit_words, trace=trace
+        )
+
+    def _threads_that_fit(self, sample: Sample, n_starts: int) -> int:
+        """Each thread may run a chain of its own, with its own tables."""
+        corpus, width = sample.corpus, 2 * self.chain.plan.n_topics + 16
+        tables = (4 * len(corpus) + 8 * corpus.n_words) * width + BYTES_A_PAIR * width**2
+        a_chain = tables + 40 * len(corpus.words)
+        starts = (2 * len(corpus.words) + len(corpus)) * n_starts
+        require_memory(
+            a_chain + starts,
+            f"Searching for {self.chain.plan.n_topics:,} topics",
+            "Use fewer topics or starts, or skip the search with n_starts=0 (--starts 0).",
+        )
+        return max(1, min(count_threads(self.n_jobs), (available_bytes() - starts) // a_chain))
+
+    def _placed(self, inference: Inference) -> Generator[int, None, NDArray[Any]]:
+        """A topic for every token of the corpus, kept on disk."""
+        n_threads = count_threads(self.n_jobs)
+        batches = self.chain.corpus.batches(_PLACED_AT_ONCE)
+        with tempfile.TemporaryFile() as file:
+            while some := list(islice(batches, n_threads)):
+                for topics in in_threads(inference.batch_assignments, some, n_threads):
+                    file.write(topics.data)
+                yield 0
+            return mapped(file, np.uint16)
+
+
+def _top_words(counts: NDArray[np.int64], words: NDArray[np.int64]) -> tuple[tuple[int, ...], ...]:
+    def top(row: NDArray[np.int64]) -> tuple[int, ...]:
+        present = np.flatnonzero(row)
+        return tuple(
+            words[present[np.argsort(-row[present], kind="stable")[:N_START_WORDS]]].tolist()
+        )
+
+    return tuple(map(top, counts))
