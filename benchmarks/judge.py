@@ -31,6 +31,7 @@ class Split:
         self.seen.eliminate_zeros()
         self.unseen.eliminate_zeros()
         self.labels = None if labels is None else np.asarray(labels)[shuffled[:n_held]]
+        self.train_labels = None if labels is None else np.asarray(labels)[shuffled[n_held:]]
 
     def score(self, topic_word: Any, alpha: Any) -> dict[str, float]:
         """Perplexity of the unseen halves, NPMI, the share of distinct top words, and NMI."""
@@ -48,7 +49,8 @@ class Split:
     def mixes(self, topic_word: Any, alpha: Any) -> Any:
         """From the seen halves, by the CVB0 updates of Asuncion and others (2009)."""
         by_word, found = _by_word(topic_word), []
-        for words, counts in _documents(self.seen):
+        priors = np.broadcast_to(alpha, (self.seen.shape[0], len(topic_word)))
+        for (words, counts), alpha in zip(_documents(self.seen), priors, strict=True):
             beliefs = np.full((len(words), len(topic_word)), 1 / len(topic_word))
             for _ in range(N_ROUNDS):
                 of_others = (counts @ beliefs - beliefs).clip(min=0)

@@ -26,7 +26,10 @@ def log_joint(corpus, assignments, n_topics, alpha, eta):
     total = 0.0
     for table, prior in zip(counts(corpus, assignments, n_topics), (alpha, eta), strict=True):
         rows = zip(table, np.broadcast_to(prior, table.shape), strict=True)
-        total += sum(log_beta(row + vector) - log_beta(vector) for row, vector in rows)
+        for row, vector in rows:
+            if row[vector == 0].any():
+                return -np.inf
+            total += log_beta((row + vector)[vector > 0]) - log_beta(vector[vector > 0])
     return total
 
 

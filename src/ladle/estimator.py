@@ -32,9 +32,12 @@ from ladle.text.cutting import Tokenizer
 # Methods import the other parts as they need them, so that a program that only loads a model and
 # transforms texts starts quickly.
 if TYPE_CHECKING:
+    from ladle.evaluate.intrusion import QuizScores
     from ladle.evaluate.verdict import Verdict
     from ladle.report.exports import Exported
     from ladle.storage.checkpoints import Checkpoint
+    from ladle.studies.agreement import Agreement
+    from ladle.training.side_input import SideInput
     from ladle.training.starting import StartingPoint
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -79,6 +82,10 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     keywords, keyword_weight
         A mapping from a name to words, or a file. These are the first topics, and the rest are
         free. Each keyword gets `keyword_weight` times its count in the corpus as a prior.
+    encoder
+        Gives each document a prior from the meaning of its text, which helps most with short
+        texts. "auto" is a small multilingual model, downloaded once. Or give the name or folder
+        of a sentence-transformers model, or a function from a list of texts to their vectors.
     n_starts
         Short chains that are crossed to find a good start, so that topics recur under other
         seeds. 0 starts at random. Their sweeps are outside `max_iter`, `n_iter_` and the trace.
@@ -105,6 +112,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tol: float = DEFAULTS.tol,
         keywords: Mapping[str, Iterable[str]] | str | os.PathLike[str] | None = None,
         keyword_weight: float = 1.0,
+        encoder: str | os.PathLike[str] | Callable[[list[str]], ArrayLike] | None = None,
         n_starts: int | str = "auto",
         sampler: str = "auto",
         partitions: int | str = "auto",
@@ -122,6 +130,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.tol = tol
         self.keywords = keywords
         self.keyword_weight = keyword_weight
+        self.encoder = encoder
         self.n_starts = n_starts
         self.sampler = sampler
         self.partitions = partitions
@@ -132,11 +141,32 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.verbose = verbose
 
     @_with_progress
-    def fit(self, X: Any, y: Any = None, *, start: "Fitted | None" = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        start: "Fitted | None" = None,
+        vectors: Any = None,
+        labels: Any = None,
+        covariates: Any = None,
+    ) -> Self:
         """Find the topics of `X`. After Ctrl-C, the work is kept and `resume()` finishes it.
 
-        `start` is a fitted model, or its path, whose topics this fit begins with. They keep their
-        numbers and names, and a warning lists those that changed much.
+        Parameters
+        ----------
+        start
+            A fitted model, or its path, whose topics this fit begins with. They keep their
+            numbers and names, and a warning lists those that changed much.
+        vectors
+            Your own, in place of the encoder's: an array or an .npy file with a row for each
+            document. A model of the same texts, or its path, gives those that it stores.
+        labels
+            A metadata column, or a value for each document, with none, one or several codes.
+            Their topics come first, sorted, under their names. The other topics are free.
+        covariates
+            A list of metadata columns, or a table. Each document's prior then depends on them,
+            by Dirichlet-multinomial regression.
         """
         from ladle.evaluate import matching
         from ladle.storage.checkpoints import Checkpoint
@@ -144,37 +174,64 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
         recipe = Recipe(self.n_components, self._options(), self.keywords)
         checkpoint = Checkpoint.checked(self.checkpoint)
-        if start is None:
-            return self._train(
-                recipe.start(as_corpus(X, self.n_jobs), names_its_columns(X)), checkpoint
-            )
-        check_earlier(earlier := _model_of(start, "start"), recipe)
-        fresh = recipe.start(as_corpus(X, self.n_jobs), names_its_columns(X))
+        earlier = None if start is None else _model_of(start, "start")
+        if earlier is not None:
+            check_earlier(earlier, recipe, labels is not None)
+        side = side_input(self.encoder, vectors, labels, covariates)
+        fresh = recipe.start(as_corpus(X, self.n_jobs), names_its_columns(X), side)
+        if earlier is None:
+            return self._train(fresh, checkpoint)
         self._train(from_earlier(fresh, earlier, start, self.n_jobs), checkpoint)
         if changed := matching.changed_topics(earlier, self.model_):
             warnings.warn(changed, LadleWarning, stacklevel=3)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None, *, start: "Fitted | None" = None) -> Floats:
+    def fit_transform(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        start: "Fitted | None" = None,
+        vectors: Any = None,
+        labels: Any = None,
+        covariates: Any = None,
+    ) -> Floats:
         """The same as `fit(X).transform(X)`. The chain's own mixes are in `doc_topic_`."""
-        data = (
-            X if names_its_columns(X) else as_corpus(X, self.n_jobs)
-        )  # an iterator can be read only once
-        self.fit(data, start=start)
+        # An iterator can be read only once.
+        data = X if names_its_columns(X) else as_corpus(X, self.n_jobs)
+        self.fit(data, start=start, vectors=vectors, labels=labels, covariates=covariates)
+        model, alpha = self.model_, None
+        if model.prior and model.documents and (features := model.documents.features):
+            alpha = model.prior.alpha(features._replace(codes=np.zeros_like(features.codes)))
         # Not through `transform`, whose pandas output would lose the index of X.
-        return self._results().cached(Model.inference).mixes(self._known(data), self.n_jobs)
+        return model.cached(Model.inference).mixes(self._known(data), self.n_jobs, alpha)
 
     @_with_progress
-    def resume(self, n_iter: int | None = None, add: Any = None) -> Self:
+    def resume(
+        self,
+        n_iter: int | None = None,
+        add: Any = None,
+        *,
+        vectors: Any = None,
+        labels: Any = None,
+        covariates: Any = None,
+    ) -> Self:
         """Finish an interrupted run; or run `n_iter` more sweeps, with the documents in `add`.
 
         Such a new run uses any priors and other parameters that were changed since the fit.
+        `vectors`, `labels` and `covariates` are those of the added documents. They are needed
+        only if the encoder and the documents' metadata can't give them.
         """
         from ladle.evaluate import matching
         from ladle.storage.checkpoints import Checkpoint
         from ladle.training.resuming import check_changes, continued, with_changes
+        from ladle.training.side_input import added_features
         from ladle.training.starting import Recipe
 
+        if add is None and any(given is not None for given in (vectors, labels, covariates)):
+            raise LadleError(
+                "vectors, labels and covariates are for added documents. Give add too."
+            )
         model, checkpoint = self.model_, Checkpoint.checked(self.checkpoint)
         old = model.require_documents("resuming").corpus
         is_new_run, now = n_iter is not None or add is not None, self._fingerprints()
@@ -185,7 +242,14 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             return self
         recipe = Recipe(model.n_topics, self._options(changed))
         added = None if add is None else model.aligner(grow=True).added_to(old, add)
-        start = with_changes(continued(model, n_iter, added, self.n_jobs), recipe, changed)
+        features = None
+        if added is not None:
+            features = added_features(
+                model.sources, added, self.encoder, vectors, labels, covariates
+            )
+        start = with_changes(
+            continued(model, n_iter, added, self.n_jobs, features), recipe, changed
+        )
         self._train(start, checkpoint, self._fitted_with | {n: now[n] for n in changed})
         if added is not None and (warning := matching.changed_by_adding(model, self.model_)):
             warnings.warn(warning, LadleWarning, stacklevel=3)
@@ -194,7 +258,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _fingerprints(self) -> dict[str, str]:
         """Hashes of the parameters that decide the result, so that `resume` can see changes."""
         params = self.get_params(deep=False)
-        for name in "n_jobs", "client", "checkpoint", "verbose":
+        for name in "encoder", "n_jobs", "client", "checkpoint", "verbose":
             del params[name]
         return {name: _fingerprint(value) for name, value in params.items()}
 
@@ -229,7 +293,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             note(str(edits))
         result = Training(start, self.n_jobs, self.client).run(saved.save if saved else None)
         running = {"n_jobs": self.n_jobs, "client": self.client, "verbose": self.verbose}
-        new: Self = self.from_model(result).set_params(**running)
+        new: Self = self.from_model(result).set_params(encoder=self.encoder, **running)
         return new
 
     def _options(self, names: Iterable[str] = OPTIONS) -> FitOptions:
@@ -276,6 +340,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def from_model(cls, model: Model) -> Self:
         """A fitted estimator, with the parameters that give this model."""
         lda = cls(model.n_topics, keywords=model.codebook() or None, **vars(model.options()))
+        lda.encoder = model.sources.encoder.name if model.sources.encoder else None
         cls._adopt(lda, replace(model))  # a copy, so that no cached table is shared
         return lda
 
@@ -299,23 +364,45 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             warnings.warn(warning, stacklevel=3)
         return corpus
 
-    def transform(self, X: Any) -> Floats:
-        """Each document's topic mix, which depends only on the model and that document."""
-        return self._results().cached(Model.inference).mixes(self._known(X), self.n_jobs)
+    @_with_progress
+    def _mixes(self, corpus: Corpus, vectors: Any, covariates: Any) -> Floats:
+        model, alpha = self._results(), None
+        if model.prior or vectors is not None or covariates is not None:
+            from ladle.training.side_input import new_features
+
+            features = new_features(model.sources, corpus, self.encoder, vectors, covariates)
+            alpha = model.prior.alpha(features) if model.prior else None
+        return model.cached(Model.inference).mixes(corpus, self.n_jobs, alpha)
+
+    def transform(self, X: Any, *, vectors: Any = None, covariates: Any = None) -> Floats:
+        """Each document's topic mix, which depends only on the model and that document.
+
+        A model with an encoder embeds the texts; one that was given `vectors` needs them here too.
+        Covariates come from the metadata of `X`, unless they are given.
+        """
+        return self._mixes(self._known(X), vectors, covariates)
 
     def count_unknown(self, X: Any) -> NDArray[np.int64]:
         """How many of each document's words `transform` skips, because the model lacks them."""
         return self._aligned(X).unknown
 
-    def score(self, X: Any, y: Any = None) -> float:
-        """Held-out log likelihood per token, by document completion. Higher is better."""
+    def score(self, X: Any, y: Any = None, *, covariates: Any = None) -> float:
+        """Held-out log likelihood per token, by document completion. Higher is better.
+
+        Vectors are not used, since they would reveal the half of each text that is scored.
+        """
         from ladle.evaluate import perplexity
+        from ladle.training.side_input import new_covariates
 
-        return perplexity.held_out_score(self._results(), self._known(X), self.n_jobs)
+        model, corpus, alpha = self._results(), self._known(X), None
+        features = new_covariates(model.sources, corpus, covariates)
+        if model.prior is not None:
+            alpha = model.prior.alpha(features)
+        return perplexity.held_out_score(model, corpus, self.n_jobs, alpha)
 
-    def perplexity(self, X: Any) -> float:
+    def perplexity(self, X: Any, *, covariates: Any = None) -> float:
         """exp(-score). Lower is better."""
-        return float(np.exp(-self.score(X)))
+        return float(np.exp(-self.score(X, covariates=covariates)))
 
     def topics(self, n_words: int = 10, relevance: float = 1.0) -> pd.DataFrame:
         """Columns: topic, name, share, words. Lower `relevance` favours distinctive words."""
@@ -328,6 +415,83 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         from ladle.evaluate import topics
 
         return topics.top_documents(self._results(), topic, n)
+
+    def similar(self, query: Any, n: int = 10, *, vectors: Any = None) -> pd.DataFrame:
+        """The training documents most like `query`. Columns: id, similarity, excerpt.
+
+        `query` is a document's id, or else a text; `[text]` is always a text. Similarity runs from
+        0 to 1, and compares topic mixes, and vectors if the model has them. The index is the row.
+        """
+        from ladle.evaluate import similar
+        from ladle.training.side_input import with_new_vectors
+
+        model = self._results()
+        if (row := similar.row_of(model.require_documents("similar").corpus, query)) is not None:
+            return similar.like_row(model, row, n)
+        corpus = self._known([query] if isinstance(query, str) else query)
+        if len(corpus) != 1 or model.is_blank(corpus, slice(None))[0]:
+            raise LadleError(
+                f"{str(query)[:80]!r} is neither a document's id, "
+                "nor one text with a word that the model knows."
+            )
+        features = with_new_vectors(
+            model.sources.unknown(1), model.sources, corpus, self.encoder, vectors
+        )
+        alpha = model.prior.alpha(features) if model.prior else None
+        mix = model.cached(Model.inference).mixes(corpus, 1, alpha)
+        return similar.nearest(model, mix, features.vectors, n)
+
+    def suggest(
+        self, X: Any = None, *, vectors: Any = None, covariates: Any = None
+    ) -> pd.DataFrame:
+        """Each document's likeliest code or keyword topic. Columns: id, label, share.
+
+        Without `X`, for the training documents. A blank document has no label.
+        """
+        from ladle.evaluate import coding
+
+        model = self._results()
+        among = coding.require_labels(model)
+        if X is None:
+            corpus = model.require_documents("suggesting codes").corpus
+            return coding.suggestions(model, corpus, coding.of_own_documents(model, among))
+        corpus = self._known(X)
+        mixes = [(slice(None), self._mixes(corpus, vectors, covariates))]
+        return coding.suggestions(model, corpus, coding.likeliest(model, corpus, mixes, among))
+
+    @_with_progress
+    def agreement(self, codes: Any) -> "Agreement":
+        """How well the topics agree with `codes`, which is given as `labels` is.
+
+        The result has a `table` of codes by topics, `accuracy`, Cohen's `kappa` and `nmi`, and
+        prints as a description. Codes go with the topics that have their names, or else are
+        matched one to one. Documents that were coded in the fit are cross-validated by five refits.
+        """
+        from ladle.corpus.codes import codes_of
+        from ladle.studies.agreement import agreement
+
+        model = self._results()
+        given = codes_of(model.require_documents("agreement").corpus, codes, "codes")
+        return agreement(model, given, self.n_jobs, self.client)
+
+    def quiz(self, path: str | os.PathLike[str]) -> None:
+        """Write one offline page of word-intrusion and topic-intrusion tasks, without the key.
+
+        It quotes one document for each topic, if the model has them.
+        """
+        from ladle.report import quiz
+
+        quiz.write(self._results(), Path(path).expanduser())
+
+    def score_quiz(self, paths: Any) -> "QuizScores":
+        """Score the answers that raters downloaded from this model's quiz, one file each.
+
+        The result has `table`, with each topic's precision and its interval; `overall`, with a test
+        against chance and the agreement between raters; and a `sentence` for the methods.
+        """
+        from ladle.report import quiz
+
+        return quiz.score(self._results(), paths)
 
     def rename(self, names: Mapping[int, str] | str | os.PathLike[str]) -> Self:
         """Name topics, from a mapping such as {3: "Batteries"} or a file such as topics.csv."""
@@ -464,14 +628,16 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return exports.export(self._results(), Path(path).expanduser(), to)
 
     @_with_progress
-    def export_mixes(self, X: Any, path: str | os.PathLike[str]) -> None:
+    def export_mixes(
+        self, X: Any, path: str | os.PathLike[str], *, vectors: Any = None, covariates: Any = None
+    ) -> None:
         """Write new documents' mixes as `ladle infer` does: .csv, .tsv, .xlsx or .parquet."""
         from ladle.report import exports
         from ladle.storage import tables
 
         tables.format_of(file := Path(path).expanduser())
         corpus = self._known(X)
-        mixes = self._results().cached(Model.inference).mixes(corpus, self.n_jobs)
+        mixes = self._mixes(corpus, vectors, covariates)
         parts = pieces(mixes) if len(mixes) else [(slice(0, 0), mixes)]  # then only the header
         exports.write_mixes(self.model_, file, (tables.Mixed(corpus, *part) for part in parts))
 
@@ -508,13 +674,23 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def doc_topic_prior_(self) -> Floats:
-        """Alpha as it was at the end of the fit, with a value for each topic."""
+        """Alpha at the end of the fit, for each topic. Documents' own priors are scaled from it."""
         return self.model_.alpha.values.copy()
 
     @property
     def topic_word_prior_(self) -> float | Floats:
         """Eta as it was at the end of the fit: a number, or a value for each word."""
         return self.model_.eta.plain()
+
+    @property
+    def prior_coefficients_(self) -> pd.DataFrame:
+        """Terms by topics: what each covariate adds to the logarithm of a document's alpha.
+
+        A level or a time is set against the average document, and a number is per unit.
+        """
+        from ladle.evaluate.topics import coefficient_table
+
+        return coefficient_table(self.model_)
 
     @property
     def keywords_(self) -> dict[int, list[str]]:
@@ -633,6 +809,17 @@ def _model_of(given: Fitted, purpose: str) -> Model:
         )
     lda = given if isinstance(given, LDA) else load(given, on_disk=True)
     return _warned_if_unfinished(lda.model_)
+
+
+def side_input(encoder: Any, vectors: Any, labels: Any, covariates: Any) -> "SideInput":
+    """Checks these arguments of a fit, and loads the encoder."""
+    from ladle.training.side_input import SideInput
+
+    is_model = isinstance(vectors, LDA) or (
+        isinstance(vectors, str | os.PathLike) and Path(vectors).suffix == ".ladle"
+    )
+    table = _model_of(vectors, "vectors") if is_model else vectors
+    return SideInput(encoder, table, labels, covariates, path=vectors)
 
 
 def _warned_if_unfinished(model: Model) -> Model:

@@ -1,15 +1,18 @@
 """Runs every flag that each command's help shows."""
 
+import json
 import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import released_interface
 import samples
 
 import ladle
+from ladle.evaluate.intrusion import name_of, tasks_of
 
 SHORT = "--sweeps 6 --starts 0"
 LINES = {
@@ -22,6 +25,9 @@ LINES = {
     "compare": "model.ladle model.ladle",
     "effects": "model.ladle --by theme",
     "prevalence": "model.ladle --by date",
+    "agree": "model.ladle --codes theme",
+    "quiz": "model.ladle -o new.html",
+    "similar": "model.ladle --id 001",
     "choose": f"texts.csv -k 2,3 --seeds 1 {SHORT}",
     "resume": "model.ladle --add texts.csv --sweeps 6",
     "refine": "model.ladle --drop-words oven --sweeps 6 -o new",
@@ -37,13 +43,18 @@ _VALUES = """
     synonyms=comet=planet keywords=keywords.txt keyword-weight=2 from=model.ladle rename=0=Zero
     names=names.csv words=5 relevance=0.5 seeds=2 by=theme controls=date cluster-by=date
     reference=space within=theme period=year add=texts.csv merge=0,1 drop-words=flour to=mallet
-    cluster=local pos=noun
+    cluster=local pos=noun vectors=vectors.npy labels=theme covariates=date codes=theme number=3
+    score=answers.json
 """
 VALUES = dict(pair.split("=", 1) for pair in _VALUES.split())
+# tests/test_encoder.py and test_document_prior.py run these.
+ELSEWHERE = {"train": {"--encoder"}, "similar": {"--id", "--text", "--vectors"}}
 # What must change in the command line for a flag to apply.
 CHANGES = {
     "--max-sweeps": ("--sweeps 6", ""),
     "--tol": ("--sweeps 6", "--max-sweeps 8"),
+    "--score": ("-o new.html", ""),
+    "--vectors": ("model.ladle", "vectors.ladle"),
     "--sheet": ("texts.csv", "texts.xlsx"),
     "--pos": ("texts.csv", "chinese.txt"),
     "--vocabulary": ("texts.csv", "counts.ldac"),
@@ -57,6 +68,10 @@ def inputs(tmp_path_factory):
     pd.read_csv(table).to_excel(folder / "texts.xlsx", index=False)
     lda = ladle.LDA(3, max_iter=6, random_state=0).fit(ladle.Corpus.read(table))
     lda.save(folder / "model.ladle")
+    np.save(folder / "vectors.npy", vectors := np.eye(3)[np.arange(90) % 3])
+    ladle.LDA(3, max_iter=6).fit(lda.corpus_, vectors=vectors).save(folder / "vectors.ladle")
+    answers = {"quiz": name_of(tasks_of(lda.model_)), "rater": "a", "answers": {0: 0}}
+    (folder / "answers.json").write_text(json.dumps(answers))
     lda.export(folder / "state.gz", to="mallet")
     (folder / "counts.ldac").write_text("2 0:3 1:2\n2 1:1 2:4\n" * 10)
     (folder / "chinese.txt").write_text("\n".join(samples.chinese_texts()), "utf-8")
@@ -69,7 +84,15 @@ def inputs(tmp_path_factory):
 def test_the_help_of_train_starts_with_what_most_people_need(here):
     main = here("train -h").out.partition("Main options:")[2].partition("\n\n")[0]
     assert re.findall(r"^  (?:-\w, )?(--[\w-]+)", main, re.M) == (
-        ["--topics", "--output", "--text", "--language", "--extra-stop-words", "--seed"]
+        [
+            "--topics",
+            "--output",
+            "--text",
+            "--language",
+            "--extra-stop-words",
+            "--encoder",
+            "--seed",
+        ]
     )
 
 
@@ -82,7 +105,7 @@ def test_every_flag_runs(command, inputs, here, tmp_path, monkeypatch):
     is_switch = released_interface.flags()[command]
     flags = {flag for pair in shown for flag in pair} - {"", "--help"}
     assert flags == {flag for flag in is_switch if flag.startswith("--")}
-    for flag in sorted(flags):
+    for flag in sorted(flags - ELSEWHERE.get(command, set())):
         monkeypatch.chdir(shutil.copytree(inputs, Path(tmp_path, flag[2:])))
         line = LINES[command].replace(*CHANGES.get(flag, ("", "")))
         here(f"{command} {line} {flag} {'' if is_switch[flag] else VALUES[flag[2:]]}")

@@ -137,7 +137,7 @@ def test_parquet_takes_a_column_whose_type_changes(tmp_path):
 
 def test_a_document_is_unclear_when_no_topic_leads():
     mixes = np.array([[0.5, 0.41, 0.09], [0.39, 0.5, 0.11], [0.9, 0.05, 0.05]])
-    found = leaders(mixes, np.array([9, 9, 0]), "abc")
+    found = leaders(mixes, np.array([9, 9, 0]) == 0, "abc")
     assert (list(found["unclear"]), found["top_name"]) == ([True, False, True], ["a", "b", None])
 
 

@@ -13,6 +13,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.stats import ks_2samp
 
 import ladle
+from ladle.core.document_prior import shortened
 from ladle.core.keywords import Keywords
 from ladle.core.priors import Alpha, Eta
 from ladle.sampling.engine import ThreadEngine
@@ -52,6 +53,18 @@ def test_with_keywords_the_long_run_matches_the_posterior_under_their_prior(samp
     assert distance(states, 0.4, eta) < CLOSE < distance(states, 0.4, 0.15)
 
 
+@pytest.mark.parametrize("sampler", SAMPLERS)
+def test_with_each_documents_own_alpha_the_long_run_matches_the_posterior(sampler):
+    alpha = np.array([[0.125, 2], [0.75, 0.25], [0, 0.5], [1.5, 0.0625]], np.float32)
+    priors = Alpha.checked(0.4, 2), Eta.checked(0.15, 4)
+    start = np.ones(6, int)
+    chain = EngineChain(TINY, make_plan(TINY, 2, sampler, 1), *priors, 1, ThreadEngine(1), start)
+    chain.set_document_alpha(alpha)
+    states = [chain.sweep(4) or chain.assignments() for _ in range(N_DRAWS)]
+    assert distance(states, alpha, 0.15) < CLOSE < distance(states, alpha[[1, 0, 2, 3]], 0.15)
+    assert all(state[4] == 1 for state in states)
+
+
 @pytest.mark.parametrize(("leave_out", "is_right"), [(1, True), (0, False)])
 def test_enumeration_passes_the_reference_and_fails_a_broken_one(leave_out, is_right):
     random, z = np.random.default_rng(0), np.zeros(6, int)
@@ -80,7 +93,7 @@ def with_fault(folder, kernel, right, wrong, expression):
     return float(subprocess.check_output([sys.executable, "-c", code], env=environment))
 
 
-def replay_error(n_topics, sampler="dense", repeats=1):
+def replay_error(n_topics, sampler="dense", repeats=1, own_alpha=False):
     """Replays a sweep token by token, and sets each draw beside its exact conditional.
 
     Topics hold over a thousand tokens, so most dense groups are full and accepted whole. For the
@@ -98,8 +111,19 @@ def replay_error(n_topics, sampler="dense", repeats=1):
         texts = np.split(corpus.words.repeat(repeats).astype(str), corpus.offsets[1:-1] * repeats)
         corpus, before = ladle.Corpus.from_tokens(map(list, texts)), before.repeat(repeats)
         eta = eta[: len(corpus.vocabulary)]
-    chain = ladle.Chain(corpus, n_topics, alpha, eta, 1, sampler, 1, assignments=before).sweep()
-    after, documents = chain.assignments, reference.documents_of(corpus)
+    chain = ladle.Chain(corpus, n_topics, alpha, eta, 1, sampler, 1, assignments=before)
+    alpha = np.broadcast_to(alpha, (len(corpus), n_topics))
+    if own_alpha:  # unequal, and zero for half of the topics that a document lacks
+        random = np.random.default_rng(0)
+        is_used = reference.counts(corpus, before, n_topics)[0] > 0
+        alpha = (
+            alpha
+            * random.lognormal(size=alpha.shape)
+            * (is_used | (random.random(alpha.shape) < 0.5))
+        )
+        chain._chain.set_document_alpha(shortened(alpha))
+        alpha = shortened(alpha).astype(float)
+    after, documents = chain.sweep().assignments, reference.documents_of(corpus)
     assert chain.log_joint() == pytest.approx(
         reference.log_joint(corpus, after, n_topics, alpha, eta), abs=1e-4
     )
@@ -110,7 +134,8 @@ def replay_error(n_topics, sampler="dense", repeats=1):
         in_document, of_word = by_document[documents[token]], by_word[:, corpus.words[token]]
         for counts in in_document, of_word, totals:
             counts[before[token]] -= 1
-        chances[token] = (of_word + eta[corpus.words[token]]) / totals * (in_document + alpha)
+        prior = alpha[documents[token]]
+        chances[token] = (of_word + eta[corpus.words[token]]) / totals * (in_document + prior)
         for counts in in_document, of_word, totals:
             counts[after[token]] += 1
     chances /= chances.sum(axis=1, keepdims=True)
@@ -122,7 +147,7 @@ def replay_error(n_topics, sampler="dense", repeats=1):
         variance = ((chances * values**2).sum(axis=1) - means**2).sum()
         return abs((values[np.arange(len(after)), after] - means).sum()) / variance**0.5
 
-    return max(map(z_score, [*each, each[before], np.log(chances)]))
+    return max(map(z_score, [*each, each[before], np.log(chances + 1e-300)]))
 
 
 @pytest.mark.parametrize("n_topics", [5, 37, 64, 90])
@@ -132,6 +157,21 @@ def test_full_groups_draw_from_the_conditional(n_topics):
 
 def test_sparse_rows_of_several_vectors_draw_from_the_conditional():
     assert replay_error(90, "sparse") < 4
+
+
+@pytest.mark.parametrize(("n_topics", "sampler"), [(5, "dense"), (90, "dense"), (90, "sparse")])
+def test_draws_follow_each_documents_own_alpha(n_topics, sampler):
+    assert replay_error(n_topics, sampler, own_alpha=True) < 4
+
+
+def test_the_replay_fails_a_kernel_that_rounds_own_alphas_wrongly(tmp_path):
+    # One bit of the exponent is lost, so some alphas are halved. Zeros stay.
+    right = "return builder.bitcast(bits, context"
+    wrong = "return builder.bitcast(builder.and_(bits, constant([0x7F7FFFFF] * LANES)), context"
+    assert (
+        with_fault(tmp_path, "short_floats.py", right, wrong, "replay_error(37, own_alpha=True)")
+        > 5
+    )
 
 
 def test_repeats_of_a_word_that_share_weights_draw_from_the_conditional():

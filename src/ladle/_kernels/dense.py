@@ -23,6 +23,7 @@ from ladle._kernels.lanes import (
     true_bits,
 )
 from ladle._kernels.memory import Pointer, force_reload, pointer, prefetch, shift, stack
+from ladle._kernels.short_floats import is_table, load_short, short_at
 from ladle._kernels.tiles import TILE, draw_topics
 from ladle._kernels.turns import Job, Workspace, claim, finish, open_cell
 
@@ -37,6 +38,7 @@ class Shard(NamedTuple):
     cell_groups: NDArray[np.int64]  # and its first group
     row_bits: NDArray[np.int64]  # one number
     counts: NDArray[Any]  # documents x topics
+    alpha: NDArray[Any]  # the same shape, or empty: see `short_floats`
 
 
 class Block(NamedTuple):
@@ -52,6 +54,7 @@ class _Group(NamedTuple):
     rows: Pointer  # where each lane's word and document start, then the next group's
     eta: Pointer
     alpha: Pointer
+    own_alpha: Pointer
     inverse: Pointer
     running: Pointer
 
@@ -77,15 +80,16 @@ def renumber(
 
 @helper
 def _draw_exactly(
-    word: Pointer, document: Pointer, eta: float, work: Workspace, uniform: float
+    word: Pointer, document: Pointer, own: Pointer, eta: float, work: Workspace, uniform: float
 ) -> int:
     """One draw from the true conditional, in double precision."""
     remaining = 0.0
     for searching in (False, True):
         for k in range(work.n_topics):
+            alpha = short_at(own, k) if is_table(own) else work.alpha[k]
             remaining += (-1.0 if searching else 1.0) * (
                 (np.float64(word[k]) + eta)
-                * (np.float64(document[k]) + work.alpha[k])
+                * (np.float64(document[k]) + alpha)
                 / (work.totals[k] + work.change[k] + work.eta_sum)
             )
             if remaining < 0:
@@ -106,12 +110,15 @@ def _four(values: Pointer, n_vectors: int) -> tuple[Vector, ...]:
 def _weigh_vectors(group: _Group, size: int, first: int, n_vectors: int) -> None:
     """Fill up to four tiles, from topic `first` on, and fetch the next group's rows meanwhile."""
     words, documents = shift(group.words, first), shift(group.documents, first)
+    own_alpha = shift(group.own_alpha, first)
     priors = _four(shift(group.alpha, first), n_vectors)
     scales = _four(shift(group.inverse, first), n_vectors)
     for t in range(size):
         word, document = shift(words, group.rows[t]), shift(documents, group.rows[LANES + t])
         next_word = shift(words, group.rows[2 * LANES + t])
         next_document = shift(documents, group.rows[3 * LANES + t])
+        own = shift(own_alpha, group.rows[LANES + t])
+        next_own = shift(own_alpha, group.rows[3 * LANES + t])
         tiles, eta = shift(group.running, (first + t) * LANES), fill(group.eta[t])
         sums = load(tiles, -TILE) if n_vectors == 4 else fill(-0.0)  # adds nothing
         for v in range(n_vectors):
@@ -119,7 +126,10 @@ def _weigh_vectors(group: _Group, size: int, first: int, n_vectors: int) -> None
             prefetch(next_word, k)
             if v % 2 or v == n_vectors - 1:
                 prefetch(next_document, k)
-            sums = sums + (load(word, k) + eta) * (load(document, k) + priors[v]) * scales[v]
+                if is_table(own):
+                    prefetch(next_own, k)
+            prior = load_short(own, k) if is_table(own) else priors[v]
+            sums = sums + (load(word, k) + eta) * (load(document, k) + prior) * scales[v]
             store(tiles, v * TILE, sums)
 
 
@@ -165,7 +175,7 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
     tokens, topics = pointer(shard.tokens), pointer(shard.topics)
     words, documents = pointer(block.counts), pointer(shard.counts)
     word_eta, alpha, change = pointer(block.eta), pointer(work.alpha), pointer(work.change)
-    bits, index = shard.row_bits[0], shard.tokens.dtype
+    own, bits, index = pointer(shard.alpha), shard.row_bits[0], shard.tokens.dtype
     row_mask = (1 << bits) - 1
     at_start = pointer(work.weights)
     floor, inverse = shift(at_start, stride), shift(at_start, 2 * stride)
@@ -207,7 +217,7 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
             lowest = load(at_start, k) + load(change, k) + work.eta_sum
             store(floor, k, lowest)
             store(inverse, k, fill(1) / lowest)
-        _weigh(_Group(words, documents, rows, eta, alpha, inverse, running), size, stride)
+        _weigh(_Group(words, documents, rows, eta, alpha, own, inverse, running), size, stride)
         new, _ = draw_topics(running, stride // LANES, uniforms, chosen)
         store(chosen, 0, new)
         store(places, 0, word_at + convert(new, index))
@@ -217,6 +227,11 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
         # The true total is at most LANES - 1 above the floor, so this nearly always accepts.
         lowest = gather(floor, chosen, 0)
         doubtful = true_bits((coins * (lowest + LANES) >= lowest) | (new >= n_topics))
+        impossible = 0  # by rounding, a draw can very rarely land on a topic whose alpha is zero
+        if is_table(own):
+            for t in range(size):
+                impossible |= (own[places[LANES + t]] == 0) << t
+        doubtful |= impossible
         if size == LANES and not doubtful:
             store(topics, first, convert(new, np.uint16))
             _add(words, documents, change, places, chosen, LANES, 1)
@@ -229,9 +244,11 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
                     for later in range(first + t + 1, first + size):
                         change[topics[later]] += 1
                     true_total = work.totals[topic] + change[topic] + work.eta_sum
-                    if coin[t] * true_total >= floor[topic] or topic >= n_topics:
+                    is_rejected = coin[t] * true_total >= floor[topic]
+                    if is_rejected or topic >= n_topics or impossible >> t & 1:
                         again = fine_uniform(random_bits(~key, first + t))
-                        topic = _draw_exactly(word, document, eta[t], work, again)
+                        prior = shift(own, rows[LANES + t])
+                        topic = _draw_exactly(word, document, prior, eta[t], work, again)
                     for later in range(first + t + 1, first + size):
                         change[topics[later]] -= 1
                 topics[first + t] = topic

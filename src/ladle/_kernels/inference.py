@@ -20,6 +20,7 @@ def expected_counts(
     sweeps: NDArray[np.int64],
     word_topic: Floats,
     alpha: Floats,
+    alpha_step: int,
     key: int,
     topics: NDArray[np.uint16],
     room: Floats,
@@ -31,9 +32,10 @@ def expected_counts(
     A token adds its conditional in place of its draw, which has the same mean and less variance.
     Each of sixteen lanes works through one document at a time. Lanes share nothing, and random
     numbers follow from a document's words, so its neighbours in the batch can't affect it.
+    `alpha_step` is 0 if all documents share `alpha`, and else the length of each one's row.
     """
-    stride, n_topics = len(alpha), expected.shape[1]
-    word_of, topic_of, prior = pointer(words), pointer(topics), pointer(alpha)
+    stride, n_topics = len(mixes) // LANES, expected.shape[1]
+    word_of, topic_of, priors = pointer(words), pointer(topics), pointer(alpha)
     table, counts = pointer(word_topic), pointer(mixes)
     sums, running = pointer(room), shift(pointer(room), LANES * stride)
     document, token, end = stack(LANES, np.int64), stack(LANES, np.int64), stack(LANES, np.int64)
@@ -75,6 +77,7 @@ def expected_counts(
         for t in range(LANES):
             if end[t]:
                 word, mix = shift(table, word_of[token[t]] * stride), shift(counts, t * stride)
+                prior = shift(priors, document[t] * alpha_step)
                 ahead = shift(table, word_of[min(token[t] + 1, end[t] - 1)] * stride)
                 mass = fill(0)
                 for k in range(0, stride, LANES):
@@ -90,6 +93,7 @@ def expected_counts(
                 word, mix = shift(table, word_of[token[t]] * stride), shift(counts, t * stride)
                 if sweep[t] >= burn_in[t]:
                     n_summed[t] += 1
+                    prior = shift(priors, document[t] * alpha_step)
                     scale, mean = fill(np.float32(1) / masses[t]), shift(sums, t * stride)
                     for k in range(0, stride, LANES):
                         weight = load(word, k) * (load(mix, k) + load(prior, k))

@@ -28,7 +28,8 @@ from ladle._kernels.lanes import (
 )
 from ladle._kernels.memory import Pointer, force_reload, pointer, prefetch, shift, stack
 from ladle._kernels.rows import count_of, row_of, topic_of
-from ladle._kernels.search import last_lane, running_sums
+from ladle._kernels.search import last_lane, running_sums, total
+from ladle._kernels.short_floats import is_table, load_short
 from ladle._kernels.turns import Job, Workspace, claim, finish, open_cell
 
 AHEAD = 8  # tokens and visits that are read past a cell's end, to fetch their rows early
@@ -50,6 +51,7 @@ class Shard(NamedTuple):
     starts: NDArray[np.int64]
     lengths: NDArray[np.int32]
     counts: NDArray[Any]
+    alpha: NDArray[Any]  # documents x topics, or empty: see `short_floats`
 
 
 class Block(NamedTuple):
@@ -124,8 +126,8 @@ def _sum(values: Pointer, stride: int) -> float:
 
 
 @inlined
-def _inverse(total: int, eta_sum: float) -> Any:
-    return np.float32(1) / (np.float32(total) + np.float32(eta_sum))
+def _inverse(count: int, eta_sum: float) -> Any:
+    return np.float32(1) / (np.float32(count) + np.float32(eta_sum))
 
 
 @inlined
@@ -146,6 +148,22 @@ def _open_turn(work: Workspace) -> float:
     for k in range(0, stride, LANES):
         store(factor, k, load(pointer(work.alpha), k) * load(inverse, k))
     return float(_sum(factor, stride))
+
+
+@inlined
+def _open_own_prior(
+    row: Pointer, coming: Pointer, stride: int, inverse: Pointer, alpha: Pointer, factor: Pointer
+) -> Any:
+    """Set `alpha` and c from a document's own row. Returns the sum of c, were it empty."""
+    sums = fill(0)
+    for k in range(0, stride, LANES):
+        prefetch(coming, k)
+        prior = load_short(row, k)
+        weights = prior * load(inverse, k)
+        store(alpha, k, prior)
+        store(factor, k, weights)
+        sums = sums + weights
+    return np.float64(total(sums))
 
 
 @inlined
@@ -203,13 +221,19 @@ def _sample_cell(
     token = drawn = shard.cell_tokens[cell]
     if token == shard.cell_tokens[cell + 1]:
         return
-    opening = _opening(work)
+    opening, table = _opening(work), pointer(shard.alpha)
+    if is_table(table):
+        alpha = shift(opening, 4 * (stride + LANES))
     for k in range(0, 3 * stride + LANES, LANES):
         store(inverse, k, load(opening, k))
 
     for visit in range(shard.cell_visits[cell], shard.cell_visits[cell + 1]):
         _fetch_documents(shard, shift(visits, visit))
         own, n_own = row_of(shard, visits[visit])
+        if is_table(table):
+            here = shift(table, visits[visit] * stride)
+            coming = shift(table, visits[visit + 2] * stride)
+            prior_mass = _open_own_prior(here, coming, stride, inverse, alpha, factor)
         # Doubles have 29 bits to spare for sums of singles, so the row's order leaves no trace.
         gained = lost = np.float64(0)
         for j in range(n_own):
@@ -263,6 +287,8 @@ def _sample_cell(
                 new = _draw_from_all(factor, stride, running, again)
                 factor[old], target = with_token, rows.find(word, length, new)
             if new == old or not 0 <= new < n_topics:  # only by rounding
+                continue
+            if is_table(table) and alpha[new] == 0:  # the same
                 continue
 
             topics[token - 1] = new

@@ -14,6 +14,7 @@ from ladle.cli import demo as demo_data
 from ladle.cli import new_input, printing, values
 from ladle.cli.options import Display, Edits, Fitting, Reading, Running, Steering, Words
 from ladle.corpus import Corpus, cluster_reading
+from ladle.corpus.vectors import as_table, check_rows
 from ladle.errors import LadleError, missing_extra
 from ladle.estimator import load
 from ladle.evaluate.matching import RECURS_FROM
@@ -76,6 +77,10 @@ def train(
         jobs.Resources(running.jobs, running.cluster),
         steering.keywords,
         steering.earlier,
+        steering.encoder,
+        steering.vectors,
+        steering.labels,
+        steering.covariates or (),
     )
     _show(outcome, display)
     printing.tell_verdict(outcome.lda.verdict(), display)
@@ -126,23 +131,33 @@ def infer(
     path: Path,
     inputs: Sequence[str],
     output: Path,
+    vectors: Path | None,
     reading: Reading,
     n_jobs: int,
     force: bool,
     display: Display,
 ) -> None:
     tables.format_of(output)
-    with claimed(output.parent, [output.name], force, values.paths_in(path, inputs, reading)):
+    with claimed(
+        output.parent, [output.name], force, values.paths_in(path, inputs, reading, vectors)
+    ):
         lda = results.opened(path, on_disk=True).set_params(n_jobs=n_jobs)
 
         def rows() -> Iterator[tables.Mixed]:
             carried: list[str] | None = None
             late: set[str] = set()
+            table, n_read = None if vectors is None else as_table(vectors), 0
             for corpus in new_input.chunks(inputs, reading, lda.model_, display):
                 carried = list(corpus.metadata.columns) if carried is None else carried
                 late.update(set(corpus.metadata.columns) - set(carried))
-                for part, mixes in pieces(lda.transform(corpus)):
+                first, n_read = n_read, n_read + len(corpus)
+                if table is not None and len(table) < n_read:
+                    continue  # the rest is only counted, for the message below
+                own = None if table is None else table[first:n_read]
+                for part, mixes in pieces(lda.transform(corpus, vectors=own)):
                     yield tables.Mixed(corpus, part, mixes)
+            if table is not None:
+                check_rows(table, n_read)
             if late:
                 printing.tell(
                     "Warning: these columns first appear far into the input, "
@@ -269,6 +284,7 @@ def resume(
     path: Path,
     sweeps: int | None,
     add: Sequence[str],
+    vectors: Path | None,
     reading: Reading,
     n_jobs: int,
     cluster: str | None,
@@ -281,7 +297,8 @@ def resume(
         partial(new_input.read, add, reading, display=display, grow=True) if add else None,
         jobs.Resources(n_jobs, cluster),
         no_documents,
-        values.paths_in(add, reading),
+        values.paths_in(add, reading, vectors),
+        vectors,
     )
     _show(outcome, display)
     printing.tell_verdict(outcome.lda.verdict(), display)

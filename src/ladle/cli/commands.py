@@ -21,6 +21,7 @@ from ladle.cli.options import (
     Inputs,
     Jobs,
     ModelPath,
+    NewVectors,
     NoDocuments,
     Output,
     Reading,
@@ -147,6 +148,7 @@ def infer(
     inputs: Inputs,
     *,
     output: Output,
+    vectors: NewVectors = None,
     reading: Reading,
     jobs: Jobs = -1,
     force: Force = False,
@@ -155,7 +157,7 @@ def infer(
     """Write the topic mixes of new documents, as .csv, .xlsx or .parquet."""
     from ladle.cli import actions
 
-    actions.infer(model, inputs, output, reading, jobs, force, display)
+    actions.infer(model, inputs, output, vectors, reading, jobs, force, display)
 
 
 @command
@@ -241,6 +243,56 @@ def prevalence(
 
 
 @command
+def agree(
+    model: ModelPath,
+    *,
+    codes: Annotated[str, Option(help="A column of codes, blank where a row is uncoded.")],
+    jobs: Jobs = -1,
+    display: Display,
+) -> None:
+    """Compare the topics with people's codes. Codes that were in the fit are cross-validated."""
+    from ladle.cli import checks
+
+    checks.agree(model, codes, jobs, display)
+
+
+@command
+def quiz(
+    model: ModelPath,
+    more: Annotated[
+        list[Path] | None, Argument(metavar="[FILE]...", help="More answers, after --score.")
+    ] = None,
+    *,
+    output: Annotated[Path | None, Option("--output", "-o", help="The page to write.")] = None,
+    score: Annotated[
+        list[Path] | None, Option(help="The files of answers that raters downloaded.")
+    ] = None,
+    force: Force = False,
+    display: Display,
+) -> None:
+    """Write a page on which people look for intruders in the topics, or score their answers."""
+    from ladle.cli import checks
+
+    checks.quiz(model, output, [*(score or ()), *(more or ())], force, display)
+
+
+@command
+def similar(
+    model: ModelPath,
+    *,
+    id: Annotated[str | None, Option(help="The id of one of the model's documents.")] = None,
+    text: Annotated[str | None, Option(help="A text of your own.")] = None,
+    n: Annotated[int, Option("--number", "-n", help="How many documents to show.")] = 10,
+    vectors: NewVectors = None,
+    display: Display,
+) -> None:
+    """Print the documents that are most like one document or text."""
+    from ladle.cli import checks
+
+    checks.similar(model, id, text, n, vectors, display)
+
+
+@command
 def choose(
     inputs: Inputs,
     *,
@@ -273,6 +325,7 @@ def resume(
     *,
     sweeps: Annotated[int | None, Option(help="Run exactly this many more sweeps.")] = None,
     add: Annotated[list[str] | None, Option(help="A file or folder of more documents.")] = None,
+    vectors: NewVectors = None,
     reading: Reading,
     jobs: Jobs = -1,
     cluster: Cluster = None,
@@ -282,7 +335,7 @@ def resume(
     """Continue training, and rewrite the model's folder."""
     from ladle.cli import actions
 
-    actions.resume(model, sweeps, add or [], reading, jobs, cluster, no_documents, display)
+    actions.resume(model, sweeps, add or [], vectors, reading, jobs, cluster, no_documents, display)
 
 
 @command

@@ -9,7 +9,7 @@ from typer.core import TyperCommand
 from ladle.cli.options import Fitting, Reading, Steering, Words
 
 # A flag that belongs to one command alone is also a main one.
-_MAIN = {"text", "language", "extra_stop_words", "random_state"}
+_MAIN = {"text", "language", "extra_stop_words", "random_state", "encoder"}
 _GROUPS = {
     "Reading the input": Reading,
     "Choosing the words": Words,
@@ -20,6 +20,14 @@ _MOST_IN_ONE_LIST = 20
 
 
 class GroupedCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Typer has no flag whose value is optional, so a bare --encoder gets its default here."""
+        filled = []
+        for word, following in zip(args, [*args[1:], "-"], strict=False):
+            is_bare = word == "--encoder" and following.startswith("-")
+            filled.append("--encoder=auto" if is_bare else word)
+        return list(super().parse_args(ctx, filled))
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
         parameters = self.get_params(ctx)
         if len(parameters) <= _MOST_IN_ONE_LIST:

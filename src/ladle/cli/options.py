@@ -38,6 +38,10 @@ TableOrFigure = Annotated[
         "--output", "-o", help="A .csv, .xlsx or .parquet table, or a .png, .svg or .pdf figure."
     ),
 ]
+NewVectors = Annotated[
+    Path | None,
+    Option(help="An .npy file of the new documents' vectors, if the model was given its own."),
+]
 Seed = Annotated[int, Option(help=OPTIONS["random_state"].help)]
 
 
@@ -130,6 +134,25 @@ class Steering:
         Option(help="A file of 'name: word, word' lines, or a table: the first topics."),
     ] = None
     keyword_weight: KeywordWeight = None
+    encoder: Annotated[
+        str | None,
+        Option(
+            metavar="[NAME]",
+            help="Use the texts' meaning, which helps with short ones. Alone, it downloads a small "
+            "multilingual model once; or name a sentence-transformers model or folder.",
+        ),
+    ] = None
+    vectors: Annotated[
+        Path | None,
+        Option(help="Your own vectors as an .npy file, or a model.ladle of the same texts."),
+    ] = None
+    labels: Annotated[
+        str | None,
+        Option(help="A column of codes, blank where a row is uncoded: the first topics."),
+    ] = None
+    covariates: Annotated[
+        list[str] | None, Option(help="Columns that each document's prior depends on, as a,b.")
+    ] = None
     earlier: Annotated[
         Path | None, Option("--from", help="A model whose topics, numbers and names to start from.")
     ] = None

@@ -9,6 +9,7 @@ from typing import Any
 
 from ladle.cli.options import Edits, Fitting, Reading, Steering, Words
 from ladle.core.options import OPTIONS, FitOptions, Option
+from ladle.corpus.variables import find_columns
 from ladle.errors import LadleError
 from ladle.model import Model
 from ladle.readers import building
@@ -156,7 +157,4 @@ def paths_in(*given: Any) -> list[Path]:
 
 
 def columns(given: Sequence[str] | None, model: Model) -> list[str] | None:
-    """Lists with commas, unless a column's own name has them."""
-    known = model.documents.corpus.metadata.columns if model.documents else ()
-    parts = (re.split("[,\uff0c]", text) if text not in known else [text] for text in given or ())
-    return [name.strip() for part in parts for name in part if name.strip()] if given else None
+    return find_columns(given, model.require_documents("controls").corpus) if given else None

@@ -1,6 +1,7 @@
 """Topic mixes of new documents, with the model's topics held fixed."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,13 +10,16 @@ from ladle._kernels.alignment import aligned
 from ladle._kernels.inference import expected_counts
 from ladle._kernels.lanes import LANES
 from ladle.core.keywords import PseudoCounts
-from ladle.core.priors import Alpha, Eta
+from ladle.core.priors import Alpha, Eta, posterior_mixes
 from ladle.core.random_keys import random_key
 from ladle.core.tallies import Floats
 from ladle.core.tokens import Batch, Tokens
 from ladle.runtime.memory import pieces, require_memory
 from ladle.runtime.progress import activity
 from ladle.runtime.threads import count_threads, in_threads
+
+OwnAlpha = NDArray[np.float32] | None  # documents x topics; None if all share one alpha
+Result = TypeVar("Result")
 
 # A short document gets more sweeps, until its tokens x vectors x sweeps reach this.
 _WORK_PER_DOCUMENT = 1500
@@ -28,6 +32,17 @@ def sorted_words(batch: Batch) -> Batch:
     return Batch(
         (np.sort(batch.documents() << 32 | batch.ids) & 0xFFFFFFFF).astype(np.int32), batch.lengths
     )
+
+
+def over_batches(
+    work: Callable[[Batch, OwnAlpha], Result], corpus: Tokens, alpha: OwnAlpha, n_jobs: int | None
+) -> list[Result]:
+    """Call `work` on each batch and its rows of `alpha`, on threads."""
+    tasks, first = [], 0
+    for batch in corpus.batches(_BATCH_TOKENS):
+        tasks.append((batch, None if alpha is None else alpha[first : first + len(batch.lengths)]))
+        first += len(batch.lengths)
+    return in_threads(lambda task: work(*task), tasks, count_threads(n_jobs))
 
 
 class Topics(NamedTuple):
@@ -64,35 +79,37 @@ class Inference:
         self._key = random_key(seed, "inference")
 
     @activity("Inferring")
-    def mixes(self, corpus: Tokens, n_jobs: int | None) -> Floats:
+    def mixes(self, corpus: Tokens, n_jobs: int | None, alpha: OwnAlpha = None) -> Floats:
         """`corpus` must be in the model's vocabulary."""
         n_topics = len(self._prior)
         require_memory(
             16 * len(corpus) * n_topics, "The table of mixes", "Take the documents in parts."
         )
-        found = in_threads(self.batch_mixes, corpus.batches(_BATCH_TOKENS), count_threads(n_jobs))
-        return np.concatenate(found)
+        return np.concatenate(over_batches(self.batch_mixes, corpus, alpha, n_jobs))
 
-    def batch_mixes(self, batch: Batch) -> Floats:
-        return self._prior.mixes(self._sample(sorted_words(batch))[0])
+    def batch_mixes(self, batch: Batch, alpha: OwnAlpha = None) -> Floats:
+        counts = self._sample(sorted_words(batch), alpha)[0]
+        return posterior_mixes(counts, self._prior.values if alpha is None else alpha)
 
     def assignments(
-        self, corpus: Tokens, n_jobs: int | None, into: NDArray[np.int64] | None = None
+        self,
+        corpus: Tokens,
+        n_jobs: int | None,
+        into: NDArray[np.int64] | None = None,
+        alpha: OwnAlpha = None,
     ) -> NDArray[np.uint16]:
         """A likely topic for each token. `into` takes the corpus's words to the model's."""
 
-        def place(batch: Batch) -> NDArray[np.uint16]:
+        def place(batch: Batch, own: OwnAlpha) -> NDArray[np.uint16]:
             ids = batch.ids if into is None else into[batch.ids].astype(np.int32)
-            return self.batch_assignments(Batch(ids, batch.lengths))
+            return self.batch_assignments(Batch(ids, batch.lengths), own)
 
-        return np.concatenate(
-            in_threads(place, corpus.batches(_BATCH_TOKENS), count_threads(n_jobs))
-        )
+        return np.concatenate(over_batches(place, corpus, alpha, n_jobs))
 
-    def batch_assignments(self, batch: Batch) -> NDArray[np.uint16]:
-        return self._sample(batch)[1]
+    def batch_assignments(self, batch: Batch, alpha: OwnAlpha = None) -> NDArray[np.uint16]:
+        return self._sample(batch, alpha)[1]
 
-    def _sample(self, batch: Batch) -> tuple[Floats, NDArray[np.uint16]]:
+    def _sample(self, batch: Batch, alpha: OwnAlpha) -> tuple[Floats, NDArray[np.uint16]]:
         stride, words = len(self._alpha), np.array(batch.ids, np.int32)
         if len(words) and not 0 <= words.min() <= words.max() < len(self._table) // stride:
             raise IndexError("The documents are not in the model's vocabulary.")
@@ -102,8 +119,12 @@ class Inference:
         topics = np.empty(len(words), np.uint16)
         expected = np.zeros((len(batch.lengths), len(self._prior)))
         room = aligned(2 * LANES * stride, np.float32), aligned(LANES * stride, np.int32)
+        prior = self._alpha, 0
+        if alpha is not None:
+            prior = aligned(expected.shape[0] * stride, np.float32), stride
+            prior[0].reshape(-1, stride)[:, : len(self._prior)] = alpha
         expected_counts(
-            words, offsets, sweeps, self._table, self._alpha, self._key, topics, *room, expected
+            words, offsets, sweeps, self._table, *prior, self._key, topics, *room, expected
         )
         expected /= (sweeps - sweeps // 3)[:, None]
         return expected, topics

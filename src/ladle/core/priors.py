@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import digamma
+from scipy.special import digamma, gammaln
 
 from ladle.core.tallies import Floats, Histogram, Integers, Tally
 from ladle.errors import LadleError
@@ -65,16 +65,12 @@ class Alpha:
         """What a model file keeps."""
         return {"alpha.npy": self.values}
 
-    def mixes(self, counts: NDArray[Any], n_states: int = 1) -> Floats:
-        """Posterior mean mixes of documents, from their topic counts summed over states."""
-        mixes: Floats = counts / n_states
-        mixes += self.values
-        mixes /= mixes.sum(axis=1, keepdims=True)
-        return mixes
-
     def among(self, owners: Integers) -> Self:
         """Each topic's value, shared equally by its subtopics."""
         return replace(self, values=(self.values / np.bincount(owners))[owners].clip(*PRIOR_RANGE))
+
+    def scaled(self, factors: Floats) -> Self:
+        return replace(self, values=_settled(self.values * factors)) if self.is_learned else self
 
     def updated(self, tally: Tally) -> Self:
         """Moved towards the values that suit these counts best, if it is learned."""
@@ -234,10 +230,30 @@ class WordEta(Eta):
         return replace(self, values=eta)
 
 
+def posterior_mixes(counts: NDArray[Any], alpha: NDArray[Any], n_states: int = 1) -> Floats:
+    """From documents' topic counts summed over states, and one alpha or a row for each."""
+    mixes: Floats = counts / n_states
+    mixes += alpha
+    mixes /= mixes.sum(axis=1, keepdims=True)
+    return mixes
+
+
 def log_joint(tally: Tally, alpha: Alpha, eta: Eta) -> float:
     """log p(w, z | alpha, eta), constants included."""
-    words = tally.words.log_rising(eta.plain()) - tally.sizes.log_rising(eta.total)
+    words = words_log_joint(tally, eta)
     return words + tally.documents.log_rising(alpha.values) - tally.lengths.log_rising(alpha.total)
+
+
+def words_log_joint(tally: Tally, eta: Eta) -> float:
+    return tally.words.log_rising(eta.plain()) - tally.sizes.log_rising(eta.total)
+
+
+def documents_log_joint(counts: NDArray[Any], alpha: NDArray[np.float32]) -> float:
+    """log p(z | alpha), where each document has its own row of `alpha`."""
+    cells, masses = np.flatnonzero(counts), alpha.sum(axis=1, dtype=np.float64)
+    used = alpha.ravel()[cells].astype(np.float64)
+    of_cells = gammaln(counts.ravel()[cells] + used) - gammaln(used)
+    return float(of_cells.sum() - (gammaln(counts.sum(axis=1) + masses) - gammaln(masses)).sum())
 
 
 def _checked(prior: Any, name: str, length: int, unit: str) -> Floats:

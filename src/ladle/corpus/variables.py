@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from ladle.text.cells import cell_text
 
 Codes = NDArray[np.int64]  # -1 where a value is missing
 
-_MISSING_MARKS = {"NA", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"}  # as programs write them
+MISSING_MARKS = {"NA", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"}  # as programs write them
 _CHINESE_UNITS = {"千": 1e3, "万": 1e4, "萬": 1e4, "亿": 1e8, "億": 1e8}
 _IN_CHINESE_UNITS = re.compile(rf"(\d+(?:\.\d+)?) ?([{''.join(_CHINESE_UNITS)}])\+?")
 _NO_CLICKS = ("赞", "转发", "评论", "讚", "轉發", "評論")  # Weibo shows a button's name for 0
@@ -58,6 +59,12 @@ def column_of(
     )
 
 
+def find_columns(typed: Sequence[str], corpus: Corpus) -> list[str]:
+    """From lists with commas, unless a column's own name has them."""
+    lists = ([text] if text in corpus.metadata else re.split("[,\uff0c]", text) for text in typed)
+    return [name.strip() for names in lists for name in names if name.strip()]
+
+
 def levels_of(column: "pd.Series[Any]") -> tuple[Codes, list[Any]]:
     if column.dtype.kind in "iufb" or isinstance(column.dtype, pd.CategoricalDtype):
         codes, found = pd.factorize(column, sort=True)
@@ -67,7 +74,7 @@ def levels_of(column: "pd.Series[Any]") -> tuple[Codes, list[Any]]:
         are_codes = all(
             re.fullmatch("[A-Z]{2}|APAC|EMEA|LATAM", text) for text in texts.dropna().unique()
         )
-        missing = _MISSING_MARKS - {"NA"} if are_codes else _MISSING_MARKS
+        missing = MISSING_MARKS - {"NA"} if are_codes else MISSING_MARKS
         codes, found = pd.factorize(texts.mask(texts.isin(missing)), sort=True)
         if (ranks := ranks_of(found.tolist())) is not None:
             order = np.argsort(ranks, kind="stable")

@@ -3,26 +3,27 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ladle.core.inference import sorted_words
+from ladle.core.inference import OwnAlpha, over_batches, sorted_words
 from ladle.core.tokens import Batch
 from ladle.corpus import Corpus
 from ladle.errors import LadleError
 from ladle.model import Model
 from ladle.runtime.progress import activity
-from ladle.runtime.threads import count_threads, in_threads
 
 _BATCH_CELLS = 1 << 22  # tokens x topics
 
 
 @activity("Scoring")
-def held_out_score(model: Model, corpus: Corpus, n_jobs: int | None) -> float:
+def held_out_score(
+    model: Model, corpus: Corpus, n_jobs: int | None, alpha: OwnAlpha = None
+) -> float:
     """Log likelihood per token: half of a document gives its mix, and the rest is scored."""
     inference, word_topic = model.inference(), np.ascontiguousarray(model.topic_word().T)
 
-    def score(batch: Batch) -> tuple[float, int]:
+    def score(batch: Batch, own: OwnAlpha) -> tuple[float, int]:
         batch = sorted_words(batch)
         is_seen = _first_half(batch)
-        mixes, unseen = inference.batch_mixes(batch.kept(is_seen)), batch.kept(~is_seen)
+        mixes, unseen = inference.batch_mixes(batch.kept(is_seen), own), batch.kept(~is_seen)
         owners, total = unseen.documents(), 0.0
         for start in range(0, len(owners), step):
             part = slice(start, start + step)
@@ -32,9 +33,7 @@ def held_out_score(model: Model, corpus: Corpus, n_jobs: int | None) -> float:
         return total, len(owners)
 
     step = max(1, _BATCH_CELLS // model.n_topics)
-    total, n_scored = np.sum(
-        in_threads(score, corpus.batches(1 << 15), count_threads(n_jobs)), axis=0
-    )
+    total, n_scored = np.sum(over_batches(score, corpus, alpha, n_jobs), axis=0)
     if not n_scored:
         raise LadleError(
             "None of these documents has a word that the model knows, so there is nothing to score."

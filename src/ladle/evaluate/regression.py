@@ -48,10 +48,22 @@ def shares_in_blocks(model: Model, rows: Integers | slice) -> Iterator[tuple[sli
     fitting = max(_CELLS_IN_LINE, _CELLS_IN_CACHE // len(masses))
     step = max(1, min(fitting, _CELLS_AT_ONCE // len(masses)))
     for topics in (slice(first, first + step) for first in range(0, model.n_topics, step)):
+        if model.prior is not None:
+            yield topics, np.array(model.cached(_comparable_mixes)[rows, topics])
+            continue
         counts = documents.sums[rows, topics] / model.n_states
         counts += model.alpha.values[topics]
         counts /= masses
         yield topics, counts
+
+
+def _comparable_mixes(model: Model) -> Floats:
+    """A covariate in the prior pulls the mixes its way, so they are inferred again without any."""
+    documents = model.require_documents("comparing groups")
+    if not (model.prior and documents.features and model.sources.covariates):
+        return model.mixes()
+    alpha = model.prior.alpha(documents.features.without_covariates())
+    return model.inference().mixes(documents.corpus, -1, alpha)
 
 
 class Design:

@@ -130,3 +130,21 @@ def similarities(topics: Floats, others: Floats) -> Floats:
         np.sqrt(np.einsum("kw,kw->k", table, table)) for table in (topics, others)
     )
     return np.asarray((topics @ others.T / lengths[:, None] / other_lengths).clip(0, 1))
+
+
+def coefficient_table(model: Model) -> pd.DataFrame:
+    """A merged topic has no one coefficient, and gets NaN."""
+    terms, units = list[str](), list[float]()
+    for covariate in model.sources.covariates:
+        if covariate.kind == "number":
+            terms.append(f"{covariate.name} (per unit)")
+            units.append(covariate.points[-1])
+        else:
+            values = covariate.levels or [f"{point:.2f}" for point in covariate.points]
+            terms += [f"{covariate.name}: {value}" for value in values]
+            units += [1] * len(values)
+    table = np.empty((0, model.n_topics))
+    if model.prior:
+        table = model.prior.coefficients[:, : model.n_topics] / np.array(units)[:, None]
+        table[:, list(model.prior.owners[model.n_topics :])] = np.nan
+    return pd.DataFrame(table, pd.Index(terms, name="term")).rename_axis(columns="topic")

@@ -10,10 +10,11 @@ import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 
+from ladle.core.document_prior import NO_SOURCES, DocumentPrior, Features, Sources
 from ladle.core.inference import Inference, Topics
 from ladle.core.keywords import NO_KEYWORDS, Keywords, PseudoCounts
 from ladle.core.options import FitOptions, sampling_values
-from ladle.core.priors import Alpha, Eta
+from ladle.core.priors import Alpha, Eta, posterior_mixes
 from ladle.core.tallies import Floats
 from ladle.corpus import Corpus
 from ladle.corpus.adding import Pruning
@@ -52,6 +53,7 @@ class Documents:
     assignments: NDArray[np.uint16]
     sums: NDArray[Any]  # documents x topics
     subtopics: Subtopics | None = None
+    features: Features | None = None  # if the model has a prior for each document
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ class Model:
     withholds_documents: bool = False  # a checkpoint of a run that is to end without them
     keywords: Keywords = NO_KEYWORDS
     history: History = NO_HISTORY
+    prior: DocumentPrior | None = None  # if there is one, it takes the place of `alpha`
 
     @property
     def n_topics(self) -> int:
@@ -192,9 +195,37 @@ class Model:
         topics = Topics(self.word_sums, self.n_states, self.alpha, self.eta, self.pseudo_counts())
         return Inference(topics, self.settings.seed, n_new_words)
 
+    @property
+    def sources(self) -> Sources:
+        return self.prior.sources if self.prior else NO_SOURCES
+
+    @cached_property
+    def _document_alpha(self) -> NDArray[np.float32]:
+        features = self.require_documents("their priors").features
+        assert self.prior and features
+        return self.prior.alpha(features)
+
+    def alpha_at(self, rows: slice | NDArray[np.int64]) -> NDArray[Any]:
+        """A row for each of these training documents, or one that all of them share."""
+        return self.alpha.values if self.prior is None else self._document_alpha[rows]
+
+    def is_blank(self, corpus: Corpus, rows: slice | NDArray[np.int64]) -> NDArray[np.bool_]:
+        """Which documents say nothing about their topics: they have no word, and no vector."""
+        starts, ends = corpus.offsets[:-1][rows], corpus.offsets[1:][rows]
+        is_blank: NDArray[np.bool_] = starts == ends
+        if self.sources.has_vectors:
+            places = np.arange(len(corpus))[rows][is_blank]
+            is_blank[is_blank] = [bool(corpus.excerpts and not corpus.excerpts[n]) for n in places]
+        return is_blank
+
+    def labelled_topics(self) -> list[int]:
+        """Those that codes or keywords define, and that can so be suggested for a document."""
+        return sorted({*range(len(self.sources.codes)), *self.keywords.by_topic})
+
     def mixes(self, rows: slice | NDArray[np.int64] = slice(None)) -> Floats:
         """The posterior mean mixes of these training documents."""
-        return self.alpha.mixes(self.require_documents("their mixes").sums[rows], self.n_states)
+        sums = self.require_documents("their mixes").sums[rows]
+        return posterior_mixes(sums, self.alpha_at(rows), self.n_states)
 
     def mixes_in_pieces(self) -> Iterator[tuple[slice, Floats]]:
         """Those of all training documents, a few megabytes at a time."""
@@ -206,7 +237,10 @@ class Model:
         documents = self.require_documents("their mixes")
         lengths = documents.corpus.offsets[rows + 1] - documents.corpus.offsets[rows]
         counts = documents.sums[rows, topics] / self.n_states
-        return np.asarray((counts + self.alpha.values[topics]) / (lengths + self.alpha.total))
+        if self.prior is None:
+            return np.asarray((counts + self.alpha.values[topics]) / (lengths + self.alpha.total))
+        masses = self._document_alpha.sum(axis=1, dtype=np.float64)[rows]
+        return np.asarray((counts + self._document_alpha[rows, topics]) / (lengths + masses))
 
     def shares(self) -> Floats:
         """Each topic's share of the tokens."""

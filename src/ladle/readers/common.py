@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ladle.errors import LadleError
-from ladle.readers.decoding import TextFile
+
+if TYPE_CHECKING:
+    from ladle.readers.decoding import TextFile
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,9 @@ class File(NamedTuple):
     def suffix(self) -> str:
         return Path(self.name).suffix.lower()
 
-    def text(self, options: ReadOptions, findings: Findings) -> TextFile:
+    def text(self, options: ReadOptions, findings: Findings) -> "TextFile":
+        from ladle.readers.decoding import TextFile
+
         text = TextFile(self.path, self.name, options.encoding)
         if text.is_binary:
             raise UnreadableError(self.name, "is not text, nor a format that Ladle knows.")

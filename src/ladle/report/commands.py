@@ -4,16 +4,19 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from ladle.core.document_prior import Sources
 from ladle.core.options import DEFAULTS, OPTIONS
 from ladle.locales import Sentence, say, together
 from ladle.model import Run
 from ladle.model.history import History, Refinement, Stage
 from ladle.runtime.platforms import quoted
+from ladle.text.encoder import AUTO
 
 _STAND_INS = {
     "INPUT": say("a file of the same documents"),
     "MORE": say("a file of the added documents"),
     "KEYWORDS": say("a file of the keywords above"),
+    "VECTORS": say("an .npy file of those documents' vectors"),
     "EARLIER": say("the model that it started from"),
 }
 
@@ -27,9 +30,9 @@ class _BeyondCommandsError(Exception):
     """Its argument is a `Sentence` of the reason."""
 
 
-def repeating(history: History, run: Run) -> Repeat:
+def repeating(history: History, run: Run, sources: Sources) -> Repeat:
     try:
-        commands = list(_commands(history, run))
+        commands = list(_commands(history, run, sources))
     except _BeyondCommandsError as error:
         (why,) = error.args
         return Repeat(
@@ -49,6 +52,13 @@ def repeating(history: History, run: Run) -> Repeat:
             if word in typed
         ),
     ]
+    if sources.encoder:
+        notes.append(
+            say(
+                "On another processor the encoder's last digits can differ; for the same "
+                "numbers there, give --vectors this model's file in place of --encoder."
+            )
+        )
     return Repeat([" ".join(map(quoted, command)) for command in commands], together(notes))
 
 
@@ -76,7 +86,7 @@ def _require(holds: object, reason: Sentence) -> None:
         raise _BeyondCommandsError(reason)
 
 
-def _commands(history: History, run: Run) -> Iterator[list[str]]:
+def _commands(history: History, run: Run, sources: Sources) -> Iterator[list[str]]:
     first, *later = history.stages
     _require(first.kind != "unrecorded", say("an earlier release made it"))
     _require(
@@ -87,11 +97,19 @@ def _commands(history: History, run: Run) -> Iterator[list[str]]:
         first.source
         and not first.options.get("tokenizer")
         and first.parameters.get("topic_word_prior") != "vector"
-        and not any(stage.parameters for stage in later),
+        and not any(stage.parameters for stage in later)
+        and (sources.label_column or not sources.codes)
+        and sources.names_its_covariates,
         say("it took words, code or settings that only Python can give"),
     )
     folder, refinements = "again", iter(history.refinements)
-    yield ["ladle", *_first(first, history.began_from_model), "-o", folder]
+    yield [
+        "ladle",
+        *_first(first, history.began_from_model),
+        *_side_input(first, sources),
+        "-o",
+        folder,
+    ]
     ends = [*(stage.first_sweep for stage in later[1:]), run.sweep]
     for number, (stage, end) in enumerate(zip(later, ends, strict=False), 2):
         going_on = [f"{folder}/model.ladle", "--sweeps", str(end - stage.first_sweep)]
@@ -99,7 +117,7 @@ def _commands(history: History, run: Run) -> Iterator[list[str]]:
             folder = f"again-{number}"
             yield ["ladle", "refine", *going_on, *_edits(next(refinements)), "-o", folder]
         else:
-            yield ["ladle", "resume", *going_on, *_adding(stage)]
+            yield ["ladle", "resume", *going_on, *_adding(stage, sources)]
 
 
 def _first(stage: Stage, began_from_model: bool) -> Iterator[str]:
@@ -126,6 +144,17 @@ def _first(stage: Stage, began_from_model: bool) -> Iterator[str]:
                 typed = ",".join(map(str, value)) if isinstance(value, list) else value
                 yield from _flag(flag, typed)
     yield from ("--seed", str(given["random_state"]))
+
+
+def _side_input(stage: Stage, sources: Sources) -> Iterator[str]:
+    if sources.has_vectors and ("vectors" in stage.files or not sources.encoder):
+        yield from _flag("--vectors", stage.files.get("vectors", "VECTORS"))
+    elif sources.encoder:
+        yield from _flag("--encoder", "auto" if sources.encoder == AUTO else sources.encoder.name)
+    if sources.label_column:
+        yield from _flag("--labels", sources.label_column)
+    for covariate in sources.covariates:
+        yield from _flag("--covariates", covariate.name)
 
 
 def _flag(name: str, value: object) -> list[str]:
@@ -172,10 +201,12 @@ def _text_options(options: Mapping[str, Any]) -> Iterator[str]:
             yield from _flag(flag, value)
 
 
-def _adding(stage: Stage) -> Iterator[str]:
+def _adding(stage: Stage, sources: Sources) -> Iterator[str]:
     if "split" in stage.options:  # on record only with added documents
         for path in _paths(stage.source or {}, "MORE"):
             yield from ("--add", path)
+        if sources.has_vectors and not sources.encoder:
+            yield from ("--vectors", "VECTORS")
         yield from _reading(stage.source or {})
         yield from _text_options(stage.options)
 

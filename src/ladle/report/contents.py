@@ -14,7 +14,7 @@ from ladle.evaluate.effects import Question
 from ladle.evaluate.recurrence import as_figure, level_of
 from ladle.locales import together
 from ladle.model import Model
-from ladle.report import commands, groups, methods, prose, words
+from ladle.report import coding, commands, groups, methods, prose, words
 from ladle.report.language import language_of
 
 _N_NEAREST, _MOST_MAPPED = 4, 500
@@ -45,7 +45,7 @@ def contents(
     ]
     paragraph, repeat = (
         methods.paragraph(model, history, summary),
-        commands.repeating(history, model.run),
+        commands.repeating(history, model.run, model.sources),
     )
     grade, reasons = verdict.judged(model, table["reliability"].to_numpy())
     caution = [] if grade == "sound" else [verdict.GRADES[grade], reasons[0]]
@@ -63,6 +63,7 @@ def contents(
         "groupings": [],
         "differences": [],
         "documents": None,
+        "coding": coding.contents(model, n_jobs) if documents else None,
         "reading": prose.reading(summary),
         "notes": [],
         "trace": [[sweep, value / max(1, summary["tokens"])] for sweep, value in model.run.trace],

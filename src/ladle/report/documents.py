@@ -117,7 +117,7 @@ def _rows(model: Model, rows: Rows, columns: list[str], lengths: Rows) -> Iterat
     step = max(1, 2**19 // model.n_topics)
     for first in range(0, len(rows), step):
         part = rows[first : first + step]
-        mixes = model.mixes(part)
+        mixes, has_mix = model.mixes(part), ~model.is_blank(corpus, part)
         # A close second is named however small, since it makes the document unclear.
         least = np.minimum(_LEAST_SHARE, UNCLEAR_FROM * mixes.max(axis=1, keepdims=True))
         places, topics = np.divmod(np.flatnonzero(mixes >= least), model.n_topics)
@@ -137,7 +137,7 @@ def _rows(model: Model, rows: Rows, columns: list[str], lengths: Rows) -> Iterat
                 whole = -(len(text) == EXCERPT_LENGTH)
             elif len(text) > length:
                 whole, text = len(text), text[:length]
-            mix = flat[starts[n] : min(starts[n + 1], starts[n] + 200)] if tokens[row] else []
+            mix = flat[starts[n] : min(starts[n + 1], starts[n] + 200)] if has_mix[n] else []
             metadata = _shortened([column[n] for column in cells])
             yield [
                 _clipped(str(id), 300),

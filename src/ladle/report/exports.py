@@ -71,4 +71,6 @@ def write_mixes(model: Model, path: Path, parts: Iterable[tables.Mixed]) -> None
     if tables.format_of(path) == ".xlsx":
         write_workbook(path, [workbook.documents(model, parts), workbook.topics(model)])
     else:
-        tables.write_table(path, Sheet("Documents", tables.document_table(parts, names(model))))
+        tables.write_table(
+            path, Sheet("Documents", tables.document_table(model, parts, names(model)))
+        )

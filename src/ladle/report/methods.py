@@ -8,11 +8,13 @@ from ladle.errors import decimal
 from ladle.locales import NOTHING, Sentence, joined, listed, say, together
 from ladle.model import Model
 from ladle.model.history import History, Refinement, Stage, joined_words
+from ladle.report import prior_methods
 from ladle.text.chinese import SINGLE_WORDS
 from ladle.text.language import NAMES
 from ladle.text.sequences import phrase_of
 from ladle.text.steps import TextSteps
 from ladle.training.search.knockout import count_finalists
+from ladle.training.search.searching import starts_from_groups
 
 _MOST_LISTED = 100  # words in a sentence; a longer list stands after the paragraph
 _LISTS = {
@@ -41,7 +43,19 @@ _REFERENCES = {
         "National Academy of Sciences, 101(suppl. 1), 5228–5235."
     ),
     "McCallum, 2002": "McCallum, A. K. (2002). MALLET: A machine learning for language toolkit.",
+    "Mimno & McCallum, 2008": (
+        "Mimno, D., & McCallum, A. (2008). Topic models conditioned on arbitrary features with "
+        "Dirichlet-multinomial regression. Proceedings of UAI, 411–418."
+    ),
     "Minka, 2000": "Minka, T. P. (2000). Estimating a Dirichlet distribution. Technical report.",
+    "Ramage et al., 2011": (
+        "Ramage, D., Manning, C. D., & Dumais, S. (2011). Partially labeled topic models for "
+        "interpretable text mining. Proceedings of KDD, 457–465."
+    ),
+    "Reimers & Gurevych, 2019": (
+        "Reimers, N., & Gurevych, I. (2019). Sentence-BERT: Sentence embeddings using Siamese "
+        "BERT-networks. Proceedings of EMNLP-IJCNLP, 3982–3992."
+    ),
     "Yan et al., 2009": (
         "Yan, F., Xu, N., & Qi, Y. (2009). Parallel inference for latent Dirichlet allocation on "
         "graphics processing units. Advances in Neural Information Processing Systems, 2134–2142."
@@ -219,6 +233,7 @@ def _fit(model: Model, stage: Stage, n_sweeps: int, was_stopped: bool) -> Iterat
             book=book,
             times=times,
         )
+    yield from prior_methods.described(model.sources)
     is_steadied = model.settings.steadies_small_corpora
     trust = evidence(stage.tokens, stage.vocabulary) if is_steadied else 1.0
     yield _start(model, n_topics, bool(keywords), stage.documents, trust)
@@ -255,6 +270,8 @@ def _start(
         if has_keywords:
             return say("The other topics started at random.")
         return say("The chain started at random.")
+    if starts_from_groups(model.sources):
+        return prior_methods.start(model.sources)
     chains, n_spare = say("{n_starts} short chains", n_starts=n_starts), 2 * n_topics
     if n_starts == 1:
         chains = say("one short chain")

@@ -91,11 +91,13 @@ def documents(model: Model, parts: Iterable[tables.Mixed]) -> Sheet:
         for corpus, rows, mixes in parts:
             carried = list(corpus.metadata.columns) if carried is None else carried
             tokens = np.diff(corpus.offsets[rows.start : rows.stop + 1])
+            is_empty = model.is_blank(corpus, rows)
             columns = {
                 "id": corpus.ids[rows],
                 "text": corpus.texts_at(range(rows.start, rows.stop)),
                 "tokens": tokens,
-                **tables.leaders(mixes, tokens, called),
+                **tables.leaders(mixes, is_empty, called),
+                **tables.suggested(model, mixes, is_empty, called),
                 **dict(zip(titles, mixes.T.round(9), strict=True)),
             }
             yield tables.with_metadata(columns, corpus, rows, carried)
@@ -131,7 +133,7 @@ def _methods(model: Model, notes: list[str]) -> Sheet:
     summary, language = summary_of(model), language_of(model)
     paragraph, repeat = (
         methods.paragraph(model, model.history, summary),
-        commands.repeating(model.history, model.run),
+        commands.repeating(model.history, model.run, model.sources),
     )
     rows = [] if language == "en" else [(say("Methods").text(language), paragraph.text(language))]
     rows.append(("Methods", paragraph.en))
@@ -157,6 +159,7 @@ _COLUMNS = {
     "probability": "The word's part of the topic's tokens.",
     "unclear": "The second topic has at least 80% of the first one's share, or the document has "
     "no words.",
+    "suggested": "The likeliest of the topics that have a code or keywords.",
     "low, high": "A 95% interval for the group's mean. Nothing is held equal, so a gap between "
     "groups may come from something else.",
 }

@@ -12,8 +12,9 @@ from typing import Any
 
 from ladle.core.options import FitOptions
 from ladle.corpus import Corpus
+from ladle.corpus.variables import find_columns
 from ladle.errors import LadleError
-from ladle.estimator import LDA, load, load_mallet
+from ladle.estimator import LDA, load, load_mallet, side_input
 from ladle.evaluate.matching import changed_topics
 from ladle.model import Model
 from ladle.report.room import require_room
@@ -56,6 +57,10 @@ def train(
     resources: Resources,
     keywords: Path | None = None,
     start: Path | None = None,
+    encoder: str | None = None,
+    vectors: Path | None = None,
+    labels: str | None = None,
+    covariates: Sequence[str] = (),
 ) -> Outcome:
     """`read` gets the cluster's client, or None. It is called once all else has been checked."""
     earlier = None if start is None else load(start, on_disk=True).model_
@@ -65,17 +70,23 @@ def train(
         n_topics = earlier.n_topics
     recipe = Recipe(n_topics, options, keywords)
     if earlier is not None:
-        check_earlier(earlier, recipe)
+        check_earlier(earlier, recipe, labels is not None)
     with to.claimed() as out, resources.client() as client:
+        side_input(encoder, vectors, labels, covariates)
         corpus = read(client)
+        columns = find_columns(covariates, corpus)
         if not recipe.codebooks:
             corpus.cut = None  # only keywords need the cut texts, so free their memory
         # On a cluster, the model's rows for documents stay on disk.
         sizes = len(corpus), len(corpus.words), corpus.n_words, n_topics
         require_room(*sizes, is_trained=client is not None)
-        lda = LDA(n_topics, keywords=keywords, **vars(options))
+        lda = LDA(n_topics, keywords=keywords, encoder=encoder, **vars(options))
         lda.set_params(n_jobs=resources.n_jobs, client=client, checkpoint=out.checkpoint)
-        outcome = out.train(partial(lda.fit, corpus, start=start))
+        outcome = out.train(
+            partial(
+                lda.fit, corpus, start=start, vectors=vectors, labels=labels, covariates=columns
+            )
+        )
     if earlier is not None and not changed_topics(earlier, lda.model_):
         note("No topic changed much: each kept 7 or more of its 10 top words.")
     return outcome
@@ -88,6 +99,7 @@ def resume(
     resources: Resources,
     no_documents: bool = False,
     inputs: Sequence[Path] = (),
+    vectors: Path | None = None,
 ) -> Outcome:
     with folder.locked(path):
         lda = load(path, on_disk=resources.cluster is not None)
@@ -101,7 +113,7 @@ def resume(
         with resources.client() as client:
             added = None if read_more is None else read_more(model)
             lda.set_params(n_jobs=resources.n_jobs, client=client, checkpoint=out.checkpoint)
-            return out.train(partial(lda.resume, n_sweeps, added))
+            return out.train(partial(lda.resume, n_sweeps, added, vectors=vectors))
 
 
 def refine(path: Path, edits: Mapping[str, Any], to: Destination, resources: Resources) -> Outcome:

@@ -83,7 +83,7 @@ class Result(NamedTuple):
         if self.kind == TOPICS:
             tables.write_topics(self.place, lda.topics())
         elif self.kind == DOCUMENTS and model.documents is None:
-            tables.rename_in_documents(self.place, names(model))
+            tables.rename_in_documents(self.place, model, names(model))
         elif self.kind == DOCUMENTS:
             tables.write_documents(self.place, model, names(model))
         elif self.report is None or model.documents is None:

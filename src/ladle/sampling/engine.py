@@ -92,6 +92,12 @@ class Engine(ABC):
         """Before any state is summed, the counts of the present one."""
         return self._on_holder(ShardGroup.document_sums, shard)
 
+    def document_counts(self, shard: int) -> Sums:
+        return self._on_holder(ShardGroup.document_counts, shard)
+
+    def set_document_alpha(self, shard: int, alpha: NDArray[np.uint16]) -> None:
+        self._on_holder(ShardGroup.set_document_alpha, shard, alpha)
+
     def word_sums(self, block: int) -> Sums:
         return self._on_holder(ShardGroup.word_sums, block)
 

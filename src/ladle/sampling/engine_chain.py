@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ladle.core import tallies
-from ladle.core.priors import Alpha, Eta, log_joint
+from ladle.core.priors import Alpha, Eta, documents_log_joint, log_joint, words_log_joint
 from ladle.core.random_keys import random_key
 from ladle.core.tallies import Histogram, Tally
 from ladle.core.tokens import Tokens
@@ -46,7 +46,8 @@ class EngineChain:
         self.restart(assignments, alpha, eta)
 
     def restart(self, assignments: NDArray[Any] | None, alpha: Alpha, eta: Eta) -> None:
-        """Put the chain in another state. Any sums are dropped."""
+        """Put the chain in another state. Any sums and documents' own alphas are dropped."""
+        self._document_alpha: NDArray[np.float32] | None = None
         self._engine.close()
         self._engine.start(self.plan, partial(self._source, assignments), self._spare_bytes)
         self.set_priors(alpha, eta)
@@ -63,6 +64,20 @@ class EngineChain:
     def set_priors(self, alpha: Alpha, eta: Eta) -> None:
         self.alpha, self.eta = alpha, eta
         self._engine.set_priors(alpha, eta)
+
+    def set_document_alpha(self, alpha: NDArray[np.float32]) -> None:
+        """Documents x topics, in place of `alpha`. The values must come from `shortened`.
+
+        A value may be zero only where its document has no token in that topic.
+        """
+        self._document_alpha = alpha
+        for shard in range(self.plan.partitions):
+            bits = alpha[self.plan.documents(shard)].view(np.uint32) >> 16
+            self._engine.set_document_alpha(shard, bits.astype(np.uint16))
+
+    def document_counts(self) -> Sums:
+        """Documents x topics, in the present state."""
+        return np.concatenate(list(map(self._engine.document_counts, range(self.plan.partitions))))
 
     def learn_priors(self, tally: Tally, trust: float) -> None:
         """`trust` is as in `priors.evidence`."""
@@ -98,7 +113,10 @@ class EngineChain:
         )
 
     def log_joint(self, tally: Tally) -> float:
-        return log_joint(tally, self.alpha, self.eta)
+        if self._document_alpha is None:
+            return log_joint(tally, self.alpha, self.eta)
+        of_documents = documents_log_joint(self.document_counts(), self._document_alpha)
+        return words_log_joint(tally, self.eta) + of_documents
 
     def assignments(self, dtype: DTypeLike = np.uint16) -> NDArray[Any]:
         parts = map(self._engine.assignments, range(self.plan.partitions))

@@ -25,6 +25,9 @@ Offsets = NDArray[np.int64]
 Assignments = NDArray[np.uint16]
 
 
+_NO_ALPHA = np.empty(0, np.uint8)
+
+
 class Layout(ABC):
     """A shard's `words` are its tokens in corpus order, and its `offsets` start from 0."""
 
@@ -65,6 +68,12 @@ class Layout(ABC):
     @abstractmethod
     def _tally_words(self, block: Any, n_tokens: int) -> Histogram:
         """In any columns."""
+
+    def with_alpha(self, shard: Any, alpha: NDArray[np.uint16]) -> Any:
+        """The shard with an alpha for each of its documents, as short floats."""
+        table = aligned(len(alpha) * self.plan.stride, np.uint16)
+        table.reshape(-1, self.plan.stride)[:, : self.plan.n_topics] = alpha
+        return shard._replace(alpha=table)
 
     def tally_block(self, block: Any, index: int, by_word: bool) -> Histogram:
         words = self.plan.block_words[index]
@@ -127,6 +136,7 @@ class DenseLayout(Layout):
             np.cumsum([0, *map(len, sizes)]),
             np.array([self.row_bits]),
             aligned((len(offsets) - 1) * self.plan.stride, self.document_type),
+            _NO_ALPHA,
         )
 
     def renumbered(
@@ -222,6 +232,7 @@ class SparseLayout(Layout):
             starts,
             np.zeros(len(offsets) - 1, np.int32),
             np.zeros(starts[-1] + LANES, self.count_type),
+            _NO_ALPHA,
         )
 
     def order(self, words: Words, offsets: Offsets) -> Words:

@@ -111,6 +111,12 @@ class ShardGroup:
         for index, block in self.blocks.items():
             block.eta[:] = eta.of(self.plan.block_words[index])
 
+    def set_document_alpha(self, index: int, alpha: NDArray[np.uint16]) -> None:
+        """Every shard must have one before the next sweep, since a job has one type of shard."""
+        self.shards[index] = self.layout.with_alpha(self.shards[index], alpha)
+        self._job = None
+        self._places.pop(("shard", index), None)
+
     def swap_block(self, leaving: int, arriving: int, block: Any) -> None:
         del self.blocks[leaving]
         self.blocks[arriving] = block
@@ -182,6 +188,9 @@ class ShardGroup:
         """Before any state is summed, the counts of the present one."""
         if index in self._sums:
             return self._sums[index][0]
+        return self.document_counts(index)
+
+    def document_counts(self, index: int) -> Sums:
         counts = self._zeros(len(self._text[index][1]) - 1, np.int32)
         self.layout.add_shard(self.shards[index], counts)
         return counts

@@ -125,6 +125,9 @@ def write_state(model: Model, state: Path, texts: Path) -> list[str]:
         warnings.warn(
             "MALLET has no keywords, so there these topics can drift.", LadleWarning, stacklevel=4
         )
+    if model.prior:
+        message = "MALLET has no prior for each document, so there these topics can drift."
+        warnings.warn(message, LadleWarning, stacklevel=4)
     corpus, spellings = documents.corpus, _spellings(model)
     types = Numbering()  # MALLET numbers words as it first meets them
     with (

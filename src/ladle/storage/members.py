@@ -1,6 +1,5 @@
 """A model as records and arrays, and back. Nothing reaches a kernel before it is checked."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import accumulate
 from typing import Any
@@ -23,6 +22,7 @@ from ladle.readers.stored_texts import MOST_CHARACTERS, Block, Texts
 from ladle.runtime.memory import pieces
 from ladle.storage.migrations import Records
 from ladle.storage.records import (
+    ArrayReader,
     DocumentsRecord,
     KeywordsRecord,
     ModelRecord,
@@ -36,9 +36,6 @@ from ladle.text.lemmas import require_lemmas
 from ladle.text.negations import NEGATIONS
 from ladle.text.sequences import phrase_of
 from ladle.text.steps import TextSteps
-
-# From a member's name, the types that it may have, and its shape.
-ArrayReader = Callable[[str, str, tuple[int, ...]], NDArray[Any]]
 
 _SUMS = "<i4 <i8"
 _RECORDED = {"fit": set(Parameters.__annotations__), "import": {"n_components", "random_state"}}
@@ -67,6 +64,10 @@ def members_of(model: Model) -> dict[str, Any]:
         **model.eta.arrays(),
         "word_sums.npy": model.word_sums,
     }
+    if model.prior is not None:
+        from ladle.storage import prior_members
+
+        members |= prior_members.members_of(model, model.prior)
     if model.documents is None:
         return members
     corpus = model.documents.corpus
@@ -132,6 +133,10 @@ def model_from(records: Records, array: ArrayReader, tokenizer: Tokenizer | None
         ),
     )
     _check(model)
+    if "prior.json" in records:
+        from ladle.storage.prior_members import prior_from
+
+        model = replace(model, prior=prior_from(records["prior.json"], array, n_topics))
     if "documents.json" in records:
         return replace(model, documents=_documents(records, array, model))
     _require(model.summary and model.coherence, "the summary")
@@ -226,7 +231,13 @@ def _documents(records: Records, array: ArrayReader, model: Model) -> Documents:
         "the word counts",
     )
     subtopics = _subtopics(records, array, model, assignments) if "parts.json" in records else None
-    return Documents(corpus, assignments, sums, subtopics)
+    if model.prior is None:
+        return Documents(corpus, assignments, sums, subtopics)
+    from ladle.storage.prior_members import features_from
+
+    _require(model.prior.owners == (subtopics.owners if subtopics else ()), "the documents' prior")
+    features = features_from(array, model.sources, len(corpus))
+    return Documents(corpus, assignments, sums, subtopics, features)
 
 
 def _texts(rows: DocumentsRecord, array: ArrayReader) -> Texts:

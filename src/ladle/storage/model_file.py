@@ -20,7 +20,13 @@ from ladle.storage.members import members_of, model_from
 from ladle.storage.records import FORMAT, VERSION, NewerError
 from ladle.text.cutting import Tokenizer
 
-_GROW_WITH_DOCUMENTS = ("words.npy", "assignments.npy", "parts.npy", "document_sums.npy")
+_GROW_WITH_DOCUMENTS = (
+    "words.npy",
+    "assignments.npy",
+    "parts.npy",
+    "document_sums.npy",
+    "vectors.npy",
+)
 _DAMAGE = (
     *(ValueError, KeyError, TypeError, AttributeError, IndexError, OverflowError, EOFError),
     *(RuntimeError, SyntaxError, TokenError, OSError, zlib.error),

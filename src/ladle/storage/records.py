@@ -3,11 +3,14 @@
 These names and types are the format. To change one, raise VERSION and add a migration.
 """
 
+from collections.abc import Callable
 from dataclasses import fields
 from typing import Annotated, Any, Literal, TypedDict
 
 from msgspec import Meta, Struct, defstruct
+from numpy.typing import NDArray
 
+from ladle.core.document_prior import MAX_DIMENSIONS, Covariate, EncoderName
 from ladle.core.options import (
     MAX_KEYWORD_WEIGHT,
     MAX_STARTS,
@@ -131,6 +134,18 @@ class ChecksRecord(Record):
     n_led: tuple[Count, ...]
 
 
+class PriorRecord(Record):
+    """prior.json"""
+
+    dimensions: Annotated[int, Meta(ge=0, le=MAX_DIMENSIONS)]
+    encoder: EncoderName | None
+    covariates: tuple[Covariate, ...]
+    codes: tuple[str, ...]
+    label_column: str | None
+    names_its_covariates: bool
+    owners: Annotated[tuple[Count, ...], Meta(max_length=MAX_TOPICS)]
+
+
 class ModelRecord(Record):
     """model.json"""
 
@@ -167,3 +182,7 @@ class DocumentsRecord(Record):
 
 class NewerError(LadleError):
     """A model that is valid, but from a later release."""
+
+
+# From a member's name, the types that it may have, and its shape.
+ArrayReader = Callable[[str, str, tuple[int, ...]], NDArray[Any]]

@@ -158,9 +158,9 @@ def _topic_columns(table: Floats) -> Columns:
     return {f"topic_{topic}": column for topic, column in enumerate(table.T.copy())}
 
 
-def leaders(mixes: Floats, tokens: NDArray[np.int64], names: Sequence[str]) -> Columns:
-    """Each document's top topic. It is unclear if the second is close, or it has no words."""
-    top, is_empty = mixes.argmax(axis=1), tokens == 0
+def leaders(mixes: Floats, is_empty: NDArray[np.bool_], names: Sequence[str]) -> Columns:
+    """Each document's top topic. It is unclear if the second is close, or if it is empty."""
+    top = mixes.argmax(axis=1)
     shares = mixes[np.arange(len(mixes)), top]
     n_close = np.count_nonzero(mixes >= UNCLEAR_FROM * shares[:, None], axis=1)
     return {
@@ -169,6 +169,16 @@ def leaders(mixes: Floats, tokens: NDArray[np.int64], names: Sequence[str]) -> C
         "top_share": np.where(is_empty, np.nan, shares.round(_DECIMALS)),
         "unclear": (n_close > 1) | is_empty,
     }
+
+
+def suggested(
+    model: Model, mixes: Floats, is_empty: NDArray[np.bool_], names: Sequence[str]
+) -> Columns:
+    """The likeliest of the topics that have a code or keywords, if the model has any."""
+    if not (topics := model.labelled_topics()):
+        return {}
+    found = leaders(mixes[:, topics], is_empty, [names[topic] for topic in topics])
+    return {"suggested": found["top_name"]}
 
 
 def with_metadata(
@@ -186,11 +196,13 @@ def with_metadata(
 
 
 def document_rows(
-    corpus: Corpus, rows: slice, mixes: Floats, carried: Sequence[str], names: Sequence[str]
+    model: Model, part: Mixed, carried: Sequence[str], names: Sequence[str]
 ) -> Columns:
     """These rows of documents.csv."""
+    corpus, rows, mixes = part
     tokens = np.diff(corpus.offsets[rows.start : rows.stop + 1])
-    leading = leaders(mixes, tokens, names)
+    is_empty = model.is_blank(corpus, rows)
+    leading = leaders(mixes, is_empty, names) | suggested(model, mixes, is_empty, names)
     columns = {
         "id": corpus.ids[rows],
         "excerpt": corpus.excerpts[rows] if corpus.excerpts else [""] * len(mixes),
@@ -207,21 +219,21 @@ def mixes_of(model: Model) -> Iterator[Mixed]:
         yield Mixed(documents.corpus, rows, mixes)
 
 
-def document_table(parts: Iterable[Mixed], names: Sequence[str]) -> Iterator[Columns]:
+def document_table(model: Model, parts: Iterable[Mixed], names: Sequence[str]) -> Iterator[Columns]:
     carried = None
-    for corpus, rows, mixes in parts:
-        carried = list(corpus.metadata.columns) if carried is None else carried
-        yield document_rows(corpus, rows, mixes, carried, names)
+    for part in parts:
+        carried = list(part.corpus.metadata.columns) if carried is None else carried
+        yield document_rows(model, part, carried, names)
 
 
 def write_documents(path: str | os.PathLike[str], model: Model, names: Sequence[str]) -> None:
     n_rows = len(model.require_documents("a table of documents").corpus)
     with activity(f"Writing {Path(path).name}", "rows", n_rows):
-        write_csv(path, document_table(mixes_of(model), names))
+        write_csv(path, document_table(model, mixes_of(model), names))
 
 
 @activity("Renaming in the table of documents")
-def rename_in_documents(path: Path, names: Sequence[str]) -> None:
+def rename_in_documents(path: Path, model: Model, names: Sequence[str]) -> None:
     """For a documents.csv whose model no longer holds the documents."""
     by_number = {str(topic): as_text(name) for topic, name in enumerate(names)}
     with replacing(path) as file:
@@ -229,8 +241,12 @@ def rename_in_documents(path: Path, names: Sequence[str]) -> None:
         options: Any = {"dtype": str, "na_filter": False, "encoding": "utf-8-sig"}
         with pd.read_csv(path, chunksize=10_000, **options) as parts:
             for number, part in enumerate(parts):
-                if "unclear" in part.columns[-1:] and "top_name" in part:
+                if "unclear" in part.columns[-2:] and "top_name" in part:
                     part["top_name"] = part["top_topic"].map(by_number)
+                if part.columns[-1] == "suggested" and model.labelled_topics():
+                    mixes = part[[f"topic_{topic}" for topic in by_number]].to_numpy(float)
+                    is_empty = part["top_topic"].to_numpy() == ""
+                    part = part.assign(**suggested(model, mixes, is_empty, [*by_number.values()]))
                 if not number:
                     file.write(part[:0].to_csv(index=False, lineterminator="\n").encode())
                 # With this line ending, a cell that holds either of its characters is quoted.

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ladle.core.document_prior import DocumentPrior, Features
 from ladle.core.options import DEFAULTS
 from ladle.core.random_keys import random_key
 from ladle.corpus import Corpus
@@ -49,15 +50,28 @@ def refits(
     client: Any = None,
 ) -> Iterator[Model]:
     """One at a time, with the model's settings."""
-    corpus = check_refitting(model, n_seeds)
+    check_refitting(model, n_seeds)
     for number in range(n_seeds):
         seed = random_key(model.settings.seed, f"refit {number}") % 2**32
-        start = Recipe(model.n_topics, replace(model.options(), random_state=seed)).start(corpus)
-        start = replace(start, settings=replace(model.settings, seed=seed))
-        run = replace(
-            start.run, starts_due=count_starts(start.settings, start.alpha, bool(model.keywords))
-        )
-        yield Training(replace(start, keywords=model.keywords, run=run), n_jobs, client).run()
+        yield refit(model, seed, model.require_documents("refitting").features, n_jobs, client)
+
+
+def refit(
+    model: Model, seed: int, features: Features | None, n_jobs: int | None, client: Any = None
+) -> Model:
+    recipe = Recipe(model.n_topics, replace(model.options(), random_state=seed))
+    start = recipe.start(model.require_documents("refitting").corpus)
+    settings = replace(model.settings, seed=seed)
+    n_starts = count_starts(settings, start.alpha, bool(model.keywords), model.sources)
+    start = replace(
+        start,
+        settings=settings,
+        run=replace(start.run, starts_due=n_starts),
+        keywords=model.keywords,
+        prior=model.prior and DocumentPrior.untrained(model.sources, start.alpha.values),
+        features=features,
+    )
+    return Training(start, n_jobs, client).run()
 
 
 def stability(model: Model, others: Iterable[Model]) -> pd.DataFrame:

@@ -20,7 +20,11 @@ class BurnIn(Phase):
             return run
         if schedule.is_traced(run):
             tally = chain.tally()
-            chain.learn_priors(tally, self.trust)
+            if self.learner is None:
+                chain.learn_priors(tally, self.trust)
+            else:
+                chain.set_priors(chain.alpha, chain.eta.updated(tally).pulled(self.trust))
+                self.learner.learn(self.trust)
             run = replace(run, trace=(*run.trace, (stop, chain.log_joint(tally))))
         run = schedule.after_burn_in_step(run, self.settings, len(chain.corpus.words))
         if run.averaging_from is None:

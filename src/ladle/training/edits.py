@@ -37,6 +37,11 @@ def checked_edits(
             f"Topic {topic} is named twice. A topic can be in one merge or one split; "
             "for more, refine the result again."
         )
+    for topic in (topic for topic in touched if topic < len(model.sources.codes)):
+        raise LadleError(
+            f"Topic {topic} ({names[topic]}) is a code's, so it can't be merged or split. "
+            "Change the codes in the labels, and fit again."
+        )
     dropped, joined = _words(model, drop_words, synonyms)
     if not (touched or dropped or joined):
         raise LadleError(

@@ -31,6 +31,11 @@ def folded(model: Model, owners: tuple[int, ...]) -> Model:
         keywords=model.keywords.with_topics(into),
         word_sums=added(model.word_sums),
         documents=Documents(
-            documents.corpus, into[documents.assignments], added(documents.sums), parts
+            documents.corpus,
+            into[documents.assignments],
+            added(documents.sums),
+            parts,
+            documents.features,
         ),
+        prior=model.prior and replace(model.prior, owners=owners),
     )

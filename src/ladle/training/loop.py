@@ -19,6 +19,7 @@ from ladle.training.averaging import Averaging
 from ladle.training.burn_in import BurnIn
 from ladle.training.folding import folded
 from ladle.training.phase import Phase
+from ladle.training.prior_learning import PriorLearner
 from ladle.training.resuming import continued
 from ladle.training.search.searching import Search
 from ladle.training.starting import StartingPoint
@@ -106,6 +107,13 @@ class Training:
         )
         if start.sums is not None:
             chain.set_sums(*start.sums)
+        self._learner = None
+        if start.prior is not None and start.features is not None:
+            self._learner = PriorLearner(start.prior, start.features, chain)
+            if start.run.trace and not start.run.starts_due:
+                self._learner.apply()
+            elif not start.run.starts_due:  # else the search begins it, once it has a start
+                self._learner.begin(settings.trust_in(corpus))
         if not start.run.trace:
             self._run = replace(
                 self._run, trace=((start.run.sweep, chain.log_joint(chain.tally())),)
@@ -119,7 +127,8 @@ class Training:
     ) -> None:
         start = self._start
         phases = [
-            kind(self._chain, start.settings, start.keywords, self._n_jobs) for kind in PHASES
+            kind(self._chain, start.settings, start.keywords, self._learner, self._n_jobs)
+            for kind in PHASES
         ]
         due = time.monotonic() + CHECKPOINT_SECONDS
         while not self._run.finished:
@@ -153,10 +162,11 @@ class Training:
             chain.alpha,
             chain.eta,
             word_sums,
-            Documents(corpus, chain.assignments(), document_sums),
+            Documents(corpus, chain.assignments(), document_sums, features=self._start.features),
             self._start.names,
             keywords=self._start.keywords,
             history=self._start.history,
+            prior=self._learner.prior if self._learner else None,
         )
         self.model = folded(model, self._start.owners) if self._start.owners else model
         return self.model

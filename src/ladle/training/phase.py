@@ -7,6 +7,7 @@ from ladle.core.keywords import Keywords
 from ladle.model import Run, Settings
 from ladle.runtime.progress import Progress
 from ladle.sampling.engine_chain import EngineChain
+from ladle.training.prior_learning import PriorLearner
 
 
 class Phase(ABC):
@@ -18,9 +19,16 @@ class Phase(ABC):
     stage: str
 
     def __init__(
-        self, chain: EngineChain, settings: Settings, keywords: Keywords, n_jobs: int | None
+        self,
+        chain: EngineChain,
+        settings: Settings,
+        keywords: Keywords,
+        learner: PriorLearner | None,
+        n_jobs: int | None,
     ) -> None:
-        self.chain, self.settings, self.keywords, self.n_jobs = chain, settings, keywords, n_jobs
+        """There is a `learner` if each document has its own prior."""
+        self.chain, self.settings, self.keywords = chain, settings, keywords
+        self.learner, self.n_jobs = learner, n_jobs
 
     @cached_property
     def trust(self) -> float:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ladle.core.document_prior import Features
 from ladle.core.options import MAX_SWEEPS, OPTIONS
 from ladle.corpus import Corpus
 from ladle.corpus.adding import extended
@@ -30,9 +31,16 @@ def next_run(last: Run, n_sweeps: int | None, usual: int) -> Run:
 
 @activity("Preparing to resume")
 def continued(
-    model: Model, n_sweeps: int | None = None, added: Corpus | None = None, n_jobs: int | None = 1
+    model: Model,
+    n_sweeps: int | None = None,
+    added: Corpus | None = None,
+    n_jobs: int | None = 1,
+    features: Features | None = None,
 ) -> StartingPoint:
-    """The rest of an interrupted run; or, given sweeps or documents, a new run from its state."""
+    """The rest of an interrupted run; or, given sweeps or documents, a new run from its state.
+
+    `features` are those of the added documents.
+    """
     documents = model.require_documents("resuming")
     sums = (documents.sums, model.word_sums) if model.run.n_summed else None
     start = StartingPoint(
@@ -46,6 +54,8 @@ def continued(
         model.names,
         model.keywords,
         model.history,
+        model.prior,
+        documents.features,
     )
     start = start if documents.subtopics is None else with_subtopics(start, documents.subtopics)
     if n_sweeps is None and added is None:
@@ -57,7 +67,16 @@ def continued(
     if added is None:
         return recorded(start, "resume", model)
     n_new_words = len(added.vocabulary) - len(model.vocabulary)
-    placed = model.inference(n_new_words).assignments(added, n_jobs)
+    alpha = None
+    if model.prior and documents.features and features:
+        alpha = model.prior.alpha(features)
+        start = replace(start, features=documents.features.followed_by(features))
+    placed = model.inference(n_new_words).assignments(added, n_jobs, alpha=alpha)
+    if alpha is not None:  # by rounding, a token can very rarely get a topic that it may not use
+        rows = np.repeat(np.arange(len(added)), np.diff(added.offsets))
+        placed = np.where(
+            alpha[rows, placed] > 0, placed, alpha.argmax(axis=1)[rows].astype(np.uint16)
+        )
     eta = model.eta.grown(n_new_words)
     assignments = np.concatenate([(documents.subtopics or documents).assignments, placed])
     corpus, settings = extended(documents.corpus, added.detached()), model.settings

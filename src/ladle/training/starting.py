@@ -1,13 +1,14 @@
 """Where a run begins: at random, or at another model's topics."""
 
 import numbers
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from os import PathLike
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ladle.core.document_prior import NO_SOURCES, DocumentPrior, Features
 from ladle.core.keywords import NO_KEYWORDS, Keywords
 from ladle.core.options import (
     DEFAULTS,
@@ -18,14 +19,15 @@ from ladle.core.options import (
 from ladle.core.priors import Alpha, Eta
 from ladle.corpus import Corpus
 from ladle.corpus.alignment import places_among
+from ladle.corpus.codes import key_of
 from ladle.errors import LadleError, some_of
 from ladle.model import Model, Run, Settings
 from ladle.model.history import NO_HISTORY, History, Stage
 from ladle.readers.codebook import readings_of
 from ladle.runtime.progress import activity
-from ladle.text.cells import well_formed
 from ladle.training import steering
 from ladle.training.search.searching import count_starts
+from ladle.training.side_input import SideInput, file_named
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class StartingPoint:
     names: dict[int, str] = field(default_factory=dict)
     keywords: Keywords = NO_KEYWORDS
     history: History = NO_HISTORY
+    prior: DocumentPrior | None = None
+    features: Features | None = None  # if there is a `prior`
     owners: tuple[int, ...] = ()  # as in `Subtopics`, if the chain's topics are subtopics
 
 
@@ -76,10 +80,17 @@ class Recipe:
             "topic_word_prior": "vector" if isinstance(eta, np.ndarray) else eta,
         }
 
-    def start(self, corpus: Corpus, named_columns: bool = False) -> StartingPoint:
+    def start(
+        self, corpus: Corpus, named_columns: bool = False, side: SideInput | None = None
+    ) -> StartingPoint:
+        side = side or SideInput()
+        sources, features = side.labelled(corpus, len(self.alpha))
         steered: dict[str, tuple[int, ...]] = {}
         if self.codebooks:
             corpus, steered = steering.steered(self.codebooks, corpus, len(self.alpha))
+        names, keywords = self._named_topics(sources.codes, steered)
+        sources, features = side.with_vectors(corpus, sources, features)
+        has_prior = sources is not NO_SOURCES
         stage = Stage.on(
             corpus,
             "fit",
@@ -89,7 +100,7 @@ class Recipe:
             },
             source=corpus.facts.source,
             options={**corpus.facts.options, "split": corpus.facts.split},
-            files=self.files,
+            files=self.files | side.files,
         )
         return StartingPoint(
             corpus.with_facts(source=None),  # the history has it, as documents may be added later
@@ -99,24 +110,42 @@ class Recipe:
                 0,
                 self.settings.max_iter,
                 may_stop_early=self.settings.tol > 0,
-                starts_due=count_starts(self.settings, self.alpha, bool(steered)),
+                starts_due=count_starts(self.settings, self.alpha, bool(steered), sources),
             ),
             self.alpha,
             self.eta(corpus.n_words),
-            names=dict(enumerate(steered)),
-            keywords=Keywords(dict(enumerate(steered.values())), self.options.keyword_weight),
+            names=names,
+            keywords=keywords,
             history=NO_HISTORY.then(stage),
+            prior=DocumentPrior.untrained(sources, self.alpha.values) if has_prior else None,
+            features=features if has_prior else None,
         )
 
+    def _named_topics(
+        self, codes: Sequence[str], steered: dict[str, tuple[int, ...]]
+    ) -> tuple[dict[int, str], Keywords]:
+        """Codes come first. Keywords under a code's name steer that code's topic."""
+        names, by_topic = list(codes), dict[int, tuple[int, ...]]()
+        topics = {key_of(code): topic for topic, code in enumerate(codes)}
+        for name, words in steered.items():
+            if (topic := topics.get(key_of(name), len(names))) == len(names):
+                names.append(name)
+            by_topic[topic] = tuple(dict.fromkeys([*by_topic.get(topic, ()), *words]))
+        if len(names) > len(self.alpha):
+            raise LadleError(
+                f"The codes and keywords name {len(names)} topics, which is more than the "
+                f"{len(self.alpha)} asked for. Keywords steer a code's topic only under its name."
+            )
+        keywords = Keywords(dict(sorted(by_topic.items())), self.options.keyword_weight)
+        return dict(enumerate(names)), keywords
 
-def file_named(**given: object) -> dict[str, str]:
-    """Those of these arguments that are paths."""
-    return {
-        n: well_formed(str(path)) for n, path in given.items() if isinstance(path, str | PathLike)
-    }
 
-
-def check_earlier(earlier: Model, recipe: Recipe) -> None:
+def check_earlier(earlier: Model, recipe: Recipe, has_labels: bool) -> None:
+    if has_labels:
+        raise LadleError(
+            "Labels decide the first topics, so such a fit can't also start from a model. "
+            "Leave one of them out."
+        )
     if earlier.n_topics != len(recipe.alpha):
         raise LadleError(
             f"The model to start from has {earlier.n_topics} topics, not {len(recipe.alpha)}. "

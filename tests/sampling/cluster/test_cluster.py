@@ -56,6 +56,17 @@ def test_a_search_and_an_eta_for_each_word_give_what_threads_give(client):
 
 
 @pytest.mark.parametrize("sampler", ["dense", "sparse"])
+def test_a_prior_for_each_document_gives_what_threads_give(client, sampler):
+    given = {
+        "vectors": np.random.default_rng(0).normal(size=(300, 8)),
+        "labels": [*"abab" * 5, *[None] * 280],
+        "covariates": [np.arange(300) % 7],
+    }
+    fits = [estimator(client=c, sampler=sampler).fit(CORPUS, **given) for c in (client, None)]
+    samples.assert_same_fit(*fits)
+
+
+@pytest.mark.parametrize("sampler", ["dense", "sparse"])
 def test_keywords_and_refining_give_what_threads_give(client, sampler):
     common = list(map(str, np.argsort(-CORPUS.frequencies())))
     options = {"keywords": {"a": common[:8], "b": common[6:9]}, "sampler": sampler}

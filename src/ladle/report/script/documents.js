@@ -43,7 +43,8 @@ function articleOf(row, fact, pattern, isSearch, isOpen = false) {
     text ? html("p", { dir: "auto", class: isOpen ? "text whole" : "text" }, marked(shown, pattern)) : [],
     wholeLength && (isOpen || !hasMore) ? html("p", { class: "warning" }, part) : [],
     isOpen || isSearch ? mixOf(mix) : [],
-    hasMore ? toggle : []);
+    hasMore ? toggle : [],
+    mix.length && (isOpen || isSearch) ? button(say("Similar documents"), () => showSimilar(row)) : []);
   return article;
 }
 
@@ -55,13 +56,29 @@ function showTopDocuments() {
     articleOf(held[row], say("{share} this topic", { share: percent(share, 0) }), pattern, false)));
 }
 
-const search = { found: held, pattern: null, texts: null };
+const search = { found: held, pattern: null, texts: null, like: null, similarities: null };
+const MOST_SIMILAR = 100;
+
+// By the sum over topics of the root of both shares, as far as the page holds the mixes.
+function showSimilar(row) {
+  const own = new Map(pairsOf(row[3]));
+  const similarity = (mix) => pairsOf(mix).reduce((sum, [k, share]) => sum + Math.sqrt(share * (own.get(k) ?? 0)), 0);
+  const similarities = new Map(held.filter((other) => other !== row && other[3].length).map((other) => [other, similarity(other[3])]));
+  const found = [...similarities.keys()].sort((a, b) => similarities.get(b) - similarities.get(a)).slice(0, MOST_SIMILAR);
+  Object.assign(search, { found, similarities, like: row[0], pattern: null });
+  $("document-search").value = "";
+  $("document-list").replaceChildren();
+  showMoreDocuments(10);
+  $("documents").scrollIntoView();
+  $("document-search").focus({ preventScroll: true });
+}
 
 function searchDocuments() {
   const query = $("document-search").value.trim();
   const terms = termsOf(query).map(({ text, isPrefix }) => ({ start: text.split(/[\s_]/)[0], pattern: patternOf(text, isPrefix) }));
   search.pattern = anyOf(terms.map(({ pattern }) => pattern));
   search.found = held;
+  search.like = null;
   if (terms.length) search.texts ??= held.map(([id, text, , , cells]) => folded([id, ...cells, text].join("\n")));
   const patterns = terms.map(({ pattern }) => anyOf([pattern], "iuy"));
   // Plain search is many times quicker, so a pattern is tried only where its start stands.
@@ -80,13 +97,17 @@ function searchDocuments() {
   showMoreDocuments(terms.length ? PAGE : 4);
 }
 
+const similarNote = () => say("The documents whose topic mix is most like that of {id}.", { id: search.like });
+
 function showMoreDocuments(count) {
-  const { found, pattern } = search;
+  const { found, pattern, like, similarities } = search;
+  const factOf = (row) => (like === null ? say("{n} tokens", { n: counted(row[2]) }) : `${say("similarity")} ${similarities.get(row).toFixed(2)}`);
   const list = $("document-list");
   list.append(...found.slice(list.children.length, list.children.length + count).map((row) =>
-    articleOf(row, say("{row} tokens", { row: counted(row[2]) }), pattern, true)));
+    articleOf(row, factOf(row), pattern, true)));
   const [n, all] = [list.children.length, found.length].map(counted);
   $("document-count").textContent = found.length ? say("Showing {n} of {all}", { n, all }) : say("No document matches.");
+  if (like !== null) $("document-count").textContent = similarNote();
   $("more-documents").hidden = list.children.length === found.length;
 }
 
@@ -96,11 +117,11 @@ offerTable("save-documents", () => {
   const query = $("document-search").value.trim();
   const ofText = (cells) => (documents.quoted ? cells : []);
   const own = ["id", ...ofText(["text", "text_is_whole"]), "tokens", "top_topic", "top_name", "top_share", "unclear"];
-  const notes = [query && say("The documents that match: {query}.", { query }), pick(documents.part)];
+  const notes = [query && say("The documents that match: {query}.", { query }), search.like === null ? "" : similarNote(), pick(documents.part)];
   return [{ name: `documents ${query}`, notes }, [
     [...own, ...documents.columns.map((name) => ([...own, "ladle_notes"].includes(name) ? `${name}_input` : name))],
     ...search.found.map(([id, text, tokens, mix, cells, wholeLength]) => [
-      id, ...ofText([text, !wholeLength]), tokens, ...(tokens ? [mix[0], nameOf(mix[0]), mix[1] / 1e6] : ["", "", ""]), isUnclear(mix), ...cells,
+      id, ...ofText([text, !wholeLength]), tokens, ...(mix.length ? [mix[0], nameOf(mix[0]), mix[1] / 1e6] : ["", "", ""]), isUnclear(mix), ...cells,
     ]),
   ]];
 });

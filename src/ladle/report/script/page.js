@@ -54,6 +54,7 @@ function showPage() {
   for (const id of MENUS) fillMenu(id, topics.map((_, k) => html("option", { value: k, "data-title": k }, titleOf(k))));
   fillMenu("grouping", groupings.map(({ title }, n) => html("option", { value: n }, pick(title))));
   fillMenu("comparison", comparisons.map(({ title }, n) => html("option", { value: n }, pick(title))));
+  for (const link of document.querySelectorAll("#codes [data-title]")) link.textContent = titleOf(link.dataset.title);
   showTopics();
   showChartsWithNames();
   showTrace();

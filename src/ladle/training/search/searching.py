@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ladle.core.document_prior import Features, Sources
 from ladle.core.inference import Inference, Topics
-from ladle.core.priors import FIRST_ETA, Alpha, SharedEta
+from ladle.core.priors import FIRST_ETA, Alpha, Eta, SharedEta
 from ladle.core.random_keys import random_key
 from ladle.model import Run, Settings
 from ladle.model.run import N_START_WORDS
@@ -23,6 +24,7 @@ from ladle.runtime.progress import Progress, activity
 from ladle.runtime.threads import count_threads, in_threads
 from ladle.sampling.merging import BYTES_A_PAIR
 from ladle.training.phase import Phase
+from ladle.training.search.grouping import Grouping
 from ladle.training.search.knockout import Knockout
 from ladle.training.search.sample import Sample, draw_sample
 
@@ -32,9 +34,20 @@ FEWEST_AUTO_SWEEPS = 300
 _PLACED_AT_ONCE = 1 << 18  # tokens a thread
 
 
-def count_starts(settings: Settings, alpha: Alpha, is_steered: bool) -> int:
+def starts_from_groups(sources: Sources) -> bool:
+    return sources.has_vectors or bool(sources.codes)
+
+
+def count_starts(settings: Settings, alpha: Alpha, is_steered: bool, sources: Sources) -> int:
+    if sources.codes:
+        # A random start would put coded documents into other codes' topics.
+        if len(sources.codes) == len(alpha):
+            return 1
+        return N_STEERED_STARTS if settings.n_starts == "auto" else max(1, settings.n_starts)
     if settings.n_starts != "auto":
         return settings.n_starts
+    if starts_from_groups(sources):
+        return N_STARTS if len(alpha) <= MOST_AUTO_TOPICS else 1
     is_wanted = settings.max_iter >= FEWEST_AUTO_SWEEPS and alpha.is_symmetric
     n_starts = N_STEERED_STARTS if is_steered else N_STARTS
     return n_starts if is_wanted and 1 < len(alpha) <= MOST_AUTO_TOPICS else 0
@@ -49,6 +62,8 @@ class Search(Phase):
         return run.starts_due > 0
 
     def step(self, run: Run) -> Run:
+        if self.learner and starts_from_groups(self.learner.prior.sources):
+            self._steps = self._steps or self._group(run, self.learner.features)
         self._steps = self._steps or self._search(run)
         try:
             self._done += next(self._steps)
@@ -101,12 +116,28 @@ class Search(Phase):
             pseudo = self.keywords.pseudo_counts(counts.sum(axis=1))
             topics = Topics(counts, 1, alpha, final_eta, pseudo)
             assignments = yield from self._placed(Inference(topics, chain.seed))
-        with activity("Setting up"):
-            chain.restart(assignments, alpha, final_eta)
-        trace = ((run.sweep, chain.log_joint(chain.tally())),)
-        return replace(
-            run, starts_due=0, start_words=start_words, refit_words=refit_words, trace=trace
-        )
+        run = replace(run, start_words=start_words, refit_words=refit_words)
+        return self._started(run, assignments, alpha, final_eta)
+
+    def _group(self, run: Run, features: Features) -> Generator[int, None, Run]:
+        chain, n_topics = self.chain, self.chain.plan.n_topics
+        grouping = Grouping(chain.corpus, features, self.keywords, n_topics, chain.seed)
+        self._total = run.starts_due
+        starts = yield from grouping.starts(run.starts_due)
+        words = np.arange(chain.corpus.n_words)
+        start_words = tuple(_top_words(grouping.word_counts(start), words) for start in starts)
+        # Whole documents are in one topic each at first, which says nothing about alpha or eta.
+        alpha, eta = chain.alpha.pulled(0), chain.eta.pulled(self.trust)
+        assignments = grouping.assignments(starts[0])
+        return self._started(replace(run, start_words=start_words), assignments, alpha, eta)
+
+    @activity("Setting up")
+    def _started(self, run: Run, assignments: NDArray[Any], alpha: Alpha, eta: Eta) -> Run:
+        chain = self.chain
+        chain.restart(assignments, alpha, eta)
+        if self.learner:
+            self.learner.begin(self.trust)
+        return replace(run, starts_due=0, trace=((run.sweep, chain.log_joint(chain.tally())),))
 
     def _threads_that_fit(self, sample: Sample, n_starts: int) -> int:
         """Each thread may run a chain of its own, with its own tables."""

@@ -1,0 +1,57 @@
+"""The commands with which people check a model: against codes, by a quiz, and by reading."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ladle.cli import printing
+from ladle.cli.options import Display
+from ladle.errors import LadleError
+from ladle.evaluate.similar import row_of
+from ladle.runs import results
+from ladle.runs.claims import claimed
+
+
+def agree(path: Path, codes: str, n_jobs: int, display: Display) -> None:
+    found = results.opened(path).set_params(n_jobs=n_jobs).agreement(codes)
+    table = found.table.rename(columns=str).reset_index()
+    if display.json:
+        printing.print_json(vars(found) | {"table": printing.records(table)})
+        return
+    table.insert(1, "its topic", [found.matches.get(code, "") for code in table["code"]])
+    printing.print_table(table)
+    printing.say(str(found))
+
+
+def quiz(
+    path: Path, output: Path | None, answers: Sequence[Path], force: bool, display: Display
+) -> None:
+    if (output is None) == (not answers):
+        raise LadleError("Give -o quiz.html to write a quiz, or --score and the files of answers.")
+    if output is not None:
+        with claimed(output.parent, [output.name], force, [path] if path.exists() else []):
+            results.opened(path).quiz(output)
+        printing.tell(f"Wrote {output}. Give it to each rater.", display)
+        return
+    scores = results.opened(path).score_quiz(answers)
+    if display.json:
+        tables = {name: printing.records(getattr(scores, name)) for name in ("table", "overall")}
+        printing.print_json(vars(scores) | tables)
+        return
+    printing.print_table(scores.table)
+    for line in scores.sentence.splitlines():
+        printing.say(line)
+
+
+def similar(
+    path: Path, id: str | None, text: str | None, n: int, vectors: Path | None, display: Display
+) -> None:
+    if (id is None) == (text is None):
+        raise LadleError("Give either --id or --text.")
+    lda = results.opened(path, on_disk=True)
+    if id is not None and row_of(lda.model_.require_documents("similar").corpus, id) is None:
+        raise LadleError(f"No document has the id {id!r}.")
+    table = lda.similar([text] if id is None else id, n, vectors=vectors)
+    if display.json:
+        printing.print_json(printing.records(table))
+    else:
+        printing.print_table(table)

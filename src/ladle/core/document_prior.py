@@ -1,0 +1,192 @@
+"""An alpha for each document, from its vector, its covariates and its codes.
+
+    alpha[d, k] = base[k] * exp(covariates[d] @ coefficients[:, k]) * K * lean[d, k]
+
+`lean[d]` is the softmax of `vectors[d] @ weights` over the topics that d may use. A coded document
+may not use the topics of other codes. docs/sampler.md has the reasons.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import NDArray
+
+from ladle.core.priors import PRIOR_RANGE
+from ladle.core.tallies import Floats
+from ladle.runtime.memory import pieces
+
+MAX_DIMENSIONS, MAX_LEVELS = 4096, 1000  # of a vector, and of all covariates together
+WEIGHT_UNIT = 256  # weights are whole numbers of 1/256, so products with vectors are exact
+_CODE_WEIGHT = 10  # keeps a coded document's words in its codes' topics, rather than in free ones
+_LEAST_LEAN = 1e-4  # so that clear words can overrule a vector
+
+
+@dataclass(frozen=True)
+class Covariate:
+    """A column of metadata as columns of a regression. A missing value adds nothing."""
+
+    name: str
+    kind: Literal["category", "number", "time"]
+    levels: tuple[str, ...] = ()
+    # For a time, the knots of a piecewise linear curve. For a number, its lowest value, highest
+    # value, mean and standard deviation.
+    points: tuple[float, ...] = ()
+
+    @property
+    def width(self) -> int:
+        return {"category": len(self.levels), "number": 1, "time": len(self.points)}[self.kind]
+
+    def design(self, values: Floats) -> Any:
+        """Documents x `width`, sparse. Values outside the training range count as its ends."""
+        rows = np.flatnonzero(~np.isnan(values))
+        known = values[rows]
+        if self.kind == "category":
+            columns, entries = known.astype(np.int64), np.ones(len(rows))
+        elif self.kind == "number":
+            lowest, highest, mean, deviation = self.points
+            columns, entries = np.zeros_like(rows), (known.clip(lowest, highest) - mean) / deviation
+        else:
+            place = np.interp(known, self.points, range(self.width))
+            left = np.minimum(place.astype(np.int64), self.width - 2)
+            rows, columns = np.tile(rows, 2), np.concatenate([left, left + 1])
+            entries = np.concatenate([left + 1 - place, place - left])
+        return scipy.sparse.csr_array((entries, (rows, columns)), (len(values), self.width))
+
+
+class Features(NamedTuple):
+    """What is known of documents besides their words. An unused source has no columns."""
+
+    vectors: NDArray[np.int8]  # centred, and scaled so that each row's largest entry is 127
+    covariates: Floats  # a level's number, a number or a time; NaN if missing
+    codes: NDArray[np.bool_]
+
+    def at(self, rows: Any) -> "Features":
+        return Features(*(table[rows] for table in self))
+
+    @property
+    def is_coded(self) -> NDArray[np.bool_]:
+        return np.asarray(self.codes.any(axis=1))
+
+    def followed_by(self, other: "Features") -> "Features":
+        tables: list[Any] = [np.concatenate(both) for both in zip(self, other, strict=True)]
+        return Features(*tables)
+
+    def without_covariates(self) -> "Features":
+        return self._replace(covariates=np.full_like(self.covariates, np.nan))
+
+
+@dataclass(frozen=True)
+class EncoderName:
+    name: str  # on the Hugging Face Hub, or a folder
+    revision: str  # a commit, or the hash of a folder's weights
+
+
+@dataclass(frozen=True)
+class Sources:
+    """How features are made, so that new documents get theirs in the same way."""
+
+    mean_vector: Floats = field(default_factory=lambda: np.empty(0))
+    encoder: EncoderName | None = None  # None if the user gave vectors or a function
+    covariates: tuple[Covariate, ...] = ()
+    codes: tuple[str, ...] = ()  # code c is topic c
+    label_column: str | None = None
+    names_its_covariates: bool = True  # they were given by name, and not as values
+
+    @property
+    def has_vectors(self) -> bool:
+        return len(self.mean_vector) > 0
+
+    def unknown(self, n_documents: int) -> Features:
+        """The features of documents of which only the words are known."""
+        return Features(
+            np.zeros((n_documents, len(self.mean_vector)), np.int8),
+            np.full((n_documents, len(self.covariates)), np.nan),
+            np.zeros((n_documents, len(self.codes)), bool),
+        )
+
+    def designs(self, features: Features) -> list[Any]:
+        pairs = zip(self.covariates, features.covariates.T, strict=True)
+        return [covariate.design(values) for covariate, values in pairs]
+
+
+NO_SOURCES = Sources()
+
+
+@dataclass(frozen=True)
+class DocumentPrior:
+    """Its columns are the chain's topics. With `owners`, those are subtopics of the model's."""
+
+    sources: Sources
+    base: Floats
+    coefficients: Floats  # columns of all covariates x topics
+    weights: NDArray[np.int32]  # dimensions x topics
+    owners: tuple[int, ...] = ()
+
+    @classmethod
+    def untrained(cls, sources: Sources, base: Floats) -> Self:
+        width = sum(covariate.width for covariate in sources.covariates)
+        weights = np.zeros((len(sources.mean_vector), len(base)), np.int32)
+        return cls(sources, base, np.zeros((width, len(base))), weights)
+
+    def with_base(self, base: Floats) -> Self:
+        """For a chain that goes on, and so has all its subtopics."""
+        return replace(self, base=base, owners=())
+
+    def alpha(self, features: Features) -> NDArray[np.float32]:
+        """Documents x topics. A row depends on its own features alone."""
+        n_topics = max(self.owners, default=len(self.base) - 1) + 1
+        table = np.empty((len(features.codes), n_topics), np.float32)
+        for rows, _ in pieces(table):
+            some = features.at(rows)
+            alpha = shortened(self.base * self.covariate_factors(some) * self.leans(some))
+            table[rows] = alpha[:, :n_topics]
+            for subtopic, owner in list(enumerate(self.owners))[n_topics:]:
+                table[rows, owner] += alpha[:, subtopic]
+        return table
+
+    def covariate_factors(self, features: Features) -> Floats | float:
+        if not self.sources.covariates:
+            return 1.0
+        design = scipy.sparse.hstack(self.sources.designs(features), format="csr")
+        return np.asarray(np.exp((design @ self.coefficients).clip(-30, 30)))
+
+    def leans(self, features: Features) -> Floats:
+        """K times `lean`, which is 1 for a document with no vector and no code."""
+        n_topics, n_codes = len(self.base), len(self.sources.codes)
+        # A coded document's own codes share the weight of all the codes.
+        n_own = features.codes.sum(axis=1, keepdims=True)
+        own = features.codes * (_CODE_WEIGHT * n_codes / np.maximum(1, n_own))
+        leans = np.ones((len(n_own), n_topics))
+        leans[:, :n_codes] = np.where(n_own > 0, own, 1)
+        if not self.sources.has_vectors:
+            return np.asarray(n_topics * leans / leans.sum(axis=1, keepdims=True))
+        scores, weights = np.empty(leans.shape), self.weights / WEIGHT_UNIT
+        for rows, piece in pieces(features.vectors):
+            vectors = piece.astype(np.float64)
+            scores[rows] = vectors @ weights / lengths_of(vectors)
+        is_allowed = leans > 0
+        scores[~is_allowed] = -np.inf
+        leans *= np.exp(scores - scores.max(axis=1, keepdims=True))
+        leans /= leans.sum(axis=1, keepdims=True)
+        return np.asarray(n_topics * (leans + _LEAST_LEAN * is_allowed))
+
+
+def lengths_of(rows: Floats) -> Floats:
+    """As a column. A row of zeros gets 1, so that dividing by it is safe."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    return np.where(lengths > 0, lengths, 1)[:, None]
+
+
+def shortened(alpha: Floats) -> NDArray[np.float32]:
+    """Rounded to the 16 bits that the kernels read. That also hides a maths library's last bits."""
+    single = np.where(alpha > 0, alpha.clip(*PRIOR_RANGE), 0).astype(np.float32)
+    return ((single.view(np.uint32) + 0x8000) & np.uint32(0xFFFF0000)).view(np.float32)
+
+
+def rounded(vectors: Floats, mean: Floats) -> NDArray[np.int8]:
+    """As `Features` holds them. A vector of zeros means that there is none, and stays so."""
+    centred = (vectors / lengths_of(vectors) - mean) * vectors.any(axis=1, keepdims=True)
+    largest = np.abs(centred).max(axis=1, keepdims=True)
+    return np.asarray(np.rint(127 * centred / np.maximum(largest, 1e-6)).astype(np.int8))

@@ -1,0 +1,117 @@
+"""A vector for each document: from an encoder, or the user's own."""
+
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import NDArray
+
+from ladle.core.document_prior import MAX_DIMENSIONS, lengths_of, rounded
+from ladle.core.tallies import Floats
+from ladle.corpus.corpus import Corpus
+from ladle.errors import LadleError
+from ladle.readers.containers import from_arrow
+from ladle.runtime.memory import pieces, spooled
+from ladle.runtime.progress import activity, advance
+from ladle.text.cells import well_formed
+from ladle.text.encoder import Encoder
+
+_TEXTS_AT_ONCE = 256
+
+
+def as_table(given: Any) -> NDArray[Any]:
+    """Documents x dimensions, from an array, a table, a column of lists or an .npy file."""
+    if isinstance(given, str | PathLike):
+        given = _opened(Path(given).expanduser())
+    if scipy.sparse.issparse(given):
+        raise LadleError("vectors must be dense, such as sentence embeddings; not a sparse matrix.")
+    try:
+        table = np.asarray(from_arrow(given))
+        if table.dtype == object:
+            table = np.array(table.tolist(), np.float64)
+    except (TypeError, ValueError, RuntimeError):
+        raise LadleError("vectors must be a table of numbers, with rows of one length.") from None
+    if (
+        table.ndim != 2
+        or table.dtype.kind not in "fiub"
+        or not 2 <= table.shape[1] <= MAX_DIMENSIONS
+    ):
+        raise LadleError(
+            f"vectors must have a row of 2 to {MAX_DIMENSIONS:,} numbers for each document. "
+            f"These have the shape {table.shape} and the type {table.dtype}."
+        )
+    for rows, piece in pieces(table):
+        for row in np.flatnonzero(~(np.abs(piece.astype(np.float64)) < 1e100).all(axis=1)):
+            raise LadleError(
+                f"Vector {rows.start + row} holds NaN or inf. For a document without a vector, "
+                "give a row of zeros."
+            )
+    return table
+
+
+def _opened(path: Path) -> Any:
+    if not path.is_file():
+        raise LadleError(f"There is no file of vectors {path}.")
+    try:
+        return np.lib.format.open_memmap(path, "r")
+    except (ValueError, SyntaxError, EOFError):
+        raise LadleError(
+            f"{path} is not an .npy file of numbers, or is cut short. Write one with numpy.save."
+        ) from None
+
+
+def check_rows(table: NDArray[Any], n_documents: int) -> NDArray[Any]:
+    if len(table) != n_documents:
+        raise LadleError(
+            f"There are {len(table):,} vectors for {n_documents:,} documents. Give one for each "
+            "document as Ladle reads them: blank rows are skipped, and --split and "
+            "--drop-duplicates change their number."
+        )
+    return table
+
+
+def embedded(corpus: Corpus, encoder: Encoder) -> NDArray[np.float32]:
+    """A blank text gets zeros. The table is kept on disk until it is rounded."""
+    if corpus.excerpts is None:
+        raise LadleError("An encoder needs texts, and these are counts. Give vectors instead.")
+    width = 0
+
+    def tables() -> Iterator[NDArray[Any]]:
+        nonlocal width
+        for first in range(0, len(corpus), _TEXTS_AT_ONCE):
+            texts = corpus.texts_at(range(first, min(first + _TEXTS_AT_ONCE, len(corpus))))
+            table = as_table(encoder.embed(list(map(well_formed, texts))))
+            if table.shape != (len(texts), width or table.shape[1]):
+                raise LadleError(
+                    "The encoder must give one vector of the same length for each text."
+                )
+            width = table.shape[1]
+            yield table * np.array([[bool(text.strip())] for text in texts])
+            advance(len(texts), "texts")
+
+    with activity("Embedding", "texts", len(corpus)):
+        return spooled(tables(), np.float32).reshape(len(corpus), width)
+
+
+def mean_direction(table: NDArray[Any]) -> Floats:
+    total, n_known = np.zeros(table.shape[1]), 0
+    for _, piece in pieces(table):
+        vectors = piece.astype(np.float64)
+        total += (vectors / lengths_of(vectors)).sum(axis=0)
+        n_known += int(vectors.any(axis=1).sum())
+    return total / max(1, n_known)
+
+
+def centred(table: NDArray[Any], mean: Floats) -> NDArray[np.int8]:
+    if table.shape[1] != len(mean):
+        raise LadleError(
+            f"These vectors have {table.shape[1]:,} numbers each, and the model's have "
+            f"{len(mean):,}. They must come from the same encoder."
+        )
+    result = np.empty(table.shape, np.int8)
+    for rows, piece in pieces(table):
+        result[rows] = rounded(piece.astype(np.float64), mean)
+    return result

@@ -1,0 +1,52 @@
+"""The methods paragraph's sentences about a prior for each document."""
+
+from collections.abc import Iterator
+
+from ladle.core.document_prior import Sources
+from ladle.locales import Sentence, listed, say
+from ladle.training.prior_learning import TEMPERATURE
+from ladle.training.search.grouping import N_NEIGHBOURS
+
+
+def described(sources: Sources) -> Iterator[Sentence]:
+    if sources.codes:
+        yield say(
+            "{n} topics stood for our codes ({codes}). A coded document could use only its own "
+            "codes' topics and any free ones (Ramage et al., 2011).",
+            n=len(sources.codes),
+            codes=listed(sources.codes),
+        )
+    if sources.encoder:
+        yield say(
+            "Texts were embedded with the sentence encoder {name}, revision {revision} (Reimers & "
+            "Gurevych, 2019); a long text's vector was the mean of up to four passages.",
+            name=sources.encoder.name,
+            revision=sources.encoder.revision[:8],
+        )
+    elif sources.has_vectors:
+        yield say("We gave each document a vector of {n:,} numbers.", n=len(sources.mean_vector))
+    if sources.has_vectors:
+        yield say(
+            "Each document's alpha was scaled by a softmax, at temperature {temperature}, of its "
+            "vector's linear discriminants of the topics, which were learned during burn-in.",
+            temperature=TEMPERATURE,
+        )
+    if sources.covariates:
+        yield say(
+            "Each document's alpha depended on {names} by Dirichlet-multinomial regression (Mimno "
+            "& McCallum, 2008), with a standard normal prior on the coefficients. To compare "
+            "groups, mixes were inferred again without these covariates.",
+            names=listed([covariate.name for covariate in sources.covariates]),
+        )
+
+
+def start(sources: Sources) -> Sentence:
+    if not sources.has_vectors:
+        return say(
+            "The chain started from k-means on the documents' weighted words, seeded with the "
+            "coded documents."
+        )
+    return say(
+        "The chain started from k-means on the vectors, each smoothed over up to {n} neighbours.",
+        n=N_NEIGHBOURS,
+    )

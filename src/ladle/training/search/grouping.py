@@ -1,0 +1,177 @@
+"""A start from vectors or codes: documents are put into groups, and each group becomes a topic.
+
+All products are of whole numbers below 2**24, so that every machine finds the same groups.
+"""
+
+from collections.abc import Generator
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import NDArray
+
+from ladle.core.document_prior import Features, lengths_of
+from ladle.core.keywords import Keywords
+from ladle.core.random_keys import random_key
+from ladle.core.tokens import Batch, Tokens
+from ladle.runtime.memory import require_memory
+
+Groups = NDArray[np.int64]
+
+MOST_DOCUMENTS = 8000  # that are grouped; the others then join the nearest group
+N_NEIGHBOURS, _SMOOTHINGS = 10, 3
+_WORDS_SHARE = 0.3  # of the weight that vectors have, in choosing neighbours
+_UNIT, _MOST_ROUNDS, _ROWS_AT_ONCE = 1024, 30, 1000
+
+
+class Grouping:
+    def __init__(
+        self, corpus: Tokens, features: Features, keywords: Keywords, n_topics: int, seed: int
+    ) -> None:
+        self._corpus, self._features, self._n_topics, self._seed = corpus, features, n_topics, seed
+        require_memory(
+            32 * n_topics * (MOST_DOCUMENTS + corpus.n_words),
+            f"Grouping documents into {n_topics:,} topics",
+            "Use fewer topics.",
+        )
+        self._rows = self._sampled_rows()
+        self._sample = corpus.tokens_at(self._rows)
+        self._counts = _counts(next(self._sample.batches(2**62)), corpus.n_words)
+        spread = np.bincount(self._counts.indices, minlength=corpus.n_words)
+        self._rarity = np.log((1 + len(self._rows)) / np.maximum(1, spread))
+        self._codes = features.codes[self._rows]
+        self._is_coded = features.is_coded[self._rows]
+        # A topic's first centre is that of its coded documents and those with its keywords.
+        self._seeds = np.zeros((len(self._rows), n_topics))
+        self._seeds[:, : self._codes.shape[1]] = self._codes
+        for topic, words in keywords.by_topic.items():
+            self._seeds[:, topic] += self._counts[:, list(words)].sum(axis=1) > 0
+
+    def _sampled_rows(self) -> Groups:
+        order = self._random("rows").permutation(len(self._corpus))
+        coded = order[self._features.is_coded[order]][: MOST_DOCUMENTS // 2]
+        return np.sort(np.concatenate([coded, order[~np.isin(order, coded)]])[:MOST_DOCUMENTS])
+
+    def _random(self, purpose: object) -> np.random.Generator:
+        return np.random.default_rng(random_key(self._seed, f"grouping {purpose}") % 2**64)
+
+    def _points(self, rows: Groups, counts: Any) -> Any:
+        """The documents' vectors if there are any, and else their weighted words."""
+        if self._features.vectors.shape[1]:
+            return _whole_units(self._features.vectors[rows])
+        return _tf_idf(counts, self._rarity)
+
+    def starts(self, n_starts: int) -> Generator[int, None, list[Groups]]:
+        """The sample's groups from each start, the best first. Yields 1 after each."""
+        points = self._points(self._rows, self._counts)
+        if isinstance(points, np.ndarray):
+            points = _smoothed(points, _tf_idf(self._counts, self._rarity))
+        found = []
+        for number in range(n_starts):
+            found.append(self._k_means(points, self._first_centres(points, number)))
+            yield 1
+        return [groups for _, groups in sorted(found, key=lambda start: -start[0])]
+
+    def _first_centres(self, points: Any, number: int) -> NDArray[np.float32]:
+        """A topic without seeds gets a document that is far from the others' (k-means++)."""
+        random, centres = self._random(number), _whole_units(self._seeds.T @ points)
+        is_set = centres.any(axis=1)
+        nearness = (points @ centres[is_set].T).max(axis=1, initial=0).astype(np.float64)
+        is_usable = abs(points).sum(axis=1) > 0
+        for topic in np.flatnonzero(~is_set):
+            chances = np.maximum(0, _UNIT**2 - nearness) * is_usable + 1
+            tried = points[random.choice(len(chances), 6, p=chances / chances.sum())]
+            tried = tried if isinstance(tried, np.ndarray) else tried.toarray()
+            results = np.maximum(nearness[:, None], points @ tried.T)
+            best = results.sum(axis=0).argmax()
+            centres[topic], nearness = tried[best], results[:, best]
+        return centres
+
+    def _k_means(self, points: Any, centres: NDArray[np.float32]) -> tuple[float, Groups]:
+        """By cosines. The score rises as the documents come nearer to their centres."""
+        groups = np.full(len(self._rows), -1)
+        for _ in range(_MOST_ROUNDS):
+            nearness = points @ centres.T
+            before, groups = groups, _nearest(nearness, self._codes)
+            if np.array_equal(before, groups):
+                break
+            centres = self._centres(points, groups)
+        return float(nearness[np.arange(len(groups)), groups].sum(dtype=np.float64)), groups
+
+    def _centres(self, points: Any, groups: Groups) -> NDArray[np.float32]:
+        """The coded documents together weigh as much as all the documents."""
+        weights = np.where(self._is_coded, len(groups) // max(1, self._is_coded.sum()), 1.0)
+        members = scipy.sparse.csr_array(
+            (weights, (groups, np.arange(len(groups)))), (self._n_topics, len(groups))
+        )
+        return _whole_units(members @ points)
+
+    def word_counts(self, groups: Groups) -> NDArray[np.int64]:
+        """Topics x words, in the sample."""
+        members = scipy.sparse.csr_array(
+            (np.ones(len(groups)), (groups, np.arange(len(groups)))), (self._n_topics, len(groups))
+        )
+        return np.asarray((members @ self._counts).toarray().astype(np.int64))
+
+    def assignments(self, groups: Groups) -> NDArray[np.uint16]:
+        """A topic for every token of the corpus: that of its document's group."""
+        centres = self._centres(self._points(self._rows, self._counts), groups)
+        everyone, first = np.empty(len(self._corpus), np.uint16), 0
+        for batch in self._corpus.batches(1 << 16):
+            rows = np.arange(first, first := first + len(batch.lengths))
+            points = self._points(rows, _counts(batch, self._corpus.n_words))
+            everyone[rows] = _nearest(points @ centres.T, self._features.codes[rows])
+        everyone[self._rows] = groups
+        return np.repeat(everyone, np.diff(self._corpus.offsets))
+
+
+def _nearest(nearness: NDArray[np.float32], codes: NDArray[np.bool_]) -> Groups:
+    """Each document's nearest group. A coded document stays among its codes."""
+    groups, coded = nearness.argmax(axis=1), np.flatnonzero(codes.any(axis=1))
+    if len(coded):
+        groups[coded] = np.where(codes[coded], nearness[coded, : codes.shape[1]], -np.inf).argmax(1)
+    return np.asarray(groups)
+
+
+def _counts(batch: Batch, n_words: int) -> Any:
+    cells = np.ones(len(batch.ids)), (batch.documents(), batch.ids)
+    return scipy.sparse.csr_array(cells, (len(batch.lengths), n_words))
+
+
+def _tf_idf(counts: Any, rarity: NDArray[np.float64]) -> Any:
+    """Rows of length `_UNIT`, in whole numbers."""
+    table = counts.copy()
+    table.data = (1 + np.log(table.data)) * rarity[table.indices]
+    lengths = np.sqrt(table.power(2).sum(axis=1)).repeat(np.diff(table.indptr))
+    table.data = np.rint(_UNIT * table.data / lengths)
+    return table.astype(np.float32)
+
+
+def _whole_units(rows: Any) -> NDArray[np.float32]:
+    table = np.asarray(rows if isinstance(rows, np.ndarray) else rows.toarray(), np.float64)
+    return np.asarray(np.rint(_UNIT * table / lengths_of(table)), np.float32)
+
+
+def _smoothed(points: NDArray[np.float32], words: Any) -> NDArray[np.float32]:
+    """Move each point to the mean of its neighbours, a few times, so that groups draw together."""
+    n_points, neighbours = len(points), []
+    n_each = min(N_NEIGHBOURS, n_points // 20)  # among few documents, all would become alike
+    if not n_each:
+        return points
+    for first in range(0, n_points, _ROWS_AT_ONCE):
+        rows = slice(first, first + _ROWS_AT_ONCE)
+        alike = points[rows] @ points.T + np.rint(_WORDS_SHARE * (words[rows] @ words.T).toarray())
+        # No two keys are equal, so the choice doesn't depend on how they are partitioned.
+        keys = alike.astype(np.int64) * n_points + np.arange(n_points)
+        keys[np.arange(len(keys)), first + np.arange(len(keys))] = np.iinfo(np.int64).min
+        neighbours.append(np.argpartition(keys, -n_each, axis=1)[:, -n_each:].ravel())
+    sources = np.repeat(np.arange(n_points), n_each)
+    has_vector = np.asarray(points.any(axis=1), np.float64)[sources]
+    links = scipy.sparse.csr_array(
+        (has_vector, (sources, np.concatenate(neighbours))), (n_points,) * 2
+    )
+    for _ in range(_SMOOTHINGS):
+        moved = _whole_units((links + links.T) @ points).astype(np.float64)
+        is_placed = moved.any(axis=1, keepdims=True)
+        points = _whole_units((moved - np.rint(moved.mean(axis=0))) * is_placed)
+    return points

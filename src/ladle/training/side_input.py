@@ -1,0 +1,147 @@
+"""What a user gives besides the words: vectors or an encoder, codes and covariates."""
+
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+from ladle.core.document_prior import NO_SOURCES, Features, Sources
+from ladle.corpus import Corpus, covariates, vectors
+from ladle.corpus.codes import codes_of
+from ladle.errors import LadleError, some_of
+from ladle.model import Model
+from ladle.text.cells import well_formed
+from ladle.text.encoder import encoder_for
+
+
+class SideInput:
+    """For a fit. The encoder is loaded and the vectors are checked before any text is read."""
+
+    def __init__(
+        self,
+        encoder: Any = None,
+        table: Any = None,
+        labels: Any = None,
+        columns: Any = None,
+        path: object = None,
+    ) -> None:
+        """`table` holds the vectors, or is a model that has them. It is used before `encoder`."""
+        self._labels, self.files = labels, file_named(vectors=path)
+        self._columns = [] if columns is None else covariates.entries_of(columns)
+        self._earlier = table if isinstance(table, Model) else None
+        if self._earlier and not self._earlier.sources.has_vectors:
+            raise LadleError("That model has no vectors. Give an encoder, or an .npy file.")
+        if self._earlier:
+            self._earlier.require_documents("taking its vectors")
+        self._table = None if table is None or self._earlier else vectors.as_table(table)
+        self._encoder = None if encoder is None or table is not None else encoder_for(encoder)
+
+    def labelled(self, corpus: Corpus, n_topics: int) -> tuple[Sources, Features]:
+        """The codes and covariates, which are quick to check."""
+        sources, found = NO_SOURCES, dict[str, Any]()
+        if self._columns:
+            described, found["covariates"] = covariates.learned(corpus, self._columns)
+            is_named = all(isinstance(entry, str) for entry in self._columns)
+            sources = replace(sources, covariates=described, names_its_covariates=is_named)
+        if self._labels is not None:
+            codes = codes_of(corpus, self._labels)
+            if not codes.names:
+                raise LadleError("No document has a code: the labels are all blank.")
+            if len(codes.names) > n_topics:
+                raise LadleError(
+                    f"The labels have {len(codes.names):,} codes, which is more than the "
+                    f"{n_topics} topics asked for: {some_of([name[:40] for name in codes.names])}. "
+                    "Ask for at least as many topics as codes; those beyond them are free."
+                )
+            found["codes"] = codes.table(codes.names)
+            sources = replace(sources, codes=codes.names, label_column=codes.column)
+        return sources, sources.unknown(len(corpus))._replace(**found)
+
+    def with_vectors(
+        self, corpus: Corpus, sources: Sources, features: Features
+    ) -> tuple[Sources, Features]:
+        if self._earlier:
+            return self._with_earlier_vectors(self._earlier, corpus, sources, features)
+        if self._encoder:
+            table = vectors.embedded(corpus, self._encoder)
+            sources = replace(sources, encoder=self._encoder.name)
+        elif self._table is not None:
+            table = vectors.check_rows(self._table, len(corpus))
+        else:
+            return sources, features
+        mean = vectors.mean_direction(table)
+        if not (rounded := vectors.centred(table, mean)).any():
+            raise LadleError("The vectors are all alike, so they say nothing about the topics.")
+        return replace(sources, mean_vector=mean), features._replace(vectors=rounded)
+
+    @staticmethod
+    def _with_earlier_vectors(
+        earlier: Model, corpus: Corpus, sources: Sources, features: Features
+    ) -> tuple[Sources, Features]:
+        documents, theirs = earlier.require_documents("its vectors"), earlier.sources
+        assert documents.features
+        rounded = vectors.check_rows(documents.features.vectors, len(corpus))
+        if list(corpus.excerpts or corpus.ids) != list(
+            documents.corpus.excerpts or documents.corpus.ids
+        ):
+            raise LadleError(
+                "That model's vectors are of other texts, or of another order of them."
+            )
+        sources = replace(sources, mean_vector=theirs.mean_vector, encoder=theirs.encoder)
+        return sources, features._replace(vectors=rounded)
+
+
+def new_features(
+    sources: Sources, corpus: Corpus, encoder: Any = None, table: Any = None, columns: Any = None
+) -> Features:
+    """Of documents that a fitted model is to read. They count as uncoded."""
+    features = new_covariates(sources, corpus, columns)
+    return with_new_vectors(features, sources, corpus, encoder, table)
+
+
+def with_new_vectors(
+    features: Features, sources: Sources, corpus: Corpus, encoder: Any, table: Any
+) -> Features:
+    if table is not None and not sources.has_vectors:
+        raise LadleError("This model was fitted without vectors, so it takes none.")
+    if not sources.has_vectors or not len(corpus):
+        return features
+    if table is not None:
+        table = vectors.check_rows(vectors.as_table(table), len(corpus))
+    elif encoder is not None or sources.encoder:
+        table = vectors.embedded(corpus, encoder_for(encoder or "auto", sources.encoder))
+    else:
+        raise LadleError(
+            "This model was fitted with your own vectors, so it needs one for each new document. "
+            "Give vectors (--vectors FILE.npy), or set its encoder to your function."
+        )
+    return features._replace(vectors=vectors.centred(table, sources.mean_vector))
+
+
+def new_covariates(sources: Sources, corpus: Corpus, columns: Any = None) -> Features:
+    if columns is not None and not sources.covariates:
+        raise LadleError("This model was fitted without covariates, so it takes none.")
+    features = sources.unknown(len(corpus))
+    if not sources.covariates or not len(corpus):
+        return features
+    return features._replace(covariates=covariates.values_of(sources.covariates, corpus, columns))
+
+
+def added_features(
+    sources: Sources, corpus: Corpus, encoder: Any, table: Any, labels: Any, columns: Any
+) -> Features:
+    """Of documents that join a model's own. They have codes if they have its column of them."""
+    if labels is not None and not sources.codes:
+        raise LadleError("This model was fitted without labels. To use some, fit it again.")
+    own_column = (sources.label_column or "").casefold()
+    if labels is None and own_column in map(str.casefold, corpus.metadata.columns):
+        labels = sources.label_column
+    codes = None if labels is None else codes_of(corpus, labels).table(sources.codes)
+    features = new_features(sources, corpus, encoder, table, columns)
+    return features if codes is None else features._replace(codes=codes)
+
+
+def file_named(**given: object) -> dict[str, str]:
+    """Those of these arguments that are paths."""
+    return {
+        n: well_formed(str(path)) for n, path in given.items() if isinstance(path, str | PathLike)
+    }
