@@ -165,9 +165,9 @@ def test_draws_follow_each_documents_own_alpha(n_topics, sampler):
 
 
 def test_the_replay_fails_a_kernel_that_rounds_own_alphas_wrongly(tmp_path):
-    # One bit of the exponent is lost, so some alphas are halved. Zeros stay.
+    # One bit of the exponent is lost, so some alphas are a quarter of their value. Zeros stay.
     right = "return builder.bitcast(bits, context"
-    wrong = "return builder.bitcast(builder.and_(bits, constant([0x7F7FFFFF] * LANES)), context"
+    wrong = "return builder.bitcast(builder.and_(bits, constant([0x7EFFFFFF] * LANES)), context"
     assert (
         with_fault(tmp_path, "short_floats.py", right, wrong, "replay_error(37, own_alpha=True)")
         > 5

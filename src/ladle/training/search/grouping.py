@@ -1,6 +1,6 @@
 """A start from vectors or codes: documents are put into groups, and each group becomes a topic.
 
-All products are of whole numbers below 2**24, so that every machine finds the same groups.
+Points are rounded to whole numbers, so that their products are the same on every machine.
 """
 
 from collections.abc import Generator
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
+from scipy.linalg import solve_triangular
 
 from ladle.core.document_prior import Features, lengths_of
 from ladle.core.keywords import Keywords
@@ -19,7 +20,7 @@ from ladle.runtime.memory import require_memory
 Groups = NDArray[np.int64]
 
 MOST_DOCUMENTS = 8000  # that are grouped; the others then join the nearest group
-N_NEIGHBOURS, _SMOOTHINGS = 10, 3
+N_NEIGHBOURS, _SMOOTHINGS = 15, 8
 _WORDS_SHARE = 0.3  # of the weight that vectors have, in choosing neighbours
 _UNIT, _MOST_ROUNDS, _ROWS_AT_ONCE = 1024, 30, 1000
 
@@ -153,25 +154,39 @@ def _whole_units(rows: Any) -> NDArray[np.float32]:
 
 
 def _smoothed(points: NDArray[np.float32], words: Any) -> NDArray[np.float32]:
-    """Move each point to the mean of its neighbours, a few times, so that groups draw together."""
-    n_points, neighbours = len(points), []
-    n_each = min(N_NEIGHBOURS, n_points // 20)  # among few documents, all would become alike
+    """Move each point to the mean of its neighbours, several times, so that groups tighten."""
+    n_each = min(N_NEIGHBOURS, len(points) // 20)  # among few documents, all would become alike
     if not n_each:
         return points
+    links = _links(_neighbours(points, words, n_each), np.asarray(points.any(axis=1)))
+    for _ in range(_SMOOTHINGS):
+        moved = _whole_units(links @ points).astype(np.float64)
+        is_placed = moved.any(axis=1, keepdims=True)
+        points = _whole_units((moved - np.rint(moved.mean(axis=0))) * is_placed)
+    # Smoothing lets a few broad contrasts dominate, so give the finer ones their weight back.
+    scatter = points.T.astype(np.float64) @ points
+    scatter[np.diag_indices(len(scatter))] += scatter.trace() / len(scatter) + 1
+    return _whole_units(solve_triangular(np.linalg.cholesky(scatter), points.T, lower=True).T)
+
+
+def _neighbours(points: NDArray[np.float32], words: Any, n_each: int) -> Groups:
+    """Documents x `n_each`: the nearest others, by vectors and by words."""
+    n_points, found = len(points), []
     for first in range(0, n_points, _ROWS_AT_ONCE):
         rows = slice(first, first + _ROWS_AT_ONCE)
         alike = points[rows] @ points.T + np.rint(_WORDS_SHARE * (words[rows] @ words.T).toarray())
         # No two keys are equal, so the choice doesn't depend on how they are partitioned.
         keys = alike.astype(np.int64) * n_points + np.arange(n_points)
         keys[np.arange(len(keys)), first + np.arange(len(keys))] = np.iinfo(np.int64).min
-        neighbours.append(np.argpartition(keys, -n_each, axis=1)[:, -n_each:].ravel())
-    sources = np.repeat(np.arange(n_points), n_each)
-    has_vector = np.asarray(points.any(axis=1), np.float64)[sources]
-    links = scipy.sparse.csr_array(
-        (has_vector, (sources, np.concatenate(neighbours))), (n_points,) * 2
-    )
-    for _ in range(_SMOOTHINGS):
-        moved = _whole_units((links + links.T) @ points).astype(np.float64)
-        is_placed = moved.any(axis=1, keepdims=True)
-        points = _whole_units((moved - np.rint(moved.mean(axis=0))) * is_placed)
-    return points
+        found.append(np.argpartition(keys, -n_each, axis=1)[:, -n_each:].copy())
+    return np.concatenate(found)
+
+
+def _links(neighbours: Groups, has_vector: NDArray[np.bool_]) -> Any:
+    """Each document to itself and its neighbours, weighted by the neighbours that both have."""
+    own = np.column_stack([np.arange(len(neighbours)), neighbours])
+    shared = [(own[:, :, None] == own[others][:, None]).sum(axis=(1, 2)) for others in own.T]
+    weights = np.column_stack(shared) * (has_vector[:, None] & has_vector[own])
+    cells = own[:, 0].repeat(own.shape[1]), own.ravel()
+    links = scipy.sparse.csr_array((weights.ravel().astype(np.float64), cells), (len(own),) * 2)
+    return links.maximum(links.T)
