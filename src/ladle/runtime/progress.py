@@ -104,22 +104,23 @@ class LineWriter:
 
     def __init__(self, write: Callable[[str], None]) -> None:
         self._write, self._ended = write, threading.Event()
-        self._latest = self._first = Event("ended", "")
+        self._latest = self._first_sweep = self._last_sweep = Event("ended", "")
         self._began, self._tenths = 0.0, 0
 
     def __call__(self, event: Event) -> None:
         if event.kind == "note":
             self._write(event.name)
             return
-        before, self._latest = self._latest, event
+        self._latest = event
         if event.kind == "began":
             self._ended = threading.Event()
             threading.Thread(target=self._tick, args=[self._ended], daemon=True).start()
         elif event.kind == "ended":
             self._ended.set()
         elif event.kind == "swept":
-            if before.kind != "swept" or event.done < before.done:
-                self._first, self._began, self._tenths = event, time.monotonic(), 0
+            before, self._last_sweep = self._last_sweep, event
+            if event.total != before.total or event.done < before.done:
+                self._first_sweep, self._began, self._tenths = event, time.monotonic(), 0
             self._write_sweeps(event, event.total or 1)
 
     def _write_sweeps(self, event: Event, total: int) -> None:
@@ -128,7 +129,7 @@ class LineWriter:
         self._tenths, line = tenths, f"{event.name}: sweep {event.done:,} of {total:,}"
         if event.log_joint is not None:
             line += f", log joint {event.log_joint:,.0f}"
-        pace = (time.monotonic() - self._began) / max(1, event.done - self._first.done)
+        pace = (time.monotonic() - self._began) / max(1, event.done - self._first_sweep.done)
         left = round(pace * (total - event.done))
         self._write(f"{line}, {left} s left" if left else line)
 

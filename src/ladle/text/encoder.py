@@ -65,7 +65,7 @@ def _loaded(name: str, revision: str | None) -> Encoder:
         from sentence_transformers import SentenceTransformer
     except ImportError:
         raise LadleError(
-            f"{missing_extra('An encoder', 'encoder')} On Linux, first install the much smaller "
+            f"{missing_extra('An encoder', 'encoder')}\nOn Linux, first install the much smaller "
             "CPU build of PyTorch: pip install torch --index-url "
             "https://download.pytorch.org/whl/cpu"
         ) from None

@@ -22,7 +22,8 @@ Groups = NDArray[np.int64]
 MOST_DOCUMENTS = 8000  # that are grouped; the others then join the nearest group
 N_NEIGHBOURS, _SMOOTHINGS = 15, 8
 _WORDS_SHARE = 0.3  # of the weight that vectors have, in choosing neighbours
-_UNIT, _MOST_ROUNDS, _ROWS_AT_ONCE = 1024, 30, 1000
+MOST_SWEEPS = 30  # of k-means over the documents, for each start
+_UNIT, _ROWS_AT_ONCE = 1024, 1000
 
 
 class Grouping:
@@ -63,14 +64,14 @@ class Grouping:
         return _tf_idf(counts, self._rarity)
 
     def starts(self, n_starts: int) -> Generator[int, None, list[Groups]]:
-        """The sample's groups from each start, the best first. Yields 1 after each."""
+        """The sample's groups from each start, the best first. Yields the sweeps done."""
         points = self._points(self._rows, self._counts)
         if isinstance(points, np.ndarray):
             points = _smoothed(points, _tf_idf(self._counts, self._rarity))
         found = []
         for number in range(n_starts):
             found.append(self._k_means(points, self._first_centres(points, number)))
-            yield 1
+            yield MOST_SWEEPS
         return [groups for _, groups in sorted(found, key=lambda start: -start[0])]
 
     def _first_centres(self, points: Any, number: int) -> NDArray[np.float32]:
@@ -91,7 +92,7 @@ class Grouping:
     def _k_means(self, points: Any, centres: NDArray[np.float32]) -> tuple[float, Groups]:
         """By cosines. The score rises as the documents come nearer to their centres."""
         groups = np.full(len(self._rows), -1)
-        for _ in range(_MOST_ROUNDS):
+        for _ in range(MOST_SWEEPS):
             nearness = points @ centres.T
             before, groups = groups, _nearest(nearness, self._codes)
             if np.array_equal(before, groups):

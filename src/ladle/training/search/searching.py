@@ -24,7 +24,7 @@ from ladle.runtime.progress import Progress, activity
 from ladle.runtime.threads import count_threads, in_threads
 from ladle.sampling.merging import BYTES_A_PAIR
 from ladle.training.phase import Phase
-from ladle.training.search.grouping import Grouping
+from ladle.training.search.grouping import MOST_SWEEPS, Grouping
 from ladle.training.search.knockout import Knockout
 from ladle.training.search.sample import Sample, draw_sample
 
@@ -122,7 +122,7 @@ class Search(Phase):
     def _group(self, run: Run, features: Features) -> Generator[int, None, Run]:
         chain, n_topics = self.chain, self.chain.plan.n_topics
         grouping = Grouping(chain.corpus, features, self.keywords, n_topics, chain.seed)
-        self._total = run.starts_due
+        self._total = run.starts_due * MOST_SWEEPS
         starts = yield from grouping.starts(run.starts_due)
         words = np.arange(chain.corpus.n_words)
         start_words = tuple(_top_words(grouping.word_counts(start), words) for start in starts)
