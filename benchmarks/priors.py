@@ -175,7 +175,9 @@ def by_ladle(split: Split, train: Any, n_topics: int, seed: int) -> tuple[Any, A
 def metadata() -> None:
     """Each document's label is its covariate. One judge scores both tools' topics and priors."""
     rows = []
-    for (name, n_topics), seed in product([("sogou", 20), ("20ng", 50)], given.seeds):
+    for (name, n_topics), seed in product(
+        [("sogou", 20), ("20ng1000", 20), ("snippets", 20)], given.seeds
+    ):
         counts, labels = corpora.counted(given.data, name)
         split = Split(counts, labels, seed)
         for method, fit in ("Ladle", by_ladle), ("tomotopy", by_dmr):

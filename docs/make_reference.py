@@ -10,10 +10,20 @@ import typer.main
 
 import ladle
 from ladle.cli.commands import app
+from ladle.runs.evolving import Evolution
 
-CLASSES = ladle.Corpus, ladle.LDA, ladle.Chain
-FUNCTIONS = ladle.load, ladle.choose, ladle.compare, ladle.load_mallet, ladle.simulate
-FOR_LADLE_ITSELF = ("of", "detached", "texts_at", "with_facts", "from_model", "model_")
+CLASSES = ladle.Corpus, ladle.LDA, ladle.Chain, Evolution
+FUNCTIONS = ladle.load, ladle.choose, ladle.evolve, ladle.compare, ladle.load_mallet, ladle.simulate
+FOR_LADLE_ITSELF = (
+    "of",
+    "detached",
+    "texts_at",
+    "with_facts",
+    "with_columns",
+    "timeline",
+    "from_model",
+    "model_",
+)
 
 
 def described(name: str, thing: Any, level: str) -> Iterator[str]:

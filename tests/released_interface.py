@@ -18,6 +18,8 @@ FOR_LADLE_ITSELF = (
     "from_model",
     "model_",
     "with_facts",
+    "with_columns",
+    "timeline",
     "tokens_at",
 )
 

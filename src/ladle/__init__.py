@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ladle.corpus import Corpus
     from ladle.corpus.simulation import simulate
     from ladle.estimator import LDA, compare, load, load_mallet
+    from ladle.runs.evolving import evolve
     from ladle.sampling.chain import Chain
     from ladle.studies.choice import choose
 
@@ -22,6 +23,7 @@ __all__ = [
     "__version__",
     "choose",
     "compare",
+    "evolve",
     "load",
     "load_mallet",
     "simulate",
@@ -34,6 +36,7 @@ _HOMES = {
     "LDA": "ladle.estimator",
     "choose": "ladle.studies.choice",
     "compare": "ladle.estimator",
+    "evolve": "ladle.runs.evolving",
     "load": "ladle.estimator",
     "load_mallet": "ladle.estimator",
     "simulate": "ladle.corpus.simulation",

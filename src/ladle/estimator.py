@@ -474,14 +474,14 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         given = codes_of(model.require_documents("agreement").corpus, codes, "codes")
         return agreement(model, given, self.n_jobs, self.client)
 
-    def quiz(self, path: str | os.PathLike[str]) -> None:
+    def quiz(self, path: str | os.PathLike[str], *, language: str | None = None) -> None:
         """Write one offline page of word-intrusion and topic-intrusion tasks, without the key.
 
         It quotes one document for each topic, if the model has them.
         """
         from ladle.report import quiz
 
-        quiz.write(self._results(), Path(path).expanduser())
+        quiz.write(self._results(), Path(path).expanduser(), language)
 
     def score_quiz(self, paths: Any) -> "QuizScores":
         """Score the answers that raters downloaded from this model's quiz, one file each.
@@ -540,12 +540,14 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         cluster: Any = "auto",
         period: str | None = None,
         dayfirst: bool | None = None,
+        weights: Any = None,
     ) -> pd.DataFrame:
         """Mean share of each topic in each group, with a 95% interval and the documents counted.
 
         `by` names a metadata column or holds a value for each document, as do `within`, which
         gives a series for each of its groups, and `cluster`, as in `effects`. Dates are grouped by
-        `period`: "day", "month", "quarter", "year" or "decade".
+        `period`: "day", "month", "quarter", "year", "decade" or "century". `weights` are survey
+        weights, given in the same way.
         """
         from ladle.evaluate import prevalence
 
@@ -553,7 +555,45 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         groups = prevalence.groups_for(model, by, period, dayfirst)
         series = prevalence.series_for(model, within, dayfirst)
         clusters = prevalence.clusters_for(model, cluster, series or groups)
-        return prevalence.prevalence(model, groups, series, clusters)
+        row_weights = prevalence.weights_for(model, weights)
+        return prevalence.prevalence(model, groups, series, clusters, row_weights)
+
+    @_with_progress
+    def words_by(
+        self,
+        by: Any,
+        n_words: int = 10,
+        *,
+        cluster: Any = "auto",
+        period: str | None = None,
+        periods: Any = None,
+        dayfirst: bool | None = None,
+    ) -> pd.DataFrame:
+        """The words that each group uses more than the others do, within each topic.
+
+        Columns: topic, name, group, word, count, log_odds, q_value. The clearest come first, and
+        only those with q below 0.05 are findings. `periods` is as in `evolve`, and the other
+        arguments are as in `prevalence`.
+        """
+        from ladle.evaluate import prevalence, wording
+
+        model = self._results()
+        groups = prevalence.groups_for(model, by, period, dayfirst, periods)
+        clusters = prevalence.clusters_for(model, cluster, groups)
+        return wording.words_by(model, groups, clusters, n_words)
+
+    def add_metadata(self, table: Any, on: str = "id") -> Self:
+        """Join the new columns of a table or a file to the documents' metadata.
+
+        Its column `on` holds the documents' ids, or the values of the metadata column of that name.
+        Passages get the row of their source. Warnings list whatever doesn't match.
+        """
+        from ladle.corpus.joining import joined
+
+        documents = self.model_.require_documents("adding metadata")
+        documents = replace(documents, corpus=joined(documents.corpus, table, str(on)))
+        self._model = replace(self.model_, documents=documents)
+        return self
 
     @_with_progress
     def effects(
@@ -565,6 +605,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         reference: Any = None,
         dayfirst: bool | None = None,
         n_seeds: int = 0,
+        weights: Any = None,
+        interaction: Any = None,
     ) -> pd.DataFrame:
         """Regress each topic's share on `by` and `controls`, which are metadata columns.
 
@@ -574,13 +616,17 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         Errors come from leaving out one `cluster` at a time: by default, one source document.
         `attrs["description"]` says what was done and left out.
 
+        `weights` is a column of survey weights. `interaction` is a second column on which the
+        effect may depend; it adds terms such as "b × women".
+
         With `n_seeds`, the model is fitted again that many times, and `holds` is the share of
         those fits in which the matching topic has the same finding at q < 0.05.
         """
         from ladle.evaluate.effects import Question, effects
         from ladle.studies import refits
 
-        model, question = self._results(), Question(by, controls, cluster, reference, dayfirst)
+        model = self._results()
+        question = Question(by, controls, cluster, reference, dayfirst, weights, interaction)
         table = effects(model, question)
         if whole_number(n_seeds, "n_seeds", 0, refits.MAX_SEEDS):
             others = refits.refits(model, n_seeds, self.n_jobs, self.client)
@@ -606,26 +652,32 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         by: Any = None,
         controls: Any = None,
         cluster: Any = "auto",
+        language: str | None = None,
     ) -> None:
         """Write one HTML file that works offline. It quotes the documents unless told not to.
 
         `by`, `controls` and `cluster` are those of `effects`. Left out, the page chooses them.
+        `language` is "en", "zh" or "zh-Hant", and by default that of the corpus.
         """
         from ladle import report
         from ladle.evaluate.effects import Question
 
-        report.write(self._results(), path, documents, Question(by, controls, cluster), self.n_jobs)
+        question = Question(by, controls, cluster)
+        report.write(self._results(), path, documents, question, self.n_jobs, language)
 
     @_with_progress
-    def export(self, path: str | os.PathLike[str], to: str | None = None) -> "Exported":
-        """Write a workbook ("xlsx"), or a folder of full tables ("csv") or a state ("mallet").
+    def export(
+        self, path: str | os.PathLike[str], to: str | None = None, *, language: str | None = None
+    ) -> "Exported":
+        """Write a workbook ("xlsx"), a Word file ("docx"), full tables ("csv") or a "mallet" state.
 
-        Left out, `to` is "xlsx" for such a name, and otherwise "csv".
+        Left out, `to` follows the name's ending, and is "csv" for a folder. `language` is as in
+        `report`.
         Returns the `files`, and the `commands` that make MALLET go on from them.
         """
         from ladle.report import exports
 
-        return exports.export(self._results(), Path(path).expanduser(), to)
+        return exports.export(self._results(), Path(path).expanduser(), to, language)
 
     @_with_progress
     def export_mixes(

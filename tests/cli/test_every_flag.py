@@ -25,6 +25,9 @@ LINES = {
     "compare": "model.ladle model.ladle",
     "effects": "model.ladle --by theme",
     "prevalence": "model.ladle --by date",
+    "words": "model.ladle --by date",
+    "metadata": "model.ladle more.csv",
+    "evolve": f"dated.csv --by date -k 2 -o new {SHORT}",
     "agree": "model.ladle --codes theme",
     "quiz": "model.ladle -o new.html",
     "similar": "model.ladle --id 001",
@@ -44,18 +47,22 @@ _VALUES = """
     names=names.csv words=5 relevance=0.5 seeds=2 by=theme controls=date cluster-by=date
     reference=space within=theme period=year add=texts.csv merge=0,1 drop-words=flour to=mallet
     cluster=local pos=noun vectors=vectors.npy labels=theme covariates=date codes=theme number=3
-    score=answers.json
+    score=answers.json weights=weight interaction=half chart=heat-map periods=2 on=id
 """
 VALUES = dict(pair.split("=", 1) for pair in _VALUES.split())
 # tests/test_encoder.py and test_document_prior.py run these.
 ELSEWHERE = {"train": {"--encoder"}, "similar": {"--id", "--text", "--vectors"}}
+# These need other input, and work as in the commands that run them here.
+ELSEWHERE["evolve"] = {"--by", "--pos", "--vocabulary", "--drop-duplicates", "--cluster-by"}
 # What must change in the command line for a flag to apply.
 CHANGES = {
     "--max-sweeps": ("--sweeps 6", ""),
     "--tol": ("--sweeps 6", "--max-sweeps 8"),
     "--score": ("-o new.html", ""),
     "--vectors": ("model.ladle", "vectors.ladle"),
-    "--sheet": ("texts.csv", "texts.xlsx"),
+    "--sheet": (".csv", ".xlsx"),
+    "--weights": ("model.ladle", "survey.ladle"),
+    "--interaction": ("model.ladle", "survey.ladle"),
     "--pos": ("texts.csv", "chinese.txt"),
     "--vocabulary": ("texts.csv", "counts.ldac"),
 }
@@ -68,6 +75,12 @@ def inputs(tmp_path_factory):
     pd.read_csv(table).to_excel(folder / "texts.xlsx", index=False)
     lda = ladle.LDA(3, max_iter=6, random_state=0).fit(ladle.Corpus.read(table))
     lda.save(folder / "model.ladle")
+    more = pd.DataFrame({"id": lda.corpus_.ids, "weight": range(1, 91), "half": [*"ab"] * 45})
+    more.to_csv(folder / "more.csv", index=False)
+    ladle.load(folder / "model.ladle").add_metadata(more).save(folder / "survey.ladle")
+    dated = pd.concat([pd.read_csv(table).assign(date=year) for year in (2001, 2002)])
+    dated.to_csv(folder / "dated.csv", index=False)
+    dated.to_excel(folder / "dated.xlsx", index=False)
     np.save(folder / "vectors.npy", vectors := np.eye(3)[np.arange(90) % 3])
     ladle.LDA(3, max_iter=6).fit(lda.corpus_, vectors=vectors).save(folder / "vectors.ladle")
     answers = {"quiz": name_of(tasks_of(lda.model_)), "rater": "a", "answers": {0: 0}}

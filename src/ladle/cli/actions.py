@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
 import ladle
@@ -22,8 +23,8 @@ from ladle.evaluate.topics import check_ranking
 from ladle.evaluate.verdict import verdict as judge
 from ladle.readers import building
 from ladle.readers.manifest import DOCUMENTS, MODEL, REPORT, TOPICS, ReportOptions
-from ladle.report import exports
-from ladle.runs import jobs, ownership, results
+from ladle.report import evolution, exports
+from ladle.runs import evolution_folder, jobs, ownership, results
 from ladle.runs.claims import claimed
 from ladle.runs.folder import Outcome
 from ladle.runtime.memory import pieces
@@ -34,7 +35,7 @@ from ladle.storage.sheets import Sheet
 from ladle.studies import choice, refits
 from ladle.training.starting import Recipe
 
-_CHOICE_FILES = ("choice.csv", "choice.png")
+_CHARTED_ALONE = ("perplexity", "coherence")
 
 
 def _read(
@@ -262,22 +263,54 @@ def choose(
 
 
 def _choice_files(output: Path) -> list[Path]:
-    if output.suffix.lower() in tables.SUFFIXES and not output.is_dir():
-        return [output, output.with_suffix(".png")]
-    return [output / name for name in _CHOICE_FILES]
+    """The table, the figure of all measures, and those of single ones."""
+    is_table = output.suffix.lower() in tables.SUFFIXES and not output.is_dir()
+    table = output if is_table else output / "choice.csv"
+    alone = [table.with_name(f"{table.stem}-{measure}.png") for measure in _CHARTED_ALONE]
+    return [table, table.with_suffix(".png"), *alone]
 
 
 def _write_choice(found: choice.Choice, files: Sequence[Path], display: Display) -> None:
-    table, figure = files
+    table, *figures = files
     tables.write_table(table, Sheet("Choice", [tables.columns_of(found.table)]))
     try:
         from ladle import plot
     except ImportError:
         printing.tell(f"Wrote {table}. {missing_extra('The figure', 'plot')}")
         return
-    with replacing(figure) as file:
-        plot.choice(found).savefig(file, format="png", dpi=200)
-    printing.tell(f"Wrote {table} and {figure}", display)
+    for figure, measure in zip(figures, (None, *_CHARTED_ALONE), strict=True):
+        with replacing(figure) as file:
+            plot.choice(found, measure).savefig(file, format="png", dpi=300)
+    printing.tell(f"Wrote {table} and {', '.join(figure.name for figure in figures)}", display)
+
+
+def evolve(
+    inputs: Sequence[str],
+    reading: Reading,
+    words: Words,
+    k: str,
+    fitting: Fitting,
+    question: dict[str, Any],
+    output: Path,
+    running: Running,
+    display: Display,
+) -> None:
+    found = evolution_folder.fill(
+        lambda: _described(_read(inputs, reading, words, running.jobs), display),
+        "auto" if k.strip().lower() == "auto" else values.numbers(k, "-k"),
+        question,
+        values.fit_options(fitting),
+        _destination(output, running, inputs, reading, words),
+        running.jobs,
+    )
+    if display.json:
+        rows = {name: printing.records(getattr(found, name)) for name in ("events", "links")}
+        printing.print_json({"periods": found.periods} | rows)
+    else:
+        if not found.events.empty:
+            printing.print_table(evolution_folder.named_events(found))
+        printing.say(evolution.outcome(found.timeline()).en)
+    printing.tell(f"Wrote tables and models. Open {output / evolution_folder.PAGE}", display)
 
 
 def resume(
@@ -325,32 +358,35 @@ def report(
     by: str | None,
     controls: Sequence[str] | None,
     cluster_by: str,
+    language: str | None,
     no_documents: bool,
     force: bool,
     display: Display,
 ) -> None:
     if output.suffix.lower() in {*tables.SUFFIXES, *tables.UNWRITTEN} - {".html"}:
         raise LadleError(
-            f"A report is an .html page, not {output.suffix}. For tables or a workbook, use "
+            f"A report is an .html page, not {output.suffix}. For tables or a Word file, use "
             "ladle export; for a PDF, print the page."
         )
     with claimed(output.parent, [output.name], force, values.paths_in(path)):
         lda = load(path)
         columns = values.columns(controls, lda.model_)
-        lda.report(output, documents=not no_documents, by=by, controls=columns, cluster=cluster_by)
+        options = ReportOptions(not no_documents, by, columns, cluster_by, language)
+        lda.report(output, **msgspec.structs.asdict(options))
         places = results.places_of(path, REPORT)
         if output.is_file() and output.resolve() in [place.resolve() for place in places]:
-            options = ReportOptions(not no_documents, by, columns, cluster_by)
             ownership.record(output, ownership.digest_of(path), options)
     printing.tell(f"Wrote {output}", display)
 
 
-def export(path: Path, to: str | None, output: Path, force: bool, display: Display) -> None:
+def export(
+    path: Path, to: str | None, output: Path, language: str | None, force: bool, display: Display
+) -> None:
     lda = results.opened(path)
     files = exports.files_for(lda.model_, output, to)
     place, names = files[0].parent, [file.name for file in files]
     with claimed(place, names, force, [path]):
-        for command in lda.export(output, to).commands:
+        for command in lda.export(output, to, language=language).commands:
             printing.say(command)
     printing.tell(f"Wrote {' and '.join(map(str, files))}", display)
 

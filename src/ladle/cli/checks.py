@@ -23,13 +23,18 @@ def agree(path: Path, codes: str, n_jobs: int, display: Display) -> None:
 
 
 def quiz(
-    path: Path, output: Path | None, answers: Sequence[Path], force: bool, display: Display
+    path: Path,
+    output: Path | None,
+    answers: Sequence[Path],
+    language: str | None,
+    force: bool,
+    display: Display,
 ) -> None:
     if (output is None) == (not answers):
         raise LadleError("Give -o quiz.html to write a quiz, or --score and the files of answers.")
     if output is not None:
         with claimed(output.parent, [output.name], force, [path] if path.exists() else []):
-            results.opened(path).quiz(output)
+            results.opened(path).quiz(output, language=language)
         printing.tell(f"Wrote {output}. Give it to each rater.", display)
         return
     scores = results.opened(path).score_quiz(answers)

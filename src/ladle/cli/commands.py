@@ -20,15 +20,19 @@ from ladle.cli.options import (
     Force,
     Inputs,
     Jobs,
+    Language,
     ModelPath,
     NewVectors,
     NoDocuments,
     Output,
+    Period,
+    Periods,
     Reading,
     Running,
     Seed,
     Steering,
     TableOrFigure,
+    Weights,
     Words,
     with_groups,
 )
@@ -205,8 +209,13 @@ def effects(
     seeds: Annotated[
         int, Option(help="Fit again with this many other seeds, to see which findings hold.")
     ] = 0,
+    weights: Weights = None,
+    interaction: Annotated[
+        str | None, Option(help="A second column, on which the effect may depend.")
+    ] = None,
     day_first: DayFirst = None,
     output: TableOrFigure = None,
+    language: Language = None,
     force: Force = False,
     display: Display,
 ) -> None:
@@ -218,8 +227,10 @@ def effects(
         "reference": reference,
         "dayfirst": day_first,
         "n_seeds": seeds,
+        "weights": weights,
+        "interaction": interaction,
     }
-    groups.effects(model, by, controls, options, output, force, display)
+    groups.effects(model, by, controls, options, output, language, force, display)
 
 
 @command
@@ -229,9 +240,14 @@ def prevalence(
     by: Annotated[str, Option(help="A column of categories or dates.")],
     within: Annotated[str | None, Option(help="A column; each group gets its own series.")] = None,
     cluster_by: ClusterBy = "auto",
-    period: Annotated[str | None, Option(help="day, month, quarter, year or decade.")] = None,
+    period: Period = None,
+    weights: Weights = None,
     day_first: DayFirst = None,
     output: TableOrFigure = None,
+    chart: Annotated[
+        str, Option(help="The figure: panels (one per topic), intensity or heat-map.")
+    ] = "panels",
+    language: Language = None,
     force: Force = False,
     display: Display,
 ) -> None:
@@ -239,7 +255,73 @@ def prevalence(
     from ladle.cli import groups
 
     options = {"within": within, "cluster": cluster_by, "period": period, "dayfirst": day_first}
-    groups.prevalence(model, by, options, output, force, display)
+    options |= {"weights": weights}
+    groups.prevalence(model, by, options, output, chart, language, force, display)
+
+
+@command
+def words(
+    model: ModelPath,
+    *,
+    by: Annotated[str, Option(help="A column of categories or dates.")],
+    n_words: Annotated[int, Option("--words", help="How many words to show.")] = 10,
+    cluster_by: ClusterBy = "auto",
+    period: Period = None,
+    periods: Periods = None,
+    day_first: DayFirst = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A .csv, .xlsx or .parquet table.")
+    ] = None,
+    force: Force = False,
+    display: Display,
+) -> None:
+    """Print the words that each group or period uses more, within each topic."""
+    from ladle.cli import groups
+
+    options = {"cluster": cluster_by, "period": period, "periods": periods, "dayfirst": day_first}
+    groups.words(model, by, n_words, options, output, force, display)
+
+
+@command
+def metadata(
+    model: ModelPath,
+    file: Annotated[Path, Argument(help="A table with a row for each id.")],
+    *,
+    on: Annotated[str, Option(help="Its column of ids, or one that the model has too.")] = "id",
+    display: Display,
+) -> None:
+    """Add a table's columns to a model's metadata, and rewrite the model's folder."""
+    from ladle.cli import groups
+
+    groups.metadata(model, file, on, display)
+
+
+@command
+def evolve(
+    inputs: Inputs,
+    *,
+    by: Annotated[str, Option(help="A column of dates, years or numbers.")],
+    periods: Periods = None,
+    k: Annotated[
+        str, Option("--topics", "-k", help="One number, one for each period as 6,8,8, or auto.")
+    ],
+    output: Output,
+    cluster_by: ClusterBy = "auto",
+    day_first: DayFirst = None,
+    reading: Reading,
+    words: Words,
+    fitting: Fitting,
+    jobs: Jobs = -1,
+    no_documents: NoDocuments = False,
+    force: Force = False,
+    display: Display,
+) -> None:
+    """Fit each period, and find which topics are born, end, split or merge."""
+    from ladle.cli import actions
+
+    options = {"by": by, "periods": periods, "cluster": cluster_by, "dayfirst": day_first}
+    running = Running(jobs, None, no_documents, force)
+    actions.evolve(inputs, reading, words, k, fitting, options, output, running, display)
 
 
 @command
@@ -267,13 +349,14 @@ def quiz(
     score: Annotated[
         list[Path] | None, Option(help="The files of answers that raters downloaded.")
     ] = None,
+    language: Language = None,
     force: Force = False,
     display: Display,
 ) -> None:
     """Write a page on which people look for intruders in the topics, or score their answers."""
     from ladle.cli import checks
 
-    checks.quiz(model, output, [*(score or ()), *(more or ())], force, display)
+    checks.quiz(model, output, [*(score or ()), *(more or ())], language, force, display)
 
 
 @command
@@ -362,6 +445,7 @@ def report(
     by: Annotated[str | None, Option(help="The column whose differences to show.")] = None,
     controls: Controls = None,
     cluster_by: ClusterBy = "auto",
+    language: Language = None,
     no_documents: NoDocuments = False,
     force: Force = False,
     display: Display,
@@ -369,7 +453,7 @@ def report(
     """Write a model's report again."""
     from ladle.cli import actions
 
-    actions.report(model, output, by, controls, cluster_by, no_documents, force, display)
+    actions.report(model, output, by, controls, cluster_by, language, no_documents, force, display)
 
 
 @command
@@ -377,16 +461,17 @@ def export(
     model: ModelPath,
     *,
     to: Annotated[
-        str | None, Option(help="xlsx, csv or mallet. The default follows the ending of -o.")
+        str | None, Option(help="xlsx, docx, csv or mallet. The default follows -o.")
     ] = None,
     output: Output,
+    language: Language = None,
     force: Force = False,
     display: Display,
 ) -> None:
-    """Write a workbook; or full tables or a MALLET state into a folder."""
+    """Write a workbook or a Word file; or full tables or a MALLET state into a folder."""
     from ladle.cli import actions
 
-    actions.export(model, to, output, force, display)
+    actions.export(model, to, output, language, force, display)
 
 
 @command

@@ -32,6 +32,14 @@ ClusterBy = Annotated[
 DayFirst = Annotated[
     bool | None, Option("--day-first/--month-first", help="For dates such as 03/04/2021.")
 ]
+Period = Annotated[str | None, Option(help="day, month, quarter, year, decade or century.")]
+Periods = Annotated[
+    str | None, Option(help="Periods, as 2015-2017,2018-2020; or how many of similar size.")
+]
+Weights = Annotated[str | None, Option(help="A column of survey weights.")]
+Language = Annotated[
+    str | None, Option(help="Write in en, zh or zh-Hant. The default follows the corpus.")
+]
 TableOrFigure = Annotated[
     Path | None,
     Option(

@@ -215,6 +215,12 @@ class Corpus(Tokens):
         twin.facts = self.facts.changed(**changes)
         return twin
 
+    def with_columns(self, columns: pd.DataFrame) -> "Corpus":
+        twin = self.detached()
+        metadata = pd.concat([twin.metadata, columns.reset_index(drop=True)], axis=1)
+        vars(twin).update(_metadata=_frame(metadata, len(self)))
+        return twin
+
     def detached(self) -> "Corpus":
         """A copy that shares nothing that can change, without the cut texts.
 

@@ -193,6 +193,18 @@ def variable_of(
     return Variable(name, "category", np.where(codes < 0, np.nan, codes), labels)
 
 
+def weights_of(corpus: Corpus, given: Any) -> Variable:
+    """Survey weights with a mean of 1. They are NaN where a weight is missing or 0."""
+    if given is None:
+        return Variable("", "number", np.ones(len(corpus)), [])
+    column = column_of(corpus, given, "weights", "weights")
+    numbers = as_numbers(column.astype(int) if column.dtype == bool else column)
+    if numbers is None or (numbers < 0).any() or not (numbers > 0).any():
+        raise LadleError(f"The weights in {column.name!r} must be numbers above 0, or else blank.")
+    values = numbers.where(numbers > 0).to_numpy() / numbers.max()
+    return Variable(str(column.name), "number", values / np.nanmean(values), [])
+
+
 def leading_columns(corpus: Corpus) -> list[str]:
     """The columns that Ladle examines by default. A survey can have thousands more."""
     names = list(corpus.metadata.columns)

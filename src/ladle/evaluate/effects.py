@@ -10,12 +10,13 @@ from scipy.special import stdtr, stdtrit
 from scipy.stats import false_discovery_control
 
 from ladle.core.tallies import Floats
-from ladle.corpus.variables import Variable, column_of, variable_of
+from ladle.corpus.variables import Variable, column_of, variable_of, weights_of
 from ladle.errors import LadleError, some_of
 from ladle.evaluate.clusters import cluster_hint, clusters_of, likelier_cluster, units_of
+from ladle.evaluate.language import language_of
 from ladle.evaluate.regression import Design, Estimates, Integers, curve
 from ladle.evaluate.topics import names
-from ladle.locales import Sentence, listed, say, together
+from ladle.locales import NOTHING, Sentence, listed, say, together
 from ladle.model import Model
 from ladle.runtime.memory import require_memory
 from ladle.runtime.progress import activity
@@ -34,11 +35,13 @@ class Question:
     cluster: Any = "auto"
     reference: Any = None
     dayfirst: bool | None = None
+    weights: Any = None
+    interaction: Any = None
 
 
 class Terms(NamedTuple):
     labels: list[str]
-    columns: Floats
+    columns: Floats  # those after the labelled ones are held equal
     reference: str | None = None
     unit: str | None = None
 
@@ -57,18 +60,23 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
         variable_of(column_of(corpus, given, "A control", f"control {n}"), question.dayfirst)
         for n, given in enumerate(named, 1)
     ]
-    clusters = clusters_of(corpus, question.cluster)
+    second = None
+    if question.interaction is not None:
+        column = column_of(corpus, question.interaction, "interaction", "interaction")
+        second = variable_of(column, question.dayfirst)
+    clusters, weights = clusters_of(corpus, question.cluster), weights_of(corpus, question.weights)
+    used = [variable for variable in (by, *controls, second, weights) if variable]
     is_empty = np.diff(corpus.offsets) == 0
-    is_missing = np.isnan([v.values for v in (by, *controls)]).any(axis=0) | (clusters.codes < 0)
+    is_missing = np.isnan([v.values for v in used]).any(axis=0) | (clusters.codes < 0)
     rows = np.flatnonzero(~is_empty & ~is_missing)
     if not len(rows):
-        needed = [v.name for v in (by, *controls)]
+        needed = [v.name for v in used if v.name]
         if clusters.name:
             needed.append(clusters.name)
         raise LadleError(
             f"No document has both words and a value of {', '.join(map(str, needed))}."
         )
-    _check_size([by, *controls], rows)
+    _check_size(used, rows)
     terms, codes = (
         _terms(by, rows, question.reference),
         np.unique(clusters.codes[rows], return_inverse=True)[1],
@@ -79,7 +87,12 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
             f"There are too few clusters: {n_clusters} {clusters.units}. Errors need at least "
             f"{FEWEST_CLUSTERS}, and can be trusted from about 10."
         )
-    design, contrasts = _design(terms, by, controls, rows)
+    row_weights = None if question.weights is None else weights.values[rows]
+    base = None
+    if second is not None:
+        controls = [control for control in controls if control.name != second.name]
+        terms, base = _crossed(terms, by, second, rows)
+    design, contrasts = _design(terms, by, controls, rows, row_weights)
     found = design.jackknife(model, rows, contrasts, codes)
     if np.isnan(found.errors).all():
         raise LadleError(
@@ -101,6 +114,10 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
         "likelier_cluster": likelier_cluster(model, by.values, clusters),
         "untested": untested,
         "few_clusters": few,
+        "weights": weights.name or None,
+        "interaction": second.name if second else None,
+        "interaction_reference": base,
+        "language": language_of(model),
     }
     table.attrs["cautions"] = [caution.en for caution in cautions(table.attrs)]
     table.attrs["description"] = description(table.attrs).en
@@ -141,6 +158,27 @@ def _terms(by: Variable, rows: Integers, reference: Any) -> Terms:
     )
 
 
+def _crossed(
+    terms: Terms, by: Variable, second: Variable, rows: Integers
+) -> tuple[Terms, str | None]:
+    """With a term for each product, and the level of `second` at which the plain terms hold."""
+    others = _terms(second, rows, None)
+    labels = [f"{term} × {other}" for term in terms.labels for other in others.labels]
+    if len(labels) > MOST_COLUMNS:
+        raise LadleError(
+            f"This interaction has {len(labels):,} terms, and a regression takes {MOST_COLUMNS:,}."
+        )
+    require_memory(56 * len(rows) * len(labels), "This interaction", "Use fewer levels.")
+    products = (terms.columns[:, :, None] * others.columns[:, None]).reshape(len(rows), -1)
+    columns = np.hstack([terms.columns, products, others.columns])
+    if Design(np.hstack([columns, np.ones((len(rows), 1))])).rank <= columns.shape[1]:
+        raise LadleError(
+            f"An interaction needs documents in every combination of {by.name!r} and "
+            f"{second.name!r}, and some are missing. Join small groups, or leave it out."
+        )
+    return terms._replace(labels=terms.labels + labels, columns=columns), others.reference
+
+
 def _spelled(level: Any) -> str:
     return (
         str(int(level)) if isinstance(level, float) and level.is_integer() else str(level).strip()
@@ -164,13 +202,13 @@ def _columns(control: Variable, rows: Integers) -> Floats:
 
 
 def _design(
-    terms: Terms, by: Variable, controls: Sequence[Variable], rows: Integers
+    terms: Terms, by: Variable, controls: Sequence[Variable], rows: Integers, weights: Floats | None
 ) -> tuple[Design, Floats]:
     def with_only(some: Sequence[Variable]) -> tuple[Design, Floats]:
         table = np.hstack(
             [terms.columns, np.ones((len(rows), 1)), *(_columns(c, rows) for c in some)]
         )
-        return Design(table), np.eye(len(terms.labels), table.shape[1])
+        return Design(table, weights), np.eye(len(terms.labels), table.shape[1])
 
     def determines(some: Sequence[Variable]) -> bool:
         design, contrasts = with_only(some)
@@ -289,4 +327,21 @@ def description(facts: dict[Any, Any]) -> Sentence:
             empty=empty,
             missing=missing,
         )
-    return together([what, held, assumed, used])
+    weighted = say("Documents are weighted by {weights}.", weights=facts.get("weights"))
+    weighted = weighted if facts.get("weights") else NOTHING
+    return together([what, _interaction_note(facts), held, weighted, assumed, used])
+
+
+def _interaction_note(facts: dict[Any, Any]) -> Sentence:
+    if (name := facts.get("interaction")) is None:
+        return NOTHING
+    if (level := facts["interaction_reference"]) is None:
+        return say(
+            "That holds at the mean of {name}. A term with × is how it changes as {name} rises.",
+            name=name,
+        )
+    return say(
+        "That holds where {name} is {level}. A term with × is how it differs at another level.",
+        name=name,
+        level=level,
+    )

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from ladle.core.tallies import Floats
-from ladle.corpus.variables import column_of, levels_of, times_of
+from ladle.corpus.periods import periods_of
+from ladle.corpus.variables import column_of, levels_of, times_of, weights_of
 from ladle.errors import LadleError, LadleWarning
 from ladle.evaluate.clusters import Clusters, cluster_hint, clusters_of, likelier_cluster
 from ladle.evaluate.regression import satterthwaite, shares_in_blocks
@@ -20,7 +21,8 @@ from ladle.runtime.memory import require_memory
 from ladle.runtime.progress import activity
 
 MISSING = "(missing)"
-_PERIODS = {"day": "D", "month": "M", "quarter": "Q", "year": "Y", "decade": "Y"}
+_PERIODS = {"day": "D", "month": "M", "quarter": "Q", "year": "Y", "decade": "Y", "century": "Y"}
+_YEARS = {"decade": 10, "century": 100}
 _DAYS = {"day": 1, "month": 30.4, "quarter": 91.3, "year": 365.25}
 _MOST_PERIODS = 60
 
@@ -68,12 +70,13 @@ def group(
 def _in_periods(times: "pd.Series[Any]", period: str | None) -> tuple["pd.Series[Any]", str | None]:
     """Each time's period, and the name of that period unless they are years already."""
     are_years = times.dtype.kind != "M"
-    if period == "decade":
-        return (times if are_years else times.dt.year).astype("Int64") // 10 * 10, period
+    if period in _YEARS:
+        years = (times if are_years else times.dt.year).astype("Int64")
+        return years // _YEARS[period] * _YEARS[period], period
     if are_years and period not in (None, "year"):
         raise LadleError(
             f"{times.name!r} holds only years, so it can't be grouped by {period}. "
-            "Use a column of dates, or the period year or decade."
+            "Use a column of dates, or the period year, decade or century."
         )
     if are_years:
         return times.astype("Int64"), None
@@ -108,37 +111,45 @@ def own_clusters(clusters: Clusters) -> NDArray[np.int64]:
     return np.where(codes < 0, codes.max() + 1 + np.arange(len(codes)), codes)
 
 
-def shares_by(model: Model, codes: NDArray[np.int64], clusters: Clusters) -> Shares:
-    """The interval is Student's, on a jackknife over a group's clusters. With one it is NaN."""
-    documents = np.bincount(codes)
-    require_memory(100 * len(documents) * model.n_topics, "This prevalence", "Use fewer groups.")
+def shares_by(
+    model: Model, codes: NDArray[np.int64], clusters: Clusters, weights: Floats | None = None
+) -> Shares:
+    """The interval is Student's, on a jackknife over a group's clusters. With one it is NaN.
+
+    A document whose weight is NaN is left out.
+    """
+    n_groups, units = int(codes.max()) + 1, own_clusters(clusters)
+    require_memory(100 * n_groups * model.n_topics, "This prevalence", "Use fewer groups.")
+    rows: Any = slice(None) if weights is None else np.flatnonzero(~np.isnan(weights))
+    codes, weights = codes[rows], np.ones(len(codes)) if weights is None else weights[rows]
     # A cell is the part of a cluster that is in one group.
-    keys, cells, sizes = np.unique(
-        codes << 32 | own_clusters(clusters), return_inverse=True, return_counts=True
-    )
-    groups = keys >> 32
-    n_clusters = np.bincount(groups)
+    keys, cells = np.unique(codes << 32 | units[rows], return_inverse=True)
+    groups, sizes = keys >> 32, np.bincount(cells, weights)
+    n_clusters, totals = np.bincount(groups, minlength=n_groups), np.bincount(codes, weights)
+    if not n_clusters.all():
+        raise LadleError("In one of these groups, no document has a weight above 0.")
     in_cell, in_group = (
-        scipy.sparse.csc_array((np.ones(len(places)), places, np.arange(len(places) + 1)))
-        for places in (cells, groups)
+        scipy.sparse.csc_array((values, places, np.arange(len(places) + 1)))
+        for values, places in ((weights, cells), (np.ones(len(groups)), groups))
     )
-    mean, error = np.empty((2, len(documents), model.n_topics))
-    n, others = n_clusters[:, None], np.maximum(1, documents[groups] - sizes)[:, None]
-    for topics, mixes in shares_in_blocks(model, slice(None)):
+    mean, error = np.empty((2, n_groups, model.n_topics))
+    n = n_clusters[:, None]
+    others = np.where(n_clusters[groups] > 1, np.maximum(totals[groups] - sizes, 1e-12), 1)[:, None]
+    for topics, mixes in shares_in_blocks(model, rows):
         sums = in_cell @ mixes
-        mean[:, topics] = in_group @ sums / documents[:, None]
+        mean[:, topics] = in_group @ sums / totals[:, None]
         moves = (sums - sizes[:, None] * mean[groups, topics]) / others
         spread = in_group @ moves**2 - (in_group @ moves) ** 2 / n
         error[:, topics] = np.sqrt(np.maximum(0, spread) * (n - 1) / n)
-    freedom = _freedom(groups, sizes / documents[groups])[:, None]
+    noise = np.bincount(cells, weights**2)
+    freedom = _freedom(groups, noise / np.bincount(groups, noise)[groups])[:, None]
     margin = np.where(n > 1, stdtrit(freedom, 0.975) * error, np.nan)
-    return Shares(
-        documents, mean, (mean - margin).clip(0, 1), (mean + margin).clip(0, 1), n_clusters
-    )
+    low, high = (mean - margin).clip(0, 1), (mean + margin).clip(0, 1)
+    return Shares(np.bincount(codes), mean, low, high, n_clusters)
 
 
 def _freedom(groups: NDArray[np.int64], parts: Floats) -> Floats:
-    """For each group's mean, from the part of its documents that each of its clusters holds."""
+    """For each group's mean, from the part of its variance that each of its clusters holds."""
     # A move's variance is the odds p / (1 - p), and a covariance minus the product of two odds.
     odds = parts / np.where(parts < 1, 1 - parts, 1)
     first, second, fourth = (np.bincount(groups, odds**n).astype(float) for n in (1, 2, 4))
@@ -146,11 +157,30 @@ def _freedom(groups: NDArray[np.int64], parts: Floats) -> Floats:
 
 
 def groups_for(
-    model: Model, by: Any, period: str | None = None, dayfirst: bool | None = None
+    model: Model,
+    by: Any,
+    period: str | None = None,
+    dayfirst: bool | None = None,
+    periods: Any = None,
 ) -> Groups:
-    return group(
-        column_of(model.require_documents("prevalence").corpus, by, "by"), period, dayfirst
-    )
+    column = column_of(model.require_documents("comparing groups").corpus, by, "by")
+    if periods is None:
+        return group(column, period, dayfirst)
+    if period is not None:
+        raise LadleError("Give period or periods, not both.")
+    name, labels, codes = periods_of(column, periods, dayfirst)
+    missing = [MISSING] if (codes < 0).any() else []
+    return Groups(name, labels + missing, np.where(codes < 0, len(labels), codes))
+
+
+def weights_for(model: Model, given: Any) -> Floats | None:
+    if given is None:
+        return None
+    weights = weights_of(model.require_documents("prevalence").corpus, given)
+    if n_missing := int(np.isnan(weights.values).sum()):
+        message = f"{n_missing:,} documents have no weight in {weights.name!r}, and are left out."
+        warnings.warn(message, LadleWarning, stacklevel=3)
+    return weights.values
 
 
 def series_for(model: Model, within: Any, dayfirst: bool | None = None) -> Groups | None:
@@ -173,14 +203,14 @@ def clusters_for(model: Model, cluster: Any, compared: Groups) -> Clusters:
 
 @activity("Comparing groups")
 def prevalence(
-    model: Model, groups: Groups, within: Groups | None, clusters: Clusters
+    model: Model, groups: Groups, within: Groups | None, clusters: Clusters, weights: Floats | None
 ) -> pd.DataFrame:
     if within is not None and within.name == groups.name:
         raise LadleError(f"by and within are both {groups.name!r}. Give two different columns.")
     keys, codes = np.unique(
         groups.codes | (0 if within is None else within.codes << 32), return_inverse=True
     )
-    shares, n_topics = shares_by(model, codes, clusters), model.n_topics
+    shares, n_topics = shares_by(model, codes, clusters, weights), model.n_topics
     table = {
         "topic": np.tile(np.arange(n_topics), len(keys)),
         "share": shares.mean.ravel(),

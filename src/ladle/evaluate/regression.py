@@ -67,9 +67,12 @@ def _comparable_mixes(model: Model) -> Floats:
 
 
 class Design:
-    """A table of predictors, whose columns may depend on each other."""
+    """A table of predictors, whose columns may depend on each other, and the rows' weights."""
 
-    def __init__(self, table: Floats) -> None:
+    def __init__(self, table: Floats, survey_weights: Floats | None = None) -> None:
+        # Weighted least squares is the ordinary kind on rows that are scaled by these roots.
+        self._roots = None if survey_weights is None else np.sqrt(survey_weights)[:, None]
+        table = table if self._roots is None else table * self._roots
         self._scales = np.maximum(np.linalg.norm(table, axis=0), 1e-300)
         basis, sizes, directions = np.linalg.svd(table / self._scales, full_matrices=False)
         is_real = sizes > _ROUNDING * sizes[0]
@@ -102,6 +105,8 @@ class Design:
         values, errors = np.empty((2, len(contrasts), model.n_topics))
         found = Estimates(values, errors, self._freedom(influence, clusters))
         for topics, shares in shares_in_blocks(model, rows):
+            if self._roots is not None:
+                shares *= self._roots
             coefficients = basis.T @ shares
             found.values[:, topics] = contrasts @ coefficients
             shares -= basis @ coefficients
@@ -127,18 +132,26 @@ class Design:
 
     def _freedom(self, influence: _Influence, clusters: Integers) -> Floats:
         """Covariances with a cluster that is not among the heaviest are too small to matter."""
-        spreads = influence.spreads
-        squares = np.square(spreads).sum(axis=0)
         members = scipy.sparse.csr_array(
             (np.ones(len(clusters)), (clusters, np.arange(len(clusters))))
         )
+        # The scaled rows' variances, where the documents' own are equal.
+        noise = np.ones(len(clusters)) if self._roots is None else self._roots.ravel() ** 2
+        noise_in_fit = self._basis.T * noise @ self._basis
+        variances, squares = np.empty((2, influence.weights.shape[1]))
         for contrast, weights in enumerate(influence.weights.T):
-            heaviest = np.argsort(-spreads[:, contrast], kind="stable")[:_MOST_PAIRED]
+            plain, weighted = members @ weights**2, members @ (noise * weights**2)
+            spreads = influence.spreads[:, contrast] * weighted / np.maximum(plain, 1e-300)
+            heaviest = np.argsort(-spreads, kind="stable")[:_MOST_PAIRED]
             fitted = members[heaviest].multiply(weights) @ self._basis
-            covariances = fitted @ fitted.T
+            shared = members[heaviest].multiply(noise * weights) @ self._basis @ fitted.T
+            covariances = fitted @ noise_in_fit @ fitted.T - shared - shared.T
+            if self._roots is not None:
+                spreads[heaviest] = weighted[heaviest] + covariances.diagonal()
             np.fill_diagonal(covariances, 0)
-            squares[contrast] += np.square(covariances).sum()
-        return satterthwaite(spreads.sum(axis=0), squares)
+            variances[contrast] = spreads.sum()
+            squares[contrast] = np.square(spreads).sum() + np.square(covariances).sum()
+        return satterthwaite(variances, squares)
 
 
 def satterthwaite(variances: Floats, squares: Floats) -> Floats:

@@ -106,6 +106,16 @@ def top_rows(model: Model, n: int, topics: slice = slice(None)) -> NDArray[np.in
     return found[0][1].reshape(len(alpha), n)
 
 
+def rows_to_quote(model: Model, n: int) -> list[NDArray[np.int64]]:
+    """Each topic's top documents, without those that begin as an earlier one does."""
+    corpus = model.require_documents("quoting them").corpus
+    found = []
+    for rows in top_rows(model, 5 * n):
+        beginnings = pd.Index([corpus.excerpts[row] for row in rows] if corpus.excerpts else rows)
+        found.append(rows[~beginnings.duplicated()][:n])
+    return found
+
+
 def top_documents(model: Model, topic: int, n: int) -> pd.DataFrame:
     topic, documents = model.topic(topic), model.require_documents("listing them")
     corpus, tokens = documents.corpus, np.diff(documents.corpus.offsets)

@@ -27,22 +27,26 @@ class Trend(NamedTuple):
     high: Floats
 
 
-def trends(model: Model, by: Variable, within: Groups | None, clusters: Clusters) -> list[Trend]:
+def trends(
+    model: Model, by: Variable, within: Groups | None, clusters: Clusters, weights: Floats | None
+) -> list[Trend]:
     """Groups with too few clusters or values for a curve are left out."""
     if by.kind == "category":
         raise LadleError(f"A trend needs dates or numbers, and {by.name!r} has categories.")
-    has_words = np.diff(model.require_documents("trends").corpus.offsets) > 0
+    is_used = np.diff(model.require_documents("trends").corpus.offsets) > 0
+    is_used &= ~np.isnan(by.values if weights is None else by.values + weights)
     found, own = [], own_clusters(clusters)
     for code, label in enumerate(within.labels if within else [""]):
         is_member = True if within is None else within.codes == code
-        rows = np.flatnonzero(has_words & ~np.isnan(by.values) & is_member)
+        rows = np.flatnonzero(is_used & is_member)
         values, (distinct, codes) = by.values[rows], np.unique(own[rows], return_inverse=True)
         if len(distinct) < FEWEST_CLUSTERS or not np.ptp(values):
             continue
         # With few clusters, a curve of many bends would follow single ones.
         spline = curve(values, max(1, len(distinct) // 5))
         points = np.linspace(values.min(), values.max(), _N_POINTS)
-        mean, errors, freedom = Design(spline(values)).jackknife(model, rows, spline(points), codes)
+        design = Design(spline(values), None if weights is None else weights[rows])
+        mean, errors, freedom = design.jackknife(model, rows, spline(points), codes)
         margin = stdtrit(freedom, 0.975)[:, None] * errors
         found.append(
             Trend(str(label), points, *np.clip([mean, mean - margin, mean + margin], 0, 1))

@@ -5,38 +5,25 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from ladle.corpus.variables import column_of, variable_of
 from ladle.errors import LadleError, missing_extra
 from ladle.evaluate import prevalence as over_groups
 from ladle.evaluate.effects import HOLDS_FROM, SIGNIFICANT
+from ladle.evaluate.language import checked_language, language_of
 from ladle.evaluate.topics import names
 from ladle.evaluate.topics import top_words as ranked_words
 from ladle.evaluate.trends import trends as smoothed
+from ladle.locales import listed, say
 from ladle.model import Model
-
-try:
-    from matplotlib.figure import Figure
-    from matplotlib.text import Text
-
-    from ladle.plot.fonts import families_for, one_font_for
-except ImportError:
-    raise ImportError(str(missing_extra("ladle.plot", "plot"))) from None
+from ladle.plot.finishing import BLUE, COLOURS, MOST_GROUPS, chosen_topics, finished, short
+from ladle.plot.fonts import one_font_for
 
 if TYPE_CHECKING:
     from ladle.estimator import LDA
-    from ladle.studies.choice import Choice
 
-_BLUE = "#0072b2"
-_COLOURS = (_BLUE, "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
-_MOST_PANELS, _COLUMNS, _MOST_GROUPS, _MOST_ROWS = 20, 4, 60, 200
-_MEASURES = {
-    "perplexity": "Held-out perplexity",
-    "coherence": "Coherence, NPMI",
-    "c_v": "Coherence, C_v",
-    "exclusivity": "Exclusivity",
-    "recurrence": "Topics that recur",
-}
+_MOST_PANELS, _COLUMNS, _MOST_ROWS = 20, 4, 200
 
 
 def top_words(
@@ -45,6 +32,7 @@ def top_words(
     *,
     n_words: int = 10,
     relevance: float = 1.0,
+    language: str | None = None,
 ) -> Figure:
     """Word bars for each topic; by default, for the 20 largest."""
     model = lda.model_
@@ -52,16 +40,22 @@ def top_words(
     probabilities = model.probabilities(top)
     figure, panels = _topic_panels(model, topics, 0.7 + 0.2 * top.shape[1])
     for topic, axes in panels:
-        axes.barh(range(top.shape[1]), probabilities[topic], color=_BLUE)
+        axes.barh(range(top.shape[1]), probabilities[topic], color=BLUE)
         axes.set_yticks(range(top.shape[1]), model.vocabulary[top[topic]])
         axes.locator_params("x", nbins=3)
         axes.invert_yaxis()
-    figure.supxlabel("Probability in the topic", size="medium")
-    return _finished(figure)
+    figure.supxlabel(
+        say("Probability in the topic").text(language_of(model, language)), size="medium"
+    )
+    return finished(figure)
 
 
 def word_cloud(
-    lda: "LDA", topics: int | Iterable[int] | None = None, *, n_words: int = 50
+    lda: "LDA",
+    topics: int | Iterable[int] | None = None,
+    *,
+    n_words: int = 50,
+    language: str | None = None,
 ) -> Figure:
     """A cloud for each topic; by default, for the 20 largest. Likelier words are larger."""
     try:
@@ -69,6 +63,7 @@ def word_cloud(
     except ImportError:
         raise missing_extra("A word cloud", "plot") from None
     model = lda.model_
+    language_of(model, language)  # only checked, since a cloud has no sentence
     top = ranked_words(model, n_words)
     probabilities = model.probabilities(top)
     figure, panels = _topic_panels(model, topics, 2.3)
@@ -76,7 +71,7 @@ def word_cloud(
         words = top[topic].tolist()
         # A small topic's list runs on into words that it has only from the prior.
         n_own = max(1, np.count_nonzero(model.counts[[topic] * len(words), words] >= 0.5))
-        labels = [_short(" ".join(word.split())) or "_" for word in model.vocabulary[words[:n_own]]]
+        labels = [short(" ".join(word.split())) or "_" for word in model.vocabulary[words[:n_own]]]
         cloud = WordCloud(
             one_font_for(set("".join(labels))),
             *(930, 620),
@@ -85,12 +80,12 @@ def word_cloud(
             max_words=n_own,
             max_font_size=150,
             background_color="white",
-            color_func=lambda *_, font_size, **__: _BLUE if font_size > 60 else "#4a5560",
+            color_func=lambda *_, font_size, **__: BLUE if font_size > 60 else "#4a5560",
             random_state=0,
         ).generate_from_frequencies(dict(zip(labels, probabilities[topic], strict=False)))
         axes.imshow(cloud.to_array())
         axes.set_axis_off()
-    return _finished(figure)
+    return finished(figure)
 
 
 def prevalence(
@@ -102,42 +97,54 @@ def prevalence(
     cluster: Any = "auto",
     period: str | None = None,
     dayfirst: bool | None = None,
+    weights: Any = None,
+    language: str | None = None,
 ) -> Figure:
     """Each topic's mean share with its 95% interval: a line over time, or else bars.
 
     With `within`, this is `trends`.
     """
     if within is not None:
-        return trends(lda, by, topics, within=within, cluster=cluster, dayfirst=dayfirst)
+        return trends(
+            lda,
+            by,
+            topics,
+            within=within,
+            cluster=cluster,
+            dayfirst=dayfirst,
+            weights=weights,
+            language=language,
+        )
     model = lda.model_
     groups = over_groups.groups_for(model, by, period, dayfirst)
     times, places = groups.positions, range(len(groups.labels))
-    if times is None and len(places) > _MOST_GROUPS:
+    if times is None and len(places) > MOST_GROUPS:
         raise LadleError(
-            f"{groups.name!r} has {len(places):,} values; a figure can show {_MOST_GROUPS}."
+            f"{groups.name!r} has {len(places):,} values; a figure can show {MOST_GROUPS}."
         )
-    shares = over_groups.shares_by(
-        model, groups.codes, over_groups.clusters_for(model, cluster, groups)
-    )
+    clusters = over_groups.clusters_for(model, cluster, groups)
+    row_weights, spoken = over_groups.weights_for(model, weights), language_of(model, language)
+    shares = over_groups.shares_by(model, groups.codes, clusters, row_weights)
     figure, panels = _topic_panels(model, topics, 2 if times else 0.8 + 0.2 * len(places))
     for topic, axes in panels:
         mean, low, high = (table[:, topic] for table in shares[1:4])
         if times is None:
             axes.barh(
-                places, mean, xerr=np.abs([mean - low, high - mean]), color=_BLUE, ecolor="0.3"
+                places, mean, xerr=np.abs([mean - low, high - mean]), color=BLUE, ecolor="0.3"
             )
             axes.set_yticks(places, [str(label) for label in groups.labels])
             axes.invert_yaxis()
         else:
             for run in over_groups.stretches(times):
                 along = np.take(times, run)
-                axes.fill_between(along, low[run], high[run], color=_BLUE, alpha=0.2, linewidth=0)
-                axes.vlines(along, low[run], high[run], color=_BLUE, alpha=0.2, linewidth=1)
-                axes.plot(along, mean[run], color=_BLUE, marker="." if len(run) == 1 else None)
+                axes.fill_between(along, low[run], high[run], color=BLUE, alpha=0.2, linewidth=0)
+                axes.vlines(along, low[run], high[run], color=BLUE, alpha=0.2, linewidth=1)
+                axes.plot(along, mean[run], color=BLUE, marker="." if len(run) == 1 else None)
             axes.set_ylim(0, min(1, 1.4 * mean.max()))
             _label_times(axes, times, groups.labels)
-    figure.supxlabel(f"Mean share by {groups.name}, with 95% intervals", size="medium")
-    return _finished(figure)
+    note = say("Mean share by {by}, with 95% intervals", by=groups.name)
+    figure.supxlabel(note.text(spoken), size="medium")
+    return finished(figure)
 
 
 def trends(
@@ -148,6 +155,8 @@ def trends(
     within: Any = None,
     cluster: Any = "auto",
     dayfirst: bool | None = None,
+    weights: Any = None,
+    language: str | None = None,
 ) -> Figure:
     """Each topic's share as a smooth curve over a date or number, with a 95% band.
 
@@ -156,15 +165,16 @@ def trends(
     model = lda.model_
     along = variable_of(column_of(model.require_documents("trends").corpus, by, "by"), dayfirst)
     series = over_groups.series_for(model, within, dayfirst)
-    if series and len(series.labels) > len(_COLOURS):
+    if series and len(series.labels) > len(COLOURS):
         raise LadleError(
-            f"{series.name!r} has {len(series.labels):,} values; a figure can show {len(_COLOURS)}."
+            f"{series.name!r} has {len(series.labels):,} values; a figure can show {len(COLOURS)}."
         )
     compared = series or over_groups.groups_for(model, by, None, dayfirst)
-    found = smoothed(model, along, series, over_groups.clusters_for(model, cluster, compared))
+    clusters = over_groups.clusters_for(model, cluster, compared)
+    found = smoothed(model, along, series, clusters, over_groups.weights_for(model, weights))
     figure, panels = _topic_panels(model, topics, 2.2)
     for topic, axes in panels:
-        for trend, colour in zip(found, _COLOURS, strict=False):
+        for trend, colour in zip(found, COLOURS, strict=False):
             mean, low, high = (table[:, topic] for table in trend[2:])
             axes.fill_between(trend.points, low, high, color=colour, alpha=0.18, linewidth=0)
             axes.plot(trend.points, mean, color=colour)
@@ -172,7 +182,7 @@ def trends(
         axes.locator_params(nbins=4)
         axes.ticklabel_format(useOffset=False)
     drawn = [trend.group for trend in found]
-    note = f"Share by {along.name}, smoothed, with 95% bands"
+    note = say("Share by {by}, smoothed, with 95% bands", by=along.name)
     if series:
         figure.legend(
             panels[0][1].lines,
@@ -182,12 +192,14 @@ def trends(
             frameon=False,
         )
         if left_out := [str(label) for label in series.labels if str(label) not in drawn]:
-            note += f". Too little data: {', '.join(left_out)}"
-    figure.supxlabel(note, size="medium", wrap=True)
-    return _finished(figure)
+            note = say("{note}. Too little data: {groups}", note=note, groups=listed(left_out))
+    figure.supxlabel(note.text(language_of(model, language)), size="medium", wrap=True)
+    return finished(figure)
 
 
-def effects(found: "LDA | pd.DataFrame", by: Any = None, **options: Any) -> Figure:
+def effects(
+    found: "LDA | pd.DataFrame", by: Any = None, *, language: str | None = None, **options: Any
+) -> Figure:
     """A dot and a 95% interval for each topic; filled where q is below 0.05.
 
     Takes rows of the table from `LDA.effects`, or a model and that method's arguments.
@@ -195,6 +207,7 @@ def effects(found: "LDA | pd.DataFrame", by: Any = None, **options: Any) -> Figu
     table = found if isinstance(found, pd.DataFrame) else found.effects(by, **options)
     terms, reference = table["term"].unique(), table.attrs.get("reference")
     n_topics = table["topic"].nunique()
+    spoken = checked_language(language or table.attrs.get("language", "en"))
     if not 0 < len(terms) <= _MOST_PANELS or n_topics > _MOST_ROWS:
         raise LadleError(
             f"A figure can show 1 to {_MOST_PANELS} terms and {_MOST_ROWS} topics. "
@@ -212,31 +225,31 @@ def effects(found: "LDA | pd.DataFrame", by: Any = None, **options: Any) -> Figu
         rows = table[table["term"] == term]
         places, is_clear = order.get_indexer(rows["topic"]), rows["q_value"] < SIGNIFICANT
         is_clear &= rows.get("holds", 1) >= HOLDS_FROM
-        colours = np.where(is_clear, _BLUE, "#777777").tolist()
+        colours = np.where(is_clear, BLUE, "#777777").tolist()
         axes.axvline(0, color="0.2", linewidth=0.8)
         axes.hlines(places, 100 * rows["low"], 100 * rows["high"], colours)
         axes.scatter(
             100 * rows["estimate"],
             places,
             28,
-            np.where(is_clear, _BLUE, "#ffffff"),
+            np.where(is_clear, BLUE, "#ffffff"),
             edgecolors=colours,
             zorder=3,
         )
         is_leftmost = number % n_columns == 0
-        labels = [f"{k}  {_short(name)}" if is_leftmost else "" for k, name in titles.items()]
+        labels = [f"{k}  {short(name)}" if is_leftmost else "" for k, name in titles.items()]
         axes.set_yticks(range(n_topics), labels)
         axes.set_ylim(-0.7, n_topics - 0.3)
-        against = "" if reference is None else f"\nminus {_short(str(reference))}"
-        untested = " (no test)" if rows["low"].isna().all() else ""
-        axes.set_title(_short(term) + against + untested, size="medium")
-    note = "Percentage points of share, with 95% intervals; filled if q < 0.05"
-    figure.supxlabel(note + (" in most refits too" if "holds" in table else ""), size="medium")
-    return _finished(figure)
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= 28 else text[:27] + "\u2026"
+        title = short(term)
+        if reference is not None:
+            title += "\n" + say("minus {reference}", reference=short(str(reference))).text(spoken)
+        if rows["low"].isna().all():
+            title += say(" (no test)").text(spoken)
+        axes.set_title(title, size="medium")
+    note = say("Percentage points of share, with 95% intervals; filled if q < 0.05")
+    note = say("{note} in most refits too", note=note) if "holds" in table else note
+    figure.supxlabel(note.text(spoken), size="medium")
+    return finished(figure)
 
 
 def _label_times(axes: Any, times: Sequence[float], labels: Sequence[Any]) -> None:
@@ -246,46 +259,29 @@ def _label_times(axes: Any, times: Sequence[float], labels: Sequence[Any]) -> No
     )
 
 
-def trace(lda: "LDA") -> Figure:
+def trace(lda: "LDA", *, language: str | None = None) -> Figure:
     """The log joint by sweep, with the averaged stretch shaded."""
-    run = lda.model_.run
+    run, spoken = lda.model_.run, language_of(lda.model_, language)
     figure = Figure((6, 3.2), layout="constrained")
     axes = figure.subplots()
-    axes.plot(*zip(*run.trace, strict=True), color=_BLUE)
+    axes.plot(*zip(*run.trace, strict=True), color=BLUE)
     if run.averaging_from is not None:
-        axes.axvspan(run.averaging_from, run.sweep, color=_BLUE, alpha=0.12, label="averaged")
-        axes.legend(frameon=False, loc="lower right")
-    axes.set(xlabel="Sweep", ylabel="Log joint")
-    return _finished(figure)
-
-
-def choice(evidence: "Choice") -> Figure:
-    """What `ladle.choose` found, with the spread over seeds and its recommendation marked."""
-    table = evidence.table.assign(**evidence.brief())
-    shown = [name for name in _MEASURES if name in table and table[name].notna().any()]
-    figure = Figure((2.7 * len(shown), 2.9), layout="constrained")
-    for axes, name in zip(figure.subplots(1, len(shown)), shown, strict=True):
-        spread = table[f"{name}_std"].fillna(0)
-        axes.errorbar(table["n_topics"], table[name], spread, fmt="o-", color=_BLUE, capsize=3)
-        axes.axvline(evidence.best, color="0.5", linestyle=":")
-        axes.set(xlabel="Topics", xticks=table["n_topics"])
-        axes.set_title(
-            f"{_MEASURES[name]}\n({'lower' if name == 'perplexity' else 'higher'} is better)",
-            size="medium",
+        axes.axvspan(
+            run.averaging_from,
+            run.sweep,
+            color=BLUE,
+            alpha=0.12,
+            label=say("averaged").text(spoken),
         )
-    return _finished(figure)
+        axes.legend(frameon=False, loc="lower right")
+    axes.set(xlabel=say("Sweep").text(spoken), ylabel=say("Log joint").text(spoken))
+    return finished(figure)
 
 
 def _topic_panels(
     model: Model, topics: int | Iterable[int] | None, height: float
 ) -> tuple[Figure, list[tuple[int, Any]]]:
-    if topics is None:
-        topics = sorted(np.argsort(-model.shares(), kind="stable")[:_MOST_PANELS].tolist())
-    chosen = [
-        model.topic(topic) for topic in (topics if isinstance(topics, Iterable) else [topics])
-    ]
-    if not chosen:
-        raise LadleError("Name at least one topic to draw.")
+    chosen = chosen_topics(model, topics, _MOST_PANELS)
     n_columns = min(_COLUMNS, len(chosen))
     n_rows = -(-len(chosen) // n_columns)
     figure = Figure((3.1 * n_columns, height * n_rows + 0.3), layout="constrained")
@@ -294,16 +290,5 @@ def _topic_panels(
     ]
     titles = names(model)
     for topic, axes in panels:
-        axes.set_title(f"{topic}  {_short(titles[topic])}", loc="left", size="medium")
+        axes.set_title(f"{topic}  {short(titles[topic])}", loc="left", size="medium")
     return figure, panels
-
-
-def _finished(figure: Figure) -> Figure:
-    texts = figure.findobj(Text)
-    families = families_for(set("".join(text.get_text() for text in texts)))
-    for axes in figure.axes:
-        axes.spines[["top", "right"]].set_visible(False)
-    for text in texts:
-        text.set_parse_math(False)  # a word with dollar signs stays a word
-        text.set_fontfamily(families)
-    return figure

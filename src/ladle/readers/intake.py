@@ -65,7 +65,7 @@ class Intake:
         return pd.Index(ids, dtype=object)
 
     def metadata(self, first: int = 0) -> pd.DataFrame:
-        typed = {name: _typed(values) for name, values in self.columns.items()}
+        typed = {name: typed_column(values) for name, values in self.columns.items()}
         table = pd.DataFrame(typed, index=pd.RangeIndex(len(self.ids)))
         if not self.split:
             return table
@@ -106,7 +106,7 @@ def with_sources(metadata: pd.DataFrame, sources: Sequence[str]) -> pd.DataFrame
     )
 
 
-def _typed(values: list[str]) -> Any:
+def typed_column(values: list[str]) -> Any:
     """Numbers where that changes no value's spelling, so 007 and 1.10 stay text."""
     distinct = set(values) - {""}
     if distinct and all(map(_NUMBER.fullmatch, distinct)):

@@ -17,6 +17,7 @@ class ReportOptions(msgspec.Struct, frozen=True):
     by: str | None = None
     controls: list[str] | None = None
     cluster: str = "auto"
+    language: str | None = None
 
 
 class Written(msgspec.Struct, omit_defaults=True):

@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 from ladle.evaluate.effects import Question
+from ladle.evaluate.language import language_of
 from ladle.locales import Sentence, catalogue, say
 from ladle.model import Model
 from ladle.report.room import require_room
@@ -41,12 +42,14 @@ def write(
     documents: bool,
     question: Question,
     n_jobs: int | None,
+    asked_language: str | None,
 ) -> None:
     import jinja2
 
     from ladle.report import documents as held
     from ladle.report.contents import contents
 
+    language = language_of(model, asked_language)
     n_documents = len(model.documents.corpus) if model.documents else 0
     require_room(n_documents, round(model.frequencies().sum()), *model.word_sums.shape)
     template, style, *scripts = (
@@ -54,8 +57,11 @@ def write(
         for name in ("page.html", "page.css", *(f"script/{name}.js" for name in _SCRIPTS))
     )
     documents = documents and model.documents is not None
-    data, script, rows = contents(model, documents, question, n_jobs), "".join(scripts), b"[]"
-    language = data["language"]
+    data, script, rows = (
+        contents(model, documents, question, n_jobs, language),
+        "".join(scripts),
+        b"[]",
+    )
     translations = {} if language == "en" else catalogue(language)
     data["phrases"] = {en: text for en, text in translations.items() if f'"{en}"' in script}
     if documents:

@@ -75,6 +75,10 @@ def prevalence(by: str, period: str | None, cluster: str | None) -> str:
     return _comparing("prevalence", by, cluster, [("--period", period)])
 
 
+def words(by: str, period: str | None, periods: int | None, cluster: str | None) -> str:
+    return _comparing("words", by, cluster, [("--period", period), ("--periods", periods)])
+
+
 def _comparing(name: str, by: str, cluster: str | None, more: Iterable[tuple[str, Any]]) -> str:
     flags = [("--by", by), *more, ("--cluster-by", cluster or "none")]
     words = [word for flag, value in flags if value is not None for word in _flag(flag, value)]

@@ -12,16 +12,15 @@ from ladle.evaluate import likeness, verdict
 from ladle.evaluate.diagnostics import diagnostics, shareable_history, shareable_summary, summary_of
 from ladle.evaluate.effects import Question
 from ladle.evaluate.recurrence import as_figure, level_of
-from ladle.locales import together
+from ladle.locales import Language, together
 from ladle.model import Model
-from ladle.report import coding, commands, groups, methods, prose, words
-from ladle.report.language import language_of
+from ladle.report import coding, commands, groups, methods, prose, wording, words
 
 _N_NEAREST, _MOST_MAPPED = 4, 500
 
 
 def contents(
-    model: Model, documents: bool, question: Question, n_jobs: int | None
+    model: Model, documents: bool, question: Question, n_jobs: int | None, language: Language
 ) -> dict[str, Any]:
     """All but the documents themselves."""
     summary = (summary_of if documents else shareable_summary)(model)
@@ -54,7 +53,7 @@ def contents(
         # Names typed on the page are kept under this key, so they stay with these very topics.
         "key": (key := _key(model)),
         "model": together([prose.identity(model, key, summary), *caution]),
-        "language": language_of(model),
+        "language": language,
         "overview": methods.size_of(summary["documents"], summary["tokens"], summary["vocabulary"]),
         "topics": topics,
         "words": words.contents(model, documents),
@@ -62,6 +61,8 @@ def contents(
         "map": _map(np.vstack(list(likeness.cosines(model)))) if is_mapped else None,
         "groupings": [],
         "differences": [],
+        "wordings": [],
+        "trend": None,
         "documents": None,
         "coding": coding.contents(model, n_jobs) if documents else None,
         "reading": prose.reading(summary),
@@ -78,7 +79,9 @@ def contents(
     }
     # Asked for by name, differences are shown even without the documents.
     if documents or question.by is not None:
-        data |= groups.contents(model, question, documents, n_jobs)
+        compared, shown = groups.contents(model, question, documents, n_jobs)
+        worded, notes = wording.contents(model, shown)
+        data |= compared | worded | {"notes": compared["notes"] + notes}
     if not documents and data["differences"] and data["differences"][0]["reference"] is not None:
         data["listedColumn"] = column = data["differences"][0]["by"]
         warnings.warn(

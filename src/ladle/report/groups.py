@@ -82,7 +82,7 @@ def chosen(
 
 def contents(
     model: Model, question: Question, every_column: bool, n_jobs: int | None
-) -> dict[str, Any]:
+) -> tuple[dict[str, Any], list[Shown]]:
     corpus = model.require_documents("differences between groups").corpus
     # A column that the user named must be right, even where the page could do without it.
     for given in (
@@ -116,7 +116,7 @@ def contents(
                     )
                 )
     groupings = [_grouping(model, *each) for each in shown]
-    return {"groupings": groupings, "differences": differences, "notes": notes}
+    return {"groupings": groupings, "differences": differences, "notes": notes}, shown
 
 
 def title_of(groups: Groups) -> Sentence:
@@ -130,9 +130,9 @@ def title_of(groups: Groups) -> Sentence:
 
 
 def labels_of(groups: Groups) -> list[Any]:
-    is_decade = groups.period == "decade"
+    are_long = groups.period in ("decade", "century")
     return [
-        f"{label}s" if is_decade and isinstance(label, int) else label for label in groups.labels
+        f"{label}s" if are_long and isinstance(label, int) else label for label in groups.labels
     ]
 
 

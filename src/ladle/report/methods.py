@@ -61,15 +61,15 @@ _REFERENCES = {
         "graphics processing units. Advances in Neural Information Processing Systems, 2134–2142."
     ),
 }
-_LDA = say("latent Dirichlet allocation (Blei et al., 2003)")
-_GIBBS = say("collapsed Gibbs sampling (Griffiths & Steyvers, 2004)")
+LDA_CITED = say("latent Dirichlet allocation (Blei et al., 2003)")
+GIBBS_CITED = say("collapsed Gibbs sampling (Griffiths & Steyvers, 2004)")
 
 
 def paragraph(model: Model, history: History, summary: Mapping[str, Any]) -> Sentence:
     first, *later = stages = history.stages
     ends = [*(stage.first_sweep for stage in later), model.run.sweep]
     stopped = [*(stage.follows_interruption for stage in later), not model.run.finished]
-    said = [*_reading(model, first, summary)]
+    said = [*reading(model, first, summary)]
     if first.kind == "fit":
         said += [_size(first), *_fit(model, first, ends[0], stopped[0])]
     elif first.kind == "import":
@@ -97,7 +97,7 @@ def word_lists(history: History) -> list[tuple[Sentence, Sequence[str]]]:
     ]
 
 
-def _reading(model: Model, stage: Stage, summary: Mapping[str, Any]) -> Iterator[Sentence]:
+def reading(model: Model, stage: Stage, summary: Mapping[str, Any]) -> Iterator[Sentence]:
     options, steps = stage.options, model.steps
     if steps and (split := options.get("split", summary.get("split"))):
         yield say("Long texts were cut into passages of about {split} words.", split=split)
@@ -213,9 +213,9 @@ def _fit(model: Model, stage: Stage, n_sweeps: int, was_stopped: bool) -> Iterat
     n_topics, seed = given["n_components"], given["random_state"]
     yield say(
         "We fitted {lda} with {n_topics} topics by {gibbs} in Ladle {version}, with seed {seed}.",
-        lda=_LDA,
+        lda=LDA_CITED,
         n_topics=n_topics,
-        gibbs=_GIBBS,
+        gibbs=GIBBS_CITED,
         version=stage.version,
         seed=seed,
     )
@@ -326,7 +326,7 @@ def _imported(stage: Stage) -> Sentence:
         "The model is {lda} with {n_topics} topics. We imported its assignments and priors "
         "into Ladle {version} from a Gibbs state in the format of MALLET (McCallum, 2002), "
         "which doesn't record how the texts were prepared or how long it was sampled.",
-        lda=_LDA,
+        lda=LDA_CITED,
         n_topics=n_topics,
         version=stage.version,
     )
@@ -341,10 +341,10 @@ def _unrecorded(model: Model, summary: Mapping[str, Any], n_sweeps: int) -> Sent
         "record of further options, added documents or an import, so check this against "
         "your own notes.",
         size=size,
-        lda=_LDA,
+        lda=LDA_CITED,
         n_topics=n_topics,
         n_sweeps=n_sweeps,
-        gibbs=_GIBBS,
+        gibbs=GIBBS_CITED,
     )
 
 

@@ -14,11 +14,11 @@ import msgspec
 from ladle.errors import LadleError
 from ladle.evaluate import intrusion
 from ladle.evaluate.intrusion import QuizScores, Task
+from ladle.evaluate.language import language_of
 from ladle.evaluate.topics import names
 from ladle.locales import say
 from ladle.model import Model
 from ladle.readers.decoding import TextFile
-from ladle.report.language import language_of
 from ladle.storage.atomic import replacing
 
 _MOST_BYTES = 1_000_000  # of a file of answers
@@ -30,7 +30,7 @@ class Answers(msgspec.Struct):
     answers: dict[int, int]  # from a task's place to the place of the option that was chosen
 
 
-def write(model: Model, path: Path) -> None:
+def write(model: Model, path: Path, language: str | None) -> None:
     if path.suffix.lower() not in (".html", ".htm", ""):
         raise LadleError(f"A quiz is an .html page, not {path.suffix}.")
     tasks = intrusion.tasks_of(model)
@@ -40,7 +40,7 @@ def write(model: Model, path: Path) -> None:
     )
     html = jinja2.Template(template, autoescape=True).render(
         say=say,
-        language=language_of(model),
+        language=language_of(model, language),
         name=intrusion.name_of(tasks),
         tasks=[{"kind": task.kind, "options": task.options, "text": task.text} for task in tasks],
         style=style,

@@ -11,10 +11,9 @@ from ladle.evaluate.clusters import clusters_of
 from ladle.evaluate.diagnostics import diagnostics, summary_of
 from ladle.evaluate.topics import names, top_rows, top_words, topic_table
 from ladle.evaluate.verdict import verdict
-from ladle.locales import say
+from ladle.locales import Language, say
 from ladle.model import Model
 from ladle.report import commands, groups, methods, prose
-from ladle.report.language import language_of
 from ladle.storage import tables
 from ladle.storage.sheets import MOST_COLUMNS, Columns, Sheet
 
@@ -22,7 +21,7 @@ _N_WORDS, _N_DOCUMENTS = 30, 10
 _WIDTHS = {"name": 32, "top_name": 32, "words": 80, "text": 80, "word": 20, "group": 24}
 
 
-def sheets(model: Model) -> Iterator[Sheet]:
+def sheets(model: Model, language: Language) -> Iterator[Sheet]:
     """A model without documents has only its topics, their words and the methods."""
     if model.documents is not None and model.n_topics > MOST_COLUMNS:
         raise LadleError(
@@ -40,7 +39,7 @@ def sheets(model: Model) -> Iterator[Sheet]:
             model.documents.corpus
         ).en.splitlines()
         yield _prevalence(model, shown)
-    yield _methods(model, notes)
+    yield _methods(model, notes, language)
 
 
 def topics(model: Model, evidence: pd.DataFrame | None = None) -> Sheet:
@@ -129,8 +128,8 @@ def _prevalence(model: Model, shown: Iterable[groups.Shown]) -> Sheet:
     return Sheet("Prevalence", table(), {"share", "low", "high"}, _WIDTHS)
 
 
-def _methods(model: Model, notes: list[str]) -> Sheet:
-    summary, language = summary_of(model), language_of(model)
+def _methods(model: Model, notes: list[str], language: Language) -> Sheet:
+    summary = summary_of(model)
     paragraph, repeat = (
         methods.paragraph(model, model.history, summary),
         commands.repeating(model.history, model.run, model.sources),

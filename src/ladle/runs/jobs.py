@@ -20,6 +20,7 @@ from ladle.model import Model
 from ladle.report.room import require_room
 from ladle.runs import folder, results
 from ladle.runs.folder import Outcome
+from ladle.runtime.platforms import quoted
 from ladle.runtime.progress import note
 from ladle.runtime.threads import count_threads
 from ladle.sampling.cluster.connection import connect
@@ -134,12 +135,27 @@ def import_state(state: Path, seed: int, encoding: str | None, to: Destination) 
         return out.fill(lda, "the same command and --force")
 
 
+def add_metadata(path: Path, file: Path, on: str) -> list[str]:
+    """Join a table to the model and to the results beside it. Returns the new columns."""
+    with folder.locked(path):
+        before = load(path)
+        lda = LDA.from_model(before.model_).add_metadata(file, on)
+        _replace(path, before, lda, [file], f"ladle resume {quoted(path)}")
+    return list(
+        lda.corpus_.metadata.columns.difference(before.corpus_.metadata.columns, sort=False)
+    )
+
+
+def _replace(path: Path, before: LDA, lda: LDA, inputs: Sequence[Path], cure: str) -> None:
+    following = results.following(path, before, inputs)
+    lda.save(path)
+    results.write_all(lda, path, following, cure)
+
+
 def rename(path: Path, file: Path | None, names: Mapping[int, str]) -> LDA:
     """Store the names in `file`, and then `names`, in the model and in the results beside it."""
     with folder.locked(path):
         before = load(path)
         lda = LDA.from_model(before.model_).rename(file or {}).rename(names)
-        following = results.following(path, before, [file] if file else [])
-        lda.save(path)
-        results.write_all(lda, path, following, "the same command")
+        _replace(path, before, lda, [file] if file else [], "the same command")
     return lda

@@ -64,7 +64,8 @@ def report_options(place: Path, no_documents: bool) -> ReportOptions:
     """As that report was last written, unless its documents must now be left out."""
     written = record_of(place)
     options = written.report if written and written.report else ReportOptions()
-    return ReportOptions(documents=False) if no_documents and options.documents else options
+    bare = ReportOptions(documents=False, language=options.language)
+    return bare if no_documents and options.documents else options
 
 
 class Result(NamedTuple):
@@ -162,13 +163,13 @@ def stale_notice(paths: Iterable[Path]) -> str:
 
 
 def following(path: Path, lda: LDA, inputs: Sequence[Path]) -> list[Result]:
-    """The results that must change with a model's names. Ask before the model changes."""
+    """The results that must follow a change of names or metadata. Ask before the change."""
     stale, found = stale_results(path), []
     for kind in RESULTS:
         for place in filter(Path.exists, places_of(path, kind)):
             result = Result.as_before(kind, place, lda.model_.withholds_documents)
             if not result.is_free(path, lda, inputs):
-                message = f"{place} may be your own, so it keeps the old names."
+                message = f"{place} may be your own, so it stays as it is."
                 warnings.warn(message, LadleWarning, stacklevel=2)
             # Without its documents, a model can only put names into the table that is there.
             elif not (kind == DOCUMENTS and lda.model_.documents is None and place in stale):

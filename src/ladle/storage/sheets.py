@@ -21,6 +21,7 @@ Columns = dict[str, Any]
 MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_576, 16_384, 32_767
 LONG_TEXTS = "Long texts"
 _LARGEST_EXACT = 10**15  # Excel keeps fifteen digits
+_HEADER = {"bold": True, "bg_color": "#E8EEF2", "text_wrap": True}
 _GOES_ON = f" [… goes on in the sheet '{LONG_TEXTS}']"
 
 
@@ -32,6 +33,8 @@ class Sheet(NamedTuple):
     shares: Collection[str] = ()  # columns to show as percentages
     widths: Mapping[str, int] = {}
     wrapped: Collection[str] = ()
+    headings: Mapping[str, str] = {}  # to write in place of these columns' names
+    keeps_names: bool = False  # the headings are then only displayed, by the cells' format
 
 
 def write_workbook(path: str | os.PathLike[str], sheets: Iterable[Sheet]) -> None:
@@ -56,7 +59,7 @@ class _Book:
         self._workbook = workbook
         self._rests: list[tuple[str, str, int, str]] = []
         styles: dict[str, dict[str, Any]] = {
-            "header": {"bold": True, "bg_color": "#E8EEF2", "text_wrap": True},
+            "header": _HEADER,
             "share": {"num_format": "0.00%"},
             "wrapped": {"text_wrap": True},
             "day": {"num_format": "yyyy-mm-dd"},
@@ -105,7 +108,11 @@ class _Book:
         page.repeat_rows(0)
         for column, name in enumerate(part):
             page.set_column(column, column, sheet.widths.get(name, min(22, max(12, len(name) + 4))))
-            self._write(page, 0, column, name, self._styles["header"])
+            heading, style = sheet.headings.get(name, name), self._styles["header"]
+            if sheet.keeps_names and heading != name:
+                display = {"num_format": f'General;General;General;"{heading}"', "valign": "top"}
+                heading, style = name, self._workbook.add_format(_HEADER | display)
+            self._write(page, 0, column, heading, style)
         return page
 
     def _write(self, page: Any, row: int, column: int, cell: Any, style: Any) -> None:

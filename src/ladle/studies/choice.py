@@ -23,6 +23,7 @@ from ladle.corpus.alignment import as_corpus
 from ladle.errors import LadleError, whole_number
 from ladle.evaluate.coherence import usable_c_v
 from ladle.evaluate.diagnostics import diagnostics
+from ladle.evaluate.language import language_of
 from ladle.evaluate.matching import match_topics
 from ladle.evaluate.perplexity import held_out_score
 from ladle.evaluate.topics import similarities
@@ -51,6 +52,7 @@ class Choice:
     reason: str
     tied: list[int]
     range: tuple[int, int] | None = None
+    language: str = "en"  # of its figures
 
     def brief(self) -> pd.DataFrame:
         """The table without its spreads, which is narrow enough to read."""
@@ -92,7 +94,8 @@ def choose(
     checked = FitOptions(**options)
     for k in candidates:
         Recipe(k, checked)
-    train, test = _split(as_corpus(X), random)
+    corpus = as_corpus(X)
+    train, test = _split(corpus, random)
 
     rows, lowest = [], []
     for k in candidates:
@@ -106,7 +109,7 @@ def choose(
         rows.append(_row([model for model, _ in fits], [scores for _, scores in fits]))
         lowest.append(min(scores["perplexity"] for _, scores in fits))
     table = pd.DataFrame(rows)
-    return Choice(table, *recommend(table, np.array(lowest), n_seeds))
+    return Choice(table, *recommend(table, np.array(lowest), n_seeds), language_of(corpus))
 
 
 def _list_options() -> None:

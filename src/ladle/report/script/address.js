@@ -3,7 +3,7 @@
 
 const MENUS = ["topic-choice", "prevalence-topic"];
 const CHOICES = [
-  { id: "grouping", names: groupings.map(({ name }) => name), show: showPrevalence },
+  { id: "grouping", names: groupings.map(({ name }) => name), show: () => { showPrevalence(); showHeatMap(); } },
   { id: "comparison", names: comparisons.map(({ by, term }) => `${by}:${term}`), show: showDifferences },
 ].filter(({ id }) => $(id));
 

@@ -180,6 +180,26 @@ function lineChart(width, texts, { xs, ys, low, high, xLabels, format, notes, sh
     axis);
 }
 
+// rows: { name, values }, with a share for each of `columns`. A narrow screen scrolls sideways.
+function heatMap(width, texts, columns, rows) {
+  const left = Math.min(220, widest(rows.map((row) => row.name)) + 12);
+  const headings = columns.map((name) => wrap(name, 130, 1)[0]);
+  const slant = 0.71 * widest(headings);
+  const cell = Math.max(22, Math.min(90, Math.floor((width - left - slant) / columns.length)));
+  const isSlanted = widest(headings) > cell - 6;
+  const top = isSlanted ? slant + 14 : 20;
+  const most = rows.reduce((found, row) => Math.max(found, ...row.values), 0);
+  const middle = (n) => left + cell * (n + 0.5);
+  return chartOf(Math.max(width, left + cell * columns.length + slant), top + 21 * rows.length, texts,
+    headings.map((text, n) => svg("g", { transform: `translate(${middle(n)} ${top - 6}) rotate(${isSlanted ? -45 : 0})` },
+      label(0, 0, text, isSlanted ? "start" : "middle"))),
+    rows.map(({ name, values }, place) => svg("g", { transform: `translate(0 ${top + 21 * place})` },
+      label(left - 8, 14, wrap(name, left - 10, 1)[0], "end", "name"),
+      values.map((value, n) => svg("g", {}, svg("title", {}, `${name}, ${columns[n]}: ${percent(value)}`),
+        svg("rect", { x: left + cell * n, width: cell - 1, height: 20, class: "main", "fill-opacity": (value / most).toFixed(3) }),
+        label(middle(n), 14, (100 * value).toFixed(0), "middle", value > 0.7 * most ? "on-main" : "name", 11))))));
+}
+
 function sparkline(xs, ys) {
   const across = xs.map(scale(xs[0], xs.at(-1), 1, 109));
   const up = ys.map(scale(0, Math.max(...ys), 27, 2));

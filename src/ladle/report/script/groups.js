@@ -43,6 +43,24 @@ function showPrevalence() {
       clusters[n] > 1 ? `${percent(low[n])} – ${percent(high[n])}` : say("none")])));
 }
 
+const MOST_HEAT_CELLS = 2500;
+
+function showHeatMap() {
+  const grouping = groupings[$("grouping").value];
+  const { title, labels, mean } = grouping;
+  const peak = mean.map((shares) => Math.max(...shares));
+  const shown = [...topics.keys()].sort((a, b) => peak[b] - peak[a]).slice(0, Math.min(100, MOST_HEAT_CELLS / labels.length));
+  // Topics that peak in the same group stand together.
+  shown.sort((a, b) => mean[a].indexOf(peak[a]) - mean[b].indexOf(peak[b]));
+  const texts = {
+    title: say("Mean share (%), by {by}", { by: pick(title) }),
+    caption: shown.length < topics.length ? say("These are the {n} topics with the highest shares.", { n: shown.length }) : "",
+  };
+  const columns = labels.map((text) => (text === "(missing)" ? say("(missing)") : text));
+  const rows = shown.map((k) => ({ name: titleOf(k), values: mean[k] }));
+  showChart("heat-map", { name: `all topics by ${title[0]}`, notes: [commandNote(grouping)] }, (width) => heatMap(width, texts, columns, rows));
+}
+
 // Those that can be tested come first, the most precise at the head.
 const comparisons = data.differences.flatMap((difference) => {
   const { by, reference, terms } = difference;

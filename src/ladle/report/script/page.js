@@ -14,6 +14,7 @@ function showTrace() {
 
 function showChartsWithNames() {
   if (data.map) showMap();
+  if (groupings.length) showHeatMap();
   if (comparisons.length) showDifferences();
 }
 

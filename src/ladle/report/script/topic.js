@@ -41,6 +41,19 @@ function showWordCharts() {
   showChart("cloud", aboutTopic(state.chosen, "cloud"), (width) => wordCloud(width, state.chosen));
 }
 
+function showWordings() {
+  const row = ([group, words, nClear]) => html("tr", {}, html("td", {}, group), html("td", { class: "words" },
+    words.map((word, n) => [n ? say(", ") : "", n < nClear ? html("b", {}, word) : html("span", { class: "note" }, word)])));
+  $("wordings")?.replaceChildren(...data.wordings.map(({ name, found, description, command }) => html("div", {},
+    html("table", {}, html("tr", {}, html("th", { colspan: 2 }, name)), found[state.chosen].map(row)),
+    found[state.chosen].some(([, , nClear]) => nClear) ? [] : html("p", { class: "note" }, say("No word differs clearly.")),
+    html("details", { class: "note" }, html("summary", {}, say("Methods")), pick(description), " ", html("code", {}, command)))));
+  for (const way of data.trend ? ["rising", "falling"] : []) {
+    const items = data.trend[way].map((k) => html("li", { class: k === state.chosen ? "keyword" : "" }, linkTo(k)));
+    $(way).replaceChildren(...(items.length ? items : [html("li", { class: "note" }, say("none"))]));
+  }
+}
+
 function showTopic() {
   const { chosen } = state;
   const topic = topics[chosen];
@@ -56,6 +69,7 @@ function showTopic() {
     keywords && say("Steered by the keywords (★) {keywords}, whose bars include their prior. ", { keywords }),
     html("span", { class: "warning" }, pick(topic.flags)));
   showWordCharts();
+  showWordings();
   $("nearest")?.replaceChildren(...topic.nearest.map(([k, alike]) =>
     html("li", {}, linkTo(k), html("span", { class: "note" }, ` ${say("similarity")} ${alike.toFixed(2)}`))));
 }

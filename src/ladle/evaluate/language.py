@@ -1,21 +1,42 @@
 """The language that a model's readers get first."""
 
 import re
+from typing import Any
 
 import numpy as np
 import opencc
 
+from ladle.corpus import Corpus
+from ladle.errors import LadleError
 from ladle.locales import Language
 from ladle.model import Model
 from ladle.text.cells import well_formed
 from ladle.text.characters import HAN, KANA
 
+_SPELLINGS: dict[str, Language] = {
+    "en": "en",
+    "zh": "zh",
+    "zh-hans": "zh",
+    "zh-cn": "zh",
+    "zh-hant": "zh-Hant",
+    "zh-tw": "zh-Hant",
+    "zh-hk": "zh-Hant",
+}
 
-def language_of(model: Model) -> Language:
+
+def checked_language(asked: Any) -> Language:
+    if (language := _SPELLINGS.get(str(asked).strip().lower().replace("_", "-"))) is None:
+        raise LadleError(f"Ladle writes in en, zh or zh-Hant, not {asked!r}.")
+    return language
+
+
+def language_of(source: Model | Corpus, asked: Any = None) -> Language:
     """Counts and lists of words have no recorded language, so their commonest words decide."""
-    words = model.vocabulary[np.argsort(-model.frequencies(), kind="stable")[:200]]
-    if model.steps is not None:
-        is_chinese = model.steps.language == "zh"
+    if asked is not None:
+        return checked_language(asked)
+    words = source.vocabulary[np.argsort(-source.frequencies(), kind="stable")[:200]]
+    if source.steps is not None:
+        is_chinese = source.steps.language == "zh"
     else:
         n_han, n_kana = (
             sum(bool(re.search(f"[{script}]", word)) for word in words) for script in (HAN, KANA)

@@ -1,0 +1,229 @@
+"""Fits each period, and tells real changes between neighbouring periods from luck.
+
+Each period is fitted again five times, with another seed and without one fifth of its documents.
+A change must come back in those refits, and must show in the documents that they left out.
+"""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ladle.core.options import FitOptions, check_topics
+from ladle.core.random_keys import random_key
+from ladle.corpus import Corpus
+from ladle.corpus.periods import Periods
+from ladle.errors import LadleError, LadleWarning
+from ladle.evaluate import changes
+from ladle.evaluate.changes import LINKED_FROM, MOST_REMAINING, Change
+from ladle.evaluate.clusters import Clusters
+from ladle.evaluate.effects import SIGNIFICANT
+from ladle.evaluate.language import language_of
+from ladle.evaluate.prevalence import own_clusters
+from ladle.evaluate.verdict import verdict
+from ladle.locales import Language
+from ladle.model import Model
+from ladle.runtime.progress import activity, note
+from ladle.studies.choice import choose
+from ladle.training.loop import Training
+from ladle.training.starting import Recipe
+
+N_REFITS, SUPPORTED_FROM = 5, 0.6
+FEWEST_DOCUMENTS, FEWEST_PER_TOPIC, FEWEST_CLUSTERS = 50, 5, 10
+MOST_TOPICS = 100
+_CANDIDATES = (3, 5, 8, 12, 20, 30)  # when the number of topics is chosen
+_EVENT_COLUMNS = ["period", "event", "topics", "next_topics", "support", "next_period", "p_value"]
+_LINK_COLUMNS = ["period", "topic", "next_topic", "similarity", "support", "next_period"]
+
+
+@dataclass(frozen=True)
+class Timeline:
+    by: str
+    labels: list[str]
+    models: list[Model]
+    links: pd.DataFrame
+    events: pd.DataFrame
+    n_rejected: int  # changes that the links suggest, but that may be luck
+    n_left_out: int  # documents in no period
+    cluster: str | None
+    has_chosen_topics: bool
+    reading: dict[str, Any]  # the summary of the whole corpus
+    language: Language
+
+
+class _Refit(NamedTuple):
+    model: Model
+    matches: NDArray[np.int64]  # for each topic of the period's own fit; -1 if it has none
+    held_out: Any  # documents x words, 1 where a document has the word
+    clusters: NDArray[np.int64]  # of those documents
+
+
+class _Period(NamedTuple):
+    label: str
+    model: Model
+    refits: list[_Refit]
+
+
+def topic_counts(given: Any, options: FitOptions) -> list[int] | None:
+    """One for all periods, or one for each. None if they are to be chosen."""
+    if isinstance(given, str) and given == "auto":
+        return None
+    is_list = isinstance(given, Iterable) and not isinstance(given, str)
+    counts = [check_topics(count) for count in (given if is_list else [given])]
+    for count in counts:
+        if not 2 <= count <= MOST_TOPICS:
+            raise LadleError(f"A period takes from 2 to {MOST_TOPICS} topics, not {count:,}.")
+        Recipe(count, options)
+    return counts
+
+
+def follow(
+    corpus: Corpus,
+    periods: Periods,
+    counts: list[int] | None,
+    clusters: Clusters,
+    options: FitOptions,
+    n_jobs: int | None,
+) -> Timeline:
+    labels, units = periods.labels, own_clusters(clusters)
+    if counts is not None and len(counts) not in (1, len(labels)):
+        raise LadleError(
+            f"There are {len(counts)} numbers of topics for {len(labels)} periods "
+            f"({', '.join(labels)}). Give one number, or one for each period."
+        )
+    wanted: Any = np.broadcast_to(counts or [0], len(labels)).tolist()
+    rows = [np.flatnonzero(periods.codes == number) for number in range(len(labels))]
+    for label, own, n_topics in zip(labels, rows, wanted, strict=True):
+        _check_size(label, units[own[np.diff(corpus.offsets)[own] > 0]], n_topics, clusters)
+    if n_left_out := int((periods.codes < 0).sum()):
+        _warn(f"{n_left_out:,} documents are in no period of {periods.name!r}, and are left out.")
+    fitted = [
+        _fitted(label, corpus[own], units[own], n_topics, options, n_jobs)
+        for label, own, n_topics in zip(labels, rows, wanted, strict=True)
+    ]
+    # Any topic of either period could have been a candidate, by itself or as a split or merge.
+    n_tests = 2 * sum(a.model.n_topics + b.model.n_topics for a, b in pairwise(fitted))
+    found = [row for pair in pairwise(fitted) for row in _candidates(*pair, n_tests)]
+    events = pd.DataFrame([row for row, passes in found if passes], columns=_EVENT_COLUMNS)
+    links = [row for pair in pairwise(fitted) for row in _links(*pair)]
+    return Timeline(
+        periods.name,
+        labels,
+        [period.model for period in fitted],
+        pd.DataFrame(links, columns=_LINK_COLUMNS),
+        events.astype({"support": float, "p_value": float}),
+        len(found) - len(events),
+        n_left_out,
+        clusters.name,
+        counts is None,
+        corpus.summary(),
+        language_of(corpus),
+    )
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, LadleWarning, stacklevel=4)
+
+
+def _check_size(label: str, units: NDArray[np.int64], n_topics: int, clusters: Clusters) -> None:
+    if len(units) < (fewest := max(FEWEST_DOCUMENTS, FEWEST_PER_TOPIC * n_topics)):
+        raise LadleError(
+            f"The period {label} has too few documents: {len(units):,} with words, where its "
+            f"topics need {fewest:,}. Use longer periods or fewer topics, or split long texts."
+        )
+    if (n_units := len(np.unique(units))) < FEWEST_CLUSTERS:
+        raise LadleError(
+            f"The period {label} has too few {clusters.units}: {n_units}, where the checks need "
+            f"{FEWEST_CLUSTERS}. Use longer periods, or give cluster='none' (--cluster-by none) "
+            "to treat every document as independent."
+        )
+
+
+def _fitted(
+    label: str,
+    corpus: Corpus,
+    units: NDArray[np.int64],
+    n_topics: int,
+    options: FitOptions,
+    n_jobs: int | None,
+) -> _Period:
+    def fit(documents: Corpus, seed: int) -> Model:
+        start = Recipe(n_topics, replace(options, random_state=seed)).start(documents)
+        with activity("Fitting"):
+            return Training(start, n_jobs).run()
+
+    def seed_for(purpose: str) -> int:
+        return random_key(options.random_state, f"{label} {purpose}") % 2**32
+
+    if not n_topics:
+        n_usable = np.count_nonzero(np.diff(corpus.offsets))
+        candidates = [k for k in _CANDIDATES if 2 * FEWEST_PER_TOPIC * k <= n_usable]
+        given = {name: value for name, value in vars(options).items() if name != "keyword_weight"}
+        n_topics = choose(corpus, candidates, n_jobs=n_jobs, **given).best
+    note(f"Fitting {label}: {len(corpus):,} documents, {n_topics} topics, {N_REFITS} refits")
+    model, refits = fit(corpus, options.random_state), []
+    if (judged := verdict(model)).grade != "sound":
+        _warn(f"The topics of {label} are {judged.grade}. {judged.reasons[0]}")
+    has_words = np.diff(corpus.offsets) > 0
+    distinct, units = np.unique(units[has_words], return_inverse=True)
+    folds = np.random.default_rng(seed_for("folds")).permutation(len(distinct))[units] % N_REFITS
+    bare = Corpus(corpus.words, corpus.offsets, corpus.vocabulary)[has_words]
+    for fold in range(N_REFITS):
+        refit = replace(fit(bare[folds != fold], seed_for(f"refit {fold}")), documents=None)
+        alike = changes.similarity(model, refit)
+        matches = np.where(alike.max(axis=1) >= LINKED_FROM, alike.argmax(axis=1), -1)
+        held_out = bare[folds == fold].to_matrix().sign()
+        refits.append(_Refit(refit, matches, held_out, units[folds == fold]))
+    return _Period(label, model, refits)
+
+
+def _links(earlier: _Period, later: _Period) -> Iterator[tuple[Any, ...]]:
+    alike = changes.similarity(earlier.model, later.model)
+    again = [
+        (changes.similarity(a.model, b.model)[np.ix_(a.matches, b.matches)] >= LINKED_FROM)
+        & np.outer(a.matches >= 0, b.matches >= 0)
+        for a, b in zip(earlier.refits, later.refits, strict=True)
+    ]
+    support = np.mean(again, axis=0)
+    for topic, next_topic in np.argwhere(alike >= LINKED_FROM).tolist():
+        pair = topic, next_topic
+        yield earlier.label, *pair, alike[pair].round(9), support[pair], later.label
+
+
+def _candidates(
+    earlier: _Period, later: _Period, n_tests: int
+) -> Iterator[tuple[tuple[Any, ...], bool]]:
+    """A row for each change that the links suggest, and whether it passes."""
+    for change in changes.candidates(changes.similarity(earlier.model, later.model)):
+        ours, theirs = (later, earlier) if change.side else (earlier, later)
+        support, is_large, p_value = _evidence(change, ours.refits, theirs.refits)
+        topics, p_value = (list(change.topics), list(change.next_topics)), min(1, p_value * n_tests)
+        row = earlier.label, change.event, *topics, support, later.label, p_value
+        yield row, support >= SUPPORTED_FROM and is_large and p_value < SIGNIFICANT
+
+
+def _evidence(
+    change: Change, ours: list[_Refit], theirs: list[_Refit]
+) -> tuple[float, bool, float]:
+    """The support, whether the difference between the periods is large, and its p-value."""
+
+    def is_large(here: Any, there: Any) -> bool:
+        return max(0, changes.level(there)) < MOST_REMAINING[change.event] * changes.level(here)
+
+    found = []
+    for own, other in zip(ours, theirs, strict=True):
+        topics = np.unique(own.matches[list(change.measured)]).tolist()
+        if topics[0] >= 0 and len(topics) >= min(2, len(change.measured)):
+            words = changes.own_words(own.model, topics)
+            parts = [changes.presence(words, refit.held_out) for refit in (own, other)]
+            found.append((*parts, own.clusters, other.clusters))
+    if not found:
+        return 0.0, False, 1.0
+    here, there, *clusters = map(np.concatenate, zip(*found, strict=True))
+    support = sum(is_large(*refit[:2]) for refit in found) / N_REFITS
+    return support, is_large(here, there), changes.p_value(here, there, tuple(clusters))
