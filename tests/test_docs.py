@@ -31,6 +31,10 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
     speeches["president"] = [f"P{row // 6}" for row in range(90)]
     speeches["party"] = [f"party {row // 6 % 2}" for row in range(90)]
     pd.DataFrame(speeches).to_csv("speeches.csv", index=False)
+    papers = {"year": np.repeat(range(2015, 2021), 20), "text": samples.texts(120)}
+    pd.DataFrame(papers).to_csv("papers.csv", index=False)
+    survey = {"id": [f"{row:03}" for row in range(90)], "weight": range(1, 91), "sex": [*"fm"] * 45}
+    pd.DataFrame(survey).to_csv("survey.csv", index=False)
     Path("词典.txt").write_text("证券 100 n\n联赛\n", "utf-8")
     text, names = page.read_text("utf-8"), {}
     for language, code in re.findall(

@@ -539,6 +539,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         within: Any = None,
         cluster: Any = "auto",
         period: str | None = None,
+        periods: Any = None,
         dayfirst: bool | None = None,
         weights: Any = None,
     ) -> pd.DataFrame:
@@ -546,13 +547,13 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
         `by` names a metadata column or holds a value for each document, as do `within`, which
         gives a series for each of its groups, and `cluster`, as in `effects`. Dates are grouped by
-        `period`: "day", "month", "quarter", "year", "decade" or "century". `weights` are survey
-        weights, given in the same way.
+        `period`: "day", "month", "quarter", "year", "decade" or "century"; or by `periods`, as in
+        `evolve`. `weights` is a column of survey weights.
         """
         from ladle.evaluate import prevalence
 
         model = self._results()
-        groups = prevalence.groups_for(model, by, period, dayfirst)
+        groups = prevalence.groups_for(model, by, period, dayfirst, periods)
         series = prevalence.series_for(model, within, dayfirst)
         clusters = prevalence.clusters_for(model, cluster, series or groups)
         row_weights = prevalence.weights_for(model, weights)
@@ -572,8 +573,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """The words that each group uses more than the others do, within each topic.
 
         Columns: topic, name, group, word, count, log_odds, q_value. The clearest come first, and
-        only those with q below 0.05 are findings. `periods` is as in `evolve`, and the other
-        arguments are as in `prevalence`.
+        only those with q below 0.05 are findings. The other arguments are as in `prevalence`.
         """
         from ladle.evaluate import prevalence, wording
 

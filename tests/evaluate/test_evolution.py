@@ -163,13 +163,14 @@ def test_chosen_periods_hold_like_numbers_of_documents_and_never_divide_a_year()
     assert labels == ["2010-2013", "2014", "2015-2016"]
     assert np.bincount(codes).tolist() == [300, 310, 290]
     assert periods_of(pd.Series([1] * 100 + [2, 3]), 3).labels == ["1", "2", "3"]
+    assert periods_of(pd.Series([0, 1, 2] * 60), None).labels == ["0", "1", "2"]
 
 
 def test_the_command_gives_the_same_events_and_writes_every_file(found, here, tmp_path):
     corpus, out = corpus_of(BEFORE, AFTER), tmp_path / "out"
     texts = [" ".join(corpus.vocabulary[w]) for w in np.split(corpus.words, corpus.offsets[1:-1])]
     corpus.metadata.assign(text=texts).to_csv(tmp_path / "texts.csv", index=False)
-    line = f"evolve {tmp_path}/texts.csv --text text --by year -k 5 --starts 4 --max-sweeps 100 -o {out}"
+    line = "evolve texts.csv --text text --by year -k 5 --starts 4 --max-sweeps 100 -o out"
     events = json.loads(here(f"{line} --json").out)["events"]
     assert sorted(event["event"] for event in events) == sorted(found.events.event)
     assert len(pd.read_csv(out / "events.csv")) == 4 and len(pd.read_csv(out / "links.csv")) == 5

@@ -66,6 +66,14 @@ def test_words_by_period(lda):
         assert (best.word, best.group) == ("t0_b", group)
     with pytest.raises(LadleError, match="period='decade'"):
         lda.words_by(years)
+    with pytest.raises(LadleError, match="No document is in the period 1900"):
+        lda.prevalence(years, periods="1800-1899,1900,1901-2000")
+
+
+def test_a_corpus_with_no_word_to_test_gives_an_empty_table():
+    lda = ladle.LDA(9, max_iter=2, tol=0).fit([["a", "b"], ["c"], [], ["a"]])
+    table = lda.words_by([*"xyzx"])
+    assert table.empty and "q_value" in table
 
 
 def jackknifed(formula, data):

@@ -85,7 +85,7 @@ def test_a_page_with_part_of_the_texts_says_what_part(show, long_texts, monkeypa
     cut = table[~table.text_is_whole].iloc[0]
     assert texts[cut.id].startswith(cut.text)
     page.fill("#document-search", f'"Piece {cut.id}"')
-    page.locator("#document-list button").click()
+    page.locator("#document-list button", has_text="Read on").click()
     expect(page.locator("#document-list")).to_contain_text(
         f"of its {len(texts[cut.id])} characters"
     )

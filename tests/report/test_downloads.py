@@ -49,7 +49,7 @@ def test_every_download_names_its_model_and_has_a_name_of_its_own(show, lda):
             assert f"3 topics, 90 documents, seed {model.random_state}." in words, name
             assert "Zero" in words or name.startswith("trace"), name
             names.append(name)
-    assert len(set(names)) == len(names) == 26
+    assert len(set(names)) == len(names) == 28
     assert page.locator("#names-file").text_content() in names
 
 

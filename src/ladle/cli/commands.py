@@ -241,6 +241,7 @@ def prevalence(
     within: Annotated[str | None, Option(help="A column; each group gets its own series.")] = None,
     cluster_by: ClusterBy = "auto",
     period: Period = None,
+    periods: Periods = None,
     weights: Weights = None,
     day_first: DayFirst = None,
     output: TableOrFigure = None,
@@ -255,7 +256,7 @@ def prevalence(
     from ladle.cli import groups
 
     options = {"within": within, "cluster": cluster_by, "period": period, "dayfirst": day_first}
-    options |= {"weights": weights}
+    options |= {"periods": periods, "weights": weights}
     groups.prevalence(model, by, options, output, chart, language, force, display)
 
 

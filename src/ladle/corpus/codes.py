@@ -45,8 +45,8 @@ class Codes(NamedTuple):
 
 
 def key_of(code: str) -> str:
-    """Codes that differ only by letter case or spaces have the same key."""
-    return "".join(unicodedata.normalize("NFKC", code).casefold().split())
+    """Codes that differ only by letter case, spaces or a final full stop have the same key."""
+    return "".join(unicodedata.normalize("NFKC", code).casefold().split()).rstrip(".。")
 
 
 def codes_of(corpus: Corpus, given: Any, what: str = "labels") -> Codes:
@@ -61,7 +61,7 @@ def codes_of(corpus: Corpus, given: Any, what: str = "labels") -> Codes:
     for code, _ in Counter(code for own in spelled for code in own).most_common():
         spellings.setdefault(key_of(code), []).append(code)
     if joined := [" = ".join(map(repr, same)) for same in spellings.values() if len(same) > 1]:
-        message = f"These codes differ only by case or spaces, and count as one: {some_of(joined)}."
+        message = f"These codes differ only in how they are typed, and are one: {some_of(joined)}."
         warnings.warn(message, LadleWarning, stacklevel=2)
     keys = sorted(spellings, key=_in_natural_order)
     places = {key: place for place, key in enumerate(keys)}

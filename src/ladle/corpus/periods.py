@@ -16,6 +16,7 @@ from ladle.text.cells import cell_text
 
 MOST_PERIODS = 50
 _MOST_CHOSEN, _USUAL_DOCUMENTS = 5, 300  # when the number of periods is not given
+_MOST_WAVES, _FEW = 8, 50  # so few times, with this many documents each, are a period each
 _RANGE = re.compile(r"\.\.|[~–—至到]| to | - ")
 _YEARS_WITH_HYPHEN = re.compile(r"(\d{4}|\d{1,3})-(\d{4}|\d{1,3})")
 _DATE = re.compile(r"\d{4}(-\d\d?(-\d\d?)?|Q[1-4])?", re.ASCII)
@@ -69,8 +70,11 @@ def _steps(
 
 
 def _of_like_size(steps: Codes, names: list[str], n_periods: int | None) -> tuple[list[str], Codes]:
-    totals = np.cumsum(np.bincount(steps[steps >= 0], minlength=1))
-    if n_periods is None:
+    sizes = np.bincount(steps[steps >= 0], minlength=1)
+    totals, are_even = np.cumsum(sizes), sizes.max() <= 3 * sizes.min()
+    if n_periods is None and len(names) <= _MOST_WAVES and are_even and sizes.min() >= _FEW:
+        n_periods = len(names)
+    elif n_periods is None:
         n_periods = min(len(names), _MOST_CHOSEN, max(2, totals[-1] // _USUAL_DOCUMENTS))
     if len(names) < max(2, n_periods):
         raise LadleError(

@@ -169,6 +169,8 @@ def groups_for(
     if period is not None:
         raise LadleError("Give period or periods, not both.")
     name, labels, codes = periods_of(column, periods, dayfirst)
+    if empty := [label for number, label in enumerate(labels) if number not in codes]:
+        raise LadleError(f"No document is in the period {empty[0]}. Leave it out.")
     missing = [MISSING] if (codes < 0).any() else []
     return Groups(name, labels + missing, np.where(codes < 0, len(labels), codes))
 

@@ -28,7 +28,11 @@ class Trend(NamedTuple):
 
 
 def trends(
-    model: Model, by: Variable, within: Groups | None, clusters: Clusters, weights: Floats | None
+    model: Model,
+    by: Variable,
+    within: Groups | None,
+    clusters: Clusters,
+    weights: Floats | None = None,
 ) -> list[Trend]:
     """Groups with too few clusters or values for a curve are left out."""
     if by.kind == "category":

@@ -96,6 +96,7 @@ def prevalence(
     within: Any = None,
     cluster: Any = "auto",
     period: str | None = None,
+    periods: Any = None,
     dayfirst: bool | None = None,
     weights: Any = None,
     language: str | None = None,
@@ -116,7 +117,7 @@ def prevalence(
             language=language,
         )
     model = lda.model_
-    groups = over_groups.groups_for(model, by, period, dayfirst)
+    groups = over_groups.groups_for(model, by, period, dayfirst, periods)
     times, places = groups.positions, range(len(groups.labels))
     if times is None and len(places) > MOST_GROUPS:
         raise LadleError(

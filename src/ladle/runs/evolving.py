@@ -102,7 +102,7 @@ def evolve(
     periods
         Ranges that include both ends, such as ["2015-2017", "2018-2020"] or "2020-01..2020-06";
         or the values of a column of categories, in order; or how many periods of similar size
-        to make. Left out, there are two to five.
+        to make. Left out, Ladle chooses how many.
     n_topics
         One number, a list with one for each period, or "auto" to choose each as `choose` does.
     cluster

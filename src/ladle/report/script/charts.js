@@ -184,15 +184,14 @@ function lineChart(width, texts, { xs, ys, low, high, xLabels, format, notes, sh
 function heatMap(width, texts, columns, rows) {
   const left = Math.min(220, widest(rows.map((row) => row.name)) + 12);
   const headings = columns.map((name) => wrap(name, 130, 1)[0]);
-  const slant = 0.71 * widest(headings);
-  const cell = Math.max(22, Math.min(90, Math.floor((width - left - slant) / columns.length)));
-  const isSlanted = widest(headings) > cell - 6;
-  const top = isSlanted ? slant + 14 : 20;
+  const cell = Math.max(22, Math.min(90, Math.floor((width - left) / columns.length)));
+  const isUpright = widest(headings) > cell - 6;
+  const top = isUpright ? widest(headings) + 10 : 20;
   const most = rows.reduce((found, row) => Math.max(found, ...row.values), 0);
   const middle = (n) => left + cell * (n + 0.5);
-  return chartOf(Math.max(width, left + cell * columns.length + slant), top + 21 * rows.length, texts,
-    headings.map((text, n) => svg("g", { transform: `translate(${middle(n)} ${top - 6}) rotate(${isSlanted ? -45 : 0})` },
-      label(0, 0, text, isSlanted ? "start" : "middle"))),
+  return chartOf(Math.max(width, left + cell * columns.length), top + 21 * rows.length, texts,
+    headings.map((text, n) => svg("g", { transform: `translate(${middle(n) + (isUpright ? 4 : 0)} ${top - 6}) rotate(${isUpright ? -90 : 0})` },
+      label(0, 0, text, isUpright ? "start" : "middle"))),
     rows.map(({ name, values }, place) => svg("g", { transform: `translate(0 ${top + 21 * place})` },
       label(left - 8, 14, wrap(name, left - 10, 1)[0], "end", "name"),
       values.map((value, n) => svg("g", {}, svg("title", {}, `${name}, ${columns[n]}: ${percent(value)}`),
