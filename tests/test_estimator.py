@@ -121,5 +121,5 @@ def test_export_and_load_mallet(fitted, tmp_path):
     back = ladle.load_mallet(state)
     np.testing.assert_array_equal(back.assignments_, fitted.assignments_)
     np.testing.assert_array_equal(back.doc_topic_prior_, fitted.doc_topic_prior_)
-    with pytest.raises(ladle.LadleError, match="csv, xlsx or mallet"):
+    with pytest.raises(ladle.LadleError, match="csv, xlsx, docx or mallet"):
         fitted.export(tmp_path, to="stata")

@@ -22,7 +22,7 @@ def fitted_on(metadata, texts=None):
     return ladle.LDA(3, max_iter=10, random_state=0).fit(corpus)
 
 
-@pytest.mark.parametrize("name", ["t.pptx", "t.docx", "t.csv", "t.key", "t.parquet"])
+@pytest.mark.parametrize("name", ["t.pptx", "t.odt", "t.csv", "t.key", "t.parquet"])
 def test_a_files_name_never_becomes_a_folder(fitted, tmp_path, name):
     with pytest.raises(ladle.LadleError, match="Name a folder"):
         fitted.export(tmp_path / name)

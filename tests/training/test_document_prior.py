@@ -220,7 +220,7 @@ def test_how_codes_are_read(cells, names, by_document):
 
 def test_spellings_that_count_as_one_get_a_note():
     with pytest.warns(LadleWarning, match="'Price' = 'price'"):
-        codes_of(CORPUS[:3], ["Price", "price", "Price"])
+        assert codes_of(CORPUS[:4], ["Price", "price", "Price", "Price."])[1] == ("Price",)
 
 
 def planted(seed, length, strength):
