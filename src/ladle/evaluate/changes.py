@@ -93,7 +93,8 @@ def presence(words: Floats, documents: Any) -> Floats:
 
     if words.shape[1] == 1:
         n_words = documents.sum(axis=1)
-        return np.column_stack([over_pairs(words) / np.maximum(1, n_words - 1), n_words])
+        # Squared weights keep the topic's general words from counting as its presence.
+        return np.column_stack([over_pairs(words**2) / np.maximum(1, n_words - 1), n_words])
     weights = words.sum(axis=1, keepdims=True)
     masses = documents @ weights
     shares = (documents @ words).sum(axis=0) / max(1, masses.sum())
