@@ -157,17 +157,17 @@ def by_dmr(split: Split, train: Any, n_topics: int, seed: int) -> tuple[Any, Any
     model = tomotopy.DMRModel(k=n_topics, seed=seed)
     for words, label in zip(counted_words(split.train), train, strict=True):
         if words:
-            model.add_doc(words, metadata=label)
+            model.add_doc(words, metadata=str(label))
     model.train(1000, workers=2)
     table = [model.get_topic_word_dist(topic) for topic in range(n_topics)]
-    alpha = [model.get_topic_prior(metadata=label) for label in split.labels]
+    alpha = [model.get_topic_prior(metadata=str(label)) for label in split.labels]
     return by_column(table, model.used_vocabs, split.train.shape[1]), np.array(alpha)
 
 
 def by_ladle(split: Split, train: Any, n_topics: int, seed: int) -> tuple[Any, Any]:
     lda = ladle.LDA(n_topics, random_state=seed, n_jobs=2)
     model = lda.fit(split.train, covariates=[pd.Categorical(train)]).model_
-    places = [[model.sources.covariates[0].levels.index(label)] for label in split.labels]
+    places = [[model.sources.covariates[0].levels.index(str(label))] for label in split.labels]
     features = model.sources.unknown(len(places))._replace(covariates=np.array(places, float))
     return lda.topic_word_, model.prior.alpha(features)
 
@@ -175,9 +175,7 @@ def by_ladle(split: Split, train: Any, n_topics: int, seed: int) -> tuple[Any, A
 def metadata() -> None:
     """Each document's label is its covariate. One judge scores both tools' topics and priors."""
     rows = []
-    for (name, n_topics), seed in product(
-        [("sogou", 20), ("20ng1000", 20), ("snippets", 20)], given.seeds
-    ):
+    for (name, n_topics), seed in product([("sogou", 20), ("20ng1000", 20)], given.seeds):
         counts, labels = corpora.counted(given.data, name)
         split = Split(counts, labels, seed)
         for method, fit in ("Ladle", by_ladle), ("tomotopy", by_dmr):
