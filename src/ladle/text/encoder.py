@@ -65,9 +65,9 @@ def _loaded(name: str, revision: str | None) -> Encoder:
         from sentence_transformers import SentenceTransformer
     except ImportError:
         raise LadleError(
-            f"{missing_extra('An encoder', 'encoder')}\nOn Linux, first install the much smaller "
+            f"{missing_extra('An encoder', 'encoder')} (on Linux, first install the much smaller "
             "CPU build of PyTorch: pip install torch --index-url "
-            "https://download.pytorch.org/whl/cpu"
+            "https://download.pytorch.org/whl/cpu )"
         ) from None
     if (folder := Path(name).expanduser()).is_dir():
         found = EncoderName(well_formed(str(folder.resolve())), _hash_of_weights(folder))
