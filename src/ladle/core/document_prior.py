@@ -63,15 +63,18 @@ class Features(NamedTuple):
     codes: NDArray[np.bool_]
 
     def at(self, rows: Any) -> "Features":
-        return Features(*(table[rows] for table in self))
+        return Features(self.vectors[rows], self.covariates[rows], self.codes[rows])
 
     @property
     def is_coded(self) -> NDArray[np.bool_]:
         return np.asarray(self.codes.any(axis=1))
 
     def followed_by(self, other: "Features") -> "Features":
-        tables: list[Any] = [np.concatenate(both) for both in zip(self, other, strict=True)]
-        return Features(*tables)
+        return Features(
+            np.concatenate([self.vectors, other.vectors]),
+            np.concatenate([self.covariates, other.covariates]),
+            np.concatenate([self.codes, other.codes]),
+        )
 
     def without_covariates(self) -> "Features":
         return self._replace(covariates=np.full_like(self.covariates, np.nan))
