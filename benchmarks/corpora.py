@@ -25,7 +25,7 @@ class Counted(NamedTuple):
 def read(data: Path | None, name: str, **options: Any) -> ladle.Corpus:
     """From text, with Ladle's own steps."""
     if name == "demo":
-        from ladle.cli.demo import speeches
+        from ladle.runs.demo import speeches
 
         return speeches()
     places = [data / folder / f"{name}.jsonl.gz" for folder in ("text", "small")] if data else []

@@ -1,12 +1,24 @@
 """The one error that input can cause, and checks of single values."""
 
 import numbers
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
+
+from ladle.locales import say
 
 
 class LadleError(ValueError):
     """Input that Ladle can't use. The message names the cause and the cure."""
+
+
+class UnclearError(LadleError):
+    """Input that can be read in several ways. `choices` has an example of each."""
+
+    def __init__(
+        self, message: str, option: str = "", choices: Mapping[str, str] | None = None
+    ) -> None:
+        super().__init__(message)
+        self.option, self.choices = option, dict(choices or {})
 
 
 class LadleWarning(UserWarning):
@@ -29,11 +41,21 @@ def whole_number(value: object, name: str, lowest: int, highest: int | None = No
         number = int(value)
         if lowest <= number and (highest is None or number <= highest):
             return number
-    limits = f"of at least {lowest}" if highest is None else f"from {lowest} to {highest:,}"
-    raise LadleError(f"{name} must be a whole number {limits}, not {value!r}.")
+    given = {"name": name, "lowest": lowest, "highest": highest, "value": value}
+    if highest is None:
+        said = say("{name} must be a whole number of at least {lowest}, not {value!r}.", **given)
+    else:
+        said = say(
+            "{name} must be a whole number from {lowest} to {highest:,}, not {value!r}.", **given
+        )
+    raise LadleError(said.en)
 
 
 def missing_extra(what: str, extra: str) -> LadleError:
     return LadleError(
-        f"{what} needs the '{extra}' extra. In Ladle's folder, run: pip install \".[{extra}]\""
+        say(
+            "{what} needs the '{extra}' extra. In Ladle's folder, run: pip install \".[{extra}]\"",
+            what=what,
+            extra=extra,
+        ).en
     )

@@ -12,7 +12,7 @@ import samples
 from samples import run
 
 import ladle
-from ladle.cli import new_input
+from ladle.runs import new_input
 
 
 def test_train_writes_what_the_library_finds(here, table):

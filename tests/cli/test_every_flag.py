@@ -111,7 +111,7 @@ def test_the_help_of_train_starts_with_what_most_people_need(here):
 
 @pytest.mark.parametrize("command", released_interface.commands())
 def test_every_flag_runs(command, inputs, here, tmp_path, monkeypatch):
-    monkeypatch.setattr("ladle.cli.demo.speeches", lambda: ladle.Corpus.read("texts.csv"))
+    monkeypatch.setattr("ladle.runs.demo.speeches", lambda: ladle.Corpus.read("texts.csv"))
     shown = re.findall(
         r"^  (?:-\w, )?(--[\w-]+)(?: / (--[\w-]+))?", here(f"{command} -h").out, re.M
     )

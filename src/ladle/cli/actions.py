@@ -1,6 +1,6 @@
 """What each command does."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import asdict
 from functools import partial
@@ -11,11 +11,9 @@ import msgspec
 import numpy as np
 
 import ladle
-from ladle.cli import demo as demo_data
-from ladle.cli import new_input, printing, values
+from ladle.cli import printing, values
 from ladle.cli.options import Display, Edits, Fitting, Reading, Running, Steering, Words
 from ladle.corpus import Corpus, cluster_reading
-from ladle.corpus.vectors import as_table, check_rows
 from ladle.errors import LadleError, missing_extra
 from ladle.estimator import load
 from ladle.evaluate.matching import RECURS_FROM
@@ -24,11 +22,11 @@ from ladle.evaluate.verdict import verdict as judge
 from ladle.readers import building
 from ladle.readers.manifest import DOCUMENTS, MODEL, REPORT, TOPICS, ReportOptions
 from ladle.report import evolution, exports
+from ladle.runs import demo as demo_data
 from ladle.runs import evolution_folder, jobs, ownership, results
 from ladle.runs.claims import claimed
 from ladle.runs.folder import Outcome
-from ladle.runtime.memory import pieces
-from ladle.runtime.progress import activity
+from ladle.runs.new_input import NewInput
 from ladle.storage import tables
 from ladle.storage.atomic import replacing
 from ladle.storage.sheets import Sheet
@@ -45,6 +43,11 @@ def _read(
     if client is None:
         return Corpus.of(building.read(*arguments, n_jobs))
     return cluster_reading.read(client, *arguments)
+
+
+def _new_input(inputs: Sequence[str], reading: Reading, display: Display) -> NewInput:
+    when_read = partial(printing.tell_new_input, display=display)
+    return NewInput(inputs, values.read_options(reading), reading.split, when_read)
 
 
 def _described(corpus: Corpus, display: Display) -> Corpus:
@@ -105,6 +108,20 @@ def demo(
     printing.tell_verdict(outcome.lda.verdict(), display)
 
 
+def open_app(folder: Path, port: int, opens_browser: bool) -> None:
+    try:
+        from ladle.app.server import serve
+    except ModuleNotFoundError:
+        raise missing_extra("The app", "app") from None
+
+    def announce(address: str) -> None:
+        print(address, flush=True)
+        printing.tell(f"Ladle is running at this address, with its projects in {folder}.")
+        printing.tell("Leave this window open. Ctrl-C ends the app, and keeps your work.")
+
+    serve(folder, port, opens_browser, announce)
+
+
 def inspect(
     inputs: Sequence[str], reading: Reading, words: Words, n_jobs: int, display: Display
 ) -> None:
@@ -138,35 +155,8 @@ def infer(
     force: bool,
     display: Display,
 ) -> None:
-    tables.format_of(output)
-    with claimed(
-        output.parent, [output.name], force, values.paths_in(path, inputs, reading, vectors)
-    ):
-        lda = results.opened(path, on_disk=True).set_params(n_jobs=n_jobs)
-
-        def rows() -> Iterator[tables.Mixed]:
-            carried: list[str] | None = None
-            late: set[str] = set()
-            table, n_read = None if vectors is None else as_table(vectors), 0
-            for corpus in new_input.chunks(inputs, reading, lda.model_, display):
-                carried = list(corpus.metadata.columns) if carried is None else carried
-                late.update(set(corpus.metadata.columns) - set(carried))
-                first, n_read = n_read, n_read + len(corpus)
-                if table is not None and len(table) < n_read:
-                    continue  # the rest is only counted, for the message below
-                own = None if table is None else table[first:n_read]
-                for part, mixes in pieces(lda.transform(corpus, vectors=own)):
-                    yield tables.Mixed(corpus, part, mixes)
-            if table is not None:
-                check_rows(table, n_read)
-            if late:
-                printing.tell(
-                    "Warning: these columns first appear far into the input, "
-                    f"and are left out: {', '.join(sorted(late))}"
-                )
-
-        with activity("Inferring", "documents"):
-            exports.write_mixes(lda.model_, output, rows())
+    read = values.paths_in(path, inputs, reading, vectors)
+    jobs.infer(path, _new_input(inputs, reading, display), output, vectors, n_jobs, force, read)
     printing.tell(f"Wrote {output}", display)
 
 
@@ -183,7 +173,7 @@ def evaluate(
         refits.check_refitting(lda.model_, seeds)
     held_out = {}
     if inputs:
-        score = lda.score(new_input.read(inputs, reading, lda.model_, display))
+        score = lda.score(_new_input(inputs, reading, display).read(lda.model_))
         held_out = {"perplexity": float(np.exp(-score)), "score": score}
     table, refitted = lda.diagnostics(), {}
     if seeds is not None:
@@ -327,7 +317,7 @@ def resume(
     outcome = jobs.resume(
         path,
         sweeps,
-        partial(new_input.read, add, reading, display=display, grow=True) if add else None,
+        partial(_new_input(add, reading, display).read, grow=True) if add else None,
         jobs.Resources(n_jobs, cluster),
         no_documents,
         values.paths_in(add, reading, vectors),

@@ -95,6 +95,24 @@ def demo(
     actions.demo(k, fitting, output, running, display)
 
 
+@app.command("app")
+def open_app(
+    folder: Annotated[
+        Path | None,
+        Argument(
+            metavar="[FOLDER]",
+            help="A folder for projects, or one that train wrote. The default is ~/ladle-projects.",
+        ),
+    ] = None,
+    port: Annotated[int, Option(help="The port on this computer. 0 takes a free one.")] = 0,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+) -> None:
+    """Open Ladle in the browser, with no flags to learn."""
+    from ladle.cli import actions
+
+    actions.open_app(folder or Path("~/ladle-projects"), port, not no_browser)
+
+
 @command
 def inspect(
     inputs: Inputs, *, reading: Reading, words: Words, jobs: Jobs = -1, display: Display

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ladle.evaluate.verdict import Verdict
+    from ladle.runs.new_input import Tally
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MOST_LISTED = 20
@@ -135,6 +136,20 @@ def tell_reading(summary: Mapping[str, Any], display: Display) -> None:
     tell(f"Read {summary['documents']:,} documents{counts} ({', '.join(how)}).", display)
     tell(f"Kept {summary['tokens']:,} tokens of {summary['vocabulary']:,} words.", display)
     tell_left_out(summary)
+
+
+def tell_new_input(tally: "Tally", display: Display) -> None:
+    findings, n_documents, n_known, n_unknown = tally
+    tell_left_out(vars(findings))
+    columns = ", ".join(dict.fromkeys(findings.text_columns))
+    column = f" (text column {columns})" if columns else ""
+    blank = f", and {findings.blank_rows:,} blank rows" if findings.blank_rows else ""
+    if n_documents:
+        tell(
+            f"Read {n_documents:,} documents{column} with {n_known:,} known tokens; "
+            f"skipped {n_unknown:,} unknown ones{blank}.",
+            display,
+        )
 
 
 def print_reading(summary: Mapping[str, Any]) -> None:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, is_dataclass, replace
+from dataclasses import asdict, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,6 @@ from ladle.model import Model
 from ladle.readers import building
 from ladle.readers.common import ReadOptions
 from ladle.readers.decoding import read_lines
-from ladle.readers.facts import as_facts
 from ladle.text.synonyms import resolved
 
 _RANGE = re.compile("([0-9]{1,9})[-\u2013]([0-9]{1,9})(?:[:\uff1a]([0-9]{1,9}))?")
@@ -97,9 +96,8 @@ def text_options(words: Words) -> dict[str, Any]:
     return options
 
 
-def read_options(reading: Reading, model: Model | None = None) -> ReadOptions:
-    """For a model's new input, the columns it was trained on come first."""
-    options = building.read_options(
+def read_options(reading: Reading) -> ReadOptions:
+    return building.read_options(
         reading.text,
         reading.id,
         reading.sheet,
@@ -107,10 +105,6 @@ def read_options(reading: Reading, model: Model | None = None) -> ReadOptions:
         reading.encoding,
         reading.vocabulary,
     )
-    if model is None:
-        return options
-    facts = model.documents.corpus.facts if model.documents else as_facts(model.summary)
-    return replace(options, usual_text=facts.text_columns or ())
 
 
 def fit_options(fitting: Fitting, steering: Steering | None = None) -> FitOptions:

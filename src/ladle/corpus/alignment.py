@@ -16,6 +16,7 @@ from ladle.core.tokens import Batch, renumbered
 from ladle.corpus.adding import Pruning, count_sources
 from ladle.corpus.corpus import Corpus, word_index
 from ladle.errors import LadleError, LadleWarning
+from ladle.locales import say
 from ladle.readers.containers import as_documents, documents_of, from_arrow, is_missing
 from ladle.readers.facts import Facts
 from ladle.readers.intake import Intake, take_in
@@ -264,8 +265,10 @@ class Aligner:
 def unknown_warning(n_known: int, n_unknown: int) -> str | None:
     if n_unknown <= n_known:
         return None
-    return (
-        f"Most words are unknown to the model ({n_unknown:,} of {n_known + n_unknown:,}), "
-        "so these mixes "
-        "say little. Are the texts in the language and on the subject that it was trained on?"
-    )
+    return say(
+        "Most words are unknown to the model ({n_unknown:,} of {n_all:,}), so these "
+        "mixes say little. Are the texts in the language and on the subject that it was "
+        "trained on?",
+        n_unknown=n_unknown,
+        n_all=n_known + n_unknown,
+    ).en

@@ -12,6 +12,7 @@ import pandas as pd
 
 from ladle.corpus.variables import Codes, as_numbers, levels_of, ranks_of, times_of
 from ladle.errors import LadleError, some_of, whole_number
+from ladle.locales import say
 from ladle.text.cells import cell_text
 
 MOST_PERIODS = 50
@@ -78,8 +79,12 @@ def _of_like_size(steps: Codes, names: list[str], n_periods: int | None) -> tupl
         n_periods = min(len(names), _MOST_CHOSEN, max(2, totals[-1] // _USUAL_DOCUMENTS))
     if len(names) < max(2, n_periods):
         raise LadleError(
-            f"The documents have {len(names)} different times, "
-            f"which can't make {max(2, n_periods)} periods."
+            say(
+                "The documents have {n_times} different times, which can't make {n_periods} "
+                "periods.",
+                n_times=len(names),
+                n_periods=max(2, n_periods),
+            ).en
         )
     ends = [0]
     for n_left in range(n_periods, 1, -1):
@@ -116,8 +121,12 @@ def _ranges(values: "pd.Series[Any]", entries: list[Any]) -> tuple[list[str], Co
     for (_, end, label), (start, _, following) in pairwise(ranges):
         if start <= end:
             raise LadleError(
-                f"The periods {label} and {following} overlap. Each includes its first and its "
-                "last value, so write them as 2015-2017,2018-2020."
+                say(
+                    "The periods {label} and {following} overlap. Each includes its first and "
+                    "its last value, so write them as 2015-2017,2018-2020.",
+                    label=label,
+                    following=following,
+                ).en
             )
     codes = np.full(len(values), -1)
     for number, (start, end, _) in enumerate(ranges):

@@ -141,7 +141,11 @@ def _terms(by: Variable, rows: Integers, reference: Any) -> Terms:
     found, sizes = np.unique(values, return_counts=True)
     if len(found) < 2:
         raise LadleError(
-            f"{by.name!r} has a single level among these documents, so there is nothing to compare."
+            say(
+                "{name!r} has a single level among these documents, so there is nothing to "
+                "compare.",
+                name=by.name,
+            ).en
         )
     if by.kind != "category":
         spans = (unit for unit, n in _UNITS.items() if np.ptp(values) * n >= 1 or unit == "day")
@@ -218,9 +222,13 @@ def _design(
     if not design.can_estimate(contrasts).all():
         guilty = next(([control] for control in controls if determines([control])), controls)
         raise LadleError(
-            f"The control {' with '.join(repr(control.name) for control in guilty)} determines "
-            f"{by.name!r}, or one of its levels, so their effects can't be told apart. Leave it "
-            "out; if it groups the documents, it may be the cluster."
+            say(
+                "The control {controls} determines {name!r}, or one of its levels, so their "
+                "effects can't be told apart. Leave it out; if it groups the documents, it may "
+                "be the cluster.",
+                controls=" with ".join(repr(control.name) for control in guilty),
+                name=by.name,
+            ).en
         )
     return design, contrasts
 

@@ -34,6 +34,16 @@ class Groups(NamedTuple):
     positions: list[float] | None = None  # in years, for each period of time
     period: str | None = None
 
+    @property
+    def known(self) -> list[Any]:
+        """The labels without MISSING."""
+        return [label for label in self.labels if label != MISSING]
+
+    @property
+    def largest(self) -> Any:
+        """The known label that has the most documents."""
+        return self.labels[np.bincount(self.codes)[: len(self.known)].argmax()]
+
 
 class Shares(NamedTuple):
     """Groups x topics, with a 95% interval for each mean."""

@@ -13,7 +13,7 @@ from scipy.stats import false_discovery_control
 from ladle.core.tallies import Floats
 from ladle.errors import LadleError, whole_number
 from ladle.evaluate.clusters import Clusters, units_of
-from ladle.evaluate.prevalence import MISSING, Groups, own_clusters
+from ladle.evaluate.prevalence import Groups, own_clusters
 from ladle.evaluate.topics import names
 from ladle.locales import NOTHING, Sentence, say, together
 from ladle.model import Model
@@ -31,7 +31,7 @@ _COLUMNS = ["topic", "name", "group", "word", "count", "log_odds", "q_value"]
 @activity("Comparing words", "topics")
 def words_by(model: Model, groups: Groups, clusters: Clusters, n_words: int) -> pd.DataFrame:
     n_words, labels = whole_number(n_words, "n_words", 1), groups.labels
-    n_groups = len(labels) - (labels[-1] == MISSING)
+    n_groups = len(groups.known)
     if not 2 <= n_groups <= MOST_GROUPS:
         cure = " Give period='decade' or 'century', or periods." if groups.positions else ""
         raise LadleError(

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ladle.errors import LadleError, some_of
+from ladle.locales import say
 from ladle.readers.intake import Intake
 from ladle.readers.stored_texts import MOST_CHARACTERS, Texts
 from ladle.text.cutting import Cutter
@@ -37,5 +38,14 @@ def notes_on(repeats: Sequence[Repeat], are_dropped: bool) -> list[str]:
     if not repeats:
         return []
     listed = some_of([f'"{repeat.text[:80]}" ({repeat.share:.0%})' for repeat in repeats], 5)
-    cure = "they are left out" if are_dropped else "leave them out with --drop-repeated"
-    return [f"many documents repeat these word for word: {listed}; {cure}"]
+    if are_dropped:
+        said = say(
+            "many documents repeat these word for word: {listed}; they are left out", listed=listed
+        )
+    else:
+        said = say(
+            "many documents repeat these word for word: {listed}; "
+            "leave them out with --drop-repeated",
+            listed=listed,
+        )
+    return [said.en]

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from ladle.core.tokens import Join, Tokens, renumbered
 from ladle.errors import LadleError, LadleWarning, whole_number
+from ladle.locales import say
 from ladle.readers import boilerplate, worker_pool
 from ladle.readers.common import Document, Findings, ReadOptions
 from ladle.readers.containers import as_many, documents_of, from_arrow, is_missing
@@ -112,6 +113,19 @@ def read(
 ) -> Ingested:
     checked, findings = text_options(given), Findings()
     paths, split = listed_paths(paths), check_split(split)
+    content = content_of(paths, options, split, checked, findings, n_jobs)
+    return with_source(from_content(content, checked, split, findings), source_of(paths, options))
+
+
+def content_of(
+    paths: Sequence[str],
+    options: ReadOptions,
+    split: int | None,
+    checked: TextOptions,
+    findings: Findings,
+    n_jobs: int | None,
+) -> Counts | Intake:
+    """The first half of reading: the texts are cut, and no word is removed yet."""
     most = count_threads(n_jobs) if checked.tokenizer is None else 1
     with activity("Reading", "documents"), scratch_folder() as scratch:
         entries = list_entries(paths, options, findings, Path(scratch))
@@ -125,12 +139,10 @@ def read(
         with local_pool(work, most if are_many else min(most, _MOST_FED)) as pool:
             if pool and are_many:
                 cutter = partial(cached_cutter, checked.terms)
-                content: Counts | Intake = read_in_groups(
+                return read_in_groups(
                     entries, sizes, options, checked, split, findings, pool, cutter, _in_memory
                 )
-            else:
-                content = _content(read_entries(entries, options, findings), checked, split, pool)
-    return with_source(_from_content(content, checked, split, findings), source_of(paths, options))
+            return _content(read_entries(entries, options, findings), checked, split, pool)
 
 
 def read_frame(
@@ -168,7 +180,7 @@ def with_source(made: Ingested, source: Mapping[str, Any]) -> Ingested:
 def from_items(
     items: Iterator[Document | Counts], options: TextOptions, split: int | None, findings: Findings
 ) -> Ingested:
-    return _from_content(_content(items, options, split), options, split, findings)
+    return from_content(_content(items, options, split), options, split, findings)
 
 
 @activity("Reading", "documents")
@@ -183,7 +195,7 @@ def _content(
 
 
 @activity("Choosing the words")
-def _from_content(
+def from_content(
     content: Counts | Intake, options: TextOptions, split: int | None, findings: Findings
 ) -> Ingested:
     if isinstance(content, Intake):
@@ -231,17 +243,26 @@ def from_reading(
 ) -> Ingested:
     if not intake.ids:
         skipped = "; ".join(f"{s['file']}: {s['reason']}" for s in findings.skipped[:3])
-        raise LadleError("The input has no documents." + (f" Skipped {skipped}" if skipped else ""))
+        if skipped:
+            raise LadleError(
+                say("The input has no documents. Skipped {skipped}", skipped=skipped).en
+            )
+        raise LadleError(say("The input has no documents.").en)
     made = _from_intake(intake, options, intake.final_ids(), intake.metadata(), join)
     n_rows = sum(passage <= 1 for passage in intake.passages)
     if n_repeated := int(made.ids.duplicated().sum()):
         findings.notes.append(
-            f"{n_repeated:,} documents have the id of an earlier one; all are kept"
+            say(
+                "{n_repeated:,} documents have the id of an earlier one; all are kept",
+                n_repeated=n_repeated,
+            ).en
         )
     if len(intake.ids) == 1 and findings.formats == ["document"] and not split:
         findings.notes.append(
-            "the file is one text, so it is one document. To find its topics, cut it into "
-            "passages with --split 200; if each line is a document, give --format lines"
+            say(
+                "the file is one text, so it is one document. To find its topics, cut it into "
+                "passages with --split 200; if each line is a document, give --format lines"
+            ).en
         )
     findings.notes += made.facts.notes or []
     return made._replace(facts=_with_findings(made.facts, findings, n_rows).changed(split=split))
@@ -294,13 +315,18 @@ def _from_intake(
         intake = boilerplate.cut_again(intake, options, [repeat.key for repeat in repeats])
     counts = intake.cut.counts()
     if not counts:
-        raise LadleError("The documents hold no words, only blanks, numbers, links or punctuation.")
+        raise LadleError(
+            say("The documents hold no words, only blanks, numbers, links or punctuation.").en
+        )
     steps = learn_steps(intake.cut, counts, options, intake.rules, intake.excerpts)
     cleaned = CleanedTexts(steps, intake.cut)
     if not any(cleaned.forms):
         raise LadleError(
-            f"No word is left after stop_words and min_length={steps.min_length}. "
-            "Turn stop_words off, or lower min_length."
+            say(
+                "No word is left after stop_words and min_length={min_length}. Turn stop_words "
+                "off, or lower min_length.",
+                min_length=steps.min_length,
+            ).en
         )
     unmatched.warn_of_entries(options, steps, counts, cleaned)
     selection = select_words(cleaned.words, cleaned, options)
@@ -322,19 +348,30 @@ def _from_intake(
     n_dropped = n_given - len(intake.excerpts)
     notes = boilerplate.notes_on(repeats, options.drop_repeated)
     if options.tokenizer is None and (n := sum(mended(e) != e for e in intake.excerpts)):
-        notes.append(f"at least {n:,} texts were encoded twice, and are read as meant")
+        notes.append(say("at least {n:,} texts were encoded twice, and are read as meant", n=n).en)
     if steps.language == UNKNOWN and options.stop_words is None:
-        notes.append("the language is not one that Ladle recognises; give --language")
+        notes.append(say("the language is not one that Ladle recognises; give --language").en)
     elif options.stop_words is None and not function_words(steps.language):
-        notes.append(f"Ladle has no stop list for {steps.language!r}; give --stop-words")
+        notes.append(
+            say(
+                "Ladle has no stop list for {language!r}; give --stop-words",
+                language=steps.language,
+            ).en
+        )
     if intake.rules.is_segmented and options.tokenizer is None:
-        notes.append("the Chinese has spaces between its words, and is not cut again")
+        notes.append(say("the Chinese has spaces between its words, and is not cut again").en)
     if options.drop_duplicates:
-        notes.append(f"{n_dropped:,} copies of earlier texts are left out")
+        notes.append(
+            say("{n_dropped:,} copies of earlier texts are left out", n_dropped=n_dropped).en
+        )
     elif duplicates >= max(5, _MANY_COPIES * n_given):
         warnings.warn(
-            f"{duplicates:,} of {n_given:,} documents are duplicates, which can make topics of "
-            "their own. Leave them out with --drop-duplicates (drop_duplicates=True).",
+            say(
+                "{duplicates:,} of {n_given:,} documents are duplicates, which can make topics "
+                "of their own. Leave them out with --drop-duplicates (drop_duplicates=True).",
+                duplicates=duplicates,
+                n_given=n_given,
+            ).en,
             LadleWarning,
             stacklevel=1,
         )
@@ -448,9 +485,7 @@ def _filtered(counts: Ingested, options: TextOptions) -> Ingested:
         return counts
     named = counts.vocabulary
     words = list(map(str, range(named)) if isinstance(named, int) else named)
-    unmatched.never_matched(
-        "extra stop words", unmatched.absent(options.extra_stop_words, set(words))
-    )
+    unmatched.warn_of_stop_words(options.extra_stop_words, set(words))
     allowed = np.array([word not in stop_words for word in words])
     asked = TextOptions(
         min_df=options.min_df or 1, max_df=options.max_df or 1.0, max_features=options.max_features

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ladle.errors import LadleError, LadleWarning
+from ladle.locales import say
 from ladle.readers.decoding import TextFile
 from ladle.readers.lists import Line, read_list, words_in
 from ladle.text.cells import well_formed
@@ -169,7 +170,11 @@ def _from_prose(lines: list[Line], file: str) -> Codebook:
         if not name and not codebook:
             _skip_title(line, file)
         elif not (named := ":".join(name).replace(",", ", ").strip(" ,")):
-            raise LadleError(f"{file}, line {line.number}: expected name: word, word")
+            raise LadleError(
+                say(
+                    "{file}, line {line}: expected name: word, word", file=file, line=line.number
+                ).en
+            )
         else:
             codebook.setdefault(named, []).extend(words_in(words))
     return codebook

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ladle.errors import LadleError
+from ladle.locales import say
 
 if TYPE_CHECKING:
     from ladle.readers.decoding import TextFile
@@ -29,6 +30,7 @@ class Findings:
     formats: list[str] = field(default_factory=list)
     encodings: list[str] = field(default_factory=list)
     text_columns: list[str] = field(default_factory=list)
+    sheets: list[str] = field(default_factory=list)  # all that there were to choose from
     blank_rows: int = 0
     skipped: list[dict[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -57,7 +59,7 @@ class File(NamedTuple):
 
         text = TextFile(self.path, self.name, options.encoding)
         if text.is_binary:
-            raise UnreadableError(self.name, "is not text, nor a format that Ladle knows.")
+            raise UnreadableError(self.name, say("is not text, nor a format that Ladle knows.").en)
         findings.encodings.append(text.encoding)
         return text
 

@@ -1,12 +1,15 @@
 """Bytes to text."""
 
 import io
+import re
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 from pathlib import Path
 
-from ladle.errors import LadleError
+from ladle.errors import LadleError, UnclearError
+from ladle.locales import say
 
+USUAL_ENCODINGS = ("utf-8", "gb18030", "big5", "cp1252", "shift_jis", "cp949", "cp1251")
 _DETECTION_BYTES = 1 << 26
 _SUPERSETS: dict[str | None, str] = {"ascii": "utf-8", "iso8859-1": "cp1252"}
 _LEAST_CONFIDENCE = 0.03  # UTF-8 with one stray byte falls below this
@@ -38,9 +41,14 @@ class TextFile:
         is_clear = found is not None and (confidence >= _LEAST_CONFIDENCE or not head)
         self.is_binary = not is_clear and b"\0" in head
         if found is not None and not is_clear and not self.is_binary:
-            raise LadleError(
-                f"The encoding of {self.name} is unclear; it may be damaged. Save it as UTF-8, or "
-                "name its encoding with --encoding, such as utf-8, cp1252 or gb18030."
+            raise UnclearError(
+                say(
+                    "The encoding of {name} is unclear; it may be damaged. Save it as UTF-8, "
+                    "or name its encoding with --encoding, such as utf-8, cp1252 or gb18030.",
+                    name=self.name,
+                ).en,
+                "encoding",
+                self._examples(),
             )
         self.encoding = found or "utf-8"
         try:
@@ -56,10 +64,25 @@ class TextFile:
             with self.path.open(encoding=self.encoding) as file:
                 yield from map(str.removeprefix, file, repeat("\ufeff"))
         except UnicodeError:
-            raise LadleError(
-                f"{self.name} has bytes that are not {self.encoding} text. Name its encoding with "
-                "--encoding, such as utf-8, cp1252, gb18030, big5 or shift_jis."
+            raise UnclearError(
+                say(
+                    "{name} has bytes that are not {encoding} text. Name its encoding with "
+                    "--encoding, such as utf-8, cp1252, gb18030, big5 or shift_jis.",
+                    name=self.name,
+                    encoding=self.encoding,
+                ).en,
+                "encoding",
+                self._examples(),
             ) from None
+
+    def _examples(self) -> dict[str, str]:
+        """The first stretch that is not plain ASCII, as each usual encoding would show it."""
+        with self.path.open("rb") as file:
+            head = file.read(_DETECTION_BYTES)
+        found = re.search(rb"[\x80-\xff]", head)
+        start = max(0, found.start() - 40) if found else 0
+        stretch = head[start : start + 240]
+        return {name: stretch.decode(name, "replace")[:100] for name in USUAL_ENCODINGS}
 
     def read(self) -> str:
         return "".join(self)

@@ -51,9 +51,13 @@ def rules_for(first: Sequence[Document], options: TextOptions) -> Rules:
     return Rules(
         is_segmented=chinese.is_segmented(texts),
         is_japanese=is_japanese,
-        dictionary=tuple(entry for entry in options.entries if chinese.is_chinese_word(entry[0])),
+        dictionary=dictionary_of(options),
         is_turkish=options.language in ("tr", "az"),
     )
+
+
+def dictionary_of(options: TextOptions) -> tuple[chinese.Entry, ...]:
+    return tuple(entry for entry in options.entries if chinese.is_chinese_word(entry[0]))
 
 
 def read_in_groups(

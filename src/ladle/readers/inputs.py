@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ladle.errors import LadleError
+from ladle.locales import say
 from ladle.readers import folders
 from ladle.readers.common import Document, File, Findings, ReadOptions, UnreadableError
 from ladle.readers.formats import framing, literature, mail, news, prose
@@ -114,7 +115,7 @@ def _sorted_out(
         elif kinds[inside]:
             findings.skip(inside, f"a {kinds[inside]} among {wanted}s; see --format")
         else:
-            findings.skip(inside, "not a type of file that Ladle reads from a folder")
+            findings.skip(inside, say("not a type of file that Ladle reads from a folder").en)
     return entries
 
 
@@ -157,7 +158,11 @@ def _read(
     findings.formats.append(format)
     if (format not in TABLES or format == "mbox") and (options.text or options.id):
         raise LadleError(
-            f"{entry.name} is read as {format!r}, which has no columns for --text or --id to name."
+            say(
+                "{name} is read as {format!r}, which has no columns for --text or --id to name.",
+                name=entry.name,
+                format=format,
+            ).en
         )
     folder = (entry.inside or "").rpartition("/")[0]
     if format in ("folder", "document", "mail"):

@@ -1,16 +1,11 @@
 """One HTML file that shows a model and needs no network."""
 
-import base64
-import hashlib
-import json
 import os
-from importlib.resources import files
-from typing import Any
 
 from ladle.evaluate.effects import Question
 from ladle.evaluate.language import language_of
-from ladle.locales import Sentence, catalogue, say
 from ladle.model import Model
+from ladle.report import pages
 from ladle.report.room import require_room
 from ladle.runtime.progress import activity
 from ladle.storage.atomic import replacing
@@ -23,6 +18,7 @@ _SCRIPTS = (
     "matching",
     "packing",
     "names",
+    "titles",
     "topics",
     "topic",
     "map",
@@ -44,45 +40,22 @@ def write(
     n_jobs: int | None,
     asked_language: str | None,
 ) -> None:
-    import jinja2
-
     from ladle.report import documents as held
     from ladle.report.contents import contents
 
     language = language_of(model, asked_language)
     n_documents = len(model.documents.corpus) if model.documents else 0
     require_room(n_documents, round(model.frequencies().sum()), *model.word_sums.shape)
-    template, style, *scripts = (
-        files(__name__).joinpath(name).read_text("utf-8")
-        for name in ("page.html", "page.css", *(f"script/{name}.js" for name in _SCRIPTS))
-    )
     documents = documents and model.documents is not None
-    data, script, rows = (
-        contents(model, documents, question, n_jobs, language),
-        "".join(scripts),
-        b"[]",
-    )
-    translations = {} if language == "en" else catalogue(language)
-    data["phrases"] = {en: text for en, text in translations.items() if f'"{en}"' in script}
+    data = contents(model, documents, question, n_jobs, language)
+    script, rows = pages.scripts("report", _SCRIPTS), b"[]"
+    data["phrases"] = pages.phrases_in(script, language)
     if documents:
-        room = max(_LEAST_FOR_DOCUMENTS, _PAGE_BYTES - len(_packed(data).encode(errors="replace")))
-        data["documents"], rows = held.contents(model, room)
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    html = jinja2.Template(template, autoescape=True).render(
-        say=say, data=data, packed=_packed(data), style=style, script=script, digest=digest
+        room = _PAGE_BYTES - len(pages.packed(data).encode(errors="replace"))
+        data["documents"], rows = held.contents(model, max(_LEAST_FOR_DOCUMENTS, room))
+    html = pages.rendered(
+        "report/page.html", language, script, data=data, packed=pages.packed(data)
     )
     before, _, after = html.partition(_PLACE_OF_ROWS)
     with replacing(path) as file:
         file.writelines([before.encode(errors="replace"), rows, after.encode(errors="replace")])
-
-
-def _packed(data: dict[str, Any]) -> str:
-    def pair(sentence: Sentence) -> list[str]:
-        language = data["language"]
-        return [sentence.en] if language == "en" else [sentence.en, sentence.text(language)]
-
-    # With no "<" in it, no text can end the element that holds the data.
-    text = json.dumps(
-        data, ensure_ascii=False, separators=(",", ":"), allow_nan=False, default=pair
-    )
-    return text.replace("<", "\\u003c")

@@ -90,6 +90,16 @@ def _require(holds: object, reason: Sentence) -> None:
         raise _BeyondCommandsError(reason)
 
 
+def _folder(stage: int) -> str:
+    return f"again-{stage}" if stage > 1 else "again"
+
+
+def last_folder(history: History) -> str:
+    """Where the commands that repeat a fit leave its model."""
+    stages = enumerate(history.stages, 1)
+    return _folder(max((n for n, stage in stages if stage.kind == "refine"), default=1))
+
+
 def _commands(history: History, run: Run, sources: Sources) -> Iterator[list[str]]:
     first, *later = history.stages
     _require(first.kind != "unrecorded", say("an earlier release made it"))
@@ -106,7 +116,7 @@ def _commands(history: History, run: Run, sources: Sources) -> Iterator[list[str
         and sources.names_its_covariates,
         say("it took words, code or settings that only Python can give"),
     )
-    folder, refinements = "again", iter(history.refinements)
+    folder, refinements = _folder(1), iter(history.refinements)
     yield [
         "ladle",
         *_first(first, history.began_from_model),
@@ -118,7 +128,7 @@ def _commands(history: History, run: Run, sources: Sources) -> Iterator[list[str
     for number, (stage, end) in enumerate(zip(later, ends, strict=False), 2):
         going_on = [f"{folder}/model.ladle", "--sweeps", str(end - stage.first_sweep)]
         if stage.kind == "refine":
-            folder = f"again-{number}"
+            folder = _folder(number)
             yield ["ladle", "refine", *going_on, *_edits(next(refinements)), "-o", folder]
         else:
             yield ["ladle", "resume", *going_on, *_adding(stage, sources)]

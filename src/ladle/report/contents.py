@@ -19,12 +19,8 @@ from ladle.report import coding, commands, groups, methods, prose, wording, word
 _N_NEAREST, _MOST_MAPPED = 4, 500
 
 
-def contents(
-    model: Model, documents: bool, question: Question, n_jobs: int | None, language: Language
-) -> dict[str, Any]:
-    """All but the documents themselves."""
-    summary = (summary_of if documents else shareable_summary)(model)
-    history = model.history if documents else shareable_history(model)
+def of_topics(model: Model) -> dict[str, Any]:
+    """What every view needs: the topics, and the verdict on them."""
     near = others, alike = likeness.nearest(model, _N_NEAREST)
     table, keywords = diagnostics(model, near), model.keyword_lists()
     topics = [
@@ -42,22 +38,33 @@ def contents(
         }
         for topic, row in enumerate(table.to_dict("records"))
     ]
+    grade, reasons = verdict.judged(model, table["reliability"].to_numpy())
+    caution = [] if grade == "sound" else [verdict.GRADES[grade], reasons[0]]
+    return {
+        # Names typed on the page are kept under this key, so they stay with these very topics.
+        "key": (key := _key(model)),
+        "model": together([prose.identity(model, key, model.cached(summary_of)), *caution]),
+        "topics": topics,
+        "hasReliability": bool(table["reliability"].notna().any()),
+        "verdict": {"grade": grade, "title": verdict.GRADES[grade], "reasons": reasons},
+    }
+
+
+def contents(
+    model: Model, documents: bool, question: Question, n_jobs: int | None, language: Language
+) -> dict[str, Any]:
+    """All but the documents themselves."""
+    summary = model.cached(summary_of) if documents else shareable_summary(model)
+    history = model.history if documents else shareable_history(model)
     paragraph, repeat = (
         methods.paragraph(model, history, summary),
         commands.repeating(history, model.run, model.sources),
     )
-    grade, reasons = verdict.judged(model, table["reliability"].to_numpy())
-    caution = [] if grade == "sound" else [verdict.GRADES[grade], reasons[0]]
     is_mapped = 1 < model.n_topics <= _MOST_MAPPED
-    data: dict[str, Any] = {
-        # Names typed on the page are kept under this key, so they stay with these very topics.
-        "key": (key := _key(model)),
-        "model": together([prose.identity(model, key, summary), *caution]),
+    data: dict[str, Any] = of_topics(model) | {
         "language": language,
         "overview": methods.size_of(summary["documents"], summary["tokens"], summary["vocabulary"]),
-        "topics": topics,
         "words": words.contents(model, documents),
-        "hasReliability": bool(table["reliability"].notna().any()),
         "map": _map(np.vstack(list(likeness.cosines(model)))) if is_mapped else None,
         "groupings": [],
         "differences": [],
@@ -69,7 +76,6 @@ def contents(
         "notes": [],
         "trace": [[sweep, value / max(1, summary["tokens"])] for sweep, value in model.run.trace],
         "averagingFrom": model.run.averaging_from,
-        "verdict": {"grade": grade, "title": verdict.GRADES[grade], "reasons": reasons},
         "run": verdict.state_of_run(model, summary["tokens"]),
         "methods": paragraph,
         "references": methods.references(paragraph),

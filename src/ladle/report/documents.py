@@ -18,6 +18,7 @@ from ladle.storage.tables import UNCLEAR_FROM
 from ladle.text.cells import cell_text, well_formed
 
 _N_TOP, _MOST_TOP = 10, 5000  # for each topic, and in all
+_LONGEST_TOP = 10_000  # characters, where a page holds only top documents
 _LEAST_SHARE = 0.01  # of a topic that a mix names
 _MOST_COLUMNS, _LONGEST_CELL, _LONGEST_ROW = 30, 200, 800  # of the metadata
 _TITLES = ("title", "article title", "headline", "subject", "标题", "標題", "题名", "题目", "篇名")
@@ -57,22 +58,38 @@ def contents(model: Model, n_bytes: int) -> tuple[dict[str, Any], bytes]:
         if len(data) <= n_bytes or room < n_bytes / 20:
             break
         room *= 0.97 * n_bytes / len(data)
-    topics = np.arange(model.n_topics)[:, None]
-    shares = model.shares_in(tops, topics)
     n_cut = sum(bool(row[-1]) for row in listed)
-    described = {
+    part = _part(corpus, len(rows), n_cut, length, max(length, top_length))
+    return _described(model, tops, rows, listed) | {"part": part}, data
+
+
+def only_top(model: Model, n: int, topics: slice = slice(None)) -> tuple[dict[str, Any], list[Any]]:
+    """As `contents`, but for these topics' top documents alone."""
+    tops = top_rows(model, n, topics)
+    rows, columns = np.unique(tops), _columns(model.require_documents("a list of them").corpus)
+    listed = list(_rows(model, rows, columns, np.full(len(rows), _LONGEST_TOP)))
+    return _described(model, tops, rows, listed, topics), listed
+
+
+def _described(
+    model: Model, tops: Rows, rows: Rows, listed: list[list[Any]], topics: slice = slice(None)
+) -> dict[str, Any]:
+    corpus = model.require_documents("a list of them").corpus
+    columns, shares = (
+        _columns(corpus),
+        model.shares_in(tops, np.arange(model.n_topics)[topics, None]),
+    )
+    return {
         "total": len(corpus),
         "quoted": any(row[1] for row in listed),
         "columns": columns,
         "hasTitle": bool(columns) and columns[0].lower() in _TITLES,
         "unclearFrom": UNCLEAR_FROM,
-        "part": _part(corpus, len(rows), n_cut, length, max(length, top_length)),
         "top": [
             list(zip(np.searchsorted(rows, top).tolist(), values.tolist(), strict=True))
             for top, values in zip(tops, shares, strict=True)
         ],
     }
-    return described, data
 
 
 def _spaced(n_rows: int, most: int) -> Rows:

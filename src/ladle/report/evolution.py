@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import jinja2
 
 from ladle.evaluate import verdict
 from ladle.evaluate.changes import LINKED_FROM
 from ladle.evaluate.clusters import units_of
-from ladle.evaluate.diagnostics import diagnostics, summary_of
+from ladle.evaluate.recurrence import reliability
 from ladle.evaluate.topics import names, rows_to_quote, top_words
 from ladle.locales import NOTHING, Language, Sentence, listed, say, together
 from ladle.model import Model
 from ladle.report import methods as of_one_fit
+from ladle.report import pages
 from ladle.storage.atomic import replacing
 from ladle.studies import diagram
 from ladle.studies.evolution import N_REFITS, SUPPORTED_FROM, Timeline
@@ -61,7 +59,7 @@ def cautions(timeline: Timeline) -> Iterator[Sentence]:
     if timeline.n_left_out:
         yield say("{n:,} documents are in no period, and were left out.", n=timeline.n_left_out)
     for label, model in zip(timeline.labels, timeline.models, strict=True):
-        grade, reasons = verdict.judged(model, diagnostics(model)["reliability"].to_numpy())
+        grade, reasons = verdict.judged(model, reliability(model))
         if grade != "sound":
             found = together([verdict.GRADES[grade], reasons[0]])
             yield say("In {period}: {verdict}", period=label, verdict=found)
@@ -123,17 +121,12 @@ def _topics(model: Model, quotes: bool) -> Iterator[dict[str, Any]]:
 
 
 def write(timeline: Timeline, path: Path, documents: bool, language: Language) -> None:
-    template, style = (
-        files(__package__).joinpath(name).read_text("utf-8")
-        for name in ("evolution.html", "page.css")
-    )
     described = methods(timeline)
-    html = jinja2.Template(template, autoescape=True).render(
-        say=say,
-        language=language,
-        style=style,
+    html = pages.rendered(
+        "report/evolution.html",
+        language,
         labels=timeline.labels,
-        sizes=[summary_of(model)["documents"] for model in timeline.models],
+        sizes=[len(model.require_documents("the page").corpus) for model in timeline.models],
         drawing=diagram.diagram(timeline),
         diagram=diagram,
         topics=[list(_topics(model, documents)) for model in timeline.models],

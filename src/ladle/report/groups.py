@@ -36,8 +36,8 @@ from ladle.studies import refits
 
 _MOST_COLUMNS, _MOST_CATEGORIES, _MOST_CELLS = 12, 50, 100_000
 _MOST_COMPARED, _MOST_LEVELS = 4, 25  # columns whose differences are shown unasked
-_N_REFITS = 3
-_PERIODS = {
+N_REFITS = 3
+PERIODS = {
     "day": say("day"),
     "month": say("month"),
     "quarter": say("quarter"),
@@ -56,20 +56,18 @@ def chosen(
 ) -> tuple[list[Shown], list[Sentence]]:
     """The columns that are worth showing, times first; and why any are left out."""
     corpus, notes = model.require_documents("differences between groups").corpus, list[Sentence]()
-    default, is_auto = clusters_of(corpus, cluster), isinstance(cluster, str) and cluster == "auto"
-    usable = sorted(_usable(corpus, notes), key=lambda groups: groups.positions is None)
+    clusters_of(corpus, cluster)  # it must be right, even if no column is shown
     shown: list[Shown] = []
     left_out: list[str] = []
-    cells, repeating = 0, repeating_columns(model) if usable else {}
-    for groups in usable:
+    cells = 0
+    for groups in usable(corpus, notes):
         cells += len(groups.labels) * model.n_topics
         if shown and (len(shown) == _MOST_COLUMNS or cells > _MOST_CELLS):
             left_out.append(repr(groups.name))
-            continue
-        # If the user named no cluster, use the coarsest, which is the most cautious.
-        is_free = is_auto and groups.positions is None and groups.name != asked
-        nested = nested_column(repeating, groups.codes, default) if is_free else None
-        shown.append(Shown(groups, clusters_of(corpus, nested) if nested else default))
+        elif groups.name == asked:
+            shown.append(Shown(groups, clusters_of(corpus, cluster)))
+        else:
+            shown.append(with_clusters(model, groups, cluster))
     if left_out:
         names = listed(left_out, 10)
         notes.append(
@@ -78,6 +76,15 @@ def chosen(
             )
         )
     return shown, notes
+
+
+def with_clusters(model: Model, groups: Groups, cluster: Any) -> Shown:
+    """If the user named no cluster, use the coarsest, which is the most cautious."""
+    corpus = model.require_documents("differences between groups").corpus
+    default = clusters_of(corpus, cluster)
+    is_free = isinstance(cluster, str) and cluster == "auto" and groups.positions is None
+    nested = nested_column(repeating_columns(model), groups.codes, default) if is_free else None
+    return Shown(groups, clusters_of(corpus, nested) if nested else default)
 
 
 def contents(
@@ -93,20 +100,23 @@ def contents(
     asked = None if question.by is None else str(column_of(corpus, question.by, "by").name)
     shown, notes = chosen(model, question.cluster, asked) if every_column else ([], [])
     time = [groups.name for groups, _ in shown if groups.positions][:1]
-    others = cache(lambda: list(refits.refits(model, _N_REFITS, n_jobs)))
-    differences = [] if asked is None else [_difference(model, question, others)]
+
+    @cache
+    def others() -> list[Model]:
+        return list(refits.refits(model, N_REFITS, n_jobs)) if refits.are_cheap(model) else []
+
+    differences = [] if asked is None else [difference(model, question, others)]
     for groups, clusters in shown:
         is_comparable = groups.positions is None and len(groups.labels) <= _MOST_LEVELS
         if asked is None and is_comparable and len(differences) < _MOST_COMPARED:
-            n_known = len(groups.labels) - (groups.labels[-1] == prevalence.MISSING)
             own = Question(
                 groups.name,
                 time if question.controls is None else question.controls,  # time is held equal
                 question.cluster if clusters.name == default.name else clusters.name,
-                groups.labels[np.bincount(groups.codes)[:n_known].argmax()],
+                groups.largest,
             )
             try:
-                differences.append(_difference(model, own, others))
+                differences.append(difference(model, own, others))
             except LadleError as error:
                 notes.append(
                     say(
@@ -115,7 +125,7 @@ def contents(
                         error=error,
                     )
                 )
-    groupings = [_grouping(model, *each) for each in shown]
+    groupings = [grouping(model, *each) for each in shown]
     return {"groupings": groupings, "differences": differences, "notes": notes}, shown
 
 
@@ -123,7 +133,7 @@ def title_of(groups: Groups) -> Sentence:
     """What a chart is by. A column called year that is grouped in decades is by decade."""
     if groups.period in (None, groups.name.lower()):
         return verbatim(groups.name)
-    period = _PERIODS[str(groups.period)]
+    period = PERIODS[str(groups.period)]
     if groups.name.lower() in ("year", "date", "年", "年份", "日期"):
         return period
     return say("{period} of {name}", period=period, name=groups.name)
@@ -136,8 +146,12 @@ def labels_of(groups: Groups) -> list[Any]:
     ]
 
 
+def usable(corpus: Corpus, notes: list[Sentence]) -> list[Groups]:
+    """Columns of dates, then those of a few categories. `notes` gets why any is left out."""
+    return sorted(_usable(corpus, notes), key=lambda groups: groups.positions is None)
+
+
 def _usable(corpus: Corpus, notes: list[Sentence]) -> Iterator[Groups]:
-    """Columns of dates, or of a few categories. `notes` gets why any of dates is left out."""
     if (n_columns := len(corpus.metadata.columns)) > len(leading_columns(corpus)):
         notes.append(
             say(
@@ -166,11 +180,10 @@ def _usable(corpus: Corpus, notes: list[Sentence]) -> Iterator[Groups]:
             yield groups
 
 
-def _grouping(model: Model, groups: Groups, clusters: Clusters) -> dict[str, Any]:
+def grouping(model: Model, groups: Groups, clusters: Clusters) -> dict[str, Any]:
     shares = prevalence.shares_by(model, groups.codes, clusters)
     metadata = model.require_documents("groups").corpus.metadata
     column = metadata[groups.name]
-    known = [label for label in groups.labels if label != prevalence.MISSING]
     return {
         "name": groups.name,
         "title": title_of(groups),
@@ -181,7 +194,8 @@ def _grouping(model: Model, groups: Groups, clusters: Clusters) -> dict[str, Any
         "command": commands.prevalence(groups.name, groups.period, clusters.name)
         if clusters.name in (None, *metadata)
         else None,
-        "isOrdered": bool(getattr(column.dtype, "ordered", False)) or ranks_of(known) is not None,
+        "isOrdered": bool(getattr(column.dtype, "ordered", False))
+        or ranks_of(groups.known) is not None,
         "units": units_of(clusters.name),
         "documents": shares.documents.tolist(),
         "clusters": shares.clusters.tolist(),
@@ -203,14 +217,17 @@ def _command(question: Question, facts: dict[Any, Any], n_seeds: int) -> str | N
     )
 
 
-def _difference(
+def difference(
     model: Model, question: Question, others: Callable[[], list[Model]]
 ) -> dict[str, Any]:
-    """For each term, a row for each topic; null where it can't be tested."""
+    """For each term, a row for each topic; null where it can't be tested.
+
+    `others` gives fits with other seeds, if there are any. It is called only to check a finding.
+    """
     table = effects(model, question)
-    if (table["q_value"] < SIGNIFICANT).any() and refits.are_cheap(model):
+    if (table["q_value"] < SIGNIFICANT).any() and others():
         table = refits.with_holds(table, model, question, others())
-    n_refits = _N_REFITS if "holds" in table else 0
+    n_refits = len(others()) if "holds" in table else 0
     numbers = table.loc[:, "estimate":].to_numpy()
     terms, facts = table["term"].unique().tolist(), table.attrs
     rows = [[None if x != x else float(f"{x:.6g}") for x in row] for row in numbers.tolist()]

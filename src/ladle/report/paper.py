@@ -6,7 +6,8 @@ from types import ModuleType
 
 from ladle.errors import LadleError, missing_extra
 from ladle.evaluate import verdict
-from ladle.evaluate.diagnostics import diagnostics, summary_of
+from ladle.evaluate.diagnostics import summary_of
+from ladle.evaluate.recurrence import reliability
 from ladle.evaluate.topics import names, rows_to_quote, top_words
 from ladle.locales import Language, Sentence, joined, say, together
 from ladle.model import Model
@@ -29,14 +30,14 @@ def write(model: Model, path: Path, language: Language) -> None:
     if model.n_topics > _MOST_TOPICS:
         raise LadleError(f"A Word file takes up to {_MOST_TOPICS} topics. Export to xlsx instead.")
     file = WordFile(say("A model of {n} topics", n=model.n_topics), language)
-    grade, reasons = verdict.judged(model, diagnostics(model)["reliability"].to_numpy())
+    grade, reasons = verdict.judged(model, reliability(model))
     file.paragraph(together([verdict.GRADES[grade], *reasons]))
     file.heading(say("Topics"))
     _topic_table(file, model, say("Topics, with their likeliest words and probabilities"))
     if model.documents is not None:
         _shares(file, model, language)
         _quotations(file, model)
-    _methods(file, [methods.paragraph(model, model.history, summary_of(model))])
+    _methods(file, methods.paragraph(model, model.history, summary_of(model)))
     file.save(path)
 
 
@@ -52,7 +53,7 @@ def write_evolution(timeline: Timeline, path: Path, language: Language) -> None:
         file.table(say("Events"), [evolution.EVENT_HEADINGS, *rows], (16, 10, 31, 31, 12))
     for label, model in zip(timeline.labels, timeline.models, strict=True):
         _topic_table(file, model, say("The topics of {period}", period=label))
-    _methods(file, [evolution.methods(timeline)])
+    _methods(file, evolution.methods(timeline))
     file.save(path)
 
 
@@ -108,10 +109,9 @@ def _quotations(file: WordFile, model: Model) -> None:
             file.paragraph(quoted, "Quote")
 
 
-def _methods(file: WordFile, paragraphs: list[Sentence]) -> None:
+def _methods(file: WordFile, paragraph: Sentence) -> None:
     file.heading(say("Methods"))
-    for paragraph in paragraphs:
-        file.paragraph(paragraph)
+    file.paragraph(paragraph)
     file.heading(say("References"))
-    for reference in methods.references(together(paragraphs)):
+    for reference in methods.references(paragraph):
         file.paragraph(reference)

@@ -1,14 +1,10 @@
 """The page of intrusion tasks, and the files of answers that raters download from it."""
 
-import base64
-import hashlib
 from collections.abc import Iterable, Sequence
-from importlib.resources import files
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import msgspec
 
 from ladle.errors import LadleError
@@ -16,9 +12,9 @@ from ladle.evaluate import intrusion
 from ladle.evaluate.intrusion import QuizScores, Task
 from ladle.evaluate.language import language_of
 from ladle.evaluate.topics import names
-from ladle.locales import say
 from ladle.model import Model
 from ladle.readers.decoding import TextFile
+from ladle.report import pages
 from ladle.storage.atomic import replacing
 
 _MOST_BYTES = 1_000_000  # of a file of answers
@@ -34,18 +30,12 @@ def write(model: Model, path: Path, language: str | None) -> None:
     if path.suffix.lower() not in (".html", ".htm", ""):
         raise LadleError(f"A quiz is an .html page, not {path.suffix}.")
     tasks = intrusion.tasks_of(model)
-    template, style, script = (
-        files(__package__).joinpath(name).read_text("utf-8")
-        for name in ("quiz.html", "page.css", "script/quiz.js")
-    )
-    html = jinja2.Template(template, autoescape=True).render(
-        say=say,
-        language=language_of(model, language),
+    html = pages.rendered(
+        "report/quiz.html",
+        language_of(model, language),
+        pages.scripts("report", ["quiz"]),
         name=intrusion.name_of(tasks),
         tasks=[{"kind": task.kind, "options": task.options, "text": task.text} for task in tasks],
-        style=style,
-        script=script,
-        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     with replacing(path) as file:
         file.write(html.encode(errors="replace"))

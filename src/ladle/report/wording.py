@@ -28,7 +28,7 @@ def contents(model: Model, shown: Sequence[Shown]) -> tuple[dict[str, Any], list
     data: dict[str, Any] = {"wordings": [], "trend": None}
     for each in times:
         with suppress(LadleError):  # too few clusters for a test
-            data["trend"] = _trend(model, each)
+            data["trend"] = trend(model, each)
     n_tokens = len(model.require_documents("comparing words").corpus.words)
     if shown and (n_tokens > _MOST_TOKENS or model.n_topics > _MOST_TOPICS):
         return data, [say("Words by group are left out for time; ladle words gives them.")]
@@ -54,8 +54,7 @@ def _wording(model: Model, shown: Shown) -> dict[str, Any]:
     for (topic, group), rows in by_group:
         n_clear = int((rows["q_value"] < SIGNIFICANT).sum())  # these come first
         found[topic].append([called[group], rows["word"].tolist()[: max(n_clear, 6)], n_clear])
-    n_missing = int((groups.codes == len(groups.labels) - 1).sum())
-    n_missing *= groups.labels[-1] == prevalence.MISSING
+    n_missing = int((groups.codes >= len(groups.known)).sum())
     return {
         "name": groups.name,
         "found": found,
@@ -64,7 +63,7 @@ def _wording(model: Model, shown: Shown) -> dict[str, Any]:
     }
 
 
-def _trend(model: Model, shown: Shown) -> dict[str, Any]:
+def trend(model: Model, shown: Shown) -> dict[str, Any]:
     """The topics whose share changes by more than chance would explain, the steepest first."""
     name, cluster = shown.groups.name, shown.clusters.name
     table = effects(model, Question(name, cluster=cluster))

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ladle.errors import LadleError
+from ladle.locales import say
 from ladle.readers.manifest import MANIFEST, results_among
 from ladle.runs.ownership import is_unchanged, record
 from ladle.storage.atomic import clear_drafts, is_stream, writable
@@ -86,7 +87,11 @@ def _locked(folder: Path, name: str) -> Iterator[None]:
         lock.acquire(blocking=False)
     except filelock.Timeout:
         raise LadleError(
-            f"Another run of Ladle is writing into {folder}. Wait for it, or choose another folder."
+            say(
+                "Another run of Ladle is writing into {folder}. Wait for it, or choose "
+                "another folder.",
+                folder=folder,
+            ).en
         ) from None
     except OSError:  # some network drives have no locks
         pass

@@ -3,27 +3,35 @@
 To follow one, use `progress.listening`. To stop one and keep its work, use `signals.cancelled_by`.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ladle.core.options import FitOptions
 from ladle.corpus import Corpus
 from ladle.corpus.variables import find_columns
-from ladle.errors import LadleError
+from ladle.corpus.vectors import as_table, check_rows
+from ladle.errors import LadleError, LadleWarning
 from ladle.estimator import LDA, load, load_mallet, side_input
 from ladle.evaluate.matching import changed_topics
 from ladle.model import Model
+from ladle.report import exports
 from ladle.report.room import require_room
 from ladle.runs import folder, results
+from ladle.runs.claims import claimed
 from ladle.runs.folder import Outcome
+from ladle.runs.new_input import NewInput
+from ladle.runtime.memory import pieces
 from ladle.runtime.platforms import quoted
-from ladle.runtime.progress import note
+from ladle.runtime.progress import activity, note
 from ladle.runtime.threads import count_threads
 from ladle.sampling.cluster.connection import connect
+from ladle.storage import tables
 from ladle.training.starting import Recipe, check_earlier
 
 
@@ -117,14 +125,66 @@ def resume(
             return out.train(partial(lda.resume, n_sweeps, added, vectors=vectors))
 
 
-def refine(path: Path, edits: Mapping[str, Any], to: Destination, resources: Resources) -> Outcome:
-    """`edits` are arguments of `LDA.refine`."""
-    lda = load(path, on_disk=resources.cluster is not None)
+def refine(
+    path: Path,
+    edits: Mapping[str, Any],
+    to: Destination,
+    resources: Resources,
+    names: Mapping[int, str] | None = None,
+) -> Outcome:
+    """`edits` are arguments of `LDA.refine`. `names` are given first, and may come alone."""
+    lda = load(path, on_disk=resources.cluster is not None).rename(names or {})
     if path.parent.resolve() == to.path.resolve():
         raise LadleError("The original is never changed, so give -o another folder.")
     with to.claimed() as out, resources.client() as client:
+        if names and not any(edits.values()):
+            lda.save(out.model)
+            return out.fill(lda, f"ladle resume {quoted(out.model)}")
         lda.set_params(n_jobs=resources.n_jobs, client=client)
         return out.train(partial(lda.refine, **edits, checkpoint=out.checkpoint))
+
+
+def infer(
+    path: Path,
+    new: NewInput,
+    output: Path,
+    vectors: Path | None,
+    n_jobs: int,
+    force: bool,
+    inputs: Sequence[Path],
+) -> tables.Mixed:
+    """Write the mixes of new documents. Returns those of the first few."""
+    tables.format_of(output)
+    with claimed(output.parent, [output.name], force, inputs):
+        lda = results.opened(path, on_disk=True).set_params(n_jobs=n_jobs)
+        with activity("Inferring", "documents"):
+            first = next(parts := _mixed(lda, new, vectors))
+            exports.write_mixes(lda.model_, output, chain([first], parts))
+    return first
+
+
+def _mixed(lda: LDA, new: NewInput, vectors: Path | None) -> Iterator[tables.Mixed]:
+    carried: list[str] | None = None
+    late: set[str] = set()
+    table, n_read = None if vectors is None else as_table(vectors), 0
+    for corpus in new.chunks(lda.model_):
+        carried = list(corpus.metadata.columns) if carried is None else carried
+        late.update(set(corpus.metadata.columns) - set(carried))
+        first, n_read = n_read, n_read + len(corpus)
+        if table is not None and len(table) < n_read:
+            continue  # the rest is only counted, for the message below
+        own = None if table is None else table[first:n_read]
+        for part, mixes in pieces(lda.transform(corpus, vectors=own)):
+            yield tables.Mixed(corpus, part, mixes)
+    if table is not None:
+        check_rows(table, n_read)
+    if late:
+        warnings.warn(
+            "these columns first appear far into the input, "
+            f"and are left out: {', '.join(sorted(late))}",
+            LadleWarning,
+            stacklevel=2,
+        )
 
 
 def import_state(state: Path, seed: int, encoding: str | None, to: Destination) -> Outcome:

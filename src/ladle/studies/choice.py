@@ -27,6 +27,7 @@ from ladle.evaluate.language import language_of
 from ladle.evaluate.matching import match_topics
 from ladle.evaluate.perplexity import held_out_score
 from ladle.evaluate.topics import similarities
+from ladle.locales import say
 from ladle.model import Model
 from ladle.runtime.progress import activity, note, shown
 from ladle.studies.recommending import recommend
@@ -103,7 +104,14 @@ def choose(
         for number, seed in enumerate(random.integers(2**32, size=n_seeds).tolist(), 1):
             start = Recipe(k, replace(checked, random_state=seed)).start(train)
             with shown(verbose):
-                note(f"Fitting {k} topics, seed {number} of {n_seeds}")
+                note(
+                    say(
+                        "Fitting {k} topics, seed {number} of {n_seeds}",
+                        k=k,
+                        number=number,
+                        n_seeds=n_seeds,
+                    ).en
+                )
                 with activity("Fitting"):
                     fits.append(_scored(Training(start, n_jobs).run(), test, n_jobs))
         rows.append(_row([model for model, _ in fits], [scores for _, scores in fits]))
@@ -162,8 +170,10 @@ def _split(corpus: Corpus, random: np.random.Generator) -> tuple[Corpus, Corpus]
     usable = np.flatnonzero(lengths)
     if len(usable) < _FEWEST_DOCUMENTS:
         raise LadleError(
-            f"Choosing needs at least {_FEWEST_DOCUMENTS} documents with words. "
-            "Long ones can be split."
+            say(
+                "Choosing needs at least {fewest} documents with words. Long ones can be split.",
+                fewest=_FEWEST_DOCUMENTS,
+            ).en
         )
     is_held = np.zeros(len(corpus), bool)
     is_held[random.choice(usable, round(_HELD_OUT * len(usable)), replace=False)] = True

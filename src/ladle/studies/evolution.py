@@ -26,7 +26,7 @@ from ladle.evaluate.effects import SIGNIFICANT
 from ladle.evaluate.language import language_of
 from ladle.evaluate.prevalence import own_clusters
 from ladle.evaluate.verdict import verdict
-from ladle.locales import Language
+from ladle.locales import Language, say
 from ladle.model import Model
 from ladle.runtime.progress import activity, note
 from ladle.studies.choice import choose
@@ -133,8 +133,14 @@ def _warn(message: str) -> None:
 def _check_size(label: str, units: NDArray[np.int64], n_topics: int, clusters: Clusters) -> None:
     if len(units) < (fewest := max(FEWEST_DOCUMENTS, FEWEST_PER_TOPIC * n_topics)):
         raise LadleError(
-            f"The period {label} has too few documents: {len(units):,} with words, where its "
-            f"topics need {fewest:,}. Use longer periods or fewer topics, or split long texts."
+            say(
+                "The period {label} has too few documents: {n_documents:,} with words, where "
+                "its topics need {fewest:,}. Use longer periods or fewer topics, or split long "
+                "texts.",
+                label=label,
+                n_documents=len(units),
+                fewest=fewest,
+            ).en
         )
     if (n_units := len(np.unique(units))) < FEWEST_CLUSTERS:
         raise LadleError(
@@ -165,7 +171,15 @@ def _fitted(
         candidates = [k for k in _CANDIDATES if 2 * FEWEST_PER_TOPIC * k <= n_usable]
         given = {name: value for name, value in vars(options).items() if name != "keyword_weight"}
         n_topics = choose(corpus, candidates, n_jobs=n_jobs, **given).best
-    note(f"Fitting {label}: {len(corpus):,} documents, {n_topics} topics, {N_REFITS} refits")
+    note(
+        say(
+            "Fitting {label}: {n_documents:,} documents, {n_topics} topics, {n_refits} refits",
+            label=label,
+            n_documents=len(corpus),
+            n_topics=n_topics,
+            n_refits=N_REFITS,
+        ).en
+    )
     model, refits = fit(corpus, options.random_state), []
     if (judged := verdict(model)).grade != "sound":
         _warn(f"The topics of {label} are {judged.grade}. {judged.reasons[0]}")

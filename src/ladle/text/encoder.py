@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from ladle.core.document_prior import EncoderName
 from ladle.errors import LadleError, LadleWarning, missing_extra
+from ladle.locales import say
 from ladle.runtime.progress import activity
 from ladle.text.cells import well_formed
 from ladle.text.cutting import without_markup
@@ -121,8 +122,12 @@ def _downloaded(name: str, revision: str | None) -> Path:
         urls = (hub.hf_hub_url(repository, file, revision=info.sha) for file in files)
         size = sum(hub.get_hf_file_metadata(url).size or 0 for url in urls)
         warnings.warn(
-            f"Downloading the encoder {repository} ({size / 1e6:,.0f} MB) from Hugging Face. "
-            "This happens once. Your texts are not sent anywhere.",
+            say(
+                "Downloading the encoder {repository} ({megabytes:,.0f} MB) from Hugging Face. "
+                "This happens once. Your texts are not sent anywhere.",
+                repository=repository,
+                megabytes=size / 1000000.0,
+            ).en,
             LadleWarning,
             stacklevel=2,
         )
@@ -132,9 +137,13 @@ def _downloaded(name: str, revision: str | None) -> Path:
         raise
     except Exception as error:  # the client's errors share no base class
         raise LadleError(
-            f"The encoder {name} is not on this machine, and can't be downloaded from Hugging "
-            "Face. Check its name and the network, or give the folder of a copy. "
-            f"({str(error).splitlines()[0][:200] if str(error) else type(error).__name__})"
+            say(
+                "The encoder {name} is not on this machine, and can't be downloaded from "
+                "Hugging Face. Check its name and the network, or give the folder of a copy. "
+                "({cause})",
+                name=name,
+                cause=str(error).splitlines()[0][:200] if str(error) else type(error).__name__,
+            ).en
         ) from None
     return Path(path).parent
 

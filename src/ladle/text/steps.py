@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ladle.core.tokens import Batch
 from ladle.errors import LadleError
+from ladle.locales import say
 from ladle.runtime.memory import unload
 from ladle.text import chinese
 from ladle.text.cutting import GAP, LONGEST_WORD, Cutter, Numbering, Rules, Tokenizer
@@ -256,8 +257,11 @@ def learn_steps(
             stop_words |= function_words("en") - {"it", "us", "who"}
     if options.pos and languages[0] != "zh":
         raise LadleError(
-            f"pos works only for Chinese, and the language of these texts is {languages[0]!r}. "
-            "Leave it out, or give language='zh' if they are Chinese."
+            say(
+                "pos works only for Chinese, and the language of these texts is {language!r}. "
+                "Leave it out, or give language='zh' if they are Chinese.",
+                language=languages[0],
+            ).en
         )
     if options.lemmatize:
         require_lemmas(languages[0])
@@ -279,11 +283,18 @@ def learn_steps(
         forms = {entry: phrase_of(words) if words else entry for entry, words in spelled.items()}
         pairs = ((forms[word], forms[stand_in]) for word, stand_in in options.synonyms)
         steps = steps.wanting(spelled.values()).replacing(resolved(pairs))
-    if options.phrases is not True:
-        return steps
-    cleaned = CleanedTexts(steps, cut)
-    steps = replace(steps, pairs=_collocations(cleaned))
-    return steps.replacing(_as_written(steps.pairs, cleaned)) if steps.lemmatize else steps
+    if options.phrases is True:
+        cleaned = CleanedTexts(steps, cut)
+        steps = replace(steps, pairs=_collocations(cleaned))
+        if steps.lemmatize:
+            steps = steps.replacing(_as_written(steps.pairs, cleaned))
+    # The words that these steps make never pass the stop list, so they are dropped last.
+    made = {
+        *map(phrase_of, steps.pairs + steps.sequences),
+        *(term.replace(" ", "_") for term in steps.terms),
+        *(stand_in for _, stand_in in steps.replacements if stand_in),
+    }
+    return steps.replacing(dict.fromkeys(made & options.extra_stop_words))
 
 
 def _as_written(pairs: Sequence[tuple[str, str]], cleaned: CleanedTexts) -> dict[str, str]:

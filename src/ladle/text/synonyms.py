@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ladle.errors import LadleError
+from ladle.locales import say
 
 Pairs = tuple[tuple[str, str], ...]  # a word, and the one that stands for it
 
@@ -13,7 +14,12 @@ def resolved(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     for word, stand_in in pairs:
         if word != stand_in and direct.setdefault(word, stand_in) != stand_in:
             raise LadleError(
-                f"The synonyms turn {word!r} into both {direct[word]!r} and {stand_in!r}. Keep one."
+                say(
+                    "The synonyms turn {word!r} into both {earlier!r} and {stand_in!r}. Keep one.",
+                    word=word,
+                    earlier=direct[word],
+                    stand_in=stand_in,
+                ).en
             )
     ends: dict[str, str] = {}
     for word in direct:
@@ -21,7 +27,11 @@ def resolved(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
         while end in direct and end not in ends:
             if end in path:
                 raise LadleError(
-                    f"The synonyms lead from {end!r} back to it. Let one word stand for the rest."
+                    say(
+                        "The synonyms lead from {end!r} back to it. Let one word stand for the "
+                        "rest.",
+                        end=end,
+                    ).en
                 )
             path.add(end)
             end = direct[end]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ladle.core.tokens import Batch
 from ladle.errors import LadleError
+from ladle.locales import say
 from ladle.text.options import TextOptions
 
 Integers = NDArray[np.int64]
@@ -66,8 +67,11 @@ def select_words(words: Sequence[str], batches: Iterable[Batch], options: TextOp
     keep = (spread >= least) & (spread <= most)
     if not keep.any():
         raise LadleError(
-            f"No word is left after min_df={options.min_df}: "
-            f"none is in {least:,} documents. Lower it."
+            say(
+                "No word is left after min_df={min_df}: none is in {least:,} documents. Lower it.",
+                min_df=options.min_df,
+                least=least,
+            ).en
             if spread.max() < least
             else f"No word is left after max_df={options.max_df}: every word that min_df keeps "
             f"is in more than {most:,} documents. Raise max_df, or lower min_df."

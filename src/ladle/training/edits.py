@@ -10,6 +10,7 @@ from typing import Any
 from ladle.core.options import MAX_TOPICS
 from ladle.corpus import lookup
 from ladle.errors import LadleError, LadleWarning
+from ladle.locales import say
 from ladle.model import Model
 from ladle.model.history import Refinement
 from ladle.readers.lists import words_in
@@ -30,17 +31,26 @@ def checked_edits(
     merged = tuple(tuple(sorted(map(model.topic, _listed(group)))) for group in groups)
     halved = sorted(map(model.topic, _listed(split)))
     if any(len(group) < 2 for group in merged):
-        raise LadleError("A merge needs at least two topics, as in merge=[[3, 7]] or --merge 3,7.")
+        raise LadleError(
+            say("A merge needs at least two topics, as in merge=[[3, 7]] or --merge 3,7.").en
+        )
     touched = Counter([*chain.from_iterable(merged), *halved])
     for topic in (topic for topic, times in touched.items() if times > 1):
         raise LadleError(
-            f"Topic {topic} is named twice. A topic can be in one merge or one split; "
-            "for more, refine the result again."
+            say(
+                "Topic {topic} is named twice. A topic can be in one merge or one split; for "
+                "more, refine the result again.",
+                topic=topic,
+            ).en
         )
     for topic in (topic for topic in touched if topic < len(model.sources.codes)):
         raise LadleError(
-            f"Topic {topic} ({names[topic]}) is a code's, so it can't be merged or split. "
-            "Change the codes in the labels, and fit again."
+            say(
+                "Topic {topic} ({name}) is a code's, so it can't be merged or split. Change "
+                "the codes in the labels, and fit again.",
+                topic=topic,
+                name=names[topic],
+            ).en
         )
     dropped, joined = _words(model, drop_words, synonyms)
     if not (touched or dropped or joined):
@@ -87,7 +97,7 @@ def _words(model: Model, drop_words: Any, synonyms: Any) -> tuple[list[str], dic
     for word in {*joined, *joined.values()} & {*dropped, *earlier}:
         raise LadleError(f"{word!r} can't be both dropped and a synonym.")
     if known <= set(dropped):
-        raise LadleError("That would drop every word.")
+        raise LadleError(say("That would drop every word.").en)
     for what, typed in ("words to drop", entries), ("synonyms", [word for word, _ in pairs]):
         if absent := [entry for entry in dict.fromkeys(typed) if forms[entry] not in known]:
             message = f"These {what} never matched a word: {lookup.explained(absent, corpus)}."

@@ -8,6 +8,7 @@ from ladle.core.document_prior import NO_SOURCES, Features, Sources
 from ladle.corpus import Corpus, covariates, vectors
 from ladle.corpus.codes import codes_of
 from ladle.errors import LadleError, some_of
+from ladle.locales import say
 from ladle.model import Model
 from ladle.text.cells import well_formed
 from ladle.text.encoder import encoder_for
@@ -45,12 +46,17 @@ class SideInput:
         if self._labels is not None:
             codes = codes_of(corpus, self._labels)
             if not codes.names:
-                raise LadleError("No document has a code: the labels are all blank.")
+                raise LadleError(say("No document has a code: the labels are all blank.").en)
             if len(codes.names) > n_topics:
                 raise LadleError(
-                    f"The labels have {len(codes.names):,} codes, which is more than the "
-                    f"{n_topics} topics asked for: {some_of([name[:40] for name in codes.names])}. "
-                    "Ask for at least as many topics as codes; those beyond them are free."
+                    say(
+                        "The labels have {n_codes:,} codes, which is more than the {n_topics} "
+                        "topics asked for: {codes}. Ask for at least as many topics as codes; "
+                        "those beyond them are free.",
+                        n_codes=len(codes.names),
+                        n_topics=n_topics,
+                        codes=some_of([name[:40] for name in codes.names]),
+                    ).en
                 )
             found["codes"] = codes.table(codes.names)
             sources = replace(sources, codes=codes.names, label_column=codes.column)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ladle.corpus import Corpus, lookup
 from ladle.errors import LadleError, LadleWarning, some_of
+from ladle.locales import say
 from ladle.readers.codebook import Codebook
 
 _CLEAR_LEAD = 0.05  # in mean NPMI
@@ -23,13 +24,19 @@ class Steered(NamedTuple):
 def check_room(readings: Sequence[Codebook], n_topics: int) -> None:
     if (n_named := min(map(len, readings))) > n_topics:
         raise LadleError(
-            f"The keywords name {n_named} topics, which is more than the {n_topics} asked for. "
-            f"Ask for at least {n_named}; those beyond them are free."
+            say(
+                "The keywords name {n_named} topics, which is more than the {n_topics} asked "
+                "for. Ask for at least {n_named}; those beyond them are free.",
+                n_named=n_named,
+                n_topics=n_topics,
+            ).en
         )
     if len(readings) == 1 and (
         bare := [repr(name) for name, words in readings[0].items() if not words]
     ):
-        raise LadleError(f"These topics have no keyword: {some_of(bare)}. Give each some.")
+        raise LadleError(
+            say("These topics have no keyword: {names}. Give each some.", names=some_of(bare)).en
+        )
 
 
 def steered(readings: Sequence[Codebook], corpus: Corpus, n_topics: int) -> Steered:
@@ -46,13 +53,18 @@ def steered(readings: Sequence[Codebook], corpus: Corpus, n_topics: int) -> Stee
     if bare := [name for name, found in words.items() if not found]:
         missing = lookup.explained([entry for name in bare for entry in codebook[name]], corpus)
         raise LadleError(
-            f"No keyword of {some_of(list(map(repr, bare)))} occurs in the documents: {missing}. "
-            "Check the spelling and the commas between words, or leave the topic out."
+            say(
+                "No keyword of {names} occurs in the documents: {missing}. Check the spelling "
+                "and the commas between words, or leave the topic out.",
+                names=some_of(list(map(repr, bare))),
+                missing=missing,
+            ).en
         )
     if absent := [entry for entry in entries if entry not in ids]:
-        message = (
-            f"These keywords never occur, and are left out: {lookup.explained(absent, corpus)}."
-        )
+        message = say(
+            "These keywords never occur, and are left out: {words}.",
+            words=lookup.explained(absent, corpus),
+        ).en
         warnings.warn(message, LadleWarning, stacklevel=2)
     return Steered(corpus, words)
 

@@ -8,6 +8,7 @@ import zlib
 from pathlib import Path
 
 from ladle.errors import LadleError
+from ladle.locales import say
 from ladle.readers.common import UnreadableError
 from ladle.readers.decoding import detect_encoding
 
@@ -25,8 +26,12 @@ def _limit(path: Path) -> int:
 
 def _too_large(path: Path, name: str) -> LadleError:
     return LadleError(
-        f"{name} unpacks to more than {_limit(path) / 1e6:,.0f} MB, the limit for an archive "
-        "of its size. If you trust it, unpack it yourself and give Ladle what is inside."
+        say(
+            "{name} unpacks to more than {limit:,.0f} MB, the limit for an archive of its "
+            "size. If you trust it, unpack it yourself and give Ladle what is inside.",
+            name=name,
+            limit=_limit(path) / 1000000.0,
+        ).en
     )
 
 
@@ -91,5 +96,7 @@ def unpack_zip(path: Path, name: str, folder: Path) -> dict[str, Path]:
                 with archive.open(member) as packed, found[inner].open("wb") as unpacked:
                     shutil.copyfileobj(packed, unpacked)
     except (zipfile.BadZipFile, EOFError, zlib.error, RuntimeError, UnicodeError) as error:
-        raise UnreadableError(name, f"is a damaged or protected zip file: {error}") from None
+        raise UnreadableError(
+            name, say("is a damaged or protected zip file: {error}", error=error).en
+        ) from None
     return found

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
-from ladle.errors import LadleError
+from ladle.errors import LadleError, UnclearError
+from ladle.locales import say
 from ladle.readers.common import Document, Documents, Findings, ReadOptions
 from ladle.readers.formats import papers
 from ladle.text.characters import UNSPACED
@@ -76,7 +77,14 @@ def _match(wanted: str, columns: Sequence[str]) -> str | None:
 def find_column(wanted: str, columns: Sequence[str], name: str) -> str:
     if (found := _match(wanted, columns)) is None:
         listed = ", ".join(column[:60] for column in columns[:100]) or "none"
-        raise LadleError(f"{name} has no column {wanted!r}. Its columns are: {listed}.")
+        raise LadleError(
+            say(
+                "{name} has no column {wanted!r}. Its columns are: {listed}.",
+                name=name,
+                wanted=wanted,
+                listed=listed,
+            ).en
+        )
     return found
 
 
@@ -93,9 +101,15 @@ def _choose_text(sample: list[Record], columns: list[str], name: str) -> str:
     if len(columns) == 1:
         return columns[0]
     if not any(words.values()):
-        raise LadleError(
-            f"{name} has no column of text. Its columns are: {', '.join(columns[:100])}. "
-            "If one is, name it with --text. A table of counts needs words as its headings."
+        raise UnclearError(
+            say(
+                "{name} has no column of text. Its columns are: {columns}. If one is, name it "
+                "with --text. A table of counts needs words as its headings.",
+                name=name,
+                columns=", ".join(columns[:100]),
+            ).en,
+            "text",
+            _examples(sample, columns),
         )
     best = max(columns, key=words.__getitem__)
 
@@ -106,12 +120,27 @@ def _choose_text(sample: list[Record], columns: list[str], name: str) -> str:
 
     rivals = list(filter(is_rival, columns))
     if len(rivals) > 1 and plain(best) not in ("text", "full_text"):
-        raise LadleError(
-            f"In {name}, more than one column could be the text: {', '.join(rivals)}. "
-            f"Choose with --text {_quoted(best)}, "
-            f"or join them with --text {_quoted(','.join(rivals))}."
+        raise UnclearError(
+            say(
+                "In {name}, more than one column could be the text: {rivals}. Choose with "
+                "--text {best}, or join them with --text {joined}.",
+                name=name,
+                rivals=", ".join(rivals),
+                best=_quoted(best),
+                joined=_quoted(",".join(rivals)),
+            ).en,
+            "text",
+            _examples(sample, [best, *rivals, *columns]),
         )
     return best
+
+
+def _examples(sample: list[Record], columns: list[str]) -> dict[str, str]:
+    """The first value of each column that is not blank."""
+    return {
+        column: next((row[column][:200] for row in sample if row.get(column, "").strip()), "")
+        for column in columns[:100]
+    }
 
 
 def _quoted(name: str) -> str:

@@ -11,6 +11,7 @@ from itertools import chain, islice
 from typing import Any
 
 from ladle.errors import LadleError
+from ladle.locales import say
 from ladle.readers.common import Document, File, Findings, ReadOptions
 from ladle.readers.decoding import TextFile
 from ladle.readers.formats import papers
@@ -149,8 +150,15 @@ def _table(text: TextFile, skip: int, dialect: Dialect, width: int) -> Iterator[
     for row, last_line in _rows(text, skip, dialect):
         if len(row) > width and filled(row[width:]):
             raise LadleError(
-                f"{text.name}, line {line}: {len(row)} cells, where the table has {width} columns. "
-                f"A cell that holds {dialect['delimiter']!r} needs quotes around it."
+                say(
+                    "{name}, line {line}: {n_cells} cells, where the table has {width} "
+                    "columns. A cell that holds {separator!r} needs quotes around it.",
+                    name=text.name,
+                    line=line,
+                    n_cells=len(row),
+                    width=width,
+                    separator=dialect["delimiter"],
+                ).en
             )
         yield row
         line = last_line + 1
@@ -172,8 +180,13 @@ def _rows(text: TextFile, skip: int, dialect: Dialect) -> Iterator[tuple[Row, in
     for row in csv.reader(map(noted, islice(text, done, None)), **dialect):
         if len(lines) > 1 and not _parses(lines, dialect):
             raise LadleError(
-                f"{text.name}, line {done + 1}: a quote opens and is not closed, so the rows after "
-                'it would run together. Close it, and write a quote inside a cell twice: "".'
+                say(
+                    "{name}, line {line}: a quote opens and is not closed, so the rows after "
+                    "it would run together. Close it, and write a quote inside a cell twice: "
+                    '"".',
+                    name=text.name,
+                    line=done + 1,
+                ).en
             )
         yield row, (done := done + len(lines))
         lines.clear()

@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, islice, takewhile
 
+from ladle.locales import say
 from ladle.readers.common import Documents, Findings, ReadOptions
 from ladle.readers.formats import columns, papers, surveys
 from ladle.readers.formats.columns import Record, count_words, plain
@@ -61,19 +62,27 @@ def _records(
     )
     for place in places[:n_titles]:
         title = " ".join(" ".join(head[place]).split())[:60]
-        findings.notes.append(f"{name}: skipped a title row, {title!r}")
+        findings.notes.append(
+            say("{name}: skipped a title row, {title!r}", name=name, title=title).en
+        )
     top = places[n_titles]
     findings.blank_rows += top - n_titles
     if not has_header:
-        findings.notes.append(f"{name}: no header row, so the first row is a document")
+        findings.notes.append(
+            say("{name}: no header row, so the first row is a document", name=name).en
+        )
     elif (
         max(map(filled, rest)) == 1
         and not is_known
         and not any(is_name(c, options) for c in head[top])
     ):
         findings.notes.append(
-            f"{name}: took the first row, {''.join(head[top]).strip()!r}, as the header. "
-            "If it is a document, put a row that says text above it"
+            say(
+                "{name}: took the first row, {row!r}, as the header. If it is a document, put "
+                "a row that says text above it",
+                name=name,
+                row="".join(head[top]).strip(),
+            ).en
         )
     _, header, start, tool = exported or (0, head[top] if has_header else [], top + has_header, "")
     if tool:

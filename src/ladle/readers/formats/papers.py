@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ladle.errors import LadleError
+from ladle.locales import say
 from ladle.readers.common import Findings, ReadOptions
 
 Record = dict[str, str]
@@ -141,4 +142,11 @@ def standard(
         n_records, n_bare = n_records + 1, n_bare + (not paper["abstract"])
         yield paper
     if n_bare:
-        findings.notes.append(f"{file}: {n_bare:,} of {n_records:,} records have no abstract")
+        findings.notes.append(
+            say(
+                "{file}: {n_bare:,} of {n_records:,} records have no abstract",
+                file=file,
+                n_bare=n_bare,
+                n_records=n_records,
+            ).en
+        )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from ladle.errors import LadleError
+from ladle.locales import say
 from ladle.readers.common import Document, File, Findings, ReadOptions, UnreadableError
 from ladle.readers.decoding import TextFile
 from ladle.readers.formats import (
@@ -121,7 +122,9 @@ def format_of(file: File, options: ReadOptions) -> str:
         start.startswith((b"BZh9", b"\xfd7zXZ", b"7z\xbc", b"Rar!", b"\x28\xb5\x2f\xfd"))
         or start[257:262] == b"ustar"
     ):
-        raise UnreadableError(file.name, "is an archive other than zip or gzip. Unpack it first.")
+        raise UnreadableError(
+            file.name, say("is an archive other than zip or gzip. Unpack it first.").en
+        )
     found = BY_SUFFIX.get(file.suffix)
     if found is None and (kind := mail.format_of(start)):
         return kind

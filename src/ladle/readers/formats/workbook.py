@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ladle.errors import LadleError
+from ladle.errors import LadleError, UnclearError
+from ladle.locales import say
 from ladle.readers.common import Document, File, Findings, ReadOptions, UnreadableError
 from ladle.readers.formats.archives import check_unpacked_size
 from ladle.readers.formats.columns import plain, wordiness
@@ -18,8 +19,16 @@ _CLEAR_LEAD = 5
 def read(file: File, options: ReadOptions, findings: Findings) -> Iterator[Document | Counts]:
     sheets = sheets_of(file, hidden_too=options.sheet is not None)
     name = _choose_sheet(sheets, file.name, options.sheet)
+    findings.sheets += sheets
     if len(sheets) > 1:
-        findings.notes.append(f"{file.name}: read the sheet {name!r}, one of {len(sheets)}")
+        findings.notes.append(
+            say(
+                "{file}: read the sheet {name!r}, one of {n_sheets}",
+                file=file.name,
+                name=name,
+                n_sheets=len(sheets),
+            ).en
+        )
     return counts_or_documents(sheets[name], file.name, options, findings)
 
 
@@ -42,8 +51,11 @@ def sheets_of(file: File, hidden_too: bool = False) -> dict[str, list[Row]]:
             raise
         raise UnreadableError(
             file.name,
-            f"can't be read as a workbook: {error}. "
-            "Save the table alone, as CSV or in a new workbook without a password.",
+            say(
+                "can't be read as a workbook: {error}. Save the table alone, as CSV or in a "
+                "new workbook without a password.",
+                error=error,
+            ).en,
         ) from None
     return sheets or {"": []}
 
@@ -90,6 +102,10 @@ def read_html(file: File, options: ReadOptions, findings: Findings) -> Iterator[
     )
 
 
+def _example(rows: list[Row]) -> str:
+    return " | ".join(cell for row in rows[:20] for cell in row[:20] if cell.strip())[:200]
+
+
 def _choose_sheet(sheets: dict[str, list[Row]], file: str, wanted: str | int | None) -> str:
     names = list(sheets)
     if wanted is not None:
@@ -97,7 +113,14 @@ def _choose_sheet(sheets: dict[str, list[Row]], file: str, wanted: str | int | N
         if isinstance(wanted, int) and 0 <= wanted < len(names):
             return names[wanted]
         if not by_name:
-            raise LadleError(f"{file} has no sheet {wanted!r}. Its sheets are: {', '.join(names)}.")
+            raise LadleError(
+                say(
+                    "{file} has no sheet {wanted!r}. Its sheets are: {names}.",
+                    file=file,
+                    wanted=wanted,
+                    names=", ".join(names),
+                ).en
+            )
         return by_name[0]
     if len(names) == 1:
         return names[0]
@@ -105,8 +128,14 @@ def _choose_sheet(sheets: dict[str, list[Row]], file: str, wanted: str | int | N
     best = max(names, key=words.__getitem__)
     rivals = [name for name in names if _CLEAR_LEAD * words[name] > words[best]]
     if len(rivals) > 1:
-        raise LadleError(
-            f"In {file}, more than one sheet could hold the texts: {', '.join(rivals)}. "
-            "Choose one with --sheet."
+        raise UnclearError(
+            say(
+                "In {file}, more than one sheet could hold the texts: {rivals}. Choose one "
+                "with --sheet.",
+                file=file,
+                rivals=", ".join(rivals),
+            ).en,
+            "sheet",
+            {name: _example(sheets[name]) for name in [*rivals, *names]},
         )
     return best

@@ -1,7 +1,6 @@
 // The address says what is chosen, and each entry of the history keeps the reader's place.
 // #topic-3 is that topic, #map/topic-3 the map with it chosen, and ?grouping=party a choice in a menu.
 
-const MENUS = ["topic-choice", "prevalence-topic"];
 const CHOICES = [
   { id: "grouping", names: groupings.map(({ name }) => name), show: () => { showPrevalence(); showHeatMap(); } },
   { id: "comparison", names: comparisons.map(({ by, term }) => `${by}:${term}`), show: showDifferences },

@@ -44,7 +44,7 @@ function articleOf(row, fact, pattern, isSearch, isOpen = false) {
     wholeLength && (isOpen || !hasMore) ? html("p", { class: "warning" }, part) : [],
     isOpen || isSearch ? mixOf(mix) : [],
     hasMore ? toggle : [],
-    mix.length && (isOpen || isSearch) ? button(say("Similar documents"), () => showSimilar(row)) : []);
+    $("documents") && mix.length && (isOpen || isSearch) ? button(say("Similar documents"), () => showSimilar(row)) : []);
   return article;
 }
 

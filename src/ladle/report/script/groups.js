@@ -71,8 +71,14 @@ const comparisons = data.differences.flatMap((difference) => {
   }));
 });
 
+function fillGroupMenus() {
+  fillMenu("grouping", groupings.map(({ title }, n) => html("option", { value: n }, pick(title))));
+  fillMenu("comparison", comparisons.map(({ title }, n) => html("option", { value: n }, pick(title))));
+}
+
 function seedNote(refits, shaky) {
   const comma = say(", ");
+  if (!refits && data.offersRefits) return "";
   if (!refits) return say(" This was not checked with other seeds: use ladle effects --seeds 3.");
   if (!shaky.length) return say(" Each of them holds in most of {refits} fits with other seeds.", { refits });
   return say(" Those marked ⚠ don't hold in most of {refits} fits with other seeds: topic {comma}.", { refits, comma: shaky.join(comma) });
@@ -116,3 +122,10 @@ offerTable("save-prevalence", () => {
     ...by.values.flatMap((text, n) => topics.map((_, k) => [text, k, by.mean[k][n], by.low[k][n], by.high[k][n], by.documents[n], nameOf(k)])),
   ]];
 });
+
+function showTrends() {
+  for (const way of data.trend ? ["rising", "falling"] : []) {
+    const items = data.trend[way].map((k) => html("li", { class: k === state.chosen ? "keyword" : "" }, linkTo(k)));
+    $(way).replaceChildren(...(items.length ? items : [html("li", { class: "note" }, say("none"))]));
+  }
+}

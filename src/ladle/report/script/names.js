@@ -45,8 +45,6 @@ try {
 
 const names = topics.map((_, k) => storedName(k));
 const nameOf = (k) => names[k] || modelNames[k];
-const titleOf = (k) => `${k} · ${nameOf(k)}`;
-const linkTo = (k) => html("a", { href: `#topic-${k}`, "data-title": k }, titleOf(k));
 
 // Nothing is redrawn when a field loses focus: that would take away whatever is being clicked.
 function bindName(input, topic) {

@@ -31,15 +31,11 @@ function showName(k, isFromElsewhere = false) {
 
 function showChosen() {
   showTopic();
+  showTrends();
+  $("topic-link").href = `#topic-${state.chosen}`;
   if (documents) showTopDocuments();
   if (groupings.length) showPrevalence();
   document.querySelectorAll("#map-chart a").forEach((link, k) => link.classList.toggle("chosen", k === state.chosen));
-}
-
-function fillMenu(id, options) {
-  const place = Math.max(0, $(id)?.selectedIndex);
-  $(id)?.replaceChildren(...options);
-  if ($(id)) $(id).selectedIndex = place;
 }
 
 function showPage() {
@@ -52,11 +48,12 @@ function showPage() {
   }
   for (const field of document.querySelectorAll("[type=search]")) field.placeholder = field.getAttribute("aria-label");
   if ($("language")) $("language").textContent = pick(["中文", "English"]);
-  for (const id of MENUS) fillMenu(id, topics.map((_, k) => html("option", { value: k, "data-title": k }, titleOf(k))));
-  fillMenu("grouping", groupings.map(({ title }, n) => html("option", { value: n }, pick(title))));
-  fillMenu("comparison", comparisons.map(({ title }, n) => html("option", { value: n }, pick(title))));
+  fillTopicMenus();
+  fillGroupMenus();
   for (const link of document.querySelectorAll("#codes [data-title]")) link.textContent = titleOf(link.dataset.title);
   showTopics();
+  showFlags();
+  $("names-file").textContent = fileName({ name: "names" }, "csv");
   showChartsWithNames();
   showTrace();
   showChosen();

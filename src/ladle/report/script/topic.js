@@ -1,8 +1,5 @@
 // The chosen topic: its words as bars and as a cloud, and its neighbours.
 
-const headingOf = (k) => say("Topic {k}", { k: titleOf(k) });
-const aboutTopic = (k, what, notes = []) => ({ name: `topic ${k} ${what}`, notes: [pick(topics[k].flags), ...notes] });
-
 function showWords() {
   const { chosen } = state;
   const relevance = Number($("relevance").value);
@@ -38,7 +35,7 @@ function wordCloud(width, k) {
 
 function showWordCharts() {
   showWords();
-  showChart("cloud", aboutTopic(state.chosen, "cloud"), (width) => wordCloud(width, state.chosen));
+  if ($("cloud")) showChart("cloud", aboutTopic(state.chosen, "cloud"), (width) => wordCloud(width, state.chosen));
 }
 
 function showWordings() {
@@ -48,10 +45,6 @@ function showWordings() {
     html("table", {}, html("tr", {}, html("th", { colspan: 2 }, name)), found[state.chosen].map(row)),
     found[state.chosen].some(([, , nClear]) => nClear) ? [] : html("p", { class: "note" }, say("No word differs clearly.")),
     html("details", { class: "note" }, html("summary", {}, say("Methods")), pick(description), " ", html("code", {}, command)))));
-  for (const way of data.trend ? ["rising", "falling"] : []) {
-    const items = data.trend[way].map((k) => html("li", { class: k === state.chosen ? "keyword" : "" }, linkTo(k)));
-    $(way).replaceChildren(...(items.length ? items : [html("li", { class: "note" }, say("none"))]));
-  }
 }
 
 function showTopic() {
@@ -60,7 +53,6 @@ function showTopic() {
   rows.forEach((row, k) => row.classList.toggle("chosen", k === chosen));
   for (const id of MENUS) if ($(id)) $(id).value = chosen;
   $("topic-name").value = nameOf(chosen);
-  $("topic-link").href = `#topic-${chosen}`;
   fill($("topic-title"), { "data-title": chosen }, []).textContent = titleOf(chosen);
   const [share, coherence, keywords] = [percent(topic.share), topic.coherence.toFixed(2), topic.keywords.join(", ")];
   $("topic-facts").replaceChildren(

@@ -52,7 +52,9 @@ function showTopics() {
     return row;
   });
   searchTopics();
-  $("names-file").textContent = fileName({ name: "names" }, "csv");
+}
+
+function showFlags() {
   const flagged = topics.flatMap((topic, k) => (topic.flags[0] ? html("li", {}, linkTo(k), ": ", pick(topic.flags)) : []));
   const allWell = say("None is nearly empty, incoherent or a near duplicate.")
     + (data.hasReliability ? "" : say(" Whether they would come back under another seed is unknown."));

@@ -1,0 +1,91 @@
+"""The texts and models that are kept in memory, so that a click is answered at once."""
+
+import threading
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ladle.app import notices
+from ladle.app.choices import Choices, Reading
+from ladle.app.projects import INPUT, Project, Version, source_in
+from ladle.corpus import Corpus
+from ladle.errors import LadleError
+from ladle.locales import say
+from ladle.model import Model
+from ladle.readers.manifest import MODEL
+from ladle.readers.rereading import Rereading
+from ladle.storage import model_file
+
+_loading = threading.RLock()  # so that two requests don't both do the same slow work
+
+
+class Preview(NamedTuple):
+    corpus: Corpus
+    summary: dict[str, Any]
+    sheets: list[str]
+    warnings: list[str]
+
+
+def source_of(project: Project) -> Path:
+    """The input. A folder that the command line made has none, and its model's documents serve."""
+    if project.has_input:
+        return source_in(project.file(INPUT))
+    for version in project.versions().values():
+        return version.file(MODEL)
+    raise LadleError(say("The input has no documents.").en)
+
+
+def preview(project: Project, choices: Choices) -> Preview:
+    source = source_of(project)
+    if not project.has_input:
+        return Preview(model_at(source).require_documents("fitting").corpus, {}, [], [])
+    with project.lock:
+        kept = _kept(project, source, source.stat().st_mtime_ns, choices.reading)
+        return kept.preview(choices.text_options())
+
+
+class _Kept:
+    def __init__(self, project: Project, source: Path, reading: Reading) -> None:
+        project.refuse_links()
+        self._source, self._reading = source, reading
+        self._texts: Rereading | None = None
+        self._latest: tuple[str, Preview] | None = None
+
+    def preview(self, options: dict[str, Any]) -> Preview:
+        if self._latest is None or self._latest[0] != repr(options):
+            reading, warnings = self._reading, list[str]()
+            with notices.warnings_to(warnings.append):
+                self._texts = self._texts or Rereading(
+                    [str(self._source)], reading.options(), reading.split, options
+                )
+                corpus = Corpus.of(self._texts.with_options(options))
+            sheets = list(dict.fromkeys(self._texts.findings.sheets))
+            self._latest = repr(options), Preview(corpus, corpus.summary(), sheets, warnings)
+        return self._latest[1]
+
+
+@lru_cache(2)
+def _kept(project: Project, source: Path, _time: int, reading: Reading) -> _Kept:
+    return _Kept(project, source, reading)
+
+
+def model_of(version: Version) -> Model:
+    return model_at(version.file(MODEL))
+
+
+def model_at(path: Path) -> Model:
+    """It is loaded again if the command line has changed it."""
+    status = model_file.require_file(path).stat()
+    with _loading:
+        return _model(path, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(8)  # a version, its three refits, and some to compare it with
+def _model(path: Path, _time: int, _size: int) -> Model:
+    return model_file.load(path)
+
+
+def once(model: Model, compute: Callable[[Model], Any]) -> Any:
+    with _loading:
+        return model.cached(compute)

@@ -1,0 +1,157 @@
+"""Which function answers each address, and what happens if it fails."""
+
+import traceback
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from anyio import from_thread
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from ladle.app import notices, wording
+from ladle.app.runner import Runner
+from ladle.app.screens import applying, asking, bringing, cleaning, fitting, steering, taking
+from ladle.app.visits import NotFoundError, Visit
+from ladle.errors import LadleError
+from ladle.evaluate.language import checked_language
+from ladle.locales import Language, say
+from ladle.runtime.progress import Event, listening
+
+# An action returns the address to go to, None to stay, or a file.
+Answer = Callable[[Visit], Response | str | None]
+PAGES: dict[str, Answer] = {
+    "": bringing.home,
+    "open": bringing.latest_step,
+    "texts": bringing.texts,
+    "words": cleaning.words,
+    "fit": fitting.form,
+    "status": fitting.status,
+    "topics": steering.topics,
+    "documents": steering.documents,
+    "compare": steering.compare,
+    "groups": asking.groups,
+    "time": asking.time,
+    "new-texts": applying.new_texts,
+    "take": taking.offers,
+    "file": taking.stored_file,
+}
+ACTIONS: dict[str, Answer] = {
+    "demo": bringing.demo,
+    "read": bringing.read,
+    "remove": bringing.remove,
+    "clean": cleaning.change,
+    "keep-form": fitting.keep_form,
+    "start": fitting.start,
+    "choose": fitting.choose,
+    "stop": fitting.stop,
+    "dismiss": fitting.dismiss,
+    "go-on": steering.go_on,
+    "change": steering.change,
+    "apply-changes": steering.apply_changes,
+    "refit": asking.refit,
+    "evolve": asking.evolve,
+    "apply-again": applying.again,
+    "make": taking.make,
+}
+UPLOADS: dict[str, Answer] = {"bring": bringing.upload, "apply": applying.upload}
+MOST_FORM_BYTES = 10_000_000
+
+
+class Routes:
+    def __init__(self, root: Path, runner: Runner) -> None:
+        self._root, self._runner = root, runner
+        self._activities: dict[int, Event] = {}  # of the requests that are being answered
+
+    def application(self) -> Starlette:
+        return Starlette(
+            routes=[
+                Route("/activity", self._activity),
+                Route("/{screen:path}", self._answer, methods=["GET", "POST"]),
+            ]
+        )
+
+    async def _activity(self, request: Request) -> Response:
+        latest = next(reversed(self._activities.copy().values()), None)
+        return JSONResponse(wording.progress(latest).text(_language_of(request)))
+
+    async def _answer(self, request: Request) -> Response:
+        visit = Visit(
+            self._root,
+            self._runner,
+            _language_of(request),
+            request.path_params["screen"],
+            request.query_params,
+            _chunks(request.stream()),
+        )
+        return await run_in_threadpool(self._answered, visit, request.method == "POST")
+
+    def _answered(self, visit: Visit, is_action: bool) -> Response:
+        def record(event: Event) -> None:
+            self._activities[id(visit)] = event
+
+        try:
+            answer = (ACTIONS | UPLOADS if is_action else PAGES).get(visit.screen)
+            if answer is None:
+                raise NotFoundError(say("There is no such page in the app.").en)
+            if visit.screen in ACTIONS:
+                visit.fields = QueryParams([*visit.fields.multi_items(), *_form(visit.body)])
+            with listening(record):
+                result = answer(visit)
+            return result if isinstance(result, Response) else JSONResponse({"next": result})
+        except steering.UnfinishedError as error:
+            return _failure(visit, error, True) if is_action else visit.page("unfinished")
+        except Exception as error:
+            return _failure(visit, error, is_action)
+        finally:
+            self._activities.pop(id(visit), None)
+
+
+def _failure(visit: Visit, error: Exception, is_action: bool) -> Response:
+    status = 404 if isinstance(error, NotFoundError) else 422
+    if not isinstance(error, notices.EXPECTED):
+        status = 500
+        traceback.print_exception(error)
+    problem = notices.problem_of(error)
+    if is_action:
+        message = visit.message(problem.message).encode(errors="replace").decode()
+        return JSONResponse({"problem": message, "field": problem.field}, status)
+    response = visit.page("failure", problem=problem)
+    response.status_code = status
+    return response
+
+
+def _chunks(stream: AsyncIterator[bytes]) -> Iterator[bytes]:
+    """For a worker thread. A body that is cut off just ends."""
+
+    async def following() -> bytes | None:
+        with suppress(ClientDisconnect):
+            return await anext(stream, None)
+        return None
+
+    return iter(lambda: from_thread.run(following), None)
+
+
+def _form(body: Iterator[bytes]) -> list[tuple[str, Any]]:
+    data = bytearray()
+    for chunk in body:
+        data += chunk
+        if len(data) > MOST_FORM_BYTES:
+            said = say("The app takes up to {n} MB of typed text.", n=MOST_FORM_BYTES // 10**6)
+            raise LadleError(said.en)
+    return QueryParams(bytes(data)).multi_items()
+
+
+def _language_of(request: Request) -> Language:
+    """As chosen on a page, or else the browser's first."""
+    first = request.headers.get("accept-language", "").replace(";", ",").partition(",")[0]
+    parts = first.split("-")
+    for asked in request.cookies.get("ladle-language"), "-".join(parts[:2]), parts[0]:
+        with suppress(LadleError):
+            return checked_language(asked)
+    return "en"

@@ -1,0 +1,150 @@
+"""Starting a fit, choosing the number of topics, and following the work."""
+
+import importlib.util
+import re
+import time
+from pathlib import Path
+
+import msgspec
+from msgspec import structs
+from starlette.responses import JSONResponse, RedirectResponse, Response
+
+from ladle.app import loaded, notices, records, tasks, wording
+from ladle.app.choices import Choices, Fitting
+from ladle.app.projects import Project
+from ladle.app.screens import steering
+from ladle.app.visits import Visit
+from ladle.core.options import MAX_TOPICS
+from ladle.corpus.variables import leading_columns
+from ladle.errors import LadleError, missing_extra
+from ladle.locales import say
+from ladle.readers.intake import SOURCE
+from ladle.readers.manifest import MODEL
+from ladle.runtime.platforms import scratch_folder
+from ladle.training.side_input import SideInput
+from ladle.training.starting import Recipe
+
+_MOST_SEED, _MOST_CANDIDATES = 2**32 - 1, 20
+
+
+def form(visit: Visit) -> Response:
+    project, choices = visit.project, visit.project.choices()
+    try:
+        corpus = loaded.preview(project, choices).corpus
+    except LadleError:
+        if not project.has_input:
+            raise
+        return RedirectResponse(visit.url("texts"), 303)
+    evidence = records.read(project.file(tasks.EVIDENCE), tasks.Evidence)
+    has_encoder = importlib.util.find_spec("sentence_transformers") is not None
+    return visit.page(
+        "fit",
+        fitting=choices.fitting,
+        columns=[name for name in leading_columns(corpus) if name != SOURCE],
+        evidence=evidence if evidence and evidence.options == tasks.fingerprint(choices) else None,
+        no_encoder="" if has_encoder else str(missing_extra("An encoder", "encoder")),
+    )
+
+
+def keep_form(visit: Visit) -> None:
+    with visit.project.choosing() as choices:
+        typed = {name: visit.fields.get(name, "") for name in structs.asdict(Fitting())}
+        choices.fitting = msgspec.convert(typed | {"encoder": "encoder" in visit.fields}, Fitting)
+
+
+def start(visit: Visit) -> None:
+    keep_form(visit)
+    project, choices = visit.project, visit.project.choices()
+    n_topics, seed = visit.number("k", 1, MAX_TOPICS), visit.number("seed", 0, _MOST_SEED)
+    visit.runner.require_idle(project)
+    _check_steering(project, choices, n_topics)
+    source, vectors = project.relative(loaded.source_of(project)), _embedded(project, choices)
+    with project.lock:
+        visit.runner.require_idle(project)
+        version = project.new_version()
+        if choices.fitting.keywords.strip():
+            _write_keywords(version.folder, choices)
+        own = structs.replace(choices, changes={})
+        steering.begin(
+            visit, version, tasks.Fit(version.name, source, own, n_topics, seed, vectors)
+        )
+
+
+def _write_keywords(folder: Path, choices: Choices) -> Path:
+    # The mark at its start leaves no doubt about the encoding of a short file.
+    (path := folder / tasks.KEYWORDS).write_text(choices.fitting.keywords, "utf-8-sig", newline="")
+    return path
+
+
+def _check_steering(project: Project, choices: Choices, n_topics: int) -> None:
+    """The fit would find the same faults, but could not say which field they are in."""
+    corpus, fitting = loaded.preview(project, choices).corpus, choices.fitting
+    side = SideInput(labels=fitting.labels or None)
+    with notices.beside("labels"):
+        side.labelled(corpus, n_topics)
+    if fitting.keywords.strip():
+        with scratch_folder() as scratch:
+            path = _write_keywords(Path(scratch), choices)
+            try:
+                Recipe(n_topics, keywords=path).start(corpus, side=side)
+            except LadleError as error:
+                message = str(error).replace(str(path), say("Keywords").en)
+                raise notices.FieldError(message, "keywords") from None
+
+
+def _embedded(project: Project, choices: Choices) -> str | None:
+    """An earlier model that holds the vectors of the same texts."""
+
+    def texts_of(choices: Choices) -> object:
+        return choices.reading, choices.words.drop_duplicates, choices.fitting.encoder
+
+    for version in project.versions().values() if choices.fitting.encoder else ():
+        task, path = version.task, version.file(MODEL)
+        is_alike = isinstance(task, tasks.Fit) and texts_of(task.choices) == texts_of(choices)
+        if (
+            is_alike
+            and path.exists()
+            and path.stat().st_mtime > loaded.source_of(project).stat().st_mtime
+        ):
+            return project.relative(path)
+    return None
+
+
+def choose(visit: Visit) -> None:
+    keep_form(visit)
+    typed = re.split(r"[\s,;，；、]+", visit.text("candidates"))
+    candidates = {visit.number("candidates", 1, MAX_TOPICS, each) for each in typed if each}
+    if not 2 <= len(candidates) <= _MOST_CANDIDATES:
+        said = say("Give from 2 to {most} numbers to compare.", most=_MOST_CANDIDATES)
+        raise notices.FieldError(said.en, "candidates")
+    project, seed = visit.project, visit.number("seed", 0, _MOST_SEED)
+    source = project.relative(loaded.source_of(project))
+    visit.start(tasks.Choose(source, project.choices(), sorted(candidates), seed), visit.url("fit"))
+
+
+def status(visit: Visit) -> Response:
+    if (job := visit.job) is None:
+        return JSONResponse({"state": "none"})
+    event, stage = job.event, wording.progress(job.event)
+    if job.state == "stopping":
+        stage = say("Stopping, and saving the work so far")
+    details = [job.note, *job.warnings[-1:]]
+    return JSONResponse(
+        {
+            "state": job.state,
+            "stage": stage.text(visit.language),
+            "detail": " ".join(visit.message(text) for text in details if text),
+            "share": event.done / event.total if event and event.total else None,
+            "seconds": round(time.monotonic() - job.began),
+            "origin": job.origin,
+            "destination": job.destination,
+        }
+    )
+
+
+def stop(visit: Visit) -> None:
+    visit.runner.stop(visit.project.folder)
+
+
+def dismiss(visit: Visit) -> None:
+    visit.runner.forget(visit.project)

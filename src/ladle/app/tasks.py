@@ -1,0 +1,198 @@
+"""The work that samples. Each task runs in a process of its own, inside its project's folder.
+
+So the paths that a model records are relative, and its commands work in a copy of the project.
+"""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from ladle.app import records
+from ladle.app.choices import Changes, Choices, Reading
+from ladle.core.options import FitOptions
+from ladle.corpus import Corpus
+from ladle.errors import LadleError
+from ladle.estimator import load
+from ladle.locales import say
+from ladle.readers import building
+from ladle.readers.manifest import MODEL
+from ladle.report.groups import N_REFITS
+from ladle.runs import evolution_folder, jobs
+from ladle.runs.new_input import NewInput, Tally
+from ladle.runtime.progress import activity, note
+from ladle.storage import model_file
+from ladle.studies import refits
+from ladle.studies.choice import choose
+
+RECORD, KEYWORDS, MIXES = ".ladle-task.json", "keywords.txt", "mixes.xlsx"
+RESULT, EVIDENCE, EVOLUTION = ".ladle-result.json", ".ladle-choice.json", "evolution"
+_HERE = jobs.Resources()
+_N_PREVIEWED = 8
+
+
+class Task(Struct, tag=True):
+    def run(self) -> None:
+        raise NotImplementedError
+
+
+def _allow_download(is_allowed: bool) -> None:
+    if not is_allowed:
+        os.environ["HF_HUB_OFFLINE"] = "1"
+
+
+def _corpus(source: str, choices: Choices) -> Corpus:
+    """`source` is the input, or a model of the same documents if the project has no input."""
+    if Path(source).name == MODEL:
+        return load(source).corpus_
+    reading = choices.reading
+    options = choices.text_options()
+    return Corpus.of(building.read([source], reading.options(), reading.split, options, -1))
+
+
+class Fit(Task):
+    version: str
+    source: str
+    choices: Choices
+    n_topics: int
+    seed: int
+    vectors: str | None = None  # an earlier model of the same texts, which saves embedding them
+
+    def run(self) -> None:
+        fitting, folder = self.choices.fitting, Path(self.version)
+        _allow_download(fitting.encoder)
+        try:
+            jobs.train(
+                lambda _: _corpus(self.source, self.choices),
+                self.n_topics,
+                FitOptions(random_state=self.seed),
+                jobs.Destination(folder),
+                _HERE,
+                keywords=folder / KEYWORDS if fitting.keywords.strip() else None,
+                encoder="auto" if fitting.encoder else None,
+                vectors=Path(self.vectors) if self.vectors else None,
+                labels=fitting.labels or None,
+            )
+        except LadleError:
+            # A fit that could not begin is no version. The form still has all that was typed.
+            if {path.name for path in folder.iterdir()} <= {RECORD, KEYWORDS}:
+                shutil.rmtree(folder)
+            raise
+
+
+class Change(Task):
+    version: str
+    parent: str
+    changes: Changes
+
+    def run(self) -> None:
+        to, changes = jobs.Destination(Path(self.version)), self.changes
+        jobs.refine(Path(self.parent, MODEL), changes.edits(), to, _HERE, changes.names)
+
+
+class Finish(Task):
+    version: str
+
+    def run(self) -> None:
+        jobs.resume(Path(self.version, MODEL), None, None, _HERE)
+
+
+class Evidence(Struct):
+    """For a number of topics. It holds only for the `options` that the texts were read with."""
+
+    options: str
+    best: int
+    range: tuple[int, int] | None
+    rows: list[tuple[int, float, float, float]]  # topics, perplexity, coherence and recurrence
+
+
+class Choose(Task):
+    source: str
+    choices: Choices
+    candidates: list[int]
+    seed: int
+
+    def run(self) -> None:
+        corpus = _corpus(self.source, self.choices)
+        found = choose(corpus, self.candidates, random_state=self.seed)
+        table = found.table[["n_topics", "perplexity", "coherence", "recurrence"]]
+        rows: Any = [list(row.values()) for row in table.fillna(0).to_dict("records")]
+        evidence = Evidence(fingerprint(self.choices), found.best, found.range, rows)
+        records.write(Path(EVIDENCE), evidence)
+
+
+def fingerprint(choices: Choices) -> str:
+    return repr((choices.reading, choices.words))
+
+
+def refit_files(model: Path) -> list[Path]:
+    """Their names hold the model's time, so that a model that was changed has none."""
+    stamp = model.stat().st_mtime_ns
+    return [model.with_name(f".refit-{stamp}-{number}.ladle") for number in range(N_REFITS)]
+
+
+class Refit(Task):
+    version: str
+
+    def run(self) -> None:
+        path = Path(self.version, MODEL)
+        others = refits.refits(load(path).model_, N_REFITS, _HERE.n_jobs)
+        for number, file in enumerate(refit_files(path), 1):
+            note(say("Fit {number} of {total}", number=number, total=N_REFITS).en)
+            model_file.save(next(others), file)
+
+
+class Evolve(Task):
+    version: str
+    by: str
+    periods: str
+    n_topics: int
+
+    def run(self) -> None:
+        lda, folder = load(Path(self.version, MODEL)), Path(self.version, EVOLUTION)
+        question = {"by": self.by, "periods": self.periods or None}
+        options = FitOptions(random_state=lda.model_.settings.seed)
+        to = jobs.Destination(folder, force=True)
+        evolution_folder.fill(lambda: lda.corpus_, self.n_topics, question, options, to, -1)
+        records.write(folder / RECORD, self)
+
+
+class Applied(Struct):
+    n_documents: int
+    columns: list[str]
+    notes: list[str]
+    first: list[tuple[str, int, float]]  # an excerpt, its top topic (-1 if none) and the share
+
+
+class Apply(Task):
+    version: str
+    folder: str
+    source: str
+    reading: Reading
+    may_download: bool
+
+    @activity("Inferring", "documents")
+    def run(self) -> None:
+        _allow_download(self.may_download)
+        tallies: list[Tally] = []
+        new = NewInput([self.source], self.reading.options(), None, tallies.append)
+        model, output = Path(self.version, MODEL), Path(self.folder, MIXES)
+        corpus, _, mixes = jobs.infer(model, new, output, None, -1, True, [Path(self.source)])
+        first = [
+            (excerpt, int(mix.argmax()) if end > start else -1, float(mix.max()))
+            for excerpt, mix, start, end in zip(
+                corpus.excerpts or (),
+                mixes[:_N_PREVIEWED],
+                corpus.offsets,
+                corpus.offsets[1:],
+                strict=False,
+            )
+        ]
+        findings = tallies[0].findings
+        notes = [*findings.notes, *map("{file}: {reason}".format_map, findings.skipped)]
+        columns = list(dict.fromkeys(findings.text_columns))
+        records.write(
+            Path(self.folder, RESULT), Applied(tallies[0].n_documents, columns, notes, first)
+        )

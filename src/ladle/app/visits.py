@@ -1,0 +1,143 @@
+"""One request: what it asks for, and the page that answers it."""
+
+import os
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from starlette.datastructures import QueryParams
+from starlette.responses import HTMLResponse
+
+from ladle.app import notices, wording
+from ladle.app.projects import INPUT, Project, Version, number_of, projects_in
+from ladle.app.runner import Job, Runner
+from ladle.app.tasks import Change, Fit, Task
+from ladle.errors import LadleError, whole_number
+from ladle.locales import Language, Sentence, joined, say, verbatim
+from ladle.report import pages
+
+
+class NotFoundError(LadleError):
+    pass
+
+
+@dataclass
+class Visit:
+    """`fields` are those of the address, and then of the form. `body` is an upload's."""
+
+    root: Path
+    runner: Runner
+    language: Language
+    screen: str
+    fields: QueryParams
+    body: Iterator[bytes]
+
+    def text(self, field: str) -> str:
+        return self.fields.get(field, "").strip()
+
+    def number(self, field: str, lowest: int, highest: int | None = None, typed: str = "") -> int:
+        """The field's number, or one of several that were `typed` in it."""
+        text = unicodedata.normalize("NFKC", typed or self.text(field))
+        value = int(text) if text.isdecimal() and len(text) < 20 else text
+        with notices.beside(field):
+            return whole_number(value, say("This").text(self.language), lowest, highest)
+
+    @cached_property
+    def project(self) -> Project:
+        """Names are looked up among the folders that exist, and never become paths."""
+        if project := projects_in(self.root).get(self.fields.get("project", "")):
+            return project
+        raise NotFoundError(say("There is no such project in the app's folder.").en)
+
+    @cached_property
+    def version(self) -> Version:
+        """The latest, if none is named."""
+        versions = self.project.versions()
+        if version := versions.get(self.fields.get("version") or next(reversed(versions), "")):
+            return version
+        raise NotFoundError(say("This project has no such version.").en)
+
+    @cached_property
+    def job(self) -> Job | None:
+        return self.runner.job_of(self.project) if "project" in self.fields else None
+
+    def url(self, screen: str, **fields: Any) -> str:
+        """In this project, and in this version if one was looked up or named."""
+        version = self.version.name if "version" in vars(self) else self.fields.get("version")
+        place = {"project": self.fields.get("project"), "version": version} | fields
+        given = {name: value for name, value in place.items() if value is not None}
+        return f"/{screen}?{urlencode(given, doseq=True)}"
+
+    def message(self, text: str) -> str:
+        """One of the library's, with files called as the user knows them."""
+        if "project" in vars(self):
+            for folder in self.project.folder / INPUT, self.project.folder, INPUT:
+                text = text.replace(f"{folder}{os.sep}", "")
+        return wording.message(text, self.language)
+
+    def start(self, task: Task, destination: str, afterwards: Callable[[], object] = bool) -> None:
+        job = Job(task, self.text("origin"), destination)
+        self.runner.start(self.project, job, afterwards)
+
+    def _is_at(self, address: str) -> bool:
+        screen, _, query = address.partition("?")
+        version = self.version.name if "version" in vars(self) else None
+        return (screen, QueryParams(query).get("version")) == (f"/{self.screen}", version)
+
+    def page(
+        self,
+        template: str,
+        views: Sequence[str] = (),
+        scripts: Sequence[str] = (),
+        data: dict[str, Any] | None = None,
+        **values: Any,
+    ) -> HTMLResponse:
+        """`views` are scripts of the report, and `scripts` are the app's own."""
+        script = pages.scripts("report", ["elements", *views])
+        script += pages.scripts("app", ["forms", "progress", *scripts])
+        if "project" in vars(self) and self.job and self.job.state == "done":
+            self.job.is_seen |= self._is_at(self.job.destination)
+        phrases = pages.phrases_in(script, self.language)
+        data = (data or {}) | {"language": self.language, "phrases": phrases}
+        if "version" in vars(self):
+            data["version"] = self.version.name
+        html = pages.rendered(
+            f"app/pages/{template}.html",
+            self.language,
+            script,
+            visit=self,
+            project=vars(self).get("project"),
+            has_server=True,
+            own_style=pages.source("app/pages/app.css"),
+            labels=wording.LABELS,
+            version_title=version_title,
+            version_label=version_label,
+            data=data,
+            packed=pages.packed(data),
+            **values,
+        )
+        return HTMLResponse(html.encode(errors="replace"))
+
+
+def version_label(version: Version) -> Sentence:
+    """Its title, and how it came about."""
+    parts = [version_title(version.name)]
+    with suppress(LadleError):  # a damaged record must not hide the other versions
+        if isinstance(task := version.task, Fit):
+            parts.append(say("{n} topics", n=task.n_topics))
+        elif isinstance(task, Change):
+            parts.append(say("changed from {version}", version=version_title(task.parent)))
+        if version.lacks_results:
+            parts.append(say("not finished"))
+    return joined(parts, verbatim(" · "))
+
+
+def version_title(name: str) -> Sentence:
+    if number := number_of(name):
+        return say("Version {number}", number=number)
+    return say("The original") if name == "." else verbatim(name)
