@@ -50,7 +50,8 @@ _VALUES = """
     score=answers.json weights=weight interaction=half chart=heat-map periods=2 on=id
 """
 VALUES = dict(pair.split("=", 1) for pair in _VALUES.split())
-# tests/test_encoder.py and test_document_prior.py run these.
+# tests/app runs the app's flags. tests/test_encoder.py and
+# test_document_prior.py run these.
 ELSEWHERE = {"train": {"--encoder"}, "similar": {"--id", "--text", "--vectors"}}
 # These need other input, and work as in the commands that run them here.
 ELSEWHERE["evolve"] = {"--by", "--pos", "--vocabulary", "--drop-duplicates", "--cluster-by"}
@@ -109,7 +110,7 @@ def test_the_help_of_train_starts_with_what_most_people_need(here):
     )
 
 
-@pytest.mark.parametrize("command", released_interface.commands())
+@pytest.mark.parametrize("command", sorted({*released_interface.commands()} - {"app"}))
 def test_every_flag_runs(command, inputs, here, tmp_path, monkeypatch):
     monkeypatch.setattr("ladle.runs.demo.speeches", lambda: ladle.Corpus.read("texts.csv"))
     shown = re.findall(

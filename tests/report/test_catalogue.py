@@ -8,6 +8,7 @@ import pytest
 
 import ladle
 from ladle.locales import catalogue
+from ladle.locales.recognising import translated
 
 SOURCE = Path(ladle.__file__).parent
 
@@ -31,8 +32,8 @@ def test_a_translation_uses_only_its_templates_values(language):
     def names(text):
         return {name for _, name, _, _ in string.Formatter().parse(text) if name}
 
-    for english, translated in catalogue(language).items():
-        assert translated and names(translated) <= names(english), english
+    for english, text in catalogue(language).items():
+        assert text and names(text) <= names(english), english
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -44,3 +45,13 @@ def test_the_page_follows_the_script_of_the_corpus(script, heading, tmp_path):
     page = (tmp_path / "report.html").read_text("utf-8")
     assert heading in page
     assert "软件" in page  # the user's own words are not converted
+
+
+def test_a_message_is_recognised_with_its_values():
+    with pytest.raises(ladle.LadleError) as caught:
+        ladle.LDA(1, keywords={"a {x}": ["b"], "c": ["d"]}).fit([["b", "d"]])
+    assert translated(str(caught.value), "zh").startswith("关键词涉及 2 个主题，多于设定的 1 个。")
+    said = "a {b}.bin is not text, nor a format that Ladle knows."
+    assert translated(said, "zh").startswith("a {b}.bin 既不是文本")
+    assert translated(said, "en") == said
+    assert translated("tv as television (by Ann)", "zh") == "tv as television (by Ann)"

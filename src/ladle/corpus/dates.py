@@ -3,6 +3,8 @@
 import re
 import unicodedata
 import warnings
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -38,6 +40,12 @@ class AmbiguousDatesError(LadleError):
     pass
 
 
+def mapped(column: "pd.Series[Any]", convert: Callable[[Any], Any]) -> "pd.Series[Any]":
+    """Missing values stay missing. Whole numbers and strings are converted once for each value."""
+    repeats = pd.api.types.infer_dtype(column) in ("string", "integer")
+    return column.astype(object).map(cache(convert) if repeats else convert, "ignore")
+
+
 def as_dates(column: "pd.Series[Any]", dayfirst: bool | None = None) -> "pd.Series[Any] | None":
     """The column as days, NaT where a value is no date; or None if it isn't a column of dates."""
     if isinstance(column.dtype, pd.DatetimeTZDtype):
@@ -46,9 +54,7 @@ def as_dates(column: "pd.Series[Any]", dayfirst: bool | None = None) -> "pd.Seri
         return column
     if column.dtype.kind == "b":
         return None
-    texts = column.astype(object).map(
-        lambda value: unicodedata.normalize("NFKC", cell_text(value)).strip(), "ignore"
-    )
+    texts = mapped(column, lambda value: unicodedata.normalize("NFKC", cell_text(value)).strip())
     values = [value for value in texts.dropna().unique() if value.lower() not in BLANKS]
     days = _from_numbers(values)
     if days is None and column.dtype.kind != "f":

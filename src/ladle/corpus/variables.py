@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
-from ladle.corpus.dates import BLANKS, as_dates
+from ladle.corpus.dates import BLANKS, as_dates, mapped
 from ladle.errors import LadleError
 from ladle.readers.containers import from_arrow
 from ladle.readers.formats.columns import find_column
@@ -69,7 +69,7 @@ def levels_of(column: "pd.Series[Any]") -> tuple[Codes, list[Any]]:
     if column.dtype.kind in "iufb" or isinstance(column.dtype, pd.CategoricalDtype):
         codes, found = pd.factorize(column, sort=True)
     else:
-        texts = column.map(lambda value: cell_text(value).strip() or None, "ignore")
+        texts = mapped(column, lambda value: cell_text(value).strip() or None)
         # Among codes such as EU and SA, NA is North America or Namibia.
         are_codes = all(
             re.fullmatch("[A-Z]{2}|APAC|EMEA|LATAM", text) for text in texts.dropna().unique()

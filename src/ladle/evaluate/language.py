@@ -4,7 +4,6 @@ import re
 from typing import Any
 
 import numpy as np
-import opencc
 
 from ladle.corpus import Corpus
 from ladle.errors import LadleError
@@ -12,6 +11,7 @@ from ladle.locales import Language
 from ladle.model import Model
 from ladle.text.cells import well_formed
 from ladle.text.characters import HAN, KANA
+from ladle.text.chinese import converter
 
 _SPELLINGS: dict[str, Language] = {
     "en": "en",
@@ -45,7 +45,7 @@ def language_of(source: Model | Corpus, asked: Any = None) -> Language:
     if not is_chinese:
         return "en"
     n_traditional, n_simplified = (
-        sum(converter.convert(word) != word for word in map(well_formed, words))
-        for converter in (opencc.OpenCC("t2s"), opencc.OpenCC("s2t"))
+        sum(convert(word) != word for word in map(well_formed, words))
+        for convert in (converter("t2s"), converter("s2t"))
     )
     return "zh-Hant" if n_traditional > n_simplified else "zh"

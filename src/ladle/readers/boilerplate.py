@@ -16,7 +16,9 @@ _SAMPLED_TEXTS, _END = 1000, 1500  # characters at each end of a text
 
 
 def repeats_in(intake: Intake) -> list[Repeat]:
-    return find_repeats(_some_texts(intake.texts))
+    if intake.repeated_lines is None:
+        intake.repeated_lines = find_repeats(_some_texts(intake.texts))
+    return intake.repeated_lines
 
 
 def _some_texts(texts: Texts) -> Iterator[str]:

@@ -20,6 +20,7 @@ from ladle.readers.worker_pool import WorkerPool, infrequent_gc
 from ladle.runtime.progress import advance
 from ladle.text.cutting import GAP, Cutter, NewWords, Numbering, Rules
 from ladle.text.passages import passages
+from ladle.text.repeats import Repeat
 from ladle.text.steps import Cut
 
 SOURCE = "source_id"
@@ -41,6 +42,7 @@ class Intake:
     texts: Texts = field(default_factory=Texts)
     split: int | None = None
     rules: Rules = field(default_factory=Rules)
+    repeated_lines: list[Repeat] | None = None  # once they have been looked for
 
     def add_rows(self, documents: Sequence[Document], passages: Sequence[int]) -> None:
         """Ids and metadata."""

@@ -73,8 +73,11 @@ def _cut_again(intake: Intake, options: TextOptions, changed: set[str]) -> Intak
 def _pattern(terms: Iterable[str]) -> str:
     """Chinese terms match in either script. Spaces and line ends may stand anywhere in a term."""
     spellings = {*terms, *in_both_scripts(filter(is_chinese_word, terms))}
-    return "|".join(r"[\s\pZ]*".join(map(_letter, "".join(term.split()))) for term in spellings)
+    return "|".join(map(_spelled, spellings))
 
 
-def _letter(letter: str) -> str:
-    return "." if letter == "'" else re.escape(letter)  # texts have several apostrophes
+def _spelled(term: str) -> str:
+    # Texts have several kinds of apostrophe.
+    letters = ["." if letter == "'" else re.escape(letter) for letter in "".join(term.split())]
+    first, last = (r"\b" if end.isascii() and end.isalnum() else "" for end in (term[0], term[-1]))
+    return first + r"[\s\pZ]*".join(letters) + last

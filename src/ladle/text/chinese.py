@@ -95,10 +95,8 @@ def is_chinese_word(word: str) -> bool:
 
 
 def in_both_scripts(words: Iterable[str]) -> frozenset[str]:
-    import opencc
-
     simplified = " ".join(words)
-    scripts = [opencc.OpenCC(to).convert(simplified) for to in ("s2t", "s2tw", "s2hk")]
+    scripts = [converter(to)(simplified) for to in ("s2t", "s2tw", "s2hk") if simplified]
     return frozenset(" ".join([simplified, *scripts]).split())
 
 
@@ -108,10 +106,11 @@ def without_degree(word: str) -> str:
 
 
 @cache
-def _simplifier() -> Callable[[str], str]:
+def converter(scheme: str) -> Callable[[str], str]:
+    """From one script to another, by OpenCC's name for it. It is slow to make."""
     import opencc
 
-    convert: Callable[[str], str] = opencc.OpenCC("t2s").convert
+    convert: Callable[[str], str] = opencc.OpenCC(scheme).convert
     return convert
 
 
@@ -123,14 +122,14 @@ def _jieba(dictionary: tuple[Entry, ...] = ()) -> Any:
         return rjieba
     own = rjieba.Jieba()  # so that other users of the library keep their words
     for word, frequency, _ in dictionary:
-        own.add_word(_simplifier()(word), frequency, None)
+        own.add_word(converter("t2s")(word), frequency, None)
     return own
 
 
 def cut(runs: Sequence[str], dictionary: tuple[Entry, ...]) -> Iterator[list[str]]:
     """Jieba knows Simplified words, so cut a Simplified copy and apply its cuts to the original."""
     jieba = _jieba(dictionary).cut
-    for run, simplified in zip(runs, _simplifier()("\n".join(runs)).split("\n"), strict=True):
+    for run, simplified in zip(runs, converter("t2s")("\n".join(runs)).split("\n"), strict=True):
         if simplified == run or len(simplified) != len(run):
             yield jieba(run)
         else:
@@ -140,5 +139,5 @@ def cut(runs: Sequence[str], dictionary: tuple[Entry, ...]) -> Iterator[list[str
 
 def tag_of(word: str) -> str:
     """Jieba's part of speech. A compound has that of its last part."""
-    tagged = _jieba().tag(_simplifier()(word))
+    tagged = _jieba().tag(converter("t2s")(word))
     return str(tagged[-1][1]) if tagged else "x"
