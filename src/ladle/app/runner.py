@@ -42,7 +42,7 @@ class Job:
     destination: str
     state: State = "running"
     event: Event | None = None
-    note: str = ""
+    notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     problem: Problem | None = None
     began: float = field(default_factory=time.monotonic)
@@ -112,7 +112,7 @@ def _follow(job: Job, pipe: Connection, process: Any, afterwards: Callable[[], o
             if kind == "warning" and value not in job.warnings:
                 job.warnings.append(value)
             elif kind == "event" and value.kind == "note":
-                job.note = value.name
+                job.notes.append(value.name)
             elif kind == "event":
                 job.event = value
         end = message[1]

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from ladle.app import records
+from ladle.app import notices, records
 from ladle.app.choices import Changes, Choices, Reading
 from ladle.core.options import FitOptions
 from ladle.corpus import Corpus
@@ -26,10 +26,12 @@ from ladle.runtime.progress import activity, note
 from ladle.storage import model_file
 from ladle.studies import refits
 from ladle.studies.choice import choose
+from ladle.text.encoder import DownloadError
 
 RECORD, KEYWORDS, MIXES = ".ladle-task.json", "keywords.txt", "mixes.xlsx"
 RESULT, EVIDENCE, EVOLUTION = ".ladle-result.json", ".ladle-choice.json", "evolution"
 _HERE = jobs.Resources()
+N_SEEDS = 3  # for each number of topics that is compared
 _N_PREVIEWED = 8
 
 
@@ -116,7 +118,7 @@ class Choose(Task):
 
     def run(self) -> None:
         corpus = _corpus(self.source, self.choices)
-        found = choose(corpus, self.candidates, random_state=self.seed)
+        found = choose(corpus, self.candidates, n_seeds=N_SEEDS, random_state=self.seed)
         table = found.table[["n_topics", "perplexity", "coherence", "recurrence"]]
         rows: Any = [list(row.values()) for row in table.fillna(0).to_dict("records")]
         evidence = Evidence(fingerprint(self.choices), found.best, found.range, rows)
@@ -176,23 +178,25 @@ class Apply(Task):
     @activity("Inferring", "documents")
     def run(self) -> None:
         _allow_download(self.may_download)
-        tallies: list[Tally] = []
+        tallies, notes = list[Tally](), list[str]()
         new = NewInput([self.source], self.reading.options(), None, tallies.append)
-        model, output = Path(self.version, MODEL), Path(self.folder, MIXES)
-        corpus, _, mixes = jobs.infer(model, new, output, None, -1, True, [Path(self.source)])
-        first = [
-            (excerpt, int(mix.argmax()) if end > start else -1, float(mix.max()))
-            for excerpt, mix, start, end in zip(
-                corpus.excerpts or (),
-                mixes[:_N_PREVIEWED],
-                corpus.offsets,
-                corpus.offsets[1:],
-                strict=False,
+        path, output = Path(self.version, MODEL), Path(self.folder, MIXES)
+        try:
+            with notices.warnings_to(notes.append):  # they stay with the result
+                model, (corpus, _, mixes) = jobs.infer(path, new, output, None, -1, True, ())
+        except DownloadError:
+            if self.may_download:
+                raise
+            said = say(
+                "The encoder is not on this computer. Tick its box, and bring the texts again."
             )
+            raise LadleError(said.en) from None
+        is_blank = model.is_blank(corpus, slice(_N_PREVIEWED))
+        first = [
+            (excerpt, -1 if blank else int(mix.argmax()), float(mix.max()))
+            for excerpt, mix, blank in zip(corpus.excerpts or (), mixes, is_blank, strict=False)
         ]
-        findings = tallies[0].findings
-        notes = [*findings.notes, *map("{file}: {reason}".format_map, findings.skipped)]
+        findings, n_documents = tallies[0].findings, tallies[0].n_documents
+        notes += [*findings.notes, *map("{file}: {reason}".format_map, findings.skipped)]
         columns = list(dict.fromkeys(findings.text_columns))
-        records.write(
-            Path(self.folder, RESULT), Applied(tallies[0].n_documents, columns, notes, first)
-        )
+        records.write(Path(self.folder, RESULT), Applied(n_documents, columns, notes, first))

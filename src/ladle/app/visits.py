@@ -84,7 +84,7 @@ class Visit:
         job = Job(task, self.text("origin"), destination)
         self.runner.start(self.project, job, afterwards)
 
-    def _is_at(self, address: str) -> bool:
+    def is_at(self, address: str) -> bool:
         screen, _, query = address.partition("?")
         version = self.version.name if "version" in vars(self) else None
         return (screen, QueryParams(query).get("version")) == (f"/{self.screen}", version)
@@ -101,7 +101,7 @@ class Visit:
         script = pages.scripts("report", ["elements", *views])
         script += pages.scripts("app", ["forms", "progress", *scripts])
         if "project" in vars(self) and self.job and self.job.state == "done":
-            self.job.is_seen |= self._is_at(self.job.destination)
+            self.job.is_seen |= self.is_at(self.job.destination)
         phrases = pages.phrases_in(script, self.language)
         data = (data or {}) | {"language": self.language, "phrases": phrases}
         if "version" in vars(self):

@@ -152,15 +152,15 @@ def infer(
     n_jobs: int,
     force: bool,
     inputs: Sequence[Path],
-) -> tables.Mixed:
-    """Write the mixes of new documents. Returns those of the first few."""
+) -> tuple[Model, tables.Mixed]:
+    """Write the mixes of new documents. Returns the model, and the mixes of the first ones."""
     tables.format_of(output)
     with claimed(output.parent, [output.name], force, inputs):
         lda = results.opened(path, on_disk=True).set_params(n_jobs=n_jobs)
         with activity("Inferring", "documents"):
             first = next(parts := _mixed(lda, new, vectors))
             exports.write_mixes(lda.model_, output, chain([first], parts))
-    return first
+    return lda.model_, first
 
 
 def _mixed(lda: LDA, new: NewInput, vectors: Path | None) -> Iterator[tables.Mixed]:

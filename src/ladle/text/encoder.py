@@ -30,6 +30,10 @@ _SETTINGS = ".json", ".txt", ".model"
 _lock = threading.Lock()  # a tokenizer can serve one thread at a time
 
 
+class DownloadError(LadleError):
+    pass
+
+
 class Encoder(NamedTuple):
     embed: Callable[[list[str]], Any]
     name: EncoderName | None  # None for the user's own function
@@ -136,7 +140,7 @@ def _downloaded(name: str, revision: str | None) -> Path:
     except LadleError:
         raise
     except Exception as error:  # the client's errors share no base class
-        raise LadleError(
+        raise DownloadError(
             say(
                 "The encoder {name} is not on this machine, and can't be downloaded from "
                 "Hugging Face. Check its name and the network, or give the folder of a copy. "

@@ -10,6 +10,7 @@ from ladle.errors import LadleError
 from ladle.evaluate.topics import best
 from ladle.locales import say
 from ladle.readers.lists import words_in
+from ladle.readers.stored_texts import readable
 
 _N_WORDS, _MORE_WORDS = 36, 300
 _LONGEST_SAMPLE, _MOST_SAMPLED = 5000, 1000  # characters, and words
@@ -41,7 +42,7 @@ def words(visit: Visit) -> Response:
             zip(corpus.vocabulary[top], counts[top].astype(np.int64).tolist(), strict=True)
         ),
         row=row,
-        before=before[:_LONGEST_SAMPLE] + ("…" if len(before) > _LONGEST_SAMPLE else ""),
+        before=readable(before[:_LONGEST_SAMPLE]) + ("…" if len(before) > _LONGEST_SAMPLE else ""),
         after=corpus.vocabulary[after[:_MOST_SAMPLED]].tolist(),
         parts=_PARTS,
     )

@@ -128,13 +128,15 @@ def status(visit: Visit) -> Response:
     event, stage = job.event, wording.progress(job.event)
     if job.state == "stopping":
         stage = say("Stopping, and saving the work so far")
-    details = [job.note, *job.warnings[-1:]]
+    share = event.done / event.total if event and event.total else None
+    if isinstance(job.task, tasks.Choose) and job.notes:  # one comes as each of its fits begins
+        share = (len(job.notes) - 1) / (tasks.N_SEEDS * len(job.task.candidates))
     return JSONResponse(
         {
             "state": job.state,
             "stage": stage.text(visit.language),
-            "detail": " ".join(visit.message(text) for text in details if text),
-            "share": event.done / event.total if event and event.total else None,
+            "detail": " · ".join(map(visit.message, [*job.notes[-1:], *job.warnings[-1:]])),
+            "share": share,
             "seconds": round(time.monotonic() - job.began),
             "origin": job.origin,
             "destination": job.destination,

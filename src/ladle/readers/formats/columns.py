@@ -8,6 +8,7 @@ from ladle.errors import LadleError, UnclearError
 from ladle.locales import say
 from ladle.readers.common import Document, Documents, Findings, ReadOptions
 from ladle.readers.formats import papers
+from ladle.readers.stored_texts import excerpt
 from ladle.text.characters import UNSPACED
 
 Record = dict[str, str]
@@ -130,7 +131,7 @@ def _choose_text(sample: list[Record], columns: list[str], name: str) -> str:
                 joined=_quoted(",".join(rivals)),
             ).en,
             "text",
-            _examples(sample, [best, *rivals, *columns]),
+            _examples(sample, columns),
         )
     return best
 
@@ -138,8 +139,8 @@ def _choose_text(sample: list[Record], columns: list[str], name: str) -> str:
 def _examples(sample: list[Record], columns: list[str]) -> dict[str, str]:
     """The first value of each column that is not blank."""
     return {
-        column: next((row[column][:200] for row in sample if row.get(column, "").strip()), "")
-        for column in columns[:100]
+        column: next((excerpt(row[column]) for row in sample if row.get(column, "").strip()), "")
+        for column in columns[:500]
     }
 
 

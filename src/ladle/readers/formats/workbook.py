@@ -11,6 +11,7 @@ from ladle.readers.formats.columns import plain, wordiness
 from ladle.readers.formats.counts import Counts
 from ladle.readers.formats.grid import Row, filled
 from ladle.readers.formats.term_table import counts_or_documents
+from ladle.readers.stored_texts import excerpt
 from ladle.text.cells import cell_text
 
 _CLEAR_LEAD = 5
@@ -103,7 +104,7 @@ def read_html(file: File, options: ReadOptions, findings: Findings) -> Iterator[
 
 
 def _example(rows: list[Row]) -> str:
-    return " | ".join(cell for row in rows[:20] for cell in row[:20] if cell.strip())[:200]
+    return excerpt(" | ".join(cell for row in rows[:20] for cell in row[:20] if cell.strip()))
 
 
 def _choose_sheet(sheets: dict[str, list[Row]], file: str, wanted: str | int | None) -> str:
@@ -136,6 +137,6 @@ def _choose_sheet(sheets: dict[str, list[Row]], file: str, wanted: str | int | N
                 rivals=", ".join(rivals),
             ).en,
             "sheet",
-            {name: _example(sheets[name]) for name in [*rivals, *names]},
+            {name: _example(sheets[name]) for name in names},
         )
     return best
