@@ -90,7 +90,7 @@ def measured(table: Path, folder: Path) -> dict[str, list[int]]:
             page.fill("[name=synonyms]", words[10])
             page.fill("[name=stand_in]", words[11])
             click("Words: add a synonym", "[name=stand_in] + button")
-            pair = page.locator(".after span").all_text_contents()[4:6]
+            pair = page.locator(".after span").all_text_contents()[2 * run : 2 * run + 2]
             terms = {"two words of a text": " ".join(pair), "a frequent word": words[1 + run]}
             for name, term in terms.items():
                 page.fill("[name=terms]", term if term.isascii() else term.replace(" ", ""))

@@ -1,6 +1,7 @@
 """Inference, threads, partitions and workers, each beside a baseline in the same run."""
 
 from functools import partial
+from itertools import pairwise
 from time import perf_counter, process_time
 from typing import Any
 from unittest.mock import patch
@@ -74,6 +75,30 @@ def adding(given: Any) -> Any:
         {"seconds": [*times, sweeps_alone], "perplexity": [*scores, np.nan]},
         ["added", "refit", "its sweeps alone"],
     )
+
+
+def freezing(given: Any) -> Any:
+    """A tenth of the large corpus added in ten parts with `freeze`, beside a refit; K = 50."""
+    split = held_out(given.data, *given.large)
+    cuts = np.linspace(0.9 * split.train.shape[0], split.train.shape[0], 11).astype(int)
+    rows = []
+    for seed in range(3):
+        grown, whole = (ladle.LDA(50, n_starts=0, random_state=seed) for _ in range(2))
+        grown.fit(split.train[: cuts[0]])
+        few = split.train[cuts[0] : cuts[0] + 100]
+        row = {
+            f"seconds to add 100, freeze={freeze}": seconds(
+                partial(ladle.LDA.from_model(grown.model_).resume, add=few, freeze=freeze)
+            )
+            for freeze in ((True, False) if seed == 0 else ())
+        }
+        for first, end in pairwise(cuts):
+            grown.resume(add=split.train[first:end], freeze=True)
+        for name, lda in {"frozen": grown, "refit": whole.fit(split.train)}.items():
+            score = split.score(lda.topic_word_, lda.doc_topic_prior_)
+            row[f"perplexity, {name}"] = score["perplexity"]
+        rows.append(row)
+    return pd.DataFrame(rows).mean()
 
 
 def samplers(given: Any) -> Any:
@@ -179,7 +204,17 @@ def partitions(given: Any) -> Any:
 
 
 def main() -> None:
-    listed = transform, adding, samplers, crowding, threads, partitions, cluster, cluster_1000
+    listed = (
+        transform,
+        adding,
+        freezing,
+        samplers,
+        crowding,
+        threads,
+        partitions,
+        cluster,
+        cluster_1000,
+    )
     tasks = {task.__name__: task for task in listed}
     given = Parser(
         __doc__, tasks=",".join(tasks), corpus=("20ng", "simulated"), large=("imdb", "demo")

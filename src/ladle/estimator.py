@@ -212,6 +212,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         n_iter: int | None = None,
         add: Any = None,
         *,
+        freeze: bool = False,
         vectors: Any = None,
         labels: Any = None,
         covariates: Any = None,
@@ -221,9 +222,13 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         Such a new run uses any priors and other parameters that were changed since the fit.
         `vectors`, `labels` and `covariates` are those of the added documents. They are needed
         only if the encoder and the documents' metadata can't give them.
+
+        With `freeze`, only the added documents are sampled. The earlier ones keep their topics and
+        mixes, and the priors stay as they are.
         """
         from ladle.evaluate import matching
         from ladle.storage.checkpoints import Checkpoint
+        from ladle.training.freezing import check_freezing, with_frozen
         from ladle.training.resuming import check_changes, continued, with_changes
         from ladle.training.side_input import added_features
         from ladle.training.starting import Recipe
@@ -234,9 +239,11 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             )
         model, checkpoint = self.model_, Checkpoint.checked(self.checkpoint)
         old = model.require_documents("resuming").corpus
+        check_freezing(freeze, add is not None, model)
         is_new_run, now = n_iter is not None or add is not None, self._fingerprints()
         changed = check_changes(
-            [n for n in now if now[n] != self._fitted_with.get(n, now[n])], is_new_run
+            [n for n in now if now[n] != self._fitted_with.get(n, now[n])],
+            is_new_run and not freeze,
         )
         if model.run.finished and not is_new_run:
             return self
@@ -250,7 +257,12 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         start = with_changes(
             continued(model, n_iter, added, self.n_jobs, features), recipe, changed
         )
-        self._train(start, checkpoint, self._fitted_with | {n: now[n] for n in changed})
+        if freeze:
+            self._adopt(with_frozen(model, start, self.n_jobs), self._fitted_with)
+            if checkpoint:
+                checkpoint.save(self.model_)
+        else:
+            self._train(start, checkpoint, self._fitted_with | {n: now[n] for n in changed})
         if added is not None and (warning := matching.changed_by_adding(model, self.model_)):
             warnings.warn(warning, LadleWarning, stacklevel=3)
         return self

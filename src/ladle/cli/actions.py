@@ -307,6 +307,7 @@ def resume(
     path: Path,
     sweeps: int | None,
     add: Sequence[str],
+    freeze: bool,
     vectors: Path | None,
     reading: Reading,
     n_jobs: int,
@@ -322,6 +323,7 @@ def resume(
         no_documents,
         values.paths_in(add, reading, vectors),
         vectors,
+        freeze,
     )
     _show(outcome, display)
     printing.tell_verdict(outcome.lda.verdict(), display)

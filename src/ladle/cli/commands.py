@@ -427,6 +427,10 @@ def resume(
     *,
     sweeps: Annotated[int | None, Option(help="Run exactly this many more sweeps.")] = None,
     add: Annotated[list[str] | None, Option(help="A file or folder of more documents.")] = None,
+    freeze: Annotated[
+        bool,
+        Option("--freeze", help="Sample only the added documents; the others keep their mixes."),
+    ] = False,
     vectors: NewVectors = None,
     reading: Reading,
     jobs: Jobs = -1,
@@ -437,7 +441,9 @@ def resume(
     """Continue training, and rewrite the model's folder."""
     from ladle.cli import actions
 
-    actions.resume(model, sweeps, add or [], vectors, reading, jobs, cluster, no_documents, display)
+    actions.resume(
+        model, sweeps, add or [], freeze, vectors, reading, jobs, cluster, no_documents, display
+    )
 
 
 @command

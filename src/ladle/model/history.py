@@ -86,6 +86,7 @@ class Stage:
     files: dict[str, str] = field(default_factory=dict)  # others that it read
     follows_interruption: bool = False
     version: str = ladle.__version__
+    frozen_sweeps: int = 0  # over the added documents alone; the chain's own count leaves them out
 
     @classmethod
     def on(cls, corpus: Corpus, kind: Any, first_sweep: int = 0, **more: Any) -> "Stage":

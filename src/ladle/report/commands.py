@@ -126,7 +126,11 @@ def _commands(history: History, run: Run, sources: Sources) -> Iterator[list[str
     ]
     ends = [*(stage.first_sweep for stage in later[1:]), run.sweep]
     for number, (stage, end) in enumerate(zip(later, ends, strict=False), 2):
-        going_on = [f"{folder}/model.ladle", "--sweeps", str(end - stage.first_sweep)]
+        going_on = [
+            f"{folder}/model.ladle",
+            "--sweeps",
+            str(stage.frozen_sweeps or end - stage.first_sweep),
+        ]
         if stage.kind == "refine":
             folder = _folder(number)
             yield ["ladle", "refine", *going_on, *_edits(next(refinements)), "-o", folder]
@@ -223,6 +227,8 @@ def _adding(stage: Stage, sources: Sources) -> Iterator[str]:
             yield from ("--vectors", "VECTORS")
         yield from _reading(stage.source or {})
         yield from _text_options(stage.options)
+    if stage.frozen_sweeps:
+        yield "--freeze"
 
 
 def _edits(done: Refinement) -> Iterator[str]:

@@ -377,6 +377,13 @@ def _added(before: Stage, stage: Stage) -> list[Sentence]:
 
 
 def _sampled_on(stage: Stage, n_sweeps: int, was_stopped: bool) -> Sentence:
+    if stage.frozen_sweeps:
+        return say(
+            "Ladle {version} sampled these documents alone for {n_sweeps:,} sweeps, with the "
+            "priors and the topics of all earlier tokens held fixed.",
+            version=stage.version,
+            n_sweeps=stage.frozen_sweeps,
+        )
     how, changes = NOTHING, [(n, value) for n, value in stage.parameters.items() if n in _SETTINGS]
     if changes:
         settings = listed(

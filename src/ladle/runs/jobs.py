@@ -32,6 +32,7 @@ from ladle.runtime.progress import activity, note
 from ladle.runtime.threads import count_threads
 from ladle.sampling.cluster.connection import connect
 from ladle.storage import tables
+from ladle.training.freezing import check_freezing
 from ladle.training.starting import Recipe, check_earlier
 
 
@@ -109,11 +110,13 @@ def resume(
     no_documents: bool = False,
     inputs: Sequence[Path] = (),
     vectors: Path | None = None,
+    freeze: bool = False,
 ) -> Outcome:
     with folder.locked(path):
         lda = load(path, on_disk=resources.cluster is not None)
         model = lda.model_
         model.require_documents("resuming")
+        check_freezing(freeze, read_more is not None, model)
         out = folder.beside(path, lda, no_documents, inputs)
         if model.run.finished and n_sweeps is None and read_more is None:
             note("This run has finished. To sample more, give --sweeps.")
@@ -122,7 +125,7 @@ def resume(
         with resources.client() as client:
             added = None if read_more is None else read_more(model)
             lda.set_params(n_jobs=resources.n_jobs, client=client, checkpoint=out.checkpoint)
-            return out.train(partial(lda.resume, n_sweeps, added, vectors=vectors))
+            return out.train(partial(lda.resume, n_sweeps, added, vectors=vectors, freeze=freeze))
 
 
 def refine(

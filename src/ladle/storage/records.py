@@ -120,6 +120,7 @@ class StageRecord(Record):
     files: dict[str, str]
     follows_interruption: bool
     version: str
+    frozen_sweeps: Count = 0
 
 
 class HistoryRecord(Record):

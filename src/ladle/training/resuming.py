@@ -103,7 +103,8 @@ def check_changes(changed: Collection[str], is_new_run: bool) -> set[str]:
     taken = {name for name in changed if is_new_run and name in _CHANGEABLE}
     if ignored := sorted({*changed} - taken):
         warnings.warn(
-            f"resume ignores the change to {', '.join(ignored)}. Given n_iter or add, it accepts "
+            f"resume ignores the change to {', '.join(ignored)}. Given n_iter or add, and no "
+            "freeze, it accepts "
             f"{', '.join(_CHANGEABLE)}; anything else needs a new fit.",
             LadleWarning,
             stacklevel=3,
