@@ -70,7 +70,7 @@ def main() -> None:
         topics="20,100,1000",
         threads="1,2",
         seeds="0,1,2",
-        tools="ladle,tomotopy,topica,mallet",
+        tools="ladle,tomotopy,topica,mallet,pyrmallet",
     )
     options.add_argument("--sweeps", type=int, default=100, help="for every tool and cell")
     given, runs = options.given(), []

@@ -1,15 +1,15 @@
 """Inference, threads, partitions and workers, each beside a baseline in the same run."""
 
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 from time import perf_counter, process_time
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
-from common import Parser, in_turns, show
-from corpora import held_out, load_counts
+from common import Parser, in_turns, logged, show
+from corpora import held_out, load_counts, read
 from joblib import Parallel, delayed
 from peers import adapter
 
@@ -52,6 +52,53 @@ def transform(given: Any) -> Any:
         sweeps = np.nan if tool == "ladle" else sweeps
         found[tool] = {"documents a second": speed, "excess, %": excess, "sweeps": sweeps}
     return pd.DataFrame(found)
+
+
+def default_fit(given: Any) -> Any:
+    """Seconds of a default fit on two threads, beside 1,000 sweeps of tomotopy.
+
+    Its sweeps all cost the same, so it runs 100 and their time counts ten times.
+    """
+    found = {}
+    for name, k in product([*given.corpus, *given.others, *given.large], (20, 50)):
+        counts = load_counts(given.data, name)
+        theirs = adapter("tomotopy").sample(counts, k, 2, 100, 0)
+        ours = adapter("ladle").fit(counts, k, 2, 0).seconds
+        peer = theirs.setup_seconds + 10 * theirs.sweep_seconds
+        found[f"{name}, {k}"] = logged({"ladle": ours, "tomotopy": peer, "ratio": peer / ours})
+    table = pd.DataFrame(found).T
+    table.loc["geometric mean"] = np.exp(np.log(table).mean())
+    return table
+
+
+def one_text(given: Any) -> Any:
+    """Milliseconds for a text of the demo on one thread, alone and in a batch; K = 24."""
+    corpus = read(None, "demo")
+    lda = ladle.LDA(24, max_iter=100, n_starts=0, random_state=0).fit(corpus).set_params(n_jobs=1)
+    texts = corpus.texts_at(range(0, len(corpus), 5))
+    actions = {
+        "alone": lambda: [lda.transform([text]) for text in texts],
+        "in a batch": partial(lda.transform, texts),
+    }
+    alone, in_batch = 1000 * in_turns(actions) / len(texts)
+    return {"alone": alone, "in a batch": in_batch, "ratio": alone / in_batch}
+
+
+def long_document(given: Any) -> Any:
+    """A sweep of 160,000 tokens as one document, over one of them in documents of 100."""
+    corpus = corpus_of(given, *given.corpus)
+    words = np.random.default_rng(0).choice(corpus.words, 160_000)
+    found = {}
+    for k in 20, 100, 1000:
+        chains = [
+            ladle.Chain(
+                ladle.Corpus(words, np.arange(0, 160_001, n), corpus.vocabulary), k, n_jobs=1
+            )
+            for n in (160_000, 100)
+        ]
+        whole, short = in_turns({n: partial(c.sweep(20).sweep, 10) for n, c in enumerate(chains)})
+        found[k] = whole / short
+    return found
 
 
 def adding(given: Any) -> Any:
@@ -204,20 +251,15 @@ def partitions(given: Any) -> Any:
 
 
 def main() -> None:
-    listed = (
-        transform,
-        adding,
-        freezing,
-        samplers,
-        crowding,
-        threads,
-        partitions,
-        cluster,
-        cluster_1000,
-    )
+    listed = [transform, default_fit, one_text, long_document, adding, freezing, samplers]
+    listed += [crowding, threads, partitions, cluster, cluster_1000]
     tasks = {task.__name__: task for task in listed}
     given = Parser(
-        __doc__, tasks=",".join(tasks), corpus=("20ng", "simulated"), large=("imdb", "demo")
+        __doc__,
+        tasks=",".join(tasks),
+        corpus=("20ng", "simulated"),
+        others=("nips", ""),
+        large=("imdb", "demo"),
     ).given()
     for task in map(tasks.__getitem__, given.tasks):
         found = task(given)

@@ -204,7 +204,7 @@ class Aligner:
     def from_intake(self, intake: Intake, first_id: int = 0) -> Aligned:
         rows = {
             "ids": intake.final_ids(first_id),
-            "metadata": intake.metadata(first_id),
+            "metadata": intake.metadata(first_id) if intake.columns or intake.split else None,
             "excerpts": intake.excerpts,
             "texts": intake.texts,
             "facts": Facts(duplicates=intake.repeats()[0], split=intake.split),

@@ -327,10 +327,10 @@ def _id_index(ids: Iterable[Any]) -> "pd.Index[Any]":
 
 def _frame(metadata: Any, n_documents: int) -> pd.DataFrame:
     try:
-        frame = pd.DataFrame(metadata)
+        frame = None if metadata is None else pd.DataFrame(metadata)
     except (TypeError, ValueError) as error:
         raise LadleError(f"metadata must be a DataFrame or a dict of columns: {error}") from None
-    if not len(frame.columns):
+    if frame is None or not len(frame.columns):
         return pd.DataFrame(index=pd.RangeIndex(n_documents))
     frame = frame.reset_index(drop=True).set_axis([str(name) for name in frame.columns], axis=1)
     if not frame.columns.is_unique:
