@@ -131,8 +131,23 @@ def starting(given: Any, texts: list[str], folder: Path) -> Any:
     return in_turns(actions, given.runs)
 
 
+def loading(given: Any, _: list[str], folder: Path) -> Any:
+    """Processor seconds of a new process that loads the demo's model and answers for one text."""
+    lda = ladle.LDA(24, max_iter=100, n_starts=0, random_state=0).fit(corpora.read(None, "demo"))
+    lda.save(folder / "model.ladle")
+    programs = {
+        "ladle": "import ladle; ladle.load('model.ladle').transform(['The navy needs ships.'])",
+        "importing its dependencies": "import numba, pandas, sklearn.base",
+    }
+    actions = {
+        n: partial(run, folder, [sys.executable, "-c", code]) for n, code in programs.items()
+    }
+    in_turns(actions, 1)
+    return in_turns(actions, given.runs, lambda: sum(os.times()[2:4]))
+
+
 def main() -> None:
-    tasks = {task.__name__: task for task in (whole, around, reading, cutting, starting)}
+    tasks = {task.__name__: task for task in (whole, around, reading, cutting, starting, loading)}
     options = Parser(
         __doc__, tasks=",".join(tasks), corpus=("20ng", "demo"), tools="ladle,tomotopy,mallet"
     )

@@ -55,10 +55,7 @@ def transform(given: Any) -> Any:
 
 
 def default_fit(given: Any) -> Any:
-    """Seconds of a default fit on two threads, beside 1,000 sweeps of tomotopy.
-
-    Its sweeps all cost the same, so it runs 100 and their time counts ten times.
-    """
+    """Seconds of a default fit on two threads, beside ten times 100 sweeps of tomotopy."""
     found = {}
     for name, k in product([*given.corpus, *given.others, *given.large], (20, 50)):
         counts = load_counts(given.data, name)

@@ -135,6 +135,8 @@ def test_a_folder_of_the_command_line_opens_and_stays_one(start_server, visit, t
     assert "Split 3" in server.get("topics", project=".", version="mine")[1]
     samples.run("train", table, "-k", 5, "-o", out / "mine", "--force")
     assert "Split 3" not in server.get("topics", project=".", version="mine")[1]
+    page.get_by_role("button", name="Split in two").click()
+    expect(page.locator("#problem")).to_contain_text("have been replaced")
 
 
 def test_a_damaged_record_is_named_and_not_replaced(server, table):

@@ -129,7 +129,7 @@ class Project:
 
     @property
     def has_input(self) -> bool:
-        return self.file(INPUT).is_dir()
+        return (self.folder / INPUT).is_dir()
 
     def choices(self) -> Choices:
         return records.read(self.file(CHOICES), Choices) or Choices()
@@ -146,7 +146,8 @@ class Project:
         found = [
             Version(self.root, self.relative(folder), folder)
             for folder in _subfolders(self.folder)
-            if any(os.path.isfile(folder / name) for name in (MODEL, tasks.RECORD))
+            if folder != self.folder / INPUT
+            and any(os.path.isfile(folder / name) for name in (MODEL, tasks.RECORD))
         ]
         found.sort(key=lambda version: (version.number or 0, version.name != ITSELF, version.name))
         return {version.name: version for version in found}

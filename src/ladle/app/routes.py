@@ -16,7 +16,16 @@ from starlette.routing import Route
 
 from ladle.app import notices, wording
 from ladle.app.runner import Runner
-from ladle.app.screens import applying, asking, bringing, cleaning, fitting, steering, taking
+from ladle.app.screens import (
+    applying,
+    asking,
+    bringing,
+    cleaning,
+    fitting,
+    steering,
+    taking,
+    versions,
+)
 from ladle.app.visits import NotFoundError, Visit
 from ladle.errors import LadleError
 from ladle.evaluate.language import checked_language
@@ -34,7 +43,7 @@ PAGES: dict[str, Answer] = {
     "status": fitting.status,
     "topics": steering.topics,
     "documents": steering.documents,
-    "compare": steering.compare,
+    "compare": versions.compare,
     "groups": asking.groups,
     "time": asking.time,
     "new-texts": applying.new_texts,
@@ -104,7 +113,7 @@ class Routes:
             with listening(record):
                 result = answer(visit)
             return result if isinstance(result, Response) else JSONResponse({"next": result})
-        except steering.UnfinishedError as error:
+        except versions.UnfinishedError as error:
             return _failure(visit, error, True) if is_action else visit.page("unfinished")
         except Exception as error:
             return _failure(visit, error, is_action)

@@ -66,16 +66,20 @@ class Visit:
     def job(self) -> Job | None:
         return self.runner.job_of(self.project) if "project" in self.fields else None
 
+    def _has_found(self, name: str) -> bool:
+        """Whether the project or the version was looked up, and exists."""
+        return name in vars(self)
+
     def url(self, screen: str, **fields: Any) -> str:
         """In this project, and in this version if one was looked up or named."""
-        version = self.version.name if "version" in vars(self) else self.fields.get("version")
+        version = self.version.name if self._has_found("version") else self.fields.get("version")
         place = {"project": self.fields.get("project"), "version": version} | fields
         given = {name: value for name, value in place.items() if value is not None}
         return f"/{screen}?{urlencode(given, doseq=True)}"
 
     def message(self, text: str) -> str:
         """One of the library's, with files called as the user knows them."""
-        if "project" in vars(self):
+        if self._has_found("project"):
             for folder in self.project.folder / INPUT, self.project.folder, INPUT:
                 text = text.replace(f"{folder}{os.sep}", "")
         return wording.message(text, self.language)
@@ -86,7 +90,7 @@ class Visit:
 
     def is_at(self, address: str) -> bool:
         screen, _, query = address.partition("?")
-        version = self.version.name if "version" in vars(self) else None
+        version = self.version.name if self._has_found("version") else None
         return (screen, QueryParams(query).get("version")) == (f"/{self.screen}", version)
 
     def page(
@@ -100,18 +104,18 @@ class Visit:
         """`views` are scripts of the report, and `scripts` are the app's own."""
         script = pages.scripts("report", ["elements", *views])
         script += pages.scripts("app", ["forms", "progress", *scripts])
-        if "project" in vars(self) and self.job and self.job.state == "done":
+        if self._has_found("project") and self.job and self.job.state == "done":
             self.job.is_seen |= self.is_at(self.job.destination)
         phrases = pages.phrases_in(script, self.language)
         data = (data or {}) | {"language": self.language, "phrases": phrases}
-        if "version" in vars(self):
+        if self._has_found("version"):
             data["version"] = self.version.name
         html = pages.rendered(
             f"app/pages/{template}.html",
             self.language,
             script,
             visit=self,
-            project=vars(self).get("project"),
+            project=self.project if self._has_found("project") else None,
             has_server=True,
             own_style=pages.source("app/pages/app.css"),
             labels=wording.LABELS,

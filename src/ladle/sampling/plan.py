@@ -24,6 +24,7 @@ from ladle.errors import LadleError
 MAX_SHARD_TOKENS = 2**31 - 64
 _MOST_AUTO_PARTITIONS = 32
 _LEAST_CELL_TOKENS = 16_384  # below this, waiting between turns costs more than threads gain
+_LONG_DOCUMENT = 50_000  # tokens
 _HEAVY_WORDS = 4096  # placed one by one; the rest are too light to unbalance a block
 
 
@@ -83,8 +84,9 @@ def make_plan(
     partitions = check_partitions(partitions)
     if partitions == "auto":
         partitions = choose_partitions(len(corpus), frequencies)
+    longest = int(np.diff(corpus.offsets).max())
     if sampler == "auto":
-        sampler = _choose_sampler(n_topics, frequencies)
+        sampler = _choose_sampler(n_topics, frequencies, longest)
 
     marks = np.arange(partitions + 1) * (len(corpus.words) / partitions)
     first_documents = np.searchsorted(corpus.offsets, marks)
@@ -102,7 +104,6 @@ def make_plan(
     block_of, row_of = np.empty((2, len(frequencies)), np.int32)
     for block, words in enumerate(block_words):
         block_of[words], row_of[words] = block, np.arange(len(words))
-    longest = int(np.diff(corpus.offsets).max())
     return Plan(
         n_topics,
         sampler,
@@ -129,8 +130,11 @@ def choose_partitions(n_documents: int, frequencies: NDArray[np.int64]) -> int:
     return 1 << max(0, int(most).bit_length() - 1)
 
 
-def _choose_sampler(n_topics: int, frequencies: NDArray[np.int64]) -> Sampler:
+def _choose_sampler(n_topics: int, frequencies: NDArray[np.int64], longest: int) -> Sampler:
     """Dense costs grow with K, and sparse ones with the frequency of a typical token's word."""
+    # A document has one token at most in each group of sixteen, so a long one leaves them empty.
+    if longest > max(_LONG_DOCUMENT, frequencies.sum() / 3):
+        return "sparse"
     typical = np.exp(np.average(np.log(np.maximum(frequencies, 1)), weights=frequencies))
     return "dense" if n_topics <= np.clip(11 * np.sqrt(typical), 280, 512) else "sparse"
 

@@ -8,7 +8,7 @@ from ladle.app import records, tasks, uploads
 from ladle.app.choices import Reading
 from ladle.app.projects import INPUT, new_folder, source_in
 from ladle.app.screens.bringing import UPLOAD_LIMITS, answered
-from ladle.app.screens.steering import finished_model, version_page
+from ladle.app.screens.versions import finished_model, version_page
 from ladle.app.visits import NotFoundError, Visit
 from ladle.locales import say
 from ladle.runtime.platforms import scratch_folder

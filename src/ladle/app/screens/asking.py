@@ -6,7 +6,7 @@ from typing import Any
 from starlette.responses import Response
 
 from ladle.app import loaded, notices, records, tasks, wording
-from ladle.app.screens.steering import finished_model, version_page
+from ladle.app.screens.versions import finished_model, version_page
 from ladle.app.visits import Visit
 from ladle.corpus.periods import periods_of
 from ladle.corpus.variables import column_of

@@ -1,67 +1,28 @@
-"""Reading a version's topics, changing them, and comparing versions."""
+"""Reading a version's topics, and changing them."""
 
 from typing import Any
 
-from msgspec import structs
 from starlette.responses import Response
 
-from ladle.app import loaded, records, tasks, wording
-from ladle.app.choices import Changes, Choices
+from ladle.app import loaded, records, tasks
+from ladle.app.choices import Changes
 from ladle.app.projects import Version
-from ladle.app.visits import NotFoundError, Visit
+from ladle.app.screens.versions import finished_model, shared_view, version_page, waiting_changes
+from ladle.app.visits import Visit
 from ladle.errors import LadleError
-from ladle.evaluate import matching
-from ladle.evaluate.topics import names, topic_table
+from ladle.evaluate.topics import names
 from ladle.locales import say
 from ladle.model import Model
 from ladle.readers.manifest import MODEL
 from ladle.report import documents as held
 from ladle.report import pages
 from ladle.report import words as listed
-from ladle.report.contents import of_topics
-from ladle.storage.names import renamed
 from ladle.text.cells import well_formed
 from ladle.training.edits import checked_edits
 
 _VIEWS = ("charts", "downloads", "matching", "titles", "topics", "topic", "documents")
 _N_TOP, _MOST_TOP, _MOST_ASKED = 5, 1000, 1000  # for a topic at first, in all, and on request
 _LONGEST_NAME = 200
-
-
-class UnfinishedError(LadleError):
-    """The page that offers to go on is shown instead."""
-
-
-def finished_model(visit: Visit) -> Model:
-    version = visit.version
-    if version.lacks_results or not (model := loaded.model_of(version)).run.finished:
-        raise UnfinishedError(say("This version is not finished").en)
-    return model
-
-
-def version_page(
-    visit: Visit, template: str, data: dict[str, Any] | None = None, **values: Any
-) -> Response:
-    """With what every screen of a version shows: its topics' names, and changes that wait."""
-    model = finished_model(visit)
-    shared, changes = loaded.once(model, _shared), _changes(visit.project.choices(), visit, model)
-    called = names(renamed(model, changes.names) if "" in changes.names.values() else model)
-    called = [changes.names.get(k) or name for k, name in enumerate(called)]
-    data = shared | {"names": called, "groupings": [], "differences": []} | (data or {})
-    has_documents = model.documents is not None
-    return visit.page(template, data=data, changes=changes, has_documents=has_documents, **values)
-
-
-def _shared(model: Model) -> dict[str, Any]:
-    found = of_topics(model)
-    found["verdict"]["reasons"] = list(map(wording.labelled, found["verdict"]["reasons"]))
-    return found
-
-
-def _changes(choices: Choices, visit: Visit, model: Model) -> Changes:
-    """Those for other topics are void, as after the command line has fitted the folder again."""
-    key, changes = loaded.once(model, _shared)["key"], choices.changes.get(visit.version.name)
-    return changes if changes is not None and changes.key == key else Changes(key)
 
 
 def _reading(model: Model) -> dict[str, Any]:
@@ -75,7 +36,7 @@ def _reading(model: Model) -> dict[str, Any]:
 def prepare(version: Version) -> None:
     """Does the slow part of its first page."""
     model = loaded.model_of(version)
-    loaded.once(model, _shared)
+    loaded.once(model, shared_view)
     loaded.once(model, _reading)
 
 
@@ -113,14 +74,11 @@ def change(visit: Visit) -> None:
         return visit.number(field, 0, model.n_topics - 1)
 
     with visit.project.choosing() as choices:
-        changes = _changes(choices, visit, model)
+        changes = waiting_changes(choices, visit, model)
+        if fields.get("key", changes.key) != changes.key:
+            raise LadleError(say("These topics have been replaced. Load the page again.").en)
         if "name" in fields:
-            changes.names[k := topic("topic")] = name = well_formed(visit.text("name"))
-            if len(name) > _LONGEST_NAME:
-                said = say("A name can have at most {n} characters.", n=_LONGEST_NAME)
-                raise LadleError(said.en)
-            if name == (model.names.get(k) or (name and names(model)[k])):
-                del changes.names[k]
+            _rename(changes, model, topic("topic"), well_formed(visit.text("name")))
         if "merge" in fields:
             pair = {topic("topic"), topic("merge")}
             joined = pair.union(*(group for group in changes.merge if pair & {*group}))
@@ -142,12 +100,21 @@ def change(visit: Visit) -> None:
         choices.changes[visit.version.name] = changes
 
 
+def _rename(changes: Changes, model: Model, topic: int, name: str) -> None:
+    """A blank name gives the topic its default one."""
+    if len(name) > _LONGEST_NAME:
+        raise LadleError(say("A name can have at most {n} characters.", n=_LONGEST_NAME).en)
+    changes.names[topic] = name
+    if name in (names(model)[topic], model.names.get(topic, "")):
+        del changes.names[topic]  # it is no change
+
+
 def apply_changes(visit: Visit) -> None:
     model, project = finished_model(visit), visit.project
     model.require_documents("making a new version")
     with project.choosing() as choices:
         visit.runner.require_idle(project)
-        if changes := _changes(choices, visit, model):
+        if changes := waiting_changes(choices, visit, model):
             version = project.new_version()
             begin(visit, version, tasks.Change(version.name, visit.version.name, changes))
             del choices.changes[visit.version.name]  # the new version's record has them now
@@ -164,33 +131,3 @@ def go_on(visit: Visit) -> None:
     version = visit.version
     task = None if version.file(MODEL).exists() else version.task
     begin(visit, version, task or tasks.Finish(version.name))
-
-
-def compare(visit: Visit) -> Response:
-    model, versions = finished_model(visit), visit.project.versions()
-    others = {
-        name: version
-        for name, version in versions.items()
-        if version != visit.version and not version.lacks_results
-    }
-    parent = structs.asdict(task).get("parent") if (task := visit.version.task) else None
-    name = visit.text("other") or (parent if parent in others else next(reversed(others), ""))
-    if name not in others:
-        raise NotFoundError(say("This project has no such version.").en)
-    other = loaded.model_of(others[name])
-    table = matching.comparison(model, other)
-    ours, theirs = (topic_table(each).to_dict("records") for each in (model, other))
-    matches = table["match"].fillna(-1).astype(int).tolist()
-    pairs = [
-        (own, theirs[match] if match >= 0 else None, overlap if match >= 0 else 0)
-        for own, match, overlap in zip(ours, matches, table["overlap"], strict=True)
-    ]
-    pairs += [(None, topic, 0) for topic in theirs if topic["topic"] not in matches]
-    return version_page(
-        visit,
-        "compare",
-        others=others,
-        other=name,
-        pairs=sorted(pairs, key=lambda pair: pair[2]),
-        alike_from=matching.RECURS_FROM,
-    )

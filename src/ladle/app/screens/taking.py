@@ -9,7 +9,7 @@ from starlette.responses import FileResponse, Response
 
 from ladle.app import loaded
 from ladle.app.screens.asking import columns_of
-from ladle.app.screens.steering import finished_model, version_page
+from ladle.app.screens.versions import finished_model, version_page
 from ladle.app.visits import NotFoundError, Visit
 from ladle.estimator import LDA
 from ladle.locales import say

@@ -89,6 +89,7 @@ function perform(control, request, { succeeded, failed } = {}) {
       if (!next && nWaiting === 1) await refresh();
     } catch (error) {
       failed?.();
+      if (error.problem) await refresh().catch(() => {}); // an earlier change may not be shown yet
       showProblem(control, error.problem ?? UNREACHABLE, error.field);
     }
     if (!--nWaiting) setBusy(false);
@@ -97,7 +98,7 @@ function perform(control, request, { succeeded, failed } = {}) {
 }
 
 function posting(address, fields) {
-  const body = new URLSearchParams([...fields, ["origin", here()]]);
+  const body = new URLSearchParams([...fields, ["origin", here()], ["key", data.key ?? ""]]);
   return () => fetch(address, { method: "POST", body, keepalive: String(body).length < 30000 });
 }
 
