@@ -112,6 +112,7 @@ def test_a_folder_of_the_command_line_opens_and_stays_one(start_server, visit, t
     samples.run("train", table, "-k", 3, "-o", out := tmp_path / "out")
     before = (out / "model.ladle").read_bytes()
     server = start_server(out)
+    assert [server.get(screen, project=".")[0].status for screen in ("texts", "words")] == [303] * 2
     page = visit(server)
     page.click(".rows a")
     page.get_by_role("button", name="Split in two").click()

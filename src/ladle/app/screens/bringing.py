@@ -79,6 +79,8 @@ def remove(visit: Visit) -> str:
 
 
 def texts(visit: Visit) -> Response:
+    if not visit.project.has_input:
+        return RedirectResponse(visit.url("fit"), 303)
     choices = visit.project.choices()
     shown: dict[str, Any] = {"reading": choices.reading, "formats": FORMATS}
     shown["encodings"] = USUAL_ENCODINGS

@@ -24,6 +24,8 @@ _PARTS = {
 
 
 def words(visit: Visit) -> Response:
+    if not visit.project.has_input:
+        return RedirectResponse(visit.url("fit"), 303)
     choices = visit.project.choices()
     try:
         preview = loaded.preview(visit.project, choices)
