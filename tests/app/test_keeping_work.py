@@ -24,6 +24,13 @@ def slow(tmp_path_factory):
     return path, ladle.LDA(K, random_state=0).fit(ladle.Corpus.read(path))
 
 
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 def is_sampling(job):
     assert job["state"] == "running"
     return job["stage"].startswith("Step")
@@ -55,12 +62,11 @@ def test_a_killed_server_loses_nothing(kills_the_fit_too, start_server, visit, s
     first.wait(project, is_sampling)
     children = psutil.Process(first.process.pid).children(recursive=True)
     assert any(child.cwd() == str(first.folder / project) for child in children)
-    for process in [first.process, *(children if kills_the_fit_too else ())]:
+    for process in [*(children if kills_the_fit_too else ()), first.process]:
         process.kill()
     deadline = time.monotonic() + 60
-    while any(
-        c.is_running() and c.status() != "zombie" for c in psutil.wait_procs(children, 0.2)[1]
-    ):
+    while any(map(is_alive, children)):
+        time.sleep(0.1)
         assert time.monotonic() < deadline
     path = first.folder / project / "version-1/model.ladle"
     assert path.exists() != kills_the_fit_too
