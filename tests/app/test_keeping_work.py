@@ -162,3 +162,19 @@ def test_codes_name_the_first_topics(server, table):
     assert lda.topics()["name"].tolist()[:3] == sorted(samples.THEMES)
     assert "is a code's" in server.post("change", project=project, topic=0, merge=3)["problem"]
     assert not json.loads((server.folder / project / ".ladle-app.json").read_text())["changes"]
+
+
+def test_a_job_that_ends_before_the_page_looks_still_leads_to_its_result(server, visit, table):
+    page, project = visit(server), server.bring(table)
+    server.fit(project)
+    page.goto(f"{server.home}/fit?project={project}")
+    expect(page.locator("#job")).to_contain_text("See the result")
+
+    def after_the_job(route):
+        answer = route.fetch()
+        server.wait(project)
+        route.fulfill(response=answer)
+
+    page.route("**/start?*", after_the_job)
+    page.click("#start")
+    page.wait_for_url("**/topics?*version-2*")

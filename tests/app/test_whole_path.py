@@ -197,10 +197,9 @@ def test_the_keyboard_alone_is_enough(server, visit, table):
                 return
         pytest.fail(f"Tab doesn't reach {selector}")
 
+    page.on("filechooser", lambda chooser: chooser.set_files(table))  # takes a moment to apply
     tab_to("#choose-files")
-    with page.expect_file_chooser() as chooser:
-        page.keyboard.press("Enter")
-    chooser.value.set_files(table)
+    page.keyboard.press("Enter")
     page.wait_for_url("**/texts?*")
     tab_to(".primary")
     page.keyboard.press("Enter")

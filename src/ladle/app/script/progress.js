@@ -1,9 +1,11 @@
 // Follows the project's job. The page that started it goes on to its result.
 
 let isFollowing = false;
+// A job that had ended before this page was opened is only offered. A quick one that began here is followed.
+const endedBefore = $("job-stage") ? null : $("job");
 
 async function followJob() {
-  if (isFollowing || !$("job").dataset.status) return;
+  if (isFollowing || !$("job").dataset.status || $("job") === endedBefore) return;
   isFollowing = true;
   try {
     let job;

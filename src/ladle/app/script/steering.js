@@ -83,6 +83,7 @@ $("chart").ontoggle = () => {
 addEventListener("resize", $("chart").ontoggle);
 addEventListener("hashchange", followAddress);
 addEventListener("refreshed", () => {
+  if ($("changes").dataset.key !== data.key) return; // the topics have been replaced
   JSON.parse($("changes").dataset.names).forEach((name, k) => {
     if (name === names[k]) return;
     names[k] = name;
