@@ -7,9 +7,13 @@ import samples
 from scipy.optimize import linear_sum_assignment
 
 import ladle
+from ladle.core.options import FitOptions
 from ladle.core.priors import Alpha, SharedEta
 from ladle.sampling.merging import MergingChain
+from ladle.training.search.knockout import loosening
+from ladle.training.search.parts import Parts
 from ladle.training.search.sample import draw_sample
+from ladle.training.starting import Recipe
 
 # Large enough for each start to see its own part of the documents, and for several partitions.
 CORPUS = ladle.simulate(1500, 300, 5, length=np.arange(1500) % 100, eta=0.05).corpus
@@ -103,10 +107,85 @@ def test_the_sample_has_a_bound_and_holds_only_the_documents_own_words(lengths, 
     monkeypatch.setattr("ladle.training.search.sample.MOST_TOKENS", 10_000)
     words = np.repeat(np.arange(len(lengths)), lengths)  # each document has a word of its own
     corpus = ladle.Corpus(words, np.cumsum([0, *lengths]), len(lengths))
-    sample = draw_sample(corpus, np.random.default_rng(0))
+    sample = draw_sample(corpus, 50, np.random.default_rng(0))
     assert 9000 < len(sample.corpus.words) <= 10_000 + len(sample.corpus)
     np.testing.assert_array_equal(sample.corpus.words, reference.documents_of(sample.corpus))
     assert (np.array(lengths)[sample.words] >= np.diff(sample.corpus.offsets)).all()
+
+
+@pytest.mark.parametrize(("n_topics", "size"), [(2, 20_000), (30, 30_000), (90, 40_000)])
+def test_fewer_topics_take_a_smaller_sample(n_topics, size, monkeypatch):
+    monkeypatch.setattr("ladle.training.search.sample.MOST_TOKENS", 40_000)
+    monkeypatch.setattr("ladle.training.search.sample._TOKENS_A_TOPIC", 1000)
+    corpus = ladle.Corpus(np.zeros(100_000), np.arange(0, 100_001, 5), 1)
+    assert len(draw_sample(corpus, n_topics, np.random.default_rng(0)).corpus.words) == size
+
+
+def numbered(lengths):
+    """Each token is a word of its own."""
+    return ladle.Corpus(np.arange(sum(lengths)), np.cumsum([0, *lengths]), sum(lengths))
+
+
+def test_long_documents_are_shared_evenly_among_parts_that_meet_last():
+    lengths = [1, 63, 64, 127, 128, 256, 1001] * 20
+    corpus = numbered(lengths)
+    parts = Parts(corpus, 2, 16, np.random.default_rng(0))
+    assert parts.count == 8
+    owners, held = reference.documents_of(corpus), np.zeros((len(lengths), 8), int)
+    selected = [parts.select(parts.of_start(number)).corpus for number in range(8)]
+    for number, part in enumerate(selected):
+        held[:, number] = np.bincount(owners[part.words], minlength=len(lengths))
+        np.testing.assert_array_equal(np.diff(part.offsets), held[held[:, number] > 0, number])
+    assert sorted(np.concatenate([part.words for part in selected])) == list(corpus.words)
+    for row, n_pieces in zip(held, [1, 1, 2, 2, 4, 8, 8] * 20, strict=True):
+        assert np.count_nonzero(row) == n_pieces
+        assert np.ptp(row[row > 0]) <= 1
+        assert set(np.diff(np.flatnonzero(row))) <= {8 // n_pieces}
+    both = parts.select(0b101)
+    np.testing.assert_array_equal(both.corpus.words[both.is_in(0b100)], selected[2].words)
+    np.testing.assert_array_equal(parts.select(255).corpus.offsets, corpus.offsets)
+
+
+@pytest.mark.parametrize(
+    ("lengths", "most", "count"),
+    [
+        ([10] * 900, 16, 8),
+        ([10] * 900, 3, 2),
+        ([10] * 300, 16, 2),
+        ([9000] * 5, 16, 4),
+        ([3], 8, 1),
+    ],
+)
+def test_there_are_fewer_parts_where_one_would_be_too_small(lengths, most, count):
+    parts = Parts(numbered(lengths), 2, most, np.random.default_rng(0))
+    assert parts.count == count
+    assert all(len(parts.select(parts.of_start(n)).corpus) for n in range(count))
+
+
+@pytest.mark.parametrize(
+    ("length", "n_tokens", "n_starts"), [(64, 10**6, 8), (63, 10**6, 16), (64, 900_000, 16)]
+)
+def test_auto_takes_fewer_starts_on_many_tokens_of_long_documents(length, n_tokens, n_starts):
+    offsets = length * np.arange(n_tokens // length + 2)
+    corpus = ladle.Corpus(np.arange(offsets[-1]) % 50, offsets, 50)
+    assert Recipe(5, FitOptions(random_state=0)).start(corpus).run.starts_due == n_starts
+
+
+def test_a_raised_eta_stays_light_beside_a_topic():
+    eta = SharedEta(0.02, 5000)
+    assert [loosening(eta, n, 10) for n in (1000, 20_000, 10**7)] == [1, pytest.approx(5), 10]
+
+
+@pytest.mark.parametrize(
+    ("corpus", "n_starts", "least_burn_in", "spacing"),
+    [(CORPUS, 4, 40, 4), (CORPUS, 0, 200, 6), (SMALL, 4, 100, 6)],
+)
+def test_a_searched_start_on_a_large_corpus_shortens_the_run(
+    corpus, n_starts, least_burn_in, spacing
+):
+    lda = estimator(max_iter=1000, tol=1, n_starts=n_starts).fit(corpus)
+    assert lda.n_iter_ == least_burn_in + 49 * spacing
+    assert lda.model_.n_states == 50
 
 
 @pytest.mark.parametrize("n_starts", [1, 3, 8])

@@ -144,7 +144,8 @@ def test_an_eta_is_learned_for_each_word(tmp_path):
 
 
 @pytest.mark.parametrize(("slope", "has_levelled"), [(0, True), (1, False), (-1, False)])
-def test_a_falling_log_joint_has_not_levelled_off(slope, has_levelled):
+@pytest.mark.parametrize("is_settled", [False, True])
+def test_a_falling_log_joint_has_not_levelled_off(slope, has_levelled, is_settled):
     trace = tuple((sweep, slope * sweep) for sweep in range(0, 301, 10))
     run, settings = Run(300, 0, 1000, True, trace=trace), Settings(tol=0.5, seed=0)
-    assert schedule.after_burn_in_step(run, settings, 1).converged == has_levelled
+    assert schedule.after_burn_in_step(run, settings, 1, is_settled).converged == has_levelled

@@ -14,7 +14,7 @@ from ladle.model import Model
 
 LOW_BELOW, HIGH_FROM = 0.5, RECURS_FROM  # of reliability
 # Of a topic's top words, among twice as many of a start's. It is low because a start is short and
-# sees few documents; at this value, support is close to the chance of recurring.
+# sees few tokens; at this value, support is close to the chance of recurring.
 _FOUND_FROM = 0.4
 
 

@@ -11,6 +11,8 @@ CHECK_EVERY = 10  # sweeps between points of the trace, and between updates of t
 _MOST_SPACING = 6  # neighbouring states are much alike, so spaced ones average better
 _LEAST_BURN_IN, _LEAST_AFTER_SEARCH = 200, 100
 _COMPARED = 5  # the last points of the trace are compared with as many before them
+# These three again, for a chain whose topics and priors the search has left nearly in place.
+_SETTLED_SPACING, _SETTLED_BURN_IN, _SETTLED_COMPARED = 4, 40, 2
 _STEEP = 2e-3  # change in log joint per token and sweep
 
 
@@ -39,29 +41,29 @@ def _window(run: Run, settings: Settings) -> tuple[int, int]:
     return (n_states - 1) * spacing, spacing
 
 
-def after_burn_in_step(run: Run, settings: Settings, n_tokens: int) -> Run:
+def after_burn_in_step(run: Run, settings: Settings, n_tokens: int, is_settled: bool) -> Run:
     """The run, moved on to averaging if the trace has levelled off or no sweeps are left."""
     span, spacing = _window(run, settings)
-    converged = run.may_stop_early and _has_levelled(run, settings.tol * n_tokens)
+    converged = run.may_stop_early and _has_levelled(run, settings.tol * n_tokens, is_settled)
     if not converged and run.sweep < run.end - span:
         return run
+    if converged and is_settled and spacing > _SETTLED_SPACING:
+        span, spacing = span // spacing * _SETTLED_SPACING, _SETTLED_SPACING
     return replace(
         run, averaging_from=run.sweep, end=run.sweep + span, spacing=spacing, converged=converged
     )
 
 
-def _has_levelled(run: Run, least_gain: float) -> bool:
-    if (
-        run.sweep - run.start < (_LEAST_AFTER_SEARCH if run.start_words else _LEAST_BURN_IN)
-        or run.sweep % CHECK_EVERY
-        or len(run.trace) < 2 * _COMPARED
-    ):
+def _has_levelled(run: Run, least_gain: float, is_settled: bool) -> bool:
+    least, n_points = _LEAST_AFTER_SEARCH if run.start_words else _LEAST_BURN_IN, _COMPARED
+    if is_settled:
+        least, n_points = _SETTLED_BURN_IN, _SETTLED_COMPARED
+    if run.sweep - run.start < least or run.sweep % CHECK_EVERY or len(run.trace) < 2 * n_points:
         return False
-    before, lately = np.reshape([value for _, value in run.trace[-2 * _COMPARED :]], (2, -1)).mean(
-        axis=1
-    )
+    latest = [value for _, value in run.trace[-2 * n_points :]]
+    before, lately = np.reshape(latest, (2, -1)).mean(axis=1)
     # From a searched start the log joint can fall for a long while, as the chain spreads out.
-    return bool(abs(lately - before) < least_gain * _COMPARED * CHECK_EVERY)
+    return bool(abs(lately - before) < least_gain * n_points * CHECK_EVERY)
 
 
 def climbing_warning(run: Run, n_tokens: int) -> str | None:

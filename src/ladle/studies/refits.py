@@ -62,7 +62,9 @@ def refit(
     recipe = Recipe(model.n_topics, replace(model.options(), random_state=seed))
     start = recipe.start(model.require_documents("refitting").corpus)
     settings = replace(model.settings, seed=seed)
-    n_starts = count_starts(settings, start.alpha, bool(model.keywords), model.sources)
+    n_starts = count_starts(
+        start.corpus, settings, start.alpha, bool(model.keywords), model.sources
+    )
     start = replace(
         start,
         settings=settings,

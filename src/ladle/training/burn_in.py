@@ -26,8 +26,17 @@ class BurnIn(Phase):
                 chain.set_priors(chain.alpha, chain.eta.updated(tally).pulled(self.trust))
                 self.learner.learn(self.trust)
             run = replace(run, trace=(*run.trace, (stop, chain.log_joint(tally))))
-        run = schedule.after_burn_in_step(run, self.settings, len(chain.corpus.words))
+        n_tokens = len(chain.corpus.words)
+        run = schedule.after_burn_in_step(run, self.settings, n_tokens, self._began_settled(run))
         if run.averaging_from is None:
             return run
         chain.accumulate()  # its last state is the first to be averaged
         return replace(run, n_summed=1)
+
+    def _began_settled(self, run: Run) -> bool:
+        """A small corpus starts from a consensus, and documents' own priors are still to learn.
+
+        A run that an earlier release began doesn't tell small corpora from large ones.
+        """
+        is_large = self.settings.steadies_small_corpora and self.trust == 1
+        return bool(run.start_words) and is_large and self.learner is None

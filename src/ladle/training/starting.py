@@ -110,7 +110,7 @@ class Recipe:
                 0,
                 self.settings.max_iter,
                 may_stop_early=self.settings.tol > 0,
-                starts_due=count_starts(self.settings, self.alpha, bool(steered), sources),
+                starts_due=count_starts(corpus, self.settings, self.alpha, bool(steered), sources),
             ),
             self.alpha,
             self.eta(corpus.n_words),

@@ -1,6 +1,6 @@
 """Short chains find topics, and are crossed in pairs until few are left. See docs/sampler.md."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -17,6 +17,7 @@ from ladle.runtime.threads import in_threads
 from ladle.sampling.layouts import Assignments
 from ladle.sampling.merging import MergingChain
 from ladle.training.search.consensus import agreed
+from ladle.training.search.parts import MOST_PARTS, Parts
 
 _FIRST_SWEEPS, _POOLED_SWEEPS, _SWEEPS_BETWEEN = 50, 20, 10
 _STEERED_SWEEPS = 100  # for a named topic to grow from its keywords
@@ -24,16 +25,17 @@ _MERGED_AT_ONCE = 0.15  # of the topics
 # Once duplicates have merged, a small spare topic seldom has a partner, so it is dropped.
 _DROPPED_FROM, _SMALL_SHARE = 1.3, 0.02  # times K; of the tokens
 _N_REFITS, _LEAST_FOR_REFITS, _REFIT_STATES, _REFIT_SPACING = 4, 4, 20, 5
-_MOST_PARTS = 8
 _LEAST_GROUP = 10  # documents for each topic, if they are to be grouped
-_LEAST_PART_TOKENS, _LEAST_PART_DOCUMENTS = 500, 2  # for each topic
+# Learned freely on few tokens, alpha grows large and uneven, and topics become classes of words.
+_MOST_TRUST_IN_ALPHA = 0.7
+_LOOSENED_SWEEPS, _MOST_LOOSENED, _MOST_PRIOR_SHARE = 20, 10, 0.25
 
 
 @dataclass(frozen=True)
 class Contender:
-    """The topics of one chain, as assignments of the documents that it saw."""
+    """The topics of one chain, as assignments of the tokens that it saw."""
 
-    documents: NDArray[np.bool_]
+    parts: int  # of the corpus, as in `Parts`
     assignments: Assignments
     alpha: Alpha
     eta: SharedEta
@@ -63,13 +65,20 @@ class Knockout:
         n_threads: int,
         keywords: Keywords,
         trust: float,
+        n_starts: int,
     ) -> None:
         """Topics with `keywords` must be the first. They are never merged or dropped."""
         self._keywords, self._n_steered = keywords, max(keywords.by_topic, default=-1) + 1
         self._corpus = corpus
         self._n_topics, self._eta, self._seed = n_topics, eta, seed
         self._n_threads, self._trust = n_threads, trust
-        self._lengths = np.diff(corpus.offsets)
+        self._n_starts = n_starts
+        self._n_left = 1 if keywords else count_finalists(n_starts, trust, len(corpus), n_topics)
+        most_parts = min(
+            n_starts // self._n_left,  # those that are left must have seen all
+            1 if keywords else MOST_PARTS,  # a part has too few tokens of a keyword
+        )
+        self._parts = Parts(corpus, n_topics, most_parts, self._random("parts"))
         # Spare topics take themes from named ones, so few are added when most are named.
         surplus, pooled = max(0, n_topics - 2 * self._n_steered), 2 * n_topics - self._n_steered
         self._first_sizes = self._sizes_from(n_topics + surplus)
@@ -88,38 +97,25 @@ class Knockout:
             sizes.append(max(self._n_topics, size - n_merges))
         return sizes
 
-    def count_sweeps(self, n_starts: int) -> int:
+    def count_sweeps(self) -> int:
         first = self._first_sweeps + _SWEEPS_BETWEEN * (len(self._first_sizes) - 1)
         pooled = self._pooled_sweeps + _SWEEPS_BETWEEN * (len(self._pooled_sizes) - 1)
-        n_left = self._count_left(n_starts)
-        n_refits = _N_REFITS if n_left >= _LEAST_FOR_REFITS else 0
+        n_crossings = self._n_starts - self._n_left
+        last = _LOOSENED_SWEEPS if n_crossings and self._n_left == 1 else 0
+        n_refits = _N_REFITS if self._n_left >= _LEAST_FOR_REFITS else 0
         refit = _FIRST_SWEEPS + _REFIT_STATES * _REFIT_SPACING
-        return n_starts * first + (n_starts - n_left) * pooled + n_refits * refit
+        return self._n_starts * first + n_crossings * pooled + last + n_refits * refit
 
-    def _count_left(self, n_starts: int) -> int:
-        if self._keywords:
-            return 1
-        return count_finalists(n_starts, self._trust, len(self._corpus), self._n_topics)
-
-    def starts(self, n_starts: int) -> Generator[int, None, list[Contender]]:
-        """Where there are enough documents, each start sees its own part of them."""
-        most = min(
-            n_starts // self._count_left(n_starts),  # those that are left must have seen all
-            1 if self._keywords else _MOST_PARTS,  # a part has too few tokens of a keyword
-            len(self._corpus.words) // (_LEAST_PART_TOKENS * self._n_topics),
-            len(self._corpus) // (_LEAST_PART_DOCUMENTS * self._n_topics),
-        )
-        n_parts = 1 << max(0, most.bit_length() - 1)
-        part_of = self._random("parts").permutation(len(self._corpus)) % n_parts
-        matches = [partial(self._start, n, part_of == n % n_parts) for n in range(n_starts)]
+    def starts(self) -> Generator[int, None, list[Contender]]:
+        """Where there are enough tokens, each start sees its own part of them."""
+        matches = [partial(self._start, number) for number in range(self._n_starts)]
         return (yield from self._side_by_side(matches))
 
     def finalists(self, contenders: list[Contender]) -> Generator[int, None, list[Contender]]:
         """One on a large corpus. On a small one, crossing would fit the noise, so more are left."""
-        n_left = self._count_left(len(contenders))
-        while len(contenders) > n_left:
+        while len(contenders) > self._n_left:
             matches = [
-                partial(self._cross, (len(contenders), n), contenders[n], contenders[n + 1])
+                partial(self._cross, len(contenders), n, contenders[n], contenders[n + 1])
                 for n in range(0, len(contenders) - 1, 2)
             ]
             bye = contenders[2 * len(matches) :]
@@ -131,7 +127,7 @@ class Knockout:
         if len(finalists) == 1:
             return finalists[0]
         chains = [finalist.assignments for finalist in finalists]
-        topics = agreed(chains, self._lengths, self._n_topics)
+        topics = agreed(chains, np.diff(self._corpus.offsets), self._n_topics)
         each = finalists[0].alpha.total / self._n_topics
         alpha = Alpha.checked(each, self._n_topics, is_learned=True)
         return replace(finalists[0], assignments=topics, alpha=alpha)
@@ -161,7 +157,7 @@ class Knockout:
         """Topics x words."""
         if contender.word_sums is not None:
             return contender.word_sums
-        words = self._corpus.words[self._tokens(contender.documents)]
+        words = self._parts.select(contender.parts).corpus.words
         n_words = self._corpus.n_words
         cells = contender.assignments.astype(np.int64) * n_words + words
         return np.bincount(cells, minlength=self._n_topics * n_words).reshape(-1, n_words)
@@ -188,70 +184,92 @@ class Knockout:
     def _key(self, purpose: object) -> int:
         return random_key(self._seed, f"search {purpose}") % 2**64
 
-    def _tokens(self, documents: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        return np.repeat(documents, self._lengths)
-
-    def _start(self, number: int, documents: NDArray[np.bool_], n_threads: int) -> Match:
-        alpha = Alpha.checked(FIRST_ALPHA, self._first_sizes[0], is_learned=True)
+    def _start(self, number: int, n_threads: int) -> Match:
+        parts = self._parts.of_start(number)
         chain = MergingChain(
-            self._corpus.tokens_at(np.flatnonzero(documents)),
-            alpha,
+            self._parts.select(parts).corpus,
+            Alpha.checked(FIRST_ALPHA, self._first_sizes[0], is_learned=True),
             self._eta,
             self._key(number),
             n_threads,
             None,
             self._keywords,
         )
-        return (
-            yield from self._merge_down(chain, documents, self._first_sweeps, self._first_sizes)
-        )
+        yield from self._merge_down(chain, self._first_sweeps, self._first_sizes)
+        return _contender(chain, parts)
 
-    def _cross(self, name: object, first: Contender, second: Contender, n_threads: int) -> Match:
-        """Each document keeps one parent's topics, which makes twice as many free topics."""
-        documents = first.documents | second.documents
-        coins = self._random(("coins", name)).random(len(documents)) < 0.5
-        from_second = second.documents & (coins | ~first.documents)
-        pooled = np.empty(len(self._corpus.words), np.uint16)
-        pooled[self._tokens(first.documents)] = first.assignments
-        taken = self._tokens(from_second)
+    def _cross(
+        self, n_in_round: int, place: int, first: Contender, second: Contender, n_threads: int
+    ) -> Match:
+        """Each token keeps one parent's topic, which makes twice as many free topics.
+
+        Where both parents saw a token, its document's coin chooses between them.
+        """
+        name, parts = (n_in_round, place), first.parts | second.parts
+        seen = self._parts.select(parts)
+        in_first, in_second = seen.is_in(first.parts), seen.is_in(second.parts)
+        coins = self._random(("coins", name)).random(len(seen.corpus)) < 0.5
+        taken = in_second & (np.repeat(coins, np.diff(seen.corpus.offsets)) | ~in_first)
         own = np.arange(self._n_topics, dtype=np.uint16)
         into = np.where(own < self._n_steered, own, own + (self._n_topics - self._n_steered))
-        pooled[taken] = into[second.assignments[taken[self._tokens(second.documents)]]]
+        pooled = np.empty(len(taken), np.uint16)
+        pooled[in_first] = first.assignments
+        pooled[taken] = into[second.assignments[taken[in_second]]]
         both = np.concatenate([first.alpha.values, second.alpha.values])
         alpha = Alpha(np.bincount(np.concatenate([own, into]), both) / 2, is_learned=True)
         chain = MergingChain(
-            self._corpus.tokens_at(np.flatnonzero(documents)),
-            alpha,
-            first.eta,
-            self._key(name),
-            n_threads,
-            pooled[self._tokens(documents)],
-            self._keywords,
+            seen.corpus, alpha, first.eta, self._key(name), n_threads, pooled, self._keywords
         )
-        return (
-            yield from self._merge_down(chain, documents, self._pooled_sweeps, self._pooled_sizes)
-        )
+        yield from self._merge_down(chain, self._pooled_sweeps, self._pooled_sizes)
+        if n_in_round == 2:
+            yield from _loosen(chain)
+        return _contender(chain, parts)
 
-    def _merge_down(
-        self, chain: MergingChain, documents: NDArray[np.bool_], n_first: int, sizes: list[int]
-    ) -> Match:
+    def _merge_down(self, chain: MergingChain, n_first: int, sizes: list[int]) -> Iterator[int]:
         tally = yield from _sweep(chain, n_first, self._trust)
         for size, next_size in pairwise(sizes):
-            is_late = size <= _DROPPED_FROM * self._n_topics
-            n_gone, n_steered = size - next_size, self._n_steered
-            kept = _most_needed(*chain.drop_losses(), n_gone, n_steered) if is_late else None
-            is_enough = kept is not None and len(kept) - kept.sum() == n_gone
-            if (
-                kept is not None
-                and is_enough
-                and tally.totals[~kept].mean() < _SMALL_SHARE * tally.totals.sum()
-            ):
-                chain.drop(kept)
+            n_gone, is_late = size - next_size, size <= _DROPPED_FROM * self._n_topics
+            kept = self._without_spares(chain, tally, n_gone) if is_late else None
+            if kept is None:
+                chain.merge(_best_merges(chain.merge_gains(tally), n_gone, self._n_steered))
             else:
-                chain.merge(_best_merges(chain.merge_gains(tally), n_gone, n_steered))
+                chain.drop(kept)
             tally = yield from _sweep(chain, _SWEEPS_BETWEEN, self._trust)
-        assert isinstance(chain.eta, SharedEta)
-        return Contender(documents, chain.assignments(), chain.alpha, chain.eta)
+
+    def _without_spares(
+        self, chain: MergingChain, tally: Tally, n_gone: int
+    ) -> NDArray[np.bool_] | None:
+        """Which topics to keep, if the `n_gone` that are needed least are small."""
+        most_tokens = _SMALL_SHARE * tally.totals.sum() * n_gone
+        if np.sort(tally.totals)[:n_gone].sum() >= most_tokens:
+            return None  # without the costly losses
+        kept = _most_needed(*chain.drop_losses(), n_gone, self._n_steered)
+        is_enough = len(kept) - kept.sum() == n_gone
+        return kept if is_enough and tally.totals[~kept].sum() < most_tokens else None
+
+
+def _contender(chain: MergingChain, parts: int) -> Contender:
+    assert isinstance(chain.eta, SharedEta)
+    return Contender(parts, chain.assignments(), chain.alpha, chain.eta)
+
+
+def loosening(eta: SharedEta, n_tokens: int, n_topics: int) -> float:
+    """By what factor eta can be raised, to free rare words from topics that they got by chance.
+
+    The prior must stay light beside an average topic, or small topics would lose their tokens.
+    """
+    return min(_MOST_LOOSENED, max(1, _MOST_PRIOR_SHARE * n_tokens / n_topics / eta.total))
+
+
+def _loosen(chain: MergingChain) -> Iterator[int]:
+    """Sweeps with an eta that starts raised and falls back."""
+    eta = chain.eta
+    assert isinstance(eta, SharedEta)
+    highest = loosening(eta, len(chain.corpus.words), len(chain.alpha))
+    for factor in np.linspace(highest, 1, _LOOSENED_SWEEPS):
+        chain.set_priors(chain.alpha, replace(eta, value=float(factor * eta.value)))
+        chain.sweep(1)
+        yield 1
 
 
 def _next_step(match: Match) -> int | Contender:
@@ -266,7 +284,9 @@ def _sweep(chain: MergingChain, n_sweeps: int, trust: float) -> Generator[int, N
     for done in range(0, n_sweeps, 10):
         n_now = min(10, n_sweeps - done)
         chain.sweep(n_now)
-        chain.learn_priors(tally := chain.tally(), trust)
+        tally = chain.tally()
+        alpha, eta = chain.alpha.updated(tally), chain.eta.updated(tally)
+        chain.set_priors(alpha.pulled(min(trust, _MOST_TRUST_IN_ALPHA)), eta.pulled(trust))
         yield n_now
     return tally
 

@@ -9,6 +9,7 @@ from ladle.core.tokens import Tokens
 from ladle.runtime.memory import unload
 
 MOST_TOKENS = 4_000_000
+_TOKENS_A_TOPIC = 100_000  # if a sample is drawn; but it has at least half of the most
 _FEWEST_DOCUMENTS = 2000  # if fewer would fill the sample, long ones are thinned instead
 _DOCUMENTS_AT_ONCE = 1000
 
@@ -21,14 +22,15 @@ class Sample(NamedTuple):
     is_whole: bool  # then its tokens are those of the corpus, in their order
 
 
-def draw_sample(corpus: Tokens, random: np.random.Generator) -> Sample:
+def draw_sample(corpus: Tokens, n_topics: int, random: np.random.Generator) -> Sample:
     lengths = np.diff(corpus.offsets)
     documents = np.flatnonzero(lengths)
     tokens, kept = corpus.words, lengths[documents]
     if not (is_whole := len(tokens) <= MOST_TOKENS):
-        wanted = max(_FEWEST_DOCUMENTS, len(documents) * MOST_TOKENS // len(tokens))
+        size = min(MOST_TOKENS, max(MOST_TOKENS // 2, _TOKENS_A_TOPIC * n_topics))
+        wanted = max(_FEWEST_DOCUMENTS, len(documents) * size // len(tokens))
         documents = np.sort(random.choice(documents, min(wanted, len(documents)), replace=False))
-        share = min(1, MOST_TOKENS / lengths[documents].sum())
+        share = min(1, size / lengths[documents].sum())
         kept = np.ceil(share * lengths[documents]).astype(np.int64)
         cuts = range(_DOCUMENTS_AT_ONCE, len(documents), _DOCUMENTS_AT_ONCE)
         parts = zip(np.split(documents, cuts), np.split(kept, cuts), strict=True)

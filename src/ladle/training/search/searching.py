@@ -17,6 +17,7 @@ from ladle.core.document_prior import Features, Sources
 from ladle.core.inference import Inference, Topics
 from ladle.core.priors import FIRST_ETA, Alpha, Eta, SharedEta
 from ladle.core.random_keys import random_key
+from ladle.core.tokens import Tokens
 from ladle.model import Run, Settings
 from ladle.model.run import N_START_WORDS
 from ladle.runtime.memory import available_bytes, mapped, require_memory
@@ -25,12 +26,14 @@ from ladle.runtime.threads import count_threads, in_threads
 from ladle.sampling.merging import BYTES_A_PAIR
 from ladle.training.phase import Phase
 from ladle.training.search.grouping import MOST_SWEEPS, Grouping
-from ladle.training.search.knockout import Knockout
+from ladle.training.search.knockout import Knockout, loosening
+from ladle.training.search.parts import MOST_PARTS, is_mostly_shared
 from ladle.training.search.sample import Sample, draw_sample
 
 N_STARTS, N_STEERED_STARTS = 16, 4  # with keywords, each start sees every document
 MOST_AUTO_TOPICS = 200
 FEWEST_AUTO_SWEEPS = 300
+_COSTLY_TOKENS = 1_000_000  # below this, twice the starts add only a few seconds
 _PLACED_AT_ONCE = 1 << 18  # tokens a thread
 
 
@@ -38,7 +41,9 @@ def starts_from_groups(sources: Sources) -> bool:
     return sources.has_vectors or bool(sources.codes)
 
 
-def count_starts(settings: Settings, alpha: Alpha, is_steered: bool, sources: Sources) -> int:
+def count_starts(
+    corpus: Tokens, settings: Settings, alpha: Alpha, is_steered: bool, sources: Sources
+) -> int:
     if sources.codes:
         # A random start would put coded documents into other codes' topics.
         if len(sources.codes) == len(alpha):
@@ -49,8 +54,13 @@ def count_starts(settings: Settings, alpha: Alpha, is_steered: bool, sources: So
     if starts_from_groups(sources):
         return N_STARTS if len(alpha) <= MOST_AUTO_TOPICS else 1
     is_wanted = settings.max_iter >= FEWEST_AUTO_SWEEPS and alpha.is_symmetric
-    n_starts = N_STEERED_STARTS if is_steered else N_STARTS
-    return n_starts if is_wanted and 1 < len(alpha) <= MOST_AUTO_TOPICS else 0
+    if not (is_wanted and 1 < len(alpha) <= MOST_AUTO_TOPICS):
+        return 0
+    if is_steered:
+        return N_STEERED_STARTS
+    # Starts that share their documents agree so well that one for each part is enough.
+    is_costly = len(corpus.words) >= _COSTLY_TOKENS
+    return MOST_PARTS if is_costly and is_mostly_shared(corpus) else N_STARTS
 
 
 class Search(Phase):
@@ -77,7 +87,7 @@ class Search(Phase):
     def _search(self, run: Run) -> Generator[int, None, Run]:
         chain, n_topics = self.chain, self.chain.plan.n_topics
         random = np.random.default_rng(random_key(chain.seed, "sample") % 2**64)
-        sample = draw_sample(chain.corpus, random)
+        sample = draw_sample(chain.corpus, n_topics, random)
         n_threads = self._threads_that_fit(sample, run.starts_due)
         given = chain.eta.of(sample.words)
         eta = FIRST_ETA if chain.eta.is_learned else float(given.mean())
@@ -88,11 +98,18 @@ class Search(Phase):
         steered, n_steered = np.array(sorted(keywords.by_topic), np.int64), len(keywords.by_topic)
         keywords = keywords.with_topics(np.searchsorted(steered, range(n_topics)))
         knockout = Knockout(
-            sample.corpus, n_topics, shared, chain.seed, n_threads, keywords, self.trust
+            sample.corpus,
+            n_topics,
+            shared,
+            chain.seed,
+            n_threads,
+            keywords,
+            self.trust,
+            run.starts_due,
         )
-        self._total = knockout.count_sweeps(run.starts_due)
+        self._total = knockout.count_sweeps()
 
-        starts = yield from knockout.starts(run.starts_due)
+        starts = yield from knockout.starts()
         start_words = tuple(_top_words(knockout.word_counts(s), sample.words) for s in starts)
         finalists = yield from knockout.finalists(starts)
         refits = yield from knockout.refits(finalists)
@@ -114,7 +131,9 @@ class Search(Phase):
             counts = np.zeros((chain.corpus.n_words, n_topics), np.int32)
             np.add.at(counts, (sample.words[sample.corpus.words], assignments), 1)
             pseudo = self.keywords.pseudo_counts(counts.sum(axis=1))
-            topics = Topics(counts, 1, alpha, final_eta, pseudo)
+            # The whole corpus has a rare word in more topics than the sample shows.
+            loose = loosening(winner.eta, len(assignments), n_topics) * winner.eta.value
+            topics = Topics(counts, 1, alpha, SharedEta(loose, len(counts)), pseudo)
             assignments = yield from self._placed(Inference(topics, chain.seed))
         run = replace(run, start_words=start_words, refit_words=refit_words)
         return self._started(run, assignments, alpha, final_eta)
