@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ladle.errors import LadleError
 from ladle.runtime import old_modules
+from ladle.runtime.garbage import infrequent_gc
 
 if TYPE_CHECKING:
     from ladle.corpus import Corpus
@@ -50,7 +51,8 @@ def __getattr__(name: str) -> object:
         return import_module("ladle.plot")
     if name not in _HOMES:
         raise AttributeError(f"module 'ladle' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    with infrequent_gc():
+        return getattr(import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:

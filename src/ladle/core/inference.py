@@ -42,7 +42,9 @@ def over_batches(
     for batch in corpus.batches(_BATCH_TOKENS):
         tasks.append((batch, None if alpha is None else alpha[first : first + len(batch.lengths)]))
         first += len(batch.lengths)
-    return in_threads(lambda task: work(*task), tasks, count_threads(n_jobs))
+    # Counting the cores takes longer than a short text does.
+    n_threads = 1 if len(tasks) == 1 and n_jobs == -1 else count_threads(n_jobs)
+    return in_threads(lambda task: work(*task), tasks, n_threads)
 
 
 class Topics(NamedTuple):

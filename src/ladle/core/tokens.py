@@ -25,8 +25,9 @@ class Batch(NamedTuple):
 
     def kept(self, keep: NDArray[np.bool_]) -> "Batch":
         places = np.flatnonzero(keep)
-        ends = np.searchsorted(places, np.cumsum(self.lengths))
-        return Batch(self.ids[places], np.diff(ends, prepend=0))
+        lengths = places.searchsorted(self.lengths.cumsum())  # each document's end, at first
+        lengths[1:] -= lengths[:-1].copy()
+        return Batch(self.ids[places], lengths)
 
     def only(self, is_kept: NDArray[np.bool_]) -> "Batch":
         """The documents that are marked."""

@@ -331,7 +331,7 @@ def _frame(metadata: Any, n_documents: int) -> pd.DataFrame:
     except (TypeError, ValueError) as error:
         raise LadleError(f"metadata must be a DataFrame or a dict of columns: {error}") from None
     if frame is None or not len(frame.columns):
-        return pd.DataFrame(index=pd.RangeIndex(n_documents))
+        return pd.DataFrame(np.empty((n_documents, 0)))  # several times quicker than from an index
     frame = frame.reset_index(drop=True).set_axis([str(name) for name in frame.columns], axis=1)
     if not frame.columns.is_unique:
         raise LadleError("Two columns of the metadata have the same name. Rename one.")

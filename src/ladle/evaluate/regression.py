@@ -104,14 +104,14 @@ class Design:
         weights, _, is_lost = influence = self._influence(contrasts, clusters)
         values, errors = np.empty((2, len(contrasts), model.n_topics))
         found = Estimates(values, errors, self._freedom(influence, clusters))
+        moves = _Moves(weights, clusters, n_clusters)
         for topics, shares in shares_in_blocks(model, rows):
             if self._roots is not None:
                 shares *= self._roots
             coefficients = basis.T @ shares
             found.values[:, topics] = contrasts @ coefficients
             shares -= basis @ coefficients
-            variances = _variances(weights, shares, clusters, n_clusters)
-            found.errors[:, topics] = np.sqrt((n_clusters - 1) * variances)
+            found.errors[:, topics] = np.sqrt((n_clusters - 1) * moves.variances(shares))
         found.errors[is_lost] = found.freedom[is_lost] = np.nan
         return found
 
@@ -164,16 +164,23 @@ def satterthwaite(variances: Floats, squares: Floats) -> Floats:
     return np.asarray(np.maximum(1, variances**2 / np.maximum(squares, 1e-300)))
 
 
-def _variances(weights: Floats, residuals: Floats, clusters: Integers, n_clusters: int) -> Floats:
-    """Contrasts x topics: over clusters, of the sum of their weighted residuals."""
-    means = weights.T @ residuals / n_clusters
-    is_alone = np.bincount(clusters)[clusters] == 1
-    # For rows that are clusters by themselves, one product serves all contrasts.
-    squares = np.square(weights * is_alone[:, None]).T @ np.square(residuals)
-    if not is_alone.all():
-        groups = np.unique(clusters[~is_alone], return_inverse=True)[1]
-        starts = np.concatenate([[0], np.cumsum(~is_alone)])
-        for contrast, of_rows in enumerate(weights[~is_alone].T):
-            sums = scipy.sparse.csc_array((of_rows, groups, starts)) @ residuals
+class _Moves:
+    """A cluster's move is the sum of its weighted residuals. This keeps what all topics share."""
+
+    def __init__(self, weights: Floats, clusters: Integers, n_clusters: int) -> None:
+        self._weights, self._n_clusters = weights, n_clusters
+        is_alone = np.bincount(clusters)[clusters] == 1
+        # For rows that are clusters by themselves, one product serves all contrasts.
+        self._squares_alone = np.square(weights * is_alone[:, None])
+        self._of_shared_rows = [] if is_alone.all() else list(weights[~is_alone].T)
+        self._groups = np.unique(clusters[~is_alone], return_inverse=True)[1]
+        self._starts = np.concatenate([[0], np.cumsum(~is_alone)])
+
+    def variances(self, residuals: Floats) -> Floats:
+        """Contrasts x topics, over the clusters."""
+        means = self._weights.T @ residuals / self._n_clusters
+        squares = self._squares_alone.T @ np.square(residuals)
+        for contrast, weights in enumerate(self._of_shared_rows):
+            sums = scipy.sparse.csc_array((weights, self._groups, self._starts)) @ residuals
             squares[contrast] += np.einsum("gk,gk->k", sums, sums)
-    return np.asarray(np.maximum(0, squares / n_clusters - means**2))
+        return np.asarray(np.maximum(0, squares / self._n_clusters - means**2))

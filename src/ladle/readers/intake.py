@@ -16,7 +16,8 @@ from ladle.core.tokens import Batch, Join
 from ladle.readers.common import Document
 from ladle.readers.stored_texts import Block, Texts
 from ladle.readers.text_batches import Renumbering, cut_batch, cut_in_worker
-from ladle.readers.worker_pool import WorkerPool, infrequent_gc
+from ladle.readers.worker_pool import WorkerPool
+from ladle.runtime.garbage import infrequent_gc
 from ladle.runtime.progress import advance
 from ladle.text.cutting import GAP, Cutter, NewWords, Numbering, Rules
 from ladle.text.passages import passages
@@ -57,9 +58,9 @@ class Intake:
 
     def final_ids(self, first: int = 0) -> "pd.Index[Any]":
         """As given, or else row numbers from `first`."""
-        rows = first - 1 + np.cumsum(np.array(self.passages, np.int64) <= 1)
         if not any(self.passages) and all(given is None for given in self.ids):
-            return pd.Index(rows, dtype=np.int64)
+            return pd.RangeIndex(first, first + len(self.ids))
+        rows = first - 1 + np.cumsum(np.array(self.passages, np.int64) <= 1)
         parts = zip(self.ids, rows.tolist(), self.passages, strict=True)
         ids = [
             f"{row if given is None else given}{f'#{n}' if n else ''}" for given, row, n in parts

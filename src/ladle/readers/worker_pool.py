@@ -17,10 +17,10 @@ from typing import Any, NamedTuple, TypeVar
 import psutil
 
 from ladle.errors import LadleError
+from ladle.runtime.garbage import MANY_OBJECTS
 
 Result = TypeVar("Result")
 BYTES_PER_WORKER = 10_000_000  # of input; with less, starting one costs more than it gains
-_MANY_OBJECTS = 100_000  # more than a batch of documents holds at once
 
 
 class WorkerPool(NamedTuple):
@@ -38,20 +38,6 @@ class WorkerPool(NamedTuple):
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
-
-
-@contextmanager
-def infrequent_gc() -> Iterator[None]:
-    """Reading makes few cycles, and a full collection walks every list of rows read so far."""
-    before = gc.get_threshold()
-    if not 0 < before[0] < _MANY_OBJECTS:
-        yield
-        return
-    gc.set_threshold(_MANY_OBJECTS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*before)
 
 
 @contextmanager
@@ -102,5 +88,5 @@ def _serve(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
-    gc.set_threshold(_MANY_OBJECTS)
+    gc.set_threshold(MANY_OBJECTS)
     import_module("ladle.readers.text_batches")

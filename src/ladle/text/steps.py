@@ -89,7 +89,9 @@ class TextSteps:
     def forms(self, words: Sequence[str | None]) -> list[str | None]:
         """What each word is counted as, or None if it is removed."""
         whole = {term.replace(" ", "_") for term in self.terms} | {*map(phrase_of, self.sequences)}
-        found = (word if word is None or word in whole else self.form(word) for word in words)
+        found = [word if word is None or word in whole else self.form(word) for word in words]
+        if not self.tags:
+            return found
         return [form if form is None or self._has_wanted_tag(form) else None for form in found]
 
     @cached_property
@@ -111,7 +113,7 @@ class TextSteps:
 
     def _has_wanted_tag(self, word: str) -> bool:
         """Keywords and synonyms stay, whatever they are."""
-        if not self.tags or (word in self.wanted and word not in chinese.SINGLE_WORDS):
+        if word in self.wanted and word not in chinese.SINGLE_WORDS:
             return True
         return (self._given_tags.get(word) or chinese.tag_of(word)) in self.tags
 

@@ -18,7 +18,7 @@ from ladle.readers.manifest import MODEL, RESULTS
 from ladle.report import commands
 from ladle.runtime.platforms import quoted, scratch_folder
 
-# A page in the folder may be anyone's. It runs with no access to the app, nor to the network.
+# A page in the folder may be anyone's. It runs with no access to the app, and can load nothing.
 _SANDBOX = (
     "sandbox allow-scripts allow-downloads; default-src 'none'; script-src 'unsafe-inline'; "
     "style-src 'unsafe-inline'; img-src data:; form-action 'none'"
