@@ -177,13 +177,18 @@ def test_a_raised_eta_stays_light_beside_a_topic():
 
 
 @pytest.mark.parametrize(
-    ("corpus", "n_starts", "least_burn_in", "spacing"),
-    [(CORPUS, 4, 40, 4), (CORPUS, 0, 200, 6), (SMALL, 4, 100, 6)],
+    ("corpus", "options", "least_burn_in", "spacing"),
+    [
+        (CORPUS, {}, 40, 4),
+        (CORPUS, {"n_starts": 0}, 200, 6),
+        (CORPUS, {"keywords": {"first": list(CORPUS.vocabulary[CORPUS.words[:3]])}}, 100, 6),
+        (SMALL, {}, 100, 6),
+    ],
 )
 def test_a_searched_start_on_a_large_corpus_shortens_the_run(
-    corpus, n_starts, least_burn_in, spacing
+    corpus, options, least_burn_in, spacing
 ):
-    lda = estimator(max_iter=1000, tol=1, n_starts=n_starts).fit(corpus)
+    lda = estimator(max_iter=1000, tol=1, **options).fit(corpus)
     assert lda.n_iter_ == least_burn_in + 49 * spacing
     assert lda.model_.n_states == 50
 

@@ -34,9 +34,10 @@ class BurnIn(Phase):
         return replace(run, n_summed=1)
 
     def _began_settled(self, run: Run) -> bool:
-        """A small corpus starts from a consensus, and documents' own priors are still to learn.
+        """Not on a small corpus, which starts from a consensus, nor with more to learn.
 
+        Named topics go on growing, and documents' own priors are learned only in burn-in.
         A run that an earlier release began doesn't tell small corpora from large ones.
         """
         is_large = self.settings.steadies_small_corpora and self.trust == 1
-        return bool(run.start_words) and is_large and self.learner is None
+        return bool(run.start_words) and is_large and not (self.keywords or self.learner)

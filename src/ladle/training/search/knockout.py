@@ -74,6 +74,9 @@ class Knockout:
         self._n_threads, self._trust = n_threads, trust
         self._n_starts = n_starts
         self._n_left = 1 if keywords else count_finalists(n_starts, trust, len(corpus), n_topics)
+        # Named topics agree best with their names if the priors are left as they are learned.
+        self._trust_in_alpha = trust if keywords else min(trust, _MOST_TRUST_IN_ALPHA)
+        self._ends_loosened = not keywords and n_starts > 1 and self._n_left == 1
         most_parts = min(
             n_starts // self._n_left,  # those that are left must have seen all
             1 if keywords else MOST_PARTS,  # a part has too few tokens of a keyword
@@ -101,7 +104,7 @@ class Knockout:
         first = self._first_sweeps + _SWEEPS_BETWEEN * (len(self._first_sizes) - 1)
         pooled = self._pooled_sweeps + _SWEEPS_BETWEEN * (len(self._pooled_sizes) - 1)
         n_crossings = self._n_starts - self._n_left
-        last = _LOOSENED_SWEEPS if n_crossings and self._n_left == 1 else 0
+        last = _LOOSENED_SWEEPS if self._ends_loosened else 0
         n_refits = _N_REFITS if self._n_left >= _LEAST_FOR_REFITS else 0
         refit = _FIRST_SWEEPS + _REFIT_STATES * _REFIT_SPACING
         return self._n_starts * first + n_crossings * pooled + last + n_refits * refit
@@ -146,7 +149,7 @@ class Knockout:
         chain = MergingChain(
             self._corpus, start.alpha, start.eta, seed, n_threads, start.assignments
         )
-        yield from _sweep(chain, _FIRST_SWEEPS, self._trust)
+        yield from self._sweep(chain, _FIRST_SWEEPS)
         for _ in range(_REFIT_STATES):
             chain.sweep(_REFIT_SPACING)
             chain.accumulate()
@@ -221,12 +224,12 @@ class Knockout:
             seen.corpus, alpha, first.eta, self._key(name), n_threads, pooled, self._keywords
         )
         yield from self._merge_down(chain, self._pooled_sweeps, self._pooled_sizes)
-        if n_in_round == 2:
+        if n_in_round == 2 and self._ends_loosened:
             yield from _loosen(chain)
         return _contender(chain, parts)
 
     def _merge_down(self, chain: MergingChain, n_first: int, sizes: list[int]) -> Iterator[int]:
-        tally = yield from _sweep(chain, n_first, self._trust)
+        tally = yield from self._sweep(chain, n_first)
         for size, next_size in pairwise(sizes):
             n_gone, is_late = size - next_size, size <= _DROPPED_FROM * self._n_topics
             kept = self._without_spares(chain, tally, n_gone) if is_late else None
@@ -234,7 +237,17 @@ class Knockout:
                 chain.merge(_best_merges(chain.merge_gains(tally), n_gone, self._n_steered))
             else:
                 chain.drop(kept)
-            tally = yield from _sweep(chain, _SWEEPS_BETWEEN, self._trust)
+            tally = yield from self._sweep(chain, _SWEEPS_BETWEEN)
+
+    def _sweep(self, chain: MergingChain, n_sweeps: int) -> Generator[int, None, Tally]:
+        for done in range(0, n_sweeps, 10):
+            n_now = min(10, n_sweeps - done)
+            chain.sweep(n_now)
+            tally = chain.tally()
+            alpha, eta = chain.alpha.updated(tally), chain.eta.updated(tally)
+            chain.set_priors(alpha.pulled(self._trust_in_alpha), eta.pulled(self._trust))
+            yield n_now
+        return tally
 
     def _without_spares(
         self, chain: MergingChain, tally: Tally, n_gone: int
@@ -278,17 +291,6 @@ def _next_step(match: Match) -> int | Contender:
     except StopIteration as end:
         result: Contender = end.value
         return result
-
-
-def _sweep(chain: MergingChain, n_sweeps: int, trust: float) -> Generator[int, None, Tally]:
-    for done in range(0, n_sweeps, 10):
-        n_now = min(10, n_sweeps - done)
-        chain.sweep(n_now)
-        tally = chain.tally()
-        alpha, eta = chain.alpha.updated(tally), chain.eta.updated(tally)
-        chain.set_priors(alpha.pulled(min(trust, _MOST_TRUST_IN_ALPHA)), eta.pulled(trust))
-        yield n_now
-    return tally
 
 
 def _best_merges(gains: Floats, n_merges: int, n_steered: int) -> NDArray[np.int64]:
