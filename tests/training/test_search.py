@@ -92,6 +92,18 @@ def test_it_finds_small_planted_topics_that_a_random_start_misses(seed):
     assert n_found(truth, searched) >= 24 > n_found(truth, plain)
 
 
+def test_it_keeps_the_smallest_of_many_topics_in_documents_that_mix_them():
+    alpha = np.arange(1, 61) ** -0.9
+    alpha *= 6 / alpha.sum()
+    truth = ladle.simulate(4000, 3000, 60, length=100, alpha=alpha, eta=0.02, seed=5)
+    assert n_found(truth, ladle.LDA(60, random_state=5).fit(truth.corpus.to_matrix())) >= 59
+
+
+def test_an_evened_alpha_keeps_its_sum():
+    alpha = Alpha(np.array([9.0, 1.0, 4.0]), is_learned=True)
+    assert alpha.evened(0.5).values == pytest.approx([7, 7 / 3, 14 / 3])
+
+
 def test_a_sample_gives_topics_to_the_whole_corpus(monkeypatch):
     truth = planted(10, 0)
     monkeypatch.setattr("ladle.training.search.sample.MOST_TOKENS", 40_000)

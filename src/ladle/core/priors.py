@@ -86,6 +86,13 @@ class Alpha:
             return self
         return replace(self, values=_between(self.values, _USUAL_ALPHA_SUM / len(self), trust))
 
+    def evened(self, power: float) -> Self:
+        """With the same sum, and values closer together. With a `power` of 1 it stays as it is."""
+        if power == 1:
+            return self
+        weights = self.values**power
+        return replace(self, values=_settled(weights * self.total / weights.sum()))
+
 
 class Eta(ABC):
     """The prior of a topic's words."""

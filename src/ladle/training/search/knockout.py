@@ -26,8 +26,9 @@ _MERGED_AT_ONCE = 0.15  # of the topics
 _DROPPED_FROM, _SMALL_SHARE = 1.3, 0.02  # times K; of the tokens
 _N_REFITS, _LEAST_FOR_REFITS, _REFIT_STATES, _REFIT_SPACING = 4, 4, 20, 5
 _LEAST_GROUP = 10  # documents for each topic, if they are to be grouped
-# Learned freely on few tokens, alpha grows large and uneven, and topics become classes of words.
-_MOST_TRUST_IN_ALPHA = 0.7
+# Learned freely on few tokens, alpha grows uneven, and topics become classes of words. Its sum is
+# left alone: with too small a sum, large topics stay split and small ones are lost.
+_MOST_ALPHA_POWER = 0.7
 _LOOSENED_SWEEPS, _MOST_LOOSENED, _MOST_PRIOR_SHARE = 20, 10, 0.25
 
 
@@ -75,7 +76,8 @@ class Knockout:
         self._n_starts = n_starts
         self._n_left = 1 if keywords else count_finalists(n_starts, trust, len(corpus), n_topics)
         # Named topics agree best with their names if the priors are left as they are learned.
-        self._trust_in_alpha = trust if keywords else min(trust, _MOST_TRUST_IN_ALPHA)
+        is_even_enough = trust <= _MOST_ALPHA_POWER  # since `pulled` has a power of `trust`
+        self._alpha_power = 1 if keywords or is_even_enough else _MOST_ALPHA_POWER / trust
         self._ends_loosened = not keywords and n_starts > 1 and self._n_left == 1
         most_parts = min(
             n_starts // self._n_left,  # those that are left must have seen all
@@ -244,8 +246,8 @@ class Knockout:
             n_now = min(10, n_sweeps - done)
             chain.sweep(n_now)
             tally = chain.tally()
-            alpha, eta = chain.alpha.updated(tally), chain.eta.updated(tally)
-            chain.set_priors(alpha.pulled(self._trust_in_alpha), eta.pulled(self._trust))
+            alpha = chain.alpha.updated(tally).pulled(self._trust).evened(self._alpha_power)
+            chain.set_priors(alpha, chain.eta.updated(tally).pulled(self._trust))
             yield n_now
         return tally
 
