@@ -205,6 +205,11 @@ def test_a_searched_start_on_a_large_corpus_shortens_the_run(
     assert lda.model_.n_states == 50
 
 
+def test_a_start_from_a_sample_does_not_shorten_the_run(monkeypatch):
+    monkeypatch.setattr("ladle.training.search.sample.MOST_TOKENS", len(CORPUS.words) - 1)
+    assert estimator(max_iter=1000, tol=1).fit(CORPUS).n_iter_ == 100 + 49 * 6
+
+
 @pytest.mark.parametrize("n_starts", [1, 3, 8])
 def test_threads_change_nothing_and_progress_adds_up(n_starts):
     seen = []

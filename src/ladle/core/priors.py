@@ -88,8 +88,6 @@ class Alpha:
 
     def evened(self, power: float) -> Self:
         """With the same sum, and values closer together. With a `power` of 1 it stays as it is."""
-        if power == 1:
-            return self
         weights = self.values**power
         return replace(self, values=_settled(weights * self.total / weights.sum()))
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ladle.model import Run, schedule
 from ladle.training.phase import Phase
+from ladle.training.search.sample import is_seen_whole
 
 
 class BurnIn(Phase):
@@ -36,8 +37,10 @@ class BurnIn(Phase):
     def _began_settled(self, run: Run) -> bool:
         """Not on a small corpus, which starts from a consensus, nor with more to learn.
 
-        Named topics go on growing, and documents' own priors are learned only in burn-in.
+        Named topics go on growing, documents' own priors are learned only in burn-in, and tokens
+        outside the search's sample have never been swept.
         A run that an earlier release began doesn't tell small corpora from large ones.
         """
         is_large = self.settings.steadies_small_corpora and self.trust == 1
-        return bool(run.start_words) and is_large and not (self.keywords or self.learner)
+        has_more_to_learn = self.keywords or self.learner or not is_seen_whole(self.chain.corpus)
+        return bool(run.start_words) and is_large and not has_more_to_learn

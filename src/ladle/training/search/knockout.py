@@ -12,12 +12,12 @@ from ladle.core.keywords import Keywords
 from ladle.core.priors import FIRST_ALPHA, Alpha, SharedEta
 from ladle.core.random_keys import random_key
 from ladle.core.tallies import Floats, Tally
-from ladle.core.tokens import Tokens
 from ladle.runtime.threads import in_threads
 from ladle.sampling.layouts import Assignments
 from ladle.sampling.merging import MergingChain
 from ladle.training.search.consensus import agreed
 from ladle.training.search.parts import MOST_PARTS, Parts
+from ladle.training.search.sample import Sample
 
 _FIRST_SWEEPS, _POOLED_SWEEPS, _SWEEPS_BETWEEN = 50, 20, 10
 _STEERED_SWEEPS = 100  # for a named topic to grow from its keywords
@@ -26,9 +26,7 @@ _MERGED_AT_ONCE = 0.15  # of the topics
 _DROPPED_FROM, _SMALL_SHARE = 1.3, 0.02  # times K; of the tokens
 _N_REFITS, _LEAST_FOR_REFITS, _REFIT_STATES, _REFIT_SPACING = 4, 4, 20, 5
 _LEAST_GROUP = 10  # documents for each topic, if they are to be grouped
-# Learned freely on few tokens, alpha grows uneven, and topics become classes of words. Its sum is
-# left alone: with too small a sum, large topics stay split and small ones are lost.
-_MOST_ALPHA_POWER = 0.7
+_MOST_TRUST_IN_ALPHA = 0.7
 _LOOSENED_SWEEPS, _MOST_LOOSENED, _MOST_PRIOR_SHARE = 20, 10, 0.25
 
 
@@ -59,7 +57,7 @@ def count_finalists(n_starts: int, trust: float, n_documents: int, n_topics: int
 class Knockout:
     def __init__(
         self,
-        corpus: Tokens,
+        sample: Sample,
         n_topics: int,
         eta: SharedEta,
         seed: int,
@@ -70,14 +68,12 @@ class Knockout:
     ) -> None:
         """Topics with `keywords` must be the first. They are never merged or dropped."""
         self._keywords, self._n_steered = keywords, max(keywords.by_topic, default=-1) + 1
-        self._corpus = corpus
+        self._corpus = corpus = sample.corpus
+        self._sees_whole = sample.is_whole
         self._n_topics, self._eta, self._seed = n_topics, eta, seed
         self._n_threads, self._trust = n_threads, trust
         self._n_starts = n_starts
         self._n_left = 1 if keywords else count_finalists(n_starts, trust, len(corpus), n_topics)
-        # Named topics agree best with their names if the priors are left as they are learned.
-        is_even_enough = trust <= _MOST_ALPHA_POWER  # since `pulled` has a power of `trust`
-        self._alpha_power = 1 if keywords or is_even_enough else _MOST_ALPHA_POWER / trust
         self._ends_loosened = not keywords and n_starts > 1 and self._n_left == 1
         most_parts = min(
             n_starts // self._n_left,  # those that are left must have seen all
@@ -246,10 +242,19 @@ class Knockout:
             n_now = min(10, n_sweeps - done)
             chain.sweep(n_now)
             tally = chain.tally()
-            alpha = chain.alpha.updated(tally).pulled(self._trust).evened(self._alpha_power)
+            alpha = self._steadied(chain.alpha.updated(tally))
             chain.set_priors(alpha, chain.eta.updated(tally).pulled(self._trust))
             yield n_now
         return tally
+
+    def _steadied(self, alpha: Alpha) -> Alpha:
+        """Learned freely on few tokens, alpha grows uneven, and topics become classes of words."""
+        if self._keywords or self._trust <= _MOST_TRUST_IN_ALPHA:
+            return alpha.pulled(self._trust)  # more would make named topics agree less with names
+        if not self._sees_whole:
+            return alpha.pulled(_MOST_TRUST_IN_ALPHA)
+        # A smaller sum keeps large topics split. With fewer tokens, small ones are then lost.
+        return alpha.pulled(self._trust).evened(_MOST_TRUST_IN_ALPHA / self._trust)
 
     def _without_spares(
         self, chain: MergingChain, tally: Tally, n_gone: int

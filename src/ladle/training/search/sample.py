@@ -22,11 +22,15 @@ class Sample(NamedTuple):
     is_whole: bool  # then its tokens are those of the corpus, in their order
 
 
+def is_seen_whole(corpus: Tokens) -> bool:
+    return len(corpus.words) <= MOST_TOKENS
+
+
 def draw_sample(corpus: Tokens, n_topics: int, random: np.random.Generator) -> Sample:
     lengths = np.diff(corpus.offsets)
     documents = np.flatnonzero(lengths)
     tokens, kept = corpus.words, lengths[documents]
-    if not (is_whole := len(tokens) <= MOST_TOKENS):
+    if not (is_whole := is_seen_whole(corpus)):
         size = min(MOST_TOKENS, max(MOST_TOKENS // 2, _TOKENS_A_TOPIC * n_topics))
         wanted = max(_FEWEST_DOCUMENTS, len(documents) * size // len(tokens))
         documents = np.sort(random.choice(documents, min(wanted, len(documents)), replace=False))

@@ -98,7 +98,7 @@ class Search(Phase):
         steered, n_steered = np.array(sorted(keywords.by_topic), np.int64), len(keywords.by_topic)
         keywords = keywords.with_topics(np.searchsorted(steered, range(n_topics)))
         knockout = Knockout(
-            sample.corpus,
+            sample,
             n_topics,
             shared,
             chain.seed,
