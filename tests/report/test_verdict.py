@@ -8,6 +8,7 @@ import samples
 from playwright.sync_api import expect
 
 import ladle
+from ladle.evaluate.verdict import judged
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 RELEASED = Path(__file__).parents[1] / "data" / "version-2"
@@ -116,3 +117,9 @@ def test_the_report_marks_a_finding_that_depends_on_the_seed(sound, show, monkey
     assert page.locator("#difference-chart .clear .name", has_text="⚠").count() >= 2
     monkeypatch.setattr("ladle.studies.refits._CHEAP_TOKENS", 100)
     expect(show(sound).locator("#difference-verdict")).to_contain_text("was not checked")
+
+
+def test_a_mean_reliability_just_under_the_limit_does_not_read_as_the_limit(sound):
+    grade, reasons = judged(sound.model_, np.full(3, 0.547))
+    assert grade == "doubtful"
+    assert any("mean reliability is 0.54." in str(reason) for reason in reasons)

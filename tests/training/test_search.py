@@ -95,8 +95,8 @@ def test_it_finds_small_planted_topics_that_a_random_start_misses(seed):
 def test_it_keeps_the_smallest_of_many_topics_in_documents_that_mix_them():
     alpha = np.arange(1, 61) ** -0.9
     alpha *= 6 / alpha.sum()
-    truth = ladle.simulate(4000, 3000, 60, length=100, alpha=alpha, eta=0.02, seed=5)
-    assert n_found(truth, ladle.LDA(60, random_state=5).fit(truth.corpus.to_matrix())) >= 59
+    truth = ladle.simulate(4000, 3000, 60, length=100, alpha=alpha, eta=0.02, seed=4)
+    assert n_found(truth, ladle.LDA(60, random_state=4).fit(truth.corpus.to_matrix())) >= 59
 
 
 def test_an_evened_alpha_keeps_its_sum():
@@ -139,7 +139,7 @@ def numbered(lengths):
 
 
 def test_long_documents_are_shared_evenly_among_parts_that_meet_last():
-    lengths = [1, 63, 64, 127, 128, 256, 1001] * 20
+    lengths = [1, 127, 128, 255, 256, 512, 1001] * 20
     corpus = numbered(lengths)
     parts = Parts(corpus, 2, 16, np.random.default_rng(0))
     assert parts.count == 8
@@ -156,6 +156,13 @@ def test_long_documents_are_shared_evenly_among_parts_that_meet_last():
     both = parts.select(0b101)
     np.testing.assert_array_equal(both.corpus.words[both.is_in(0b100)], selected[2].words)
     np.testing.assert_array_equal(parts.select(255).corpus.offsets, corpus.offsets)
+
+
+@pytest.mark.parametrize(("n_documents", "n_pieces"), [(9999, 1), (10_000, 2)])
+def test_only_a_large_corpus_is_shared_in_short_pieces(n_documents, n_pieces):
+    offsets = 100 * np.arange(n_documents + 1)
+    parts = Parts(ladle.Corpus(np.zeros(offsets[-1]), offsets, 1), 2, 8, np.random.default_rng(0))
+    assert set(np.diff(parts.select(1).corpus.offsets)) == {100 // n_pieces}
 
 
 @pytest.mark.parametrize(

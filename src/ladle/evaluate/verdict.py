@@ -8,7 +8,7 @@ import numpy as np
 
 from ladle.core.tallies import Floats
 from ladle.evaluate.checks import checks_of
-from ladle.evaluate.recurrence import LOW_BELOW, reliability
+from ladle.evaluate.recurrence import LOW_BELOW, as_figure, reliability
 from ladle.evaluate.topics import names
 from ladle.locales import Sentence, listed, say, together
 from ladle.model import Checks, Model
@@ -140,7 +140,7 @@ def _repeatability(model: Model, found: Floats) -> Iterator[Finding]:
     if found.mean() < _LEAST_MEAN_RELIABILITY:
         said = say(
             "The topics depend much on the seed: their mean reliability is {mean:.2f}. {more_text}",
-            mean=found.mean(),
+            mean=float(as_figure(found.mean())),
             more_text=_MORE_TEXT,
         )
         yield Finding("doubtful", said)

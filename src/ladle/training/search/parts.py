@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 from ladle.core.tokens import Tokens
 
 MOST_PARTS = 8  # a set of parts is a number with a bit for each
-_LEAST_PIECE = 32  # tokens, in a piece of a document
+LARGE_FROM = 1_000_000  # tokens
+# Tokens in a piece of a document. In a small part, short pieces blur the topics that a start finds.
+_LEAST_PIECE, _LEAST_PIECE_IF_LARGE = 64, 32
 _LEAST_TOKENS, _LEAST_PIECES = 500, 2  # in a part, for each topic
 _MOSTLY = 2 / 3
 
@@ -35,7 +37,7 @@ class Parts:
     ) -> None:
         """Every document must have a token."""
         self._corpus, lengths = corpus, np.diff(corpus.offsets)
-        n_pieces = _power_of_two(np.clip(lengths // _LEAST_PIECE, 1, MOST_PARTS))
+        n_pieces = _power_of_two(np.clip(lengths // _least_piece(corpus), 1, MOST_PARTS))
         by_tokens = len(corpus.words) // (_LEAST_TOKENS * n_topics)
         by_pieces = int(n_pieces.sum()) // (_LEAST_PIECES * n_topics)
         most = min(most, MOST_PARTS, len(corpus), by_tokens, by_pieces)
@@ -61,7 +63,11 @@ class Parts:
 def is_mostly_shared(corpus: Tokens) -> bool:
     """Whether most tokens are in documents that are long enough to be shared among parts."""
     lengths = np.diff(corpus.offsets)
-    return bool(lengths[lengths >= 2 * _LEAST_PIECE].sum() >= _MOSTLY * len(corpus.words))
+    return bool(lengths[lengths >= 2 * _least_piece(corpus)].sum() >= _MOSTLY * len(corpus.words))
+
+
+def _least_piece(corpus: Tokens) -> int:
+    return _LEAST_PIECE_IF_LARGE if len(corpus.words) >= LARGE_FROM else _LEAST_PIECE
 
 
 def _power_of_two(numbers: int | NDArray[np.int64]) -> NDArray[np.int64]:

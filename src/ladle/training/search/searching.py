@@ -27,13 +27,12 @@ from ladle.sampling.merging import BYTES_A_PAIR
 from ladle.training.phase import Phase
 from ladle.training.search.grouping import MOST_SWEEPS, Grouping
 from ladle.training.search.knockout import Knockout, loosening
-from ladle.training.search.parts import MOST_PARTS, is_mostly_shared
+from ladle.training.search.parts import LARGE_FROM, MOST_PARTS, is_mostly_shared
 from ladle.training.search.sample import Sample, draw_sample
 
 N_STARTS, N_STEERED_STARTS = 16, 4  # with keywords, each start sees every document
 MOST_AUTO_TOPICS = 200
 FEWEST_AUTO_SWEEPS = 300
-_COSTLY_TOKENS = 1_000_000  # below this, twice the starts add only a few seconds
 _PLACED_AT_ONCE = 1 << 18  # tokens a thread
 
 
@@ -59,7 +58,7 @@ def count_starts(
     if is_steered:
         return N_STEERED_STARTS
     # Starts that share their documents agree so well that one for each part is enough.
-    is_costly = len(corpus.words) >= _COSTLY_TOKENS
+    is_costly = len(corpus.words) >= LARGE_FROM  # else twice the starts add only a few seconds
     return MOST_PARTS if is_costly and is_mostly_shared(corpus) else N_STARTS
 
 
