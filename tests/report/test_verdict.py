@@ -8,7 +8,7 @@ import samples
 from playwright.sync_api import expect
 
 import ladle
-from ladle.evaluate.verdict import judged
+from ladle.evaluate.verdict import verdict
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 RELEASED = Path(__file__).parents[1] / "data" / "version-2"
@@ -120,6 +120,6 @@ def test_the_report_marks_a_finding_that_depends_on_the_seed(sound, show, monkey
 
 
 def test_a_mean_reliability_just_under_the_limit_does_not_read_as_the_limit(sound):
-    grade, reasons = judged(sound.model_, np.full(3, 0.547))
-    assert grade == "doubtful"
-    assert any("mean reliability is 0.54." in str(reason) for reason in reasons)
+    found = verdict(sound.model_, np.full(3, 0.547))
+    assert found.grade == "doubtful"
+    assert any("mean reliability is 0.54." in reason for reason in found.reasons)
