@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from ladle.errors import LadleError
 from ladle.runtime import old_modules
-from ladle.runtime.garbage import infrequent_gc
 
 if TYPE_CHECKING:
     from ladle.corpus import Corpus
@@ -51,6 +50,8 @@ def __getattr__(name: str) -> object:
         return import_module("ladle.plot")
     if name not in _HOMES:
         raise AttributeError(f"module 'ladle' has no attribute {name!r}")
+    from ladle.runtime.memory import infrequent_gc
+
     with infrequent_gc():
         return getattr(import_module(_HOMES[name]), name)
 

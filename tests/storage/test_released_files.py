@@ -77,7 +77,19 @@ def test_it_goes_on(name):
     assert len(lda.doc_topic_) == n_documents + len(texts)
 
 
-@pytest.mark.parametrize("name", [n for n in MODELS if "trace_after_resuming" in ANSWERS[n]])
+IN_SEARCH = "version-2/in-search.ladle"
+
+
+def test_a_run_stopped_in_the_search_is_searched_again_and_ends_as_well():
+    lda, then = opened(IN_SEARCH).resume().resume(30), ANSWERS[IN_SEARCH]
+    assert lda.model_.run.start_words
+    np.testing.assert_allclose(lda.doc_topic_prior_, then["alpha_after_resuming"], rtol=0.01)
+    np.testing.assert_allclose(lda.trace_, then["trace_after_resuming"], rtol=0.01)
+
+
+@pytest.mark.parametrize(
+    "name", [n for n in MODELS if "trace_after_resuming" in ANSWERS[n] and n != IN_SEARCH]
+)
 def test_it_resumes_as_it_would_have(name):
     lda, then = opened(name).resume().resume(30), ANSWERS[name]
     np.testing.assert_allclose(lda.doc_topic_prior_, then["alpha_after_resuming"], rtol=1e-5)

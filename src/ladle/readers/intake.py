@@ -17,7 +17,7 @@ from ladle.readers.common import Document
 from ladle.readers.stored_texts import Block, Texts
 from ladle.readers.text_batches import Renumbering, cut_batch, cut_in_worker
 from ladle.readers.worker_pool import WorkerPool
-from ladle.runtime.garbage import infrequent_gc
+from ladle.runtime.memory import infrequent_gc
 from ladle.runtime.progress import advance
 from ladle.text.cutting import GAP, Cutter, NewWords, Numbering, Rules
 from ladle.text.passages import passages

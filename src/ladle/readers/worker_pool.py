@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, TypeVar
 import psutil
 
 from ladle.errors import LadleError
-from ladle.runtime.garbage import MANY_OBJECTS
+from ladle.runtime.memory import MANY_OBJECTS
 
 Result = TypeVar("Result")
 BYTES_PER_WORKER = 10_000_000  # of input; with less, starting one costs more than it gains

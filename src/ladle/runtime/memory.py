@@ -1,6 +1,7 @@
-"""Refusing jobs that can't fit in memory, and keeping long arrays on disk."""
+"""Refusing jobs that can't fit in memory, keeping long arrays on disk, and collecting garbage."""
 
 import contextlib
+import gc
 import mmap
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -13,6 +14,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from ladle.errors import LadleError
 
+MANY_OBJECTS = 100_000  # more than a batch of documents holds at once
 _PIECE_BYTES = 1 << 21
 _CGROUP_V1 = "memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"
 _CGROUP_V2 = "", "memory.max", "memory.current", ""
@@ -93,3 +95,17 @@ def pieces(array: NDArray[Any]) -> Iterator[tuple[slice, NDArray[Any]]]:
         rows = slice(start, min(start + step, len(array)))
         yield rows, array[rows]
         unload(array)
+
+
+@contextlib.contextmanager
+def infrequent_gc() -> Iterator[None]:
+    """For reading and for importing, which make many objects and little garbage."""
+    before = gc.get_threshold()
+    if not 0 < before[0] < MANY_OBJECTS:
+        yield
+        return
+    gc.set_threshold(MANY_OBJECTS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
