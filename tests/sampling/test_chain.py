@@ -47,6 +47,16 @@ def test_one_answer_however_it_is_run(sampler, monkeypatch):
     assert (halfway.assignments != expected).any()
 
 
+def test_one_answer_with_a_long_document(monkeypatch):
+    monkeypatch.setattr("joblib.cpu_count", lambda: 8)
+    corpus = ladle.simulate(41, 500, 10, length=[60_000, *[500] * 40]).corpus
+    whole = ladle.Chain(corpus, 37, partitions=3, n_jobs=1).sweep(6)
+    halfway = ladle.Chain(corpus, 37, partitions=3, n_jobs=3).sweep(3)
+    resumed = pickle.loads(pickle.dumps(halfway)).sweep(3)
+    np.testing.assert_array_equal(resumed.assignments, whole.assignments)
+    assert_counts_agree(whole)
+
+
 @pytest.mark.parametrize("sampler", SAMPLERS)
 def test_one_answer_with_the_wide_types_of_a_huge_corpus(sampler, monkeypatch):
     narrow = chain(sampler).sweep(10)

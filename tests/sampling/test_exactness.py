@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -93,7 +94,7 @@ def with_fault(folder, kernel, right, wrong, expression):
     return float(subprocess.check_output([sys.executable, "-c", code], env=environment))
 
 
-def replay_error(n_topics, sampler="dense", repeats=1, own_alpha=False):
+def replay_error(n_topics, sampler="dense", repeats=1, own_alpha=False, lengths=None):
     """Replays a sweep token by token, and sets each draw beside its exact conditional.
 
     Topics hold over a thousand tokens, so most dense groups are full and accepted whole. For the
@@ -101,7 +102,7 @@ def replay_error(n_topics, sampler="dense", repeats=1, own_alpha=False):
     topic's draws, draws that stay, and how likely the draws were.
     """
     alpha, eta = np.linspace(0.2, 1, n_topics), np.linspace(0.05, 0.5, 600)
-    lengths = (
+    lengths = lengths or (
         [8] * min(500 * n_topics, 18_500) if sampler == "dense" else [5, 5, 5, 60] * 20 * n_topics
     )
     corpus, _, _, before = ladle.simulate(
@@ -153,6 +154,30 @@ def replay_error(n_topics, sampler="dense", repeats=1, own_alpha=False):
 @pytest.mark.parametrize("n_topics", [5, 37, 64, 90])
 def test_full_groups_draw_from_the_conditional(n_topics):
     assert replay_error(n_topics) < 4
+
+
+def shared_replay_error(n_topics, length, own_alpha=False):
+    """Six documents have groups of their own, beside some short ones."""
+    with patch("ladle.sampling.layouts._LONG_DOCUMENT", 1):
+        return replay_error(n_topics, own_alpha=own_alpha, lengths=[length, 8, 8] * 6)
+
+
+# With few tokens for each topic most proposals are rejected, and with many few are.
+@pytest.mark.parametrize("own_alpha", [False, True])
+@pytest.mark.parametrize(("n_topics", "length"), [(90, 600), (20, 2000), (5, 10_000)])
+def test_groups_from_one_document_draw_from_the_conditional(n_topics, length, own_alpha):
+    assert shared_replay_error(n_topics, length, own_alpha) < 4
+
+
+@pytest.mark.parametrize("priors", PRIORS)
+def test_with_groups_from_one_document_the_long_run_matches_the_posterior(priors, monkeypatch):
+    monkeypatch.setattr("ladle.sampling.layouts._LONG_DOCUMENT", 2)
+    assert chain_distance("dense", *PRIORS[priors]) < CLOSE
+
+
+def test_the_replay_fails_a_kernel_that_ignores_a_shared_documents_true_counts(tmp_path):
+    fault = "bar *= (document[topic] + alpha_k)", "bar *= (counted[t] + slack + alpha_k)"
+    assert with_fault(tmp_path, "dense.py", *fault, "shared_replay_error(90, 600)") > 5
 
 
 def test_sparse_rows_of_several_vectors_draw_from_the_conditional():

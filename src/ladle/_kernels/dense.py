@@ -1,7 +1,8 @@
 """The kernel for few topics: sixteen tokens at a time, each from its exact conditional.
 
-The tokens of a group share no document and no word, so they interact only through the topic
-totals. docs/sampler.md shows why the acceptance test makes the draws exact.
+The tokens of a group share no word. They share no document either, or all come from one. So they
+interact only through the topic totals and that document's counts. docs/sampler.md shows why the
+acceptance test makes the draws exact.
 """
 
 from typing import Any, NamedTuple
@@ -78,6 +79,11 @@ def renumber(
         totals[topics[token]] += 1
 
 
+@inlined
+def _alpha_at(own: Pointer, work: Workspace, topic: int) -> np.float64:
+    return np.float64(short_at(own, topic) if is_table(own) else work.alpha[topic])
+
+
 @helper
 def _draw_exactly(
     word: Pointer, document: Pointer, own: Pointer, eta: float, work: Workspace, uniform: float
@@ -86,10 +92,9 @@ def _draw_exactly(
     remaining = 0.0
     for searching in (False, True):
         for k in range(work.n_topics):
-            alpha = short_at(own, k) if is_table(own) else work.alpha[k]
             remaining += (-1.0 if searching else 1.0) * (
                 (np.float64(word[k]) + eta)
-                * (np.float64(document[k]) + alpha)
+                * (np.float64(document[k]) + _alpha_at(own, work, k))
                 / (work.totals[k] + work.change[k] + work.eta_sum)
             )
             if remaining < 0:
@@ -169,6 +174,23 @@ def _add(
         change[chosen[t]] += amount
 
 
+@inlined
+def _add_to_all(document: Pointer, n_topics: int, amount: int) -> None:
+    for k in range(n_topics):
+        document[k] += np.int8(amount)
+
+
+@inlined
+def _put_back(
+    topics: Pointer, size: int, change: Pointer, document: Pointer, is_shared: bool, amount: int
+) -> None:
+    """Count the tokens that a group has yet to draw, or with -1 take them out again."""
+    for t in range(size):
+        change[topics[t]] += amount
+        if is_shared:
+            document[topics[t]] += np.int8(amount)
+
+
 @helper
 def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspace) -> None:
     n_topics, stride = work.n_topics, len(work.alpha)
@@ -183,6 +205,7 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
     rows = stack(96, index)  # where each lane's word and document start, then the next group's
     places = shift(rows, 4 * LANES)  # and where its two counts are
     eta, coin, chosen = stack(LANES, np.float32), stack(LANES, np.float32), stack(LANES, np.uint32)
+    counted = stack(LANES, np.float32)  # in a shared document, the count of each proposed topic
     for k in range(stride):
         at_start[k] = work.totals[k]
     eta_varies = False
@@ -217,6 +240,10 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
             lowest = load(at_start, k) + load(change, k) + work.eta_sum
             store(floor, k, lowest)
             store(inverse, k, fill(1) / lowest)
+        # In a shared document, a true count is higher by at most the group's other tokens.
+        slack = size - 1 if rows[LANES] == rows[LANES + 1] else 0
+        if slack:
+            _add_to_all(shift(documents, rows[LANES]), n_topics, slack)
         _weigh(_Group(words, documents, rows, eta, alpha, own, inverse, running), size, stride)
         new, _ = draw_topics(running, stride // LANES, uniforms, chosen)
         store(chosen, 0, new)
@@ -227,6 +254,12 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
         # The true total is at most LANES - 1 above the floor, so this nearly always accepts.
         lowest = gather(floor, chosen, 0)
         doubtful = true_bits((coins * (lowest + LANES) >= lowest) | (new >= n_topics))
+        if slack:
+            _add_to_all(shift(documents, rows[LANES]), n_topics, -slack)
+            for t in range(size):
+                counted[t] = documents[places[LANES + t]]
+            counts = load(counted, 0)
+            doubtful |= true_bits(coins * (lowest + LANES) * (counts + slack) >= lowest * counts)
         impossible = 0  # by rounding, a draw can very rarely land on a topic whose alpha is zero
         if is_table(own):
             for t in range(size):
@@ -241,16 +274,17 @@ def _sample_cell(shard: Shard, cell: int, block: Block, key: int, work: Workspac
                 topic = np.int64(chosen[t])
                 word, document = shift(words, rows[t]), shift(documents, rows[LANES + t])
                 if doubtful >> t & 1:
-                    for later in range(first + t + 1, first + size):
-                        change[topics[later]] += 1
+                    later, prior = shift(topics, first + t + 1), shift(own, rows[LANES + t])
+                    _put_back(later, size - t - 1, change, document, slack > 0, 1)
                     true_total = work.totals[topic] + change[topic] + work.eta_sum
-                    is_rejected = coin[t] * true_total >= floor[topic]
-                    if is_rejected or topic >= n_topics or impossible >> t & 1:
+                    bar = np.float64(floor[topic])
+                    if slack:
+                        alpha_k = _alpha_at(prior, work, topic)
+                        bar *= (document[topic] + alpha_k) / (counted[t] + slack + alpha_k)
+                    if coin[t] * true_total >= bar or topic >= n_topics or impossible >> t & 1:
                         again = fine_uniform(random_bits(~key, first + t))
-                        prior = shift(own, rows[LANES + t])
                         topic = _draw_exactly(word, document, prior, eta[t], work, again)
-                    for later in range(first + t + 1, first + size):
-                        change[topics[later]] -= 1
+                    _put_back(later, size - t - 1, change, document, slack > 0, -1)
                 topics[first + t] = topic
                 word[topic] += np.uint8(1)
                 document[topic] += np.uint8(1)

@@ -26,6 +26,9 @@ Assignments = NDArray[np.uint16]
 
 
 _NO_ALPHA = np.empty(0, np.uint8)
+# From this length, at most 3% of the draws in a document's own groups are rejected for each 100
+# topics. It must not depend on K, since a chain keeps its groups when topics are merged.
+_LONG_DOCUMENT = 50_000
 
 
 class Layout(ABC):
@@ -154,20 +157,28 @@ class DenseLayout(Layout):
     ) -> Iterator[tuple[Words, Offsets, NDArray[np.uint8]]]:
         """For each block: its tokens' places and documents, group by group, and the group sizes."""
         order, cuts = self._split(words, offsets)
+        # With one token in each group, such a document would leave over half of the lanes idle.
+        has_own_groups = np.diff(offsets) >= max(_LONG_DOCUMENT, 2 * len(words) / LANES)
         # Long documents go first: at the end, their tokens would be alone in their groups.
         lengths = np.maximum(np.diff(offsets), len(words) // (16 * LANES))
         # Neighbours often share words, so the rest come eight at a time from eight places.
         rounds = np.arange(len(lengths)) // 8 % max(1, len(lengths) // 64)
         visits = np.lexsort((rounds, -lengths)).astype(np.int64, copy=False)
+        visits = visits[~has_own_groups[visits]]
         last_group = np.full(len(self.plan.block_of), -1, np.int32)
         for starts, ends in pairwise(cuts):
-            n_tokens = int((ends - starts).sum())
+            n_tokens = int((ends - starts)[visits].sum())
             places, visited = np.empty((2, n_tokens), np.int32)
             sizes = np.empty(n_tokens, np.uint8)
             n_groups = ordering.form_groups(
                 order, starts[visits], ends[visits], words, last_group, places, visited, sizes
             )
-            yield places, visits[visited], sizes[:n_groups].copy()
+            parts = [(places, visits[visited], sizes[:n_groups])]
+            for document in np.flatnonzero(has_own_groups):
+                places, sizes = _own_groups(order[starts[document] : ends[document]], words)
+                parts.append((places, np.full(len(places), document), sizes))
+            places, documents, sizes = map(np.concatenate, zip(*parts, strict=True))
+            yield places, documents, sizes
 
     def block(self, index: int) -> dense.Block:
         n_rows = len(self.plan.block_words[index])
@@ -298,6 +309,14 @@ class SparseLayout(Layout):
 
 def layout_for(plan: Plan) -> Layout:
     return DenseLayout(plan) if plan.sampler == "dense" else SparseLayout(plan)
+
+
+def _own_groups(places: Words, words: Words) -> tuple[Words, NDArray[np.uint8]]:
+    """One document's tokens in groups that repeat no word, and the sizes of those groups."""
+    by_word = places[np.argsort(words[places], kind="stable")]
+    n_groups = max(-(-len(places) // LANES), np.bincount(words[places]).max(initial=1))
+    groups = np.arange(len(places)) % n_groups
+    return by_word[np.argsort(groups, kind="stable")], np.bincount(groups).astype(np.uint8)
 
 
 def _gather(

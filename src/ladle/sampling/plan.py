@@ -24,7 +24,6 @@ from ladle.errors import LadleError
 MAX_SHARD_TOKENS = 2**31 - 64
 _MOST_AUTO_PARTITIONS = 32
 _LEAST_CELL_TOKENS = 16_384  # below this, waiting between turns costs more than threads gain
-_LONG_DOCUMENT = 50_000  # tokens
 _HEAVY_WORDS = 4096  # placed one by one; the rest are too light to unbalance a block
 
 
@@ -84,9 +83,8 @@ def make_plan(
     partitions = check_partitions(partitions)
     if partitions == "auto":
         partitions = choose_partitions(len(corpus), frequencies)
-    longest = int(np.diff(corpus.offsets).max())
     if sampler == "auto":
-        sampler = _choose_sampler(n_topics, frequencies, longest)
+        sampler = _choose_sampler(n_topics, frequencies)
 
     marks = np.arange(partitions + 1) * (len(corpus.words) / partitions)
     first_documents = np.searchsorted(corpus.offsets, marks)
@@ -113,7 +111,7 @@ def make_plan(
         block_of,
         row_of,
         block_words,
-        longest,
+        int(np.diff(corpus.offsets).max()),
         pseudo,
     )
 
@@ -130,11 +128,8 @@ def choose_partitions(n_documents: int, frequencies: NDArray[np.int64]) -> int:
     return 1 << max(0, int(most).bit_length() - 1)
 
 
-def _choose_sampler(n_topics: int, frequencies: NDArray[np.int64], longest: int) -> Sampler:
+def _choose_sampler(n_topics: int, frequencies: NDArray[np.int64]) -> Sampler:
     """Dense costs grow with K, and sparse ones with the frequency of a typical token's word."""
-    # A document has one token at most in each group of sixteen, so a long one leaves them empty.
-    if longest > max(_LONG_DOCUMENT, frequencies.sum() / 3):
-        return "sparse"
     typical = np.exp(np.average(np.log(np.maximum(frequencies, 1)), weights=frequencies))
     return "dense" if n_topics <= np.clip(11 * np.sqrt(typical), 280, 512) else "sparse"
 
