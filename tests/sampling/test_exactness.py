@@ -169,14 +169,10 @@ def test_groups_from_one_document_draw_from_the_conditional(n_topics, length, ow
     assert shared_replay_error(n_topics, length, own_alpha) < 4
 
 
-def shared_distance(priors):
-    with patch("ladle.sampling.layouts._LONG_DOCUMENT", 2):
-        return chain_distance("dense", *PRIORS[priors])
-
-
 @pytest.mark.parametrize("priors", PRIORS)
-def test_with_groups_from_one_document_the_long_run_matches_the_posterior(priors):
-    assert shared_distance(priors) < CLOSE
+def test_with_groups_from_one_document_the_long_run_matches_the_posterior(priors, monkeypatch):
+    monkeypatch.setattr("ladle.sampling.layouts._LONG_DOCUMENT", 2)
+    assert chain_distance("dense", *PRIORS[priors]) < CLOSE
 
 
 def test_the_replay_fails_a_kernel_that_ignores_a_shared_documents_true_counts(tmp_path):
