@@ -12,7 +12,7 @@ import samples
 import ladle
 
 FOLDER = Path(__file__).parents[1] / "data"
-VERSIONS = "version-1", "version-2"
+VERSIONS = "version-1", "version-2", "version-3"
 ANSWERS = {
     f"{version}/{name}": answers
     for version in VERSIONS
@@ -55,11 +55,18 @@ def test_it_answers_as_it_did(name, saved_again, tmp_path):
             "types": lda.corpus_.metadata.dtypes.astype(str).tolist(),
             "summary": {name: lda.corpus_.summary()[name] for name in then["summary"]},
         }
+    if "texts_kept" in then:
+        exact["texts_kept"] = lda.corpus_.texts_at([0, len(lda.corpus_) - 1])
+    if "suggested" in then:
+        exact["suggested"] = lda.suggest().label.tolist()
+    if "coefficients" in then:
+        exact["coefficients"] = lda.prior_coefficients_.to_numpy().tolist()
     assert exact == {key: then[key] for key in exact}
     np.testing.assert_allclose(lda.topic_word_[:3], then["topic_word"])
     np.testing.assert_allclose(lda.diagnostics().npmi[:3], then["npmi"])
     # Mixes are sampled, and a seed holds only within a release.
-    np.testing.assert_allclose(lda.transform(then["texts"])[:, :3], then["mixes"], atol=0.05)
+    mixes = lda.transform(then["texts"], **then.get("given", {}))
+    np.testing.assert_allclose(mixes[:, :3], then["mixes"], atol=0.05)
     lda.report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
     assert ("kept no record" in page) == name.startswith("version-1")
@@ -73,7 +80,7 @@ def test_it_goes_on(name):
     n_iter = lda.resume().n_iter_
     assert n_iter == (80 if "refined" in name else 60)
     n_documents = len(lda.corpus_)
-    assert lda.resume(5, add=texts).n_iter_ == n_iter + 5
+    assert lda.resume(5, add=texts, **ANSWERS[name].get("given", {})).n_iter_ == n_iter + 5
     assert len(lda.doc_topic_) == n_documents + len(texts)
 
 
@@ -105,6 +112,14 @@ def test_other_pickled_objects(version):
     assert len(simulation.corpus.words) == 12
     assert unfitted.fit(corpus).top_documents(0).excerpt.str.startswith("The ").all()
     assert opened("version-1/finished.ladle").transform(corpus).shape == (30, 3)
+
+
+def test_pickled_results():
+    evolution, agreement, verdict = opened("version-3/results.pickle")
+    assert evolution.periods == ["2019", "2020"] and len(evolution.links) == 3
+    assert evolution.models[1].doc_topic_.shape == (60, 3)
+    assert agreement.table.to_numpy().sum() == 12 and "12 coded documents" in str(agreement)
+    assert str(verdict).startswith("The topics are doubtful.")
 
 
 def test_a_checkpoint_that_only_its_name_marked_still_withholds_the_documents(tmp_path):
