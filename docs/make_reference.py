@@ -17,6 +17,7 @@ FUNCTIONS = ladle.load, ladle.choose, ladle.evolve, ladle.compare, ladle.load_ma
 FOR_LADLE_ITSELF = (
     "of",
     "detached",
+    "has_row_numbers",
     "texts_at",
     "with_facts",
     "with_columns",

@@ -19,12 +19,14 @@ def texts(n=90, seed=0):
     return [f"The {' '.join(words[:12])}, and then {' '.join(words[12:])}." for words in drawn]
 
 
-def write_table(path, n=90):
+def write_table(path, n=90, seed=0):
+    """Another seed gives other texts, under other ids."""
     with open(path, "w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(["id", "date", "theme", "body"])
-        for row, text in enumerate(texts(n)):
-            writer.writerow([f"{row:03}", f"{2000 + row % 10}-03-15", list(THEMES)[row % 3], text])
+        for row, text in enumerate(texts(n, seed)):
+            id = f"{row + n * seed:03}"
+            writer.writerow([id, f"{2000 + row % 10}-03-15", list(THEMES)[row % 3], text])
     return path
 
 

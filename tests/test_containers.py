@@ -87,7 +87,7 @@ def answers(rows, contain, make, folder):
         "score": lda.score(contain(rows)),
         "perplexity": lda.perplexity(contain(rows)),
         "choose": ladle.choose(contain(rows), [2], n_seeds=1, max_iter=4).table.perplexity[0],
-        "resume": lda.resume(2, add=contain(rows)).assignments_,
+        "resume": fresh().fit(contain(rows[::2])).resume(2, add=contain(rows[1::2])).assignments_,
     }
 
 

@@ -73,7 +73,8 @@ def test_the_command_line(name, here):
     )
     assert ladle.load("out/model.ladle").agreement("theme").accuracy == 1
     here("infer out/model.ladle texts.csv -o new.csv")
-    here("resume out/model.ladle --add texts.csv --sweeps 5")
+    samples.write_table("later.csv", seed=1)
+    here("resume out/model.ladle --add later.csv --sweeps 5")
     assert "orbit" in here(["similar", "out/model.ladle", "--text", "spaceflight"]).out
 
 
@@ -119,3 +120,15 @@ def test_without_the_extra_a_model_loads_and_new_texts_get_a_message(name, tmp_p
     assert np.isfinite(lda.resume(5).doc_topic_).all()
     with pytest.raises(LadleError, match=r"'encoder' extra.*CPU build"):
         lda.transform(["Tomato soup"])
+
+
+def test_an_earlier_models_vectors_serve_only_if_the_same_lines_were_dropped(name):
+    texts = [f"{text} Sent from the allotment newsletter." for text in samples.texts(30)]
+    whole, cleaned = (
+        ladle.Corpus.from_texts(texts, drop_repeated=drops) for drops in (False, True)
+    )
+    earlier = ladle.LDA(3, max_iter=5, encoder=name).fit(cleaned)
+    again = ladle.LDA(2, max_iter=5).fit(cleaned, vectors=earlier)
+    assert again.model_.sources.unread_lines == cleaned.steps.repeated != ()
+    with pytest.raises(LadleError, match="without the same repeated lines"):
+        ladle.LDA(2, max_iter=5).fit(whole, vectors=earlier)

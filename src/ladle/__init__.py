@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ladle.sampling.chain import Chain
     from ladle.studies.choice import choose
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "LDA",
     "Chain",

@@ -32,11 +32,11 @@ from ladle.text.cutting import Tokenizer
 # Methods import the other parts as they need them, so that a program that only loads a model and
 # transforms texts starts quickly.
 if TYPE_CHECKING:
+    from ladle.evaluate.agreement import Agreement
     from ladle.evaluate.intrusion import QuizScores
     from ladle.evaluate.verdict import Verdict
     from ladle.report.exports import Exported
     from ladle.storage.checkpoints import Checkpoint
-    from ladle.studies.agreement import Agreement
     from ladle.training.side_input import SideInput
     from ladle.training.starting import StartingPoint
 
@@ -223,9 +223,12 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         `vectors`, `labels` and `covariates` are those of the added documents. They are needed
         only if the encoder and the documents' metadata can't give them.
 
+        Documents that the model has already are never added again.
+
         With `freeze`, only the added documents are sampled. The earlier ones keep their topics and
         mixes, and the priors stay as they are.
         """
+        from ladle.corpus.copies import are_new
         from ladle.evaluate import matching
         from ladle.storage.checkpoints import Checkpoint
         from ladle.training.freezing import check_freezing, with_frozen
@@ -240,6 +243,10 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         model, checkpoint = self.model_, Checkpoint.checked(self.checkpoint)
         old = model.require_documents("resuming").corpus
         check_freezing(freeze, add is not None, model)
+        added = None if add is None else model.aligner(grow=True).added_to(old, add)
+        batch_ends = [stage.documents for stage in model.history.stages]
+        if added is not None and not are_new(old, added, batch_ends):
+            return self if freeze else self.resume(n_iter)
         is_new_run, now = n_iter is not None or add is not None, self._fingerprints()
         changed = check_changes(
             [n for n in now if now[n] != self._fitted_with.get(n, now[n])],
@@ -248,7 +255,6 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if model.run.finished and not is_new_run:
             return self
         recipe = Recipe(model.n_topics, self._options(changed))
-        added = None if add is None else model.aligner(grow=True).added_to(old, add)
         features = None
         if added is not None:
             features = added_features(
@@ -476,15 +482,16 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """How well the topics agree with `codes`, which is given as `labels` is.
 
         The result has a `table` of codes by topics, `accuracy`, Cohen's `kappa` and `nmi`, and
-        prints as a description. Codes go with the topics that have their names, or else are
-        matched one to one. Documents that were coded in the fit are cross-validated by five refits.
+        prints as a description. `by_code` has each code's recall and precision. Codes go with the
+        topics that have their names, or else are matched one to one. No document is scored by a
+        fit or a matching that saw its code.
         """
         from ladle.corpus.codes import codes_of
-        from ladle.studies.agreement import agreement
+        from ladle.evaluate.agreement import agreement
 
         model = self._results()
         given = codes_of(model.require_documents("agreement").corpus, codes, "codes")
-        return agreement(model, given, self.n_jobs, self.client)
+        return agreement(model, given.names, given.table(given.names))
 
     def quiz(self, path: str | os.PathLike[str], *, language: str | None = None) -> None:
         """Write one offline page of word-intrusion and topic-intrusion tasks, without the key.
@@ -544,6 +551,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         model = self._results()
         return refits.stability(model, refits.refits(model, n_seeds, self.n_jobs, self.client))
 
+    @_with_progress
     def prevalence(
         self,
         by: Any,
@@ -560,14 +568,16 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         `by` names a metadata column or holds a value for each document, as do `within`, which
         gives a series for each of its groups, and `cluster`, as in `effects`. Dates are grouped by
         `period`: "day", "month", "quarter", "year", "decade" or "century"; or by `periods`, as in
-        `evolve`. `weights` is a column of survey weights.
+        `evolve`. `weights` is a column of survey weights. As in `effects`, a blank document is
+        left out, and `attrs["description"]` says how many were.
         """
         from ladle.evaluate import prevalence
+        from ladle.evaluate.groups import groups_for, series_for
 
         model = self._results()
-        groups = prevalence.groups_for(model, by, period, dayfirst, periods)
-        series = prevalence.series_for(model, within, dayfirst)
-        clusters = prevalence.clusters_for(model, cluster, series or groups)
+        groups = groups_for(model, by, period, dayfirst, periods)
+        series = series_for(model, within, dayfirst)
+        clusters = prevalence.clusters_of_groups(model, cluster, groups, series)
         row_weights = prevalence.weights_for(model, weights)
         return prevalence.prevalence(model, groups, series, clusters, row_weights)
 
@@ -587,11 +597,13 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         Columns: topic, name, group, word, count, log_odds, q_value. The clearest come first, and
         only those with q below 0.05 are findings. The other arguments are as in `prevalence`.
         """
-        from ladle.evaluate import prevalence, wording
+        from ladle.evaluate import wording
+        from ladle.evaluate.clusters import clusters_for
+        from ladle.evaluate.groups import groups_for
 
         model = self._results()
-        groups = prevalence.groups_for(model, by, period, dayfirst, periods)
-        clusters = prevalence.clusters_for(model, cluster, groups)
+        groups = groups_for(model, by, period, dayfirst, periods)
+        clusters = clusters_for(model, cluster, groups.column)
         return wording.words_by(model, groups, clusters, n_words)
 
     def add_metadata(self, table: Any, on: str = "id") -> Self:
@@ -623,9 +635,10 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Regress each topic's share on `by` and `controls`, which are metadata columns.
 
         Columns: topic, name, term, estimate, std_error, low, high, p_value, q_value, df.
-        A category's levels stand against `reference`, by default the largest. A number or a date
-        gives a slope.
-        Errors come from leaving out one `cluster` at a time: by default, one source document.
+        A category's levels stand against `reference`: by default 0, no or a control group, and
+        else the largest. A number or a date gives a slope.
+        Errors come from leaving out one `cluster` at a time. "auto" is the coarsest column of six
+        or more values that is nested in `by`, such as authors; and else each source document.
         `attrs["description"]` says what was done and left out.
 
         `weights` is a column of survey weights. `interaction` is a second column on which the
@@ -665,31 +678,40 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         controls: Any = None,
         cluster: Any = "auto",
         language: str | None = None,
+        show: str | Iterable[str] = (),
     ) -> None:
         """Write one HTML file that works offline. It quotes the documents unless told not to.
 
         `by`, `controls` and `cluster` are those of `effects`. Left out, the page chooses them.
         `language` is "en", "zh" or "zh-Hant", and by default that of the corpus.
+
+        The page shows a title, a date and the columns that it compares by. `show` names more
+        columns of the metadata, or "id" for ids that look like people's names or addresses.
         """
         from ladle import report
         from ladle.evaluate.effects import Question
 
         question = Question(by, controls, cluster)
-        report.write(self._results(), path, documents, question, self.n_jobs, language)
+        report.write(self._results(), path, documents, question, self.n_jobs, language, show)
 
     @_with_progress
     def export(
-        self, path: str | os.PathLike[str], to: str | None = None, *, language: str | None = None
+        self,
+        path: str | os.PathLike[str],
+        to: str | None = None,
+        *,
+        language: str | None = None,
+        show: str | Iterable[str] = (),
     ) -> "Exported":
         """Write a workbook ("xlsx"), a Word file ("docx"), full tables ("csv") or a "mallet" state.
 
         Left out, `to` follows the name's ending, and is "csv" for a folder. `language` is as in
-        `report`.
+        `report`, and so is `show`, for a Word file.
         Returns the `files`, and the `commands` that make MALLET go on from them.
         """
         from ladle.report import exports
 
-        return exports.export(self._results(), Path(path).expanduser(), to, language)
+        return exports.export(self._results(), Path(path).expanduser(), to, language, show)
 
     @_with_progress
     def export_mixes(

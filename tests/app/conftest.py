@@ -1,5 +1,6 @@
 import http.client
 import json
+import os
 import subprocess
 import time
 from urllib.parse import urlencode, urlsplit
@@ -12,10 +13,12 @@ from playwright.sync_api import expect
 class Server:
     """`ladle app` in a process of its own, and a plain client for it."""
 
-    def __init__(self, folder, *flags):
+    def __init__(self, folder, *flags, browser=None):
+        """`browser` is a program for the app to open."""
         self.folder = folder
-        command = samples.command("app", folder, "--no-browser", *flags)
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+        command = samples.command("app", folder, *flags, *([] if browser else ["--no-browser"]))
+        variables = os.environ | {"BROWSER": str(browser)}
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=variables)
         self.address = self.process.stdout.readline().strip()
         parts = urlsplit(self.address)
         self.port, self.token = parts.port, parts.query.removeprefix("token=")
@@ -68,7 +71,7 @@ def server(tmp_path_factory):
 @pytest.fixture
 def start_server():
     started = []
-    yield lambda *arguments: started.append(Server(*arguments)) or started[-1]
+    yield lambda *given, **named: started.append(Server(*given, **named)) or started[-1]
     for each in started:
         each.close()
 

@@ -3,8 +3,11 @@
 import io
 import json
 import sys
+import time
 import zipfile
+from pathlib import Path
 
+import pandas as pd
 import psutil
 import pytest
 import samples
@@ -20,6 +23,31 @@ def files_around(server):
 def test_it_listens_on_loopback_alone(server):
     sockets = psutil.Process(server.process.pid).net_connections()
     assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for a browser is a shell script")
+def test_the_token_is_not_on_the_browsers_command_line(start_server, browser, tmp_path):
+    program, arguments = tmp_path / "browser", tmp_path / "arguments"
+    program.write_text(
+        f'#!/bin/sh\necho "$@" > {arguments}.new && mv {arguments}.new {arguments}\n'
+    )
+    program.chmod(0o700)
+    server, deadline = start_server(tmp_path / "projects", browser=program), time.monotonic() + 60
+    while not arguments.exists():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    opened = arguments.read_text().strip()
+    assert server.token not in opened
+    assert Path(opened.removeprefix("file://")).stat().st_mode & 0o077 == 0
+    page = browser.new_page()
+    page.goto(opened)
+    page.wait_for_url(f"{server.home}/")
+    page.reload()
+    expect(page.get_by_text("Try the demo")).to_be_visible()
+    page.close()
+    # A browser sends no strict cookie on reloading a page that it reached from the file.
+    arrival = server.ask("GET", f"/?token={server.token}", None, {"Sec-Fetch-Site": "cross-site"})
+    assert arrival[1].endswith('content="0; url=/">')
 
 
 def test_every_address_needs_the_token(server):
@@ -151,3 +179,21 @@ def test_a_port_in_use_and_a_missing_extra_are_named(server, here, monkeypatch):
     monkeypatch.delitem(sys.modules, "ladle.app.server")
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     assert "'app' extra" in here("app new", 2).err
+
+
+def test_a_report_shows_more_columns_only_if_they_are_ticked(server, visit, tmp_path):
+    table = pd.DataFrame(
+        {"text": samples.texts(), "email": [f"p{n}@example.org" for n in range(90)]}
+    )
+    table.to_csv(tmp_path / "survey.csv", index=False)
+    server.fit(project := server.bring(tmp_path / "survey.csv"))
+    assert "@example.org" not in (server.folder / project / "version-1/report.html").read_text(
+        "utf-8"
+    )
+    page = visit(server)
+    page.goto(f"{server.home}/take?project={project}")
+    page.get_by_text("More columns in the report").click()
+    button = page.get_by_text("Download the report with these")
+    assert "@example.org" not in samples.downloaded(page, button).read_text("utf-8")
+    page.get_by_label("email").check()
+    assert "p7@example.org" in samples.downloaded(page, button).read_text("utf-8")

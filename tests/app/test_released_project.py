@@ -38,3 +38,15 @@ def test_its_waiting_changes_can_be_applied(opened):
     lda = ladle.load(opened.folder / "texts" / "version-3" / "model.ladle")
     assert list(lda.topics().name) == ["Space", "Second", "Waiting"]
     assert {"derby", "recipe"}.isdisjoint(lda.vocabulary_)
+
+
+def test_another_evolution_never_replaces_a_file_that_the_user_edited(opened):
+    version = opened.folder / "texts" / "version-2"
+    (edited := version / "evolution" / "evolution.docx").write_bytes(b"my own notes")
+    for n_topics in 2, 3:
+        opened.post("evolve", project="texts", by="date", periods="2", k=n_topics)
+        assert opened.wait("texts")["state"] == "done"
+        assert edited.read_bytes() == b"my own notes"
+        assert {path.name for path in version.glob("evolution*")} == {"evolution", "evolution-2"}
+        assert len(ladle.load(version / "evolution-2" / "period-1.ladle").topics()) == n_topics
+    assert "evolution-2" in opened.get("time", project="texts")[1]

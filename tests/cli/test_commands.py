@@ -81,7 +81,8 @@ def test_the_life_of_a_model(here, tmp_path, monkeypatch):
     here("train texts.csv -k 3 -o out --sweeps 60")
     (tmp_path / "names.csv").write_text("Topic;Name\r\n2;'=Two\r\n")
     here("topics out/model.ladle --names names.csv --rename 0=Zero")
-    here("resume out/model.ladle --sweeps 10 --add texts.csv")
+    samples.write_table("later.csv", seed=1)
+    here("resume out/model.ladle --sweeps 10 --add later.csv")
     lda = ladle.load("out/model.ladle")
     assert (
         lda.n_iter_,

@@ -32,10 +32,10 @@ LINES = {
     "quiz": "model.ladle -o new.html",
     "similar": "model.ladle --id 001",
     "choose": f"texts.csv -k 2,3 --seeds 1 {SHORT}",
-    "resume": "model.ladle --add texts.csv --sweeps 6",
+    "resume": "model.ladle --add later.csv --sweeps 6",
     "refine": "model.ladle --drop-words oven --sweeps 6 -o new",
     "report": "model.ladle -o new.html",
-    "export": "model.ladle -o new",
+    "export": "model.ladle -o tables",
     "import": "state.gz -o new",
 }
 _VALUES = """
@@ -45,9 +45,10 @@ _VALUES = """
     extra-stop-words=oven min-length=3 min-df=2 max-df=0.9 max-features=20 terms=rocket,launch
     synonyms=comet=planet keywords=keywords.txt keyword-weight=2 from=model.ladle rename=0=Zero
     names=names.csv words=5 relevance=0.5 seeds=2 by=theme controls=date cluster-by=date
-    reference=space within=theme period=year add=texts.csv merge=0,1 drop-words=flour to=mallet
+    reference=space within=theme period=year add=later.csv merge=0,1 drop-words=flour to=mallet
     cluster=local pos=noun vectors=vectors.npy labels=theme covariates=date codes=theme number=3
     score=answers.json weights=weight interaction=half chart=heat-map periods=2 on=id
+    show=theme
 """
 VALUES = dict(pair.split("=", 1) for pair in _VALUES.split())
 # tests/app runs the app's flags. tests/test_encoder.py and
@@ -61,6 +62,7 @@ CHANGES = {
     "--tol": ("--sweeps 6", "--max-sweeps 8"),
     "--score": ("-o new.html", ""),
     "--vectors": ("model.ladle", "vectors.ladle"),
+    "--show": ("-o tables", "-o new.docx"),
     "--sheet": (".csv", ".xlsx"),
     "--weights": ("model.ladle", "survey.ladle"),
     "--interaction": ("model.ladle", "survey.ladle"),
@@ -73,7 +75,8 @@ CHANGES = {
 def inputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inputs")
     table = samples.write_table(folder / "texts.csv")
-    pd.read_csv(table).to_excel(folder / "texts.xlsx", index=False)
+    for written in table, samples.write_table(folder / "later.csv", seed=1):
+        pd.read_csv(written).to_excel(written.with_suffix(".xlsx"), index=False)
     lda = ladle.LDA(3, max_iter=6, random_state=0).fit(ladle.Corpus.read(table))
     lda.save(folder / "model.ladle")
     more = pd.DataFrame({"id": lda.corpus_.ids, "weight": range(1, 91), "half": [*"ab"] * 45})

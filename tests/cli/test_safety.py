@@ -145,7 +145,8 @@ def test_a_file_that_excel_holds_open_keeps_its_result_beside_it(here, monkeypat
         replace(source, target)
 
     monkeypatch.setattr(os, "replace", refusing)
-    assert "such as Excel" in here("resume out/model.ladle --add texts.csv", 2).err
+    samples.write_table("later.csv", seed=1)
+    assert "such as Excel" in here("resume out/model.ladle --add later.csv", 2).err
     assert [len(pd.read_csv(f"out/documents{new}.csv")) for new in ("", "-new")] == [90, 180]
 
 

@@ -14,8 +14,8 @@ import ladle
 from ladle import plot
 from ladle.corpus.variables import as_numbers, variable_of
 from ladle.errors import LadleWarning
-from ladle.evaluate.clusters import clusters_of
-from ladle.evaluate.prevalence import group
+from ladle.evaluate.clusters import clusters_for
+from ladle.evaluate.groups import groups_in
 from ladle.evaluate.regression import curve
 from ladle.evaluate.trends import trends
 from ladle.storage.migrations import _sources
@@ -55,19 +55,20 @@ def freedom_of(design, groups):
 
 
 @pytest.mark.filterwarnings("ignore:Each value of", "ignore:These have fewer")
-@pytest.mark.parametrize("cluster", ["author", "region", "auto"])
+@pytest.mark.parametrize("cluster", ["author", "region", "none"])
 def test_estimates_are_statsmodels_and_errors_those_of_refitting_without_each_cluster(lda, cluster):
     table = lda.effects(
         "party", controls=["year", "stars", "region"], cluster=cluster, reference="B"
     )
     data, shares = lda.corpus_.metadata[7:], lda.doc_topic_[7:]
     years = data.year.to_numpy(float)
-    columns = data.party == "a", data.party == "c", curve(years)(years), data.stars
-    design = np.column_stack([*columns, pd.get_dummies(data.region)]).astype(float)
+    columns = data.party == "a", data.party == "c", curve(years)(years)
+    levels = pd.get_dummies(data.stars), pd.get_dummies(data.region)
+    design = np.column_stack([*columns, *levels]).astype(float)
     with warnings.catch_warnings(action="ignore"):  # the columns are not independent
         expected = [sm.OLS(shares[:, k], design).fit().params[:2] for k in range(4)]
     np.testing.assert_allclose(table.estimate, np.ravel(expected), atol=1e-10)
-    groups = np.arange(len(data)) if cluster == "auto" else data[cluster].to_numpy()
+    groups = np.arange(len(data)) if cluster == "none" else data[cluster].to_numpy()
     refits = np.array(
         [
             np.linalg.lstsq(design[groups != g], shares[groups != g], 1e-10)[0][:2].T.ravel()
@@ -76,7 +77,7 @@ def test_estimates_are_statsmodels_and_errors_those_of_refitting_without_each_cl
     )
     n = len(refits)
     np.testing.assert_allclose(table.std_error, refits.std(axis=0) * (n - 1) ** 0.5, rtol=1e-6)
-    if cluster != "auto":  # with over 300 clusters, the lightest are paired with none
+    if cluster != "none":  # with over 300 clusters, the lightest are paired with none
         np.testing.assert_allclose(table.df[:2], freedom_of(design, groups)[:2], rtol=1e-6)
     np.testing.assert_allclose(table.df[:2], freedom_of(design, groups)[:2], rtol=0.01)
     student = stats.t(table.df, table.estimate, table.std_error)
@@ -118,12 +119,11 @@ def test_labels_drawn_for_each_cluster_are_called_different_as_often_as_they_sho
     assert 0.025 < right < 0.075 < 0.15 < wrong
 
 
-def test_a_nested_column_is_suggested_as_the_cluster(lda):
+def test_a_nested_column_is_the_cluster_unless_another_is_asked_for(lda):
     for call in lda.effects, lda.prevalence:
-        with pytest.warns(LadleWarning, match="cluster='author'"):
-            call("party")
-        with warnings.catch_warnings(action="error"):
-            call("party", cluster="author"), call("region")
+        assert call("party").equals(call("party", cluster="author"))
+        assert not call("party").equals(call("party", cluster="none"))
+        assert call("region").equals(call("region", cluster="none"))
 
 
 def test_a_level_with_one_cluster_is_not_tested(lda):
@@ -179,7 +179,7 @@ def test_a_trend_has_the_degrees_of_freedom_of_each_point(lda):
     corpus = lda.corpus_
     years, authors = corpus.metadata.year.to_numpy(float)[3:], corpus.metadata.author.to_numpy()[3:]
     along = variable_of(corpus.metadata.year)
-    (trend,) = trends(lda.model_, along, None, clusters_of(corpus, "author"))
+    (trend,) = trends(lda.model_, along, None, clusters_for(lda.model_, "author"))
     spline, point = curve(years, len(set(authors)) // 5), trend.points[30]
     # In this basis, the first coefficient is the curve's value at the point.
     change = np.linalg.inv([spline(point), *scipy.linalg.null_space([spline(point)]).T])
@@ -211,7 +211,7 @@ def test_a_trend_has_the_degrees_of_freedom_of_each_point(lda):
 def test_prevalence_and_effects_type_a_column_alike(lda, values, is_time):
     column = pd.Series(values, name="when").take(np.arange(len(lda.corpus_)) % len(values))
     assert lda.effects(column).term[0].startswith("when (per") == is_time
-    assert (group(column).positions is not None) == is_time
+    assert (groups_in(lda.model_, column).positions is not None) == is_time
     if not is_time:
         assert set(lda.prevalence(column).when) == set(values)
 
@@ -276,7 +276,7 @@ def test_the_commands(lda, here, tmp_path):
     printed = here(f"{line} --json -o effects.csv")
     for table in pd.DataFrame(json.loads(printed.out)), pd.read_csv("effects.csv"):
         pd.testing.assert_frame_equal(table, expected, check_dtype=False)
-    assert "year (as a smooth curve), stars (as a line)" in printed.err
+    assert "year (as a smooth curve), stars (as levels)" in printed.err
     assert "3 with no words" in here(line).err
     assert "--force" in here(f"{line} -o effects.csv", 2).err
     here(f"{line} -o effects.svg")

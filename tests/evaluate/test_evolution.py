@@ -13,7 +13,7 @@ from ladle.errors import LadleWarning
 from ladle.evaluate import changes
 from ladle.studies.diagram import diagram
 
-pytestmark = pytest.mark.filterwarnings("ignore:The topics of")
+pytestmark = pytest.mark.filterwarnings("ignore:In .*The topics are")
 
 # Each period's topics, as tuples of themes: 1 ends, 6 is born, (2, 3) splits, and 4 and 5 merge.
 BEFORE, AFTER = [(0,), (1,), (2, 3), (4,), (5,)], [(0,), (6,), (2,), (3,), (4, 5)]

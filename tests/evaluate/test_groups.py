@@ -98,7 +98,7 @@ def jackknifed(formula, data):
 )
 def test_weighted_effects_and_interactions_match_statsmodels(lda, options, formula, terms):
     data = lda.corpus_.metadata.assign(
-        y=lda.doc_topic_[:, 1], centred=lambda d: d.age - d.age.mean()
+        y=lda.doc_topic_[:, 1], centred=lambda d: d.age - np.average(d.age, weights=d.weight)
     )
     estimates, errors = jackknifed(f"y ~ {formula}", data)
     table = lda.effects("side", reference="a", cluster="author", weights="weight", **options)

@@ -24,7 +24,7 @@ def long_texts():
 
 def test_a_top_document_opens_whole_with_its_metadata(show, long_texts):
     texts, lda = long_texts
-    page, top = show(lda), lda.top_documents(0)
+    page, top = show(lda, show="shelf"), lda.top_documents(0)
     assert list(top.text) == [texts[row] for row in top.index]
     assert page.locator("#top-documents h5").all_inner_texts() == list(top.Title)
     first = page.locator("#top-documents article").first

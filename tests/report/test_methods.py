@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 import samples
+import scipy.sparse
 from selectolax.lexbor import LexborHTMLParser
 
 import ladle
@@ -135,3 +136,16 @@ def test_the_paragraph_reads_as_a_researcher_would_write_it(tmp_path):
         assert phrase in paragraph
     for phrase in "e-0", "function words", "a token a", "1 times", "than 1 doc", "n_averaged":
         assert phrase not in paragraph
+
+
+def test_the_methods_tell_the_search_that_ran_though_the_vocabulary_has_unused_words(tmp_path):
+    counts = ladle.simulate(400, 60, 3, length=60).corpus.to_matrix()
+    padded = scipy.sparse.hstack([counts, scipy.sparse.csr_array((400, 50_000), dtype=int)])
+    for matrix in counts, padded, counts[:60]:
+        lda = ladle.LDA(3, max_iter=20, n_starts=8, random_state=0).fit(matrix)
+        lda.save(tmp_path / "model.ladle", documents=False)
+        ladle.load(tmp_path / "model.ladle").report(tmp_path / "report.html")
+        is_small = matrix.shape[0] == 60
+        assert bool(lda.model_.run.refit_words) == is_small
+        for phrase in "k-means", "the corpus is small":
+            assert (phrase in said(tmp_path / "report.html")) == is_small

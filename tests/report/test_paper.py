@@ -7,6 +7,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import samples
 from matplotlib.text import Text
 
 import ladle
@@ -141,3 +142,11 @@ def test_a_click_in_the_diagram_shows_the_topics_words_and_documents(browser, ev
     assert page.locator("aside:visible").count() == 0
     with pytest.raises(LadleError, match=r"not \.csv"):
         evolution.report(tmp_path / "events.csv")
+
+
+@pytest.mark.parametrize("draw", [plot.heat_map, plot.intensity])
+def test_decades_are_not_shown_as_years(draw):
+    corpus = ladle.Corpus.from_texts(samples.texts(), metadata={"year": 1900 + np.arange(90)})
+    figure = draw(ladle.LDA(3, max_iter=20).fit(corpus), "year")
+    shown = [text.get_text() for text in figure.findobj(Text)]
+    assert "1900s" in shown and "1900" not in shown and any("decade" in text for text in shown)

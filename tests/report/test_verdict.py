@@ -43,7 +43,7 @@ def test_shuffled_words_are_noise_at_any_size(n_documents, length):
     corpus = ladle.simulate(n_documents, 200, 3, length=length, eta=0.02, seed=1).corpus
     assert fit(corpus, max_iter=40, n_starts=0).verdict().grade != "noise"
     verdict = fit(shuffled(corpus), max_iter=40, n_starts=0).verdict()
-    assert verdict.grade == "noise" and "more or longer" in verdict.reasons[0]
+    assert verdict.grade == "noise" and "no more often than by chance" in verdict.reasons[0]
 
 
 @pytest.mark.parametrize(

@@ -33,13 +33,17 @@ def test_the_workbook_holds_the_models_numbers(fitted, tmp_path):
     assert list(words.probability) == pytest.approx(fitted.topic_word_[words.topic, columns])
     top = sheets["Top documents"].query("name == 'Space'")
     assert list(top.text) == list(fitted.top_documents(1).text)
-    assert list(top.share) == pytest.approx(list(fitted.top_documents(1).share))
+    assert list(top["share of this document"]) == pytest.approx(list(fitted.top_documents(1).share))
     documents = sheets["Documents"]
     assert (list(documents.text), documents.id[7]) == (samples.texts(), "007")
     assert list(documents["1 · Space"]) == pytest.approx(fitted.doc_topic_[:, 1], abs=1e-9)
     assert list(documents.theme) == list(fitted.corpus_.metadata.theme)
     by_theme = sheets["Prevalence"].query("by == 'theme'")
     assert list(by_theme.high) == pytest.approx(list(fitted.prevalence("theme").high))
+    assert list(by_theme["mean share of a document"]) == pytest.approx(
+        list(fitted.prevalence("theme").share)
+    )
+    assert [name for name, sheet in sheets.items() if "share" in sheet] == ["Topics"]
     assert "collapsed Gibbs" in sheets["Methods"].text[0]
     book = openpyxl.load_workbook(file)
     assert {sheet.freeze_panes for sheet in book} == {"B2"}
@@ -150,3 +154,12 @@ def test_renaming_updates_the_table_of_documents(here, flag):
         here(["topics", "out/model.ladle", "--rename", f"1={name}"])
     before.loc[before.top_topic == "1", "top_name"] = f"'{name}"
     pd.testing.assert_frame_equal(pd.read_csv(Path("out/documents.csv"), dtype=str), before)
+
+
+def test_the_topics_of_new_texts_have_their_shares_and_not_the_models(fitted, tmp_path):
+    texts = [*samples.texts(24, seed=1)[::3], samples.texts(2, seed=1)[1], ""]
+    fitted.export_mixes(texts, tmp_path / "mixes.xlsx")
+    topics, mixes = pd.read_excel(tmp_path / "mixes.xlsx", "Topics"), fitted.transform(texts[:9])
+    assert list(topics["mean share of a document"]) == pytest.approx(mixes.mean(axis=0))
+    assert sorted(topics["documents led"]) == [0, 1, 8] and set(topics["documents"]) == {9}
+    assert "share" not in topics

@@ -106,7 +106,7 @@ def test_truncated_altered_foreign_and_newer_files(saved):
         (lambda: saved.write_bytes(whole[:-40]), "cut short"),
         (lambda: saved.write_text("id,text"), "not a Ladle model"),
         (lambda: rewrite(saved, altered, resign=False), "checksum"),
-        (lambda: rewrite(saved, contents, version=4), "newer Ladle"),
+        (lambda: rewrite(saved, contents, version=5), "newer Ladle"),
     ]:
         damage()
         with pytest.raises(ladle.LadleError, match=cause):

@@ -10,6 +10,7 @@ import pytest
 import samples
 
 import ladle
+from ladle.report import commands
 
 FOLDER = Path(__file__).parents[1] / "data"
 VERSIONS = "version-1", "version-2", "version-3"
@@ -94,8 +95,12 @@ def test_a_run_stopped_in_the_search_is_searched_again_and_ends_as_well():
     np.testing.assert_allclose(lda.trace_, then["trace_after_resuming"], rtol=0.01)
 
 
+# A merged topic now holds on to its documents, so a model with a merge goes on another way.
+GO_ON_OTHERWISE = IN_SEARCH, "version-2/refined.ladle"
+
+
 @pytest.mark.parametrize(
-    "name", [n for n in MODELS if "trace_after_resuming" in ANSWERS[n] and n != IN_SEARCH]
+    "name", [n for n in MODELS if "trace_after_resuming" in ANSWERS[n] and n not in GO_ON_OTHERWISE]
 )
 def test_it_resumes_as_it_would_have(name):
     lda, then = opened(name).resume().resume(30), ANSWERS[name]
@@ -135,3 +140,26 @@ def test_a_model_read_from_a_table():
     assert set(lda.topics().words[space]) == set(samples.THEMES["space"].split())
     assert set(lda.top_documents(space).theme) == {"space"}
     assert list(lda.corpus_.ids[:2]) == ["000", "001"]
+
+
+def test_the_same_numbers_are_promised_only_with_the_release_that_made_the_model(tmp_path):
+    def repeating(lda):
+        return commands.repeating(lda.model_.history, lda.model_.run, lda.model_.sources).note.en
+
+    lda = ladle.load(FOLDER / "version-3/project/version-1/model.ladle")
+    assert "with Ladle 0.1.0+96f7b7c, this gives the same numbers" in repeating(lda)
+    assert f"(0.1.0+96f7b7c, {ladle.__version__})" in repeating(lda.resume(5))
+    assert "not the same numbers" in repeating(lda)
+
+
+def test_an_earlier_model_takes_its_own_day_first_dates():
+    lda = opened("version-3/covariates.ladle")
+    first = lda.corpus_[:3]
+    plain = {"theme": first.metadata.theme, "day": ["2021-02-01", "2021-03-02", "2021-04-03"]}
+    expected = lda.transform(first.texts_at(range(3)), covariates=plain)
+    np.testing.assert_array_equal(lda.transform(first), expected)
+
+
+def test_an_earlier_verdict_without_documents_says_what_it_did_not_check():
+    said = str(opened("version-3/without-documents.ladle").verdict())
+    assert "An earlier release checked only whether the words occur together" in said

@@ -65,14 +65,14 @@ def test_row_ids_go_on_after_dropped_copies(here, split, tmp_path):
     ],
 )
 def test_a_value_keeps_one_spelling(first, later, expected):
-    def corpus(values):
+    def corpus(values, seed):
         return ladle.Corpus.from_texts(
-            samples.texts(2), metadata=None if values is None else {"n": values}
+            samples.texts(2, seed), metadata=None if values is None else {"n": values}
         )
 
-    lda = ladle.LDA(2, max_iter=4).fit(corpus(first))
-    for values in later:
-        lda.resume(1, add=corpus(values))
+    lda = ladle.LDA(2, max_iter=4).fit(corpus(first, 0))
+    for seed, values in enumerate(later, 1):
+        lda.resume(1, add=corpus(values, seed))
     assert list(map(repr, lda.prevalence("n").query("topic == 0").n)) == list(map(repr, expected))
 
 

@@ -192,7 +192,7 @@ def test_suggestions_and_their_cross_validation():
 def test_agreement_matches_topics_to_codes_as_scikit_learn_scores_them():
     from sklearn.metrics import cohen_kappa_score, normalized_mutual_info_score
 
-    lda = estimator(5).fit(CORPUS, vectors=VECTORS)
+    lda = estimator(4).fit(CORPUS, vectors=VECTORS)
     found, topics = lda.agreement("truth"), lda.doc_topic_.argmax(axis=1)
     np.testing.assert_array_equal(found.table, pd.crosstab(THEME, topics))
     code_of = {topic: code for code, topic in found.matches.items()}
@@ -332,6 +332,7 @@ def test_the_commands_give_what_python_does(here):
     assert '"accuracy": 1.0' in here("agree out/model.ladle --codes theme --json").out
     assert "orbit" in here("similar out/model.ladle --id 001 -n 3").out
     assert "No document has the id" in here("similar out/model.ladle --id oven", 2).err
-    here("resume out/model.ladle --add texts.csv --vectors v.npy --sweeps 5 --no-documents")
+    samples.write_table("later.csv", seed=1)
+    here("resume out/model.ladle --add later.csv --vectors v.npy --sweeps 5 --no-documents")
     here("topics out/model.ladle --rename 0=Kitchen")
     assert pd.read_csv("out/documents.csv")["suggested"][0] == "Kitchen"

@@ -80,7 +80,8 @@ def test_documents_with_no_word_keep_their_places(fitted):
 def test_the_commands_and_the_methods_say_so(here):
     here("train texts.csv -k 3 -o out")
     assert "Give add" in here("resume out/model.ladle --freeze", 2).err
-    here("resume out/model.ladle --add texts.csv --freeze --sweeps 7")
+    samples.write_table("later.csv", seed=1)
+    here("resume out/model.ladle --add later.csv --freeze --sweeps 7")
     here("resume out/model.ladle --sweeps 3")
     model = (lda := ladle.load("out/model.ladle")).model_
     assert "alone for 7 sweeps" in methods.paragraph(model, model.history, lda.corpus_.summary()).en

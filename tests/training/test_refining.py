@@ -64,10 +64,8 @@ def test_a_merge_holds_where_a_spare_topic_could_take_one_half(alpha, tmp_path):
     merged.save(tmp_path / "m.ladle")
     later = ladle.load(tmp_path / "m.ladle").refine(drop_words=["oven"])
     later.resume(500, add=samples.texts(9, seed=1))
-    # A fixed alpha keeps a spare topic alive, and in a long run a theme may drift into it.
-    for model in (merged, later) if alpha is None else (merged,):
-        assert (model.doc_topic_[[0, 1, 3, 4]].argmax(axis=1) == min(groups)).all()
     for model in merged, later:
+        assert (model.doc_topic_[[0, 1, 3, 4]].argmax(axis=1) == min(groups)).all()
         np.testing.assert_allclose(model.doc_topic_.sum(axis=1), 1)
         assert alpha is None or model.doc_topic_prior == alpha
 

@@ -38,7 +38,8 @@ def test_a_document_of_millions_of_tokens_gets_its_true_mix():
 def test_added_texts_are_split_as_the_models_were(here, tmp_path):
     (tmp_path / "some.txt").write_text("\n".join(samples.texts(30)))
     here("train some.txt -k 3 --split 14 --sweeps 20 -o out")
-    in_python = ladle.load("out/model.ladle").resume(5, add=samples.texts(30))
+    in_python = ladle.load("out/model.ladle").resume(5, add=samples.texts(30, seed=1))
+    (tmp_path / "some.txt").write_text("\n".join(samples.texts(30, seed=1)))
     assert "Warning" not in here("resume out/model.ladle --add some.txt --sweeps 5").err.replace(
         "Warning: The fit", ""
     )
@@ -49,9 +50,10 @@ def test_added_texts_are_split_as_the_models_were(here, tmp_path):
         lda.resume(1, add=ladle.Corpus.read("some.txt"))
 
 
-def test_ids_that_the_model_has_get_a_warning(fitted, table):
+def test_ids_that_the_model_has_get_a_warning(fitted):
+    other_texts = ladle.Corpus.from_texts(samples.texts(seed=1), ids=fitted.corpus_.ids)
     with pytest.warns(LadleWarning, match="90 added documents have an id .* 000, 001"):
-        fitted.resume(1, add=ladle.Corpus.read(table))
+        fitted.resume(1, add=other_texts)
 
 
 @pytest.mark.parametrize(("given", "expected"), [("auto", 4), (1, 1)])

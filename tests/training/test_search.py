@@ -248,7 +248,8 @@ def test_a_run_stopped_in_the_search_resumes_to_the_same_model(stop, tmp_path):
     assert stopped.diagnostics().support.isna().all() == (stop >= 0)
     samples.assert_same_fit(stopped.resume(), expected)
     assert stopped.diagnostics().equals(expected.diagnostics())
-    assert ladle.load(path).resume(5, add=SMALL).diagnostics().support.notna().all()
+    more = ladle.simulate(20, 80, 4, length=30, seed=1).corpus
+    assert ladle.load(path).resume(5, add=more).diagnostics().support.notna().all()
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from typing import Any
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse
+from starlette.responses import HTMLResponse, PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ladle.locales import say
@@ -52,6 +52,9 @@ class Guard:
         app = self._app
         if not (is_here and (has_token or has_cookie)):
             app = PlainTextResponse(f"{_REFUSAL.en}\n{_REFUSAL.text('zh')}\n", 403)
+        elif not is_own:
+            # The browser came from the file that opened it, and would send no cookie on a reload.
+            app = HTMLResponse('<!doctype html><meta http-equiv="refresh" content="0; url=/">')
         await app(scope, receive, send_with_headers)
 
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from itertools import count
 from pathlib import Path
 
 from ladle.app import records, tasks
 from ladle.app.choices import Choices
+from ladle.app.folders import new_folder
 from ladle.errors import LadleError
 from ladle.locales import say
 from ladle.readers.folders import is_hidden
@@ -42,18 +42,6 @@ def source_in(folder: Path) -> Path:
     """What to read of the files that were brought: the only one, or else all as a folder."""
     entries = [path for path in folder.iterdir() if not is_hidden(path.name)]
     return entries[0] if len(entries) == 1 else folder
-
-
-def new_folder(parent: Path, name: str, first: int | None = None) -> Path:
-    """Makes the first free of name-1, name-2 and so on. Without `first`, the bare name is tried."""
-    for number in count(first or 1):
-        folder = parent / (name if number == 1 and not first else f"{name}-{number}")
-        try:
-            folder.mkdir()
-        except FileExistsError:
-            continue
-        break
-    return folder
 
 
 @dataclass(frozen=True)

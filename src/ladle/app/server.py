@@ -29,7 +29,7 @@ def serve(folder: Path, port: int, opens_browser: bool, announce: Callable[[str]
     root = folder.expanduser().resolve()
     with _listening(port) as listener, writable(root):
         runner = Runner()  # before the temporary folder moves, since a socket's path must be short
-        with _scratch_in(root), closing(runner):
+        with _scratch_in(root) as scratch, closing(runner):
             notices.route_warnings()
             token, port = secrets.token_urlsafe(32), listener.getsockname()[1]
             config = uvicorn.Config(
@@ -42,8 +42,22 @@ def serve(folder: Path, port: int, opens_browser: bool, announce: Callable[[str]
             )
             announce(address := f"http://127.0.0.1:{port}/?token={token}")
             if opens_browser:
-                threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+                page = _private_page(scratch, address).as_uri()
+                threading.Thread(target=webbrowser.open, args=[page], daemon=True).start()
             uvicorn.Server(config).run([listener])
+
+
+def _private_page(folder: Path, address: str) -> Path:
+    """A file that only this user can read, and that leads the browser on to the address.
+
+    The address holds the token, and other users of the machine can read a browser's command line.
+    """
+    with tempfile.NamedTemporaryFile("w", suffix=".html", dir=folder, delete=False) as file:
+        file.write(
+            f'<!doctype html><meta http-equiv="refresh" content="0; url={address}">'
+            f'<title>Ladle</title><a href="{address}">Ladle</a>'
+        )
+    return Path(file.name)
 
 
 def _listening(port: int) -> socket.socket:
@@ -60,7 +74,7 @@ def _listening(port: int) -> socket.socket:
 
 
 @contextmanager
-def _scratch_in(root: Path) -> Iterator[None]:
+def _scratch_in(root: Path) -> Iterator[Path]:
     """Uploads and unpacked archives stay in the app's folder too."""
     for left in root.glob(f"{_SCRATCH}*"):
         owner = left.name.removeprefix(_SCRATCH).partition("-")[0]
@@ -71,4 +85,4 @@ def _scratch_in(root: Path) -> Iterator[None]:
         prefix=prefix, dir=root, ignore_cleanup_errors=True
     ) as scratch:
         tempfile.tempdir = os.environ["TMPDIR"] = scratch
-        yield
+        yield Path(scratch)

@@ -4,6 +4,7 @@ So the paths that a model records are relative, and its commands work in a copy 
 """
 
 import os
+import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -12,16 +13,18 @@ from msgspec import Struct
 
 from ladle.app import notices, records
 from ladle.app.choices import Changes, Choices, Reading
+from ladle.app.folders import new_folder
 from ladle.core.options import FitOptions
 from ladle.corpus import Corpus
 from ladle.errors import LadleError
 from ladle.estimator import load
 from ladle.locales import say
 from ladle.readers import building
-from ladle.readers.manifest import MODEL
+from ladle.readers.manifest import MANIFEST, MODEL
 from ladle.report.groups import N_REFITS
 from ladle.runs import evolution_folder, jobs
 from ladle.runs.new_input import NewInput, Tally
+from ladle.runs.ownership import is_unchanged
 from ladle.runtime.progress import activity, note
 from ladle.storage import model_file
 from ladle.studies import refits
@@ -153,12 +156,37 @@ class Evolve(Task):
     n_topics: int
 
     def run(self) -> None:
-        lda, folder = load(Path(self.version, MODEL)), Path(self.version, EVOLUTION)
+        version = Path(self.version)
+        lda, earlier = load(version / MODEL), latest_evolution(version)
+        folder = new_folder(version, EVOLUTION, _evolution_number(earlier) + 1 if earlier else None)
         question = {"by": self.by, "periods": self.periods or None}
         options = FitOptions(random_state=lda.model_.settings.seed)
-        to = jobs.Destination(folder, force=True)
-        evolution_folder.fill(lambda: lda.corpus_, self.n_topics, question, options, to, -1)
+        to = jobs.Destination(folder)
+        try:
+            evolution_folder.fill(lambda: lda.corpus_, self.n_topics, question, options, to, -1)
+        except BaseException:
+            shutil.rmtree(folder)
+            raise
         records.write(folder / RECORD, self)
+        # It takes the place of the last one, unless the user has edited or added a file there.
+        if earlier and _holds_only_results(earlier):
+            shutil.rmtree(earlier)
+            folder.rename(earlier)
+
+
+def latest_evolution(version: Path) -> Path | None:
+    folders = [path.parent for path in version.glob(f"{EVOLUTION}*/{RECORD}")]
+    return max(filter(_evolution_number, folders), key=_evolution_number, default=None)
+
+
+def _evolution_number(folder: Path | None) -> int:
+    """1 for evolution, 2 for evolution-2, and 0 for anything else."""
+    found = re.fullmatch(rf"{EVOLUTION}(?:-(\d{{1,9}}))?", folder.name if folder else "")
+    return int(found[1] or 1) if found else 0
+
+
+def _holds_only_results(folder: Path) -> bool:
+    return all(is_unchanged(path) or path.name in (RECORD, MANIFEST) for path in folder.iterdir())
 
 
 class Applied(Struct):

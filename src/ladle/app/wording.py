@@ -19,9 +19,10 @@ LABELS = {
     "terms": say("Terms to keep whole"),
     "drop-duplicates": say("Leave out copies of a text"),
     "drop-repeated": say("Leave out lines that many texts repeat"),
+    "encoder": say("The encoder"),
     "cluster-by": say("Independent units"),
 }
-_FLAG = re.compile(rf"(?<!-)--({'|'.join(LABELS)})(?![\w-])(?: ?[(（]\w+=True[)）])?", re.ASCII)
+_FLAG = re.compile(rf"(?<!-)--({'|'.join(LABELS)})(?![\w-])(?: ?[(（]\w+=\S+?[)）])?", re.ASCII)
 _STAGES = {
     "Reading": say("Reading the texts"),
     "Choosing the words": say("Choosing the words"),
@@ -35,6 +36,7 @@ _STAGES = {
     "Saving the model": say("Saving the model"),
     "Opening the model": say("Opening the model"),
     "Measuring the topics": say("Measuring the topics"),
+    "Checking the topics": say("Checking the topics"),
     "Writing the report": say("Writing the report"),
     "Inferring": say("Finding the topics of the new texts"),
     "Exporting": say("Writing the file"),

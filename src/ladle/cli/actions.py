@@ -350,6 +350,7 @@ def report(
     by: str | None,
     controls: Sequence[str] | None,
     cluster_by: str,
+    show: Sequence[str] | None,
     language: str | None,
     no_documents: bool,
     force: bool,
@@ -363,7 +364,8 @@ def report(
     with claimed(output.parent, [output.name], force, values.paths_in(path)):
         lda = load(path)
         columns = values.columns(controls, lda.model_)
-        options = ReportOptions(not no_documents, by, columns, cluster_by, language)
+        shown = tuple(values.columns(show, lda.model_) or ())
+        options = ReportOptions(not no_documents, by, columns, cluster_by, language, shown)
         lda.report(output, **msgspec.structs.asdict(options))
         places = results.places_of(path, REPORT)
         if output.is_file() and output.resolve() in [place.resolve() for place in places]:
@@ -372,13 +374,20 @@ def report(
 
 
 def export(
-    path: Path, to: str | None, output: Path, language: str | None, force: bool, display: Display
+    path: Path,
+    to: str | None,
+    output: Path,
+    show: Sequence[str] | None,
+    language: str | None,
+    force: bool,
+    display: Display,
 ) -> None:
     lda = results.opened(path)
     files = exports.files_for(lda.model_, output, to)
     place, names = files[0].parent, [file.name for file in files]
     with claimed(place, names, force, [path]):
-        for command in lda.export(output, to, language=language).commands:
+        shown = values.columns(show, lda.model_) or ()
+        for command in lda.export(output, to, language=language, show=shown).commands:
             printing.say(command)
     printing.tell(f"Wrote {' and '.join(map(str, files))}", display)
 

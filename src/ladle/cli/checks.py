@@ -13,12 +13,14 @@ from ladle.runs.claims import claimed
 
 def agree(path: Path, codes: str, n_jobs: int, display: Display) -> None:
     found = results.opened(path).set_params(n_jobs=n_jobs).agreement(codes)
+    assert found.by_code is not None
     table = found.table.rename(columns=str).reset_index()
     if display.json:
-        printing.print_json(vars(found) | {"table": printing.records(table)})
+        tables = {"table": table, "by_code": found.by_code.reset_index()}
+        printing.print_json(vars(found) | {n: printing.records(t) for n, t in tables.items()})
         return
     table.insert(1, "its topic", [found.matches.get(code, "") for code in table["code"]])
-    printing.print_table(table)
+    printing.print_table(table.join(found.by_code[["recall", "precision"]], on="code"))
     printing.say(str(found))
 
 

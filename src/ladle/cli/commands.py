@@ -30,6 +30,7 @@ from ladle.cli.options import (
     Reading,
     Running,
     Seed,
+    Show,
     Steering,
     TableOrFigure,
     Weights,
@@ -470,6 +471,7 @@ def report(
     by: Annotated[str | None, Option(help="The column whose differences to show.")] = None,
     controls: Controls = None,
     cluster_by: ClusterBy = "auto",
+    show: Show = None,
     language: Language = None,
     no_documents: NoDocuments = False,
     force: Force = False,
@@ -478,7 +480,9 @@ def report(
     """Write a model's report again."""
     from ladle.cli import actions
 
-    actions.report(model, output, by, controls, cluster_by, language, no_documents, force, display)
+    actions.report(
+        model, output, by, controls, cluster_by, show, language, no_documents, force, display
+    )
 
 
 @command
@@ -489,6 +493,7 @@ def export(
         str | None, Option(help="xlsx, docx, csv or mallet. The default follows -o.")
     ] = None,
     output: Output,
+    show: Show = None,
     language: Language = None,
     force: Force = False,
     display: Display,
@@ -496,7 +501,7 @@ def export(
     """Write a workbook or a Word file; or full tables or a MALLET state into a folder."""
     from ladle.cli import actions
 
-    actions.export(model, to, output, language, force, display)
+    actions.export(model, to, output, show, language, force, display)
 
 
 @command

@@ -12,7 +12,7 @@ from ladle.cli import printing, values
 from ladle.cli.options import Display
 from ladle.errors import LadleError, missing_extra
 from ladle.estimator import LDA
-from ladle.evaluate.effects import HOLDS_FROM, SIGNIFICANT
+from ladle.evaluate.effects import HOLDS_FROM, SIGNIFICANT, outcome
 from ladle.evaluate.language import checked_language
 from ladle.runs import jobs, results
 from ladle.runs.claims import claimed
@@ -46,11 +46,13 @@ def effects(
         numbers = table.select_dtypes(float).map(lambda value: f"{value:.3g}", na_action="ignore")
         printing.print_table(table.assign(**numbers))
     is_clear = table["q_value"] < SIGNIFICANT
-    outcome = f"{is_clear.sum()} of {table['q_value'].count()} tests have q below 0.05."
+    found = f"{is_clear.sum()} of {table['q_value'].count()} tests have q below 0.05."
+    if not is_clear.any():
+        found += f" {outcome(table, table.attrs['cluster']).en}"
     if "holds" in table and is_clear.any():
         n_holding = (table["holds"][is_clear] >= HOLDS_FROM).sum()
-        outcome += f" {n_holding} of those hold in at least two thirds of the refits."
-    printing.tell(f"{table.attrs['description']} {outcome}")
+        found += f" {n_holding} of those hold in at least two thirds of the refits."
+    printing.tell(f"{table.attrs['description']} {found}")
 
 
 def prevalence(
@@ -83,6 +85,7 @@ def prevalence(
     elif output is None:
         shares = table[["low", "high"]].map("{:.1%}".format, na_action="ignore")
         printing.print_table(table.assign(**shares))
+    printing.tell(table.attrs["description"])
 
 
 def words(

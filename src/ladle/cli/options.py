@@ -40,6 +40,10 @@ Weights = Annotated[str | None, Option(help="A column of survey weights.")]
 Language = Annotated[
     str | None, Option(help="Write in en, zh or zh-Hant. The default follows the corpus.")
 ]
+Show = Annotated[
+    list[str] | None,
+    Option(help="Metadata that a page or Word file leaves out by default, as name,email; or id."),
+]
 TableOrFigure = Annotated[
     Path | None,
     Option(

@@ -151,4 +151,6 @@ def paths_in(*given: Any) -> list[Path]:
 
 
 def columns(given: Sequence[str] | None, model: Model) -> list[str] | None:
-    return find_columns(given, model.require_documents("controls").corpus) if given else None
+    return (
+        find_columns(given, model.require_documents("naming its columns").corpus) if given else None
+    )

@@ -33,6 +33,7 @@ class Covariate:
     # For a time, the knots of a piecewise linear curve. For a number, its lowest value, highest
     # value, mean and standard deviation.
     points: tuple[float, ...] = ()
+    dayfirst: bool | None = None  # in the dates of the fit, if they showed it
 
     @property
     def width(self) -> int:
@@ -76,8 +77,9 @@ class Features(NamedTuple):
             np.concatenate([self.codes, other.codes]),
         )
 
-    def without_covariates(self) -> "Features":
-        return self._replace(covariates=np.full_like(self.covariates, np.nan))
+    def with_only_vectors(self) -> "Features":
+        no_covariates = np.full_like(self.covariates, np.nan)
+        return Features(self.vectors, no_covariates, np.zeros_like(self.codes))
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,7 @@ class Sources:
     codes: tuple[str, ...] = ()  # code c is topic c
     label_column: str | None = None
     names_its_covariates: bool = True  # they were given by name, and not as values
+    unread_lines: tuple[str, ...] = ()  # repeated lines that are left out before texts are embedded
 
     @property
     def has_vectors(self) -> bool:

@@ -23,6 +23,14 @@ class Batch(NamedTuple):
     def documents(self) -> NDArray[np.int64]:
         return np.repeat(np.arange(len(self.lengths)), self.lengths)
 
+    def bags(self) -> list[bytes]:
+        """Each document's words in a form that is equal for the same words in any order."""
+        return [np.sort(ids).tobytes() for ids in np.split(self.ids, self.lengths.cumsum()[:-1])]
+
+    def has_word_order(self) -> bool:
+        """False for counts, whose documents list their words in the vocabulary's order."""
+        return bool(((np.diff(self.ids) < 0) & (np.diff(self.documents()) == 0)).any())
+
     def kept(self, keep: NDArray[np.bool_]) -> "Batch":
         places = np.flatnonzero(keep)
         lengths = places.searchsorted(self.lengths.cumsum())  # each document's end, at first

@@ -79,7 +79,7 @@ def extended(old: Corpus, new: Corpus) -> Corpus:
     if repeated := [str(given) for given in ids[len(old) :] if str(given) in had]:
         warnings.warn(
             f"{len(repeated):,} added documents have an id that the model already has: "
-            f"{some_of(repeated, 5)}. All are kept, so any that were added before now count twice.",
+            f"{some_of(repeated, 5)}. Their texts differ, so all are kept.",
             LadleWarning,
             stacklevel=4,
         )

@@ -145,7 +145,11 @@ class Aligner:
             "metadata": corpus.metadata,
             "excerpts": corpus.excerpts,
             "texts": corpus.texts,
-            "facts": Facts(split=corpus.facts.split),
+            "facts": Facts(
+                split=corpus.facts.split,
+                has_row_numbers=corpus.facts.has_row_numbers,
+                copies=corpus.facts.copies,
+            ),
         }
         if corpus.cut is not None and self._cuts_alike(corpus.steps):
             return self._from_cut(corpus.cut, rows)

@@ -54,9 +54,17 @@ def codes_of(corpus: Corpus, given: Any, what: str = "labels") -> Codes:
     values = pd.Series(given, dtype=object) if isinstance(given, list | tuple) else given
     column = column_of(corpus, values, what, what)
     cells = [cell if isinstance(cell, _LISTS) else _text(cell) for cell in column.tolist()]
+    # A text has the codes of its dropped copies too.
+    on_copies = (
+        (corpus.facts.copies or {}).get(str(column.name), []) if isinstance(given, str) else []
+    )
+    cells += [cell for _, cell in on_copies]
     separator = _separator({cell for cell in cells if isinstance(cell, str)})
     lists = [separator.split(cell) if isinstance(cell, str) else cell for cell in cells]
     spelled = [[code for code in map(_text, own) if code not in _UNCODED] for own in lists]
+    for (row, _), codes in zip(on_copies, spelled[len(corpus) :], strict=True):
+        spelled[row] += codes
+    del spelled[len(corpus) :]
     spellings: dict[str, list[str]] = {}
     for code, _ in Counter(code for own in spelled for code in own).most_common():
         spellings.setdefault(key_of(code), []).append(code)

@@ -160,6 +160,11 @@ class Corpus(Tokens):
         return self._ids
 
     @property
+    def has_row_numbers(self) -> bool:
+        """Whether the ids count the input's rows from 0. Other ids very seldom begin there."""
+        return self.facts.has_row_numbers or (len(self) > 0 and str(self._ids[0]) in ("0", "0#1"))
+
+    @property
     def metadata(self) -> pd.DataFrame:
         """The other columns of the input, a row per document."""
         return self._metadata
@@ -172,7 +177,7 @@ class Corpus(Tokens):
     def __getitem__(self, rows: Any) -> "Corpus":
         """A corpus of these rows, by slice, mask or positions. The vocabulary stays the same."""
         places = self._places(rows)
-        tokens = self.tokens_at(places)
+        tokens, facts = self.tokens_at(places), self.facts.for_some_rows(places, len(self))
         return Corpus(
             tokens.words,
             tokens.offsets,
@@ -183,7 +188,7 @@ class Corpus(Tokens):
             texts=self.texts.taken(places),
             steps=self.steps,
             cut=self.cut and self.cut.at(places),
-            facts=self.facts.for_some_rows(len(self)),
+            facts=facts.changed(has_row_numbers=self.has_row_numbers or None),
         )
 
     def _places(self, rows: Any) -> NDArray[np.int64]:

@@ -10,6 +10,7 @@ import pandas as pd
 from ladle.core.document_prior import MAX_LEVELS, Covariate
 from ladle.core.tallies import Floats
 from ladle.corpus.corpus import Corpus
+from ladle.corpus.dates import DayOrderError, day_order
 from ladle.corpus.variables import Variable, as_numbers, column_of, variable_of
 from ladle.errors import LadleError, LadleWarning, some_of
 from ladle.readers.containers import from_arrow
@@ -38,10 +39,11 @@ def _columns(corpus: Corpus, entries: Sequence[Any]) -> list["pd.Series[Any]"]:
 
 def learned(corpus: Corpus, entries: Sequence[Any]) -> tuple[tuple[Covariate, ...], Floats]:
     """The covariates of a fit, and documents x their values."""
-    variables = [variable_of(column) for column in _columns(corpus, entries)]
+    columns = _columns(corpus, entries)
+    variables = [_variable(column, None) for column in columns]
     if len({variable.name for variable in variables}) < len(variables):
         raise LadleError("Two of the covariates have the same name. Give each column once.")
-    covariates = tuple(map(_described, variables))
+    covariates = tuple(map(_described, variables, columns))
     if sum(covariate.width for covariate in covariates) > MAX_LEVELS:
         widest = max(covariates, key=lambda covariate: covariate.width)
         raise LadleError(
@@ -51,7 +53,14 @@ def learned(corpus: Corpus, entries: Sequence[Any]) -> tuple[tuple[Covariate, ..
     return covariates, _warned_of_gaps(covariates, [variable.values for variable in variables])
 
 
-def _described(variable: Variable) -> Covariate:
+def _variable(column: "pd.Series[Any]", dayfirst: bool | None) -> Variable:
+    try:
+        return variable_of(column, dayfirst)
+    except DayOrderError as error:
+        raise LadleError(*error.args) from None
+
+
+def _described(variable: Variable, column: "pd.Series[Any]") -> Covariate:
     known = variable.values[~np.isnan(variable.values)]
     if len(distinct := np.unique(known)) < 2:
         raise LadleError(f"The covariate {variable.name!r} doesn't vary, so leave it out.")
@@ -65,7 +74,8 @@ def _described(variable: Variable) -> Covariate:
             )
     else:
         points = np.quantile(distinct, np.linspace(0, 1, min(_MOST_KNOTS, len(distinct))))
-    return Covariate(variable.name, variable.kind, points=tuple(points.tolist()))
+    dayfirst = day_order(column) if variable.kind == "time" else None
+    return Covariate(variable.name, variable.kind, points=tuple(points.tolist()), dayfirst=dayfirst)
 
 
 def _levels(variable: Variable) -> tuple[str, ...]:
@@ -98,7 +108,9 @@ def _values(covariate: Covariate, column: "pd.Series[Any]") -> Floats:
         return variable.values
     if covariate.kind == "number" and (numbers := as_numbers(column)) is not None:
         return np.asarray(numbers)
-    if (variable := variable_of(column)).kind != covariate.kind:
+    # New dates are read as the fit's were, unless they show another order themselves.
+    dayfirst = covariate.dayfirst if (shown := day_order(column)) is None else shown
+    if (variable := _variable(column, dayfirst)).kind != covariate.kind:
         raise LadleError(f"{covariate.name!r} must hold a {covariate.kind}, as it did in the fit.")
     return variable.values
 

@@ -40,6 +40,13 @@ class AmbiguousDatesError(LadleError):
     pass
 
 
+class DayOrderError(AmbiguousDatesError):
+    """Its argument is the message for a caller that has no option for the order."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} Or give dayfirst=True or False (--day-first, --month-first)."
+
+
 def mapped(column: "pd.Series[Any]", convert: Callable[[Any], Any]) -> "pd.Series[Any]":
     """Missing values stay missing. Whole numbers and strings are converted once for each value."""
     repeats = pd.api.types.infer_dtype(column) in ("string", "integer")
@@ -54,7 +61,7 @@ def as_dates(column: "pd.Series[Any]", dayfirst: bool | None = None) -> "pd.Seri
         return column
     if column.dtype.kind == "b":
         return None
-    texts = mapped(column, lambda value: unicodedata.normalize("NFKC", cell_text(value)).strip())
+    texts = _as_texts(column)
     values = [value for value in texts.dropna().unique() if value.lower() not in BLANKS]
     days = _from_numbers(values)
     if days is None and column.dtype.kind != "f":
@@ -65,6 +72,15 @@ def as_dates(column: "pd.Series[Any]", dayfirst: bool | None = None) -> "pd.Seri
     if days is None:
         return None
     return pd.Series(texts.map(days.get, "ignore").astype("datetime64[s]"))
+
+
+def _as_texts(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    return mapped(column, lambda value: unicodedata.normalize("NFKC", cell_text(value)).strip())
+
+
+def day_order(column: "pd.Series[Any]") -> bool | None:
+    """Whether its dates have the day first, as 31/03/2024 has. None if they don't show it."""
+    return _day_order(_days_and_months(_as_texts(column).dropna().unique().tolist()))
 
 
 def _from_numbers(values: list[str]) -> dict[str, pd.Timestamp | None] | None:
@@ -146,21 +162,25 @@ def _has_month_name(value: str) -> bool:
     )
 
 
+def _days_and_months(values: list[str]) -> list[re.Match[str]]:
+    """The dates that would change if day and month were swapped."""
+    found = filter(None, map(_DAY_AND_MONTH.fullmatch, values))
+    return [match for match in found if int(match[1]) != int(match[2])]
+
+
+def _day_order(dates: list[re.Match[str]]) -> bool | None:
+    day_leads, month_leads = (any(int(match[part]) > 12 for match in dates) for part in (1, 2))
+    return None if day_leads == month_leads else day_leads
+
+
 def _is_day_first(values: list[str], name: object) -> bool:
-    found = [
-        match
-        for match in map(_DAY_AND_MONTH.fullmatch, values)
-        if match and int(match[1]) != int(match[2])
-    ]
-    day_leads, month_leads = (any(int(match[part]) > 12 for match in found) for part in (1, 2))
-    if found and day_leads == month_leads:
-        raise AmbiguousDatesError(
-            f"The dates in {name!r} are ambiguous: "
-            f"{found[0][0]} could have the day or the month first. "
-            "Write them as 2024-03-31, "
-            "or give dayfirst=True or False (--day-first, --month-first)."
+    dates = _days_and_months(values)
+    if dates and _day_order(dates) is None:
+        raise DayOrderError(
+            f"The dates in {name!r} are ambiguous: {dates[0][0]} could have the day or the month "
+            "first. Write them as 2024-03-31."
         )
-    return day_leads
+    return bool(_day_order(dates))
 
 
 def _day(value: str, dayfirst: bool) -> pd.Timestamp | None:

@@ -34,10 +34,11 @@ def joined(corpus: Corpus, given: Any, on: str) -> Corpus:
         raise LadleError(f"The table has rows that differ for the same {on}: {some_of(twice)}.")
     ours, are_row_numbers = _own_keys(corpus, on, table.index)
     places, unused = table.index.get_indexer(ours), table.index.difference(ours, sort=False)
-    # A table that counts from 1 would match all rows but one, and each of them wrongly.
-    is_shifted = are_row_numbers and len(unused) > 0 and "0" not in table.index
-    if (places < 0).all() or is_shifted:
-        numbered = " These documents had no ids, so theirs are row numbers from 0."
+    if (places < 0).all() or (are_row_numbers and _may_count_from_one(table.index, ours)):
+        numbered = (
+            " These documents had no ids, so theirs are row numbers from 0, as in documents.csv. "
+            "A table that counts from 1 would be one row off."
+        )
         raise LadleError(
             f"The table's {on} doesn't match the model's.{numbered if are_row_numbers else ''} "
             f"The table has {some_of(unused.tolist(), 3) or 'none'}, "
@@ -55,6 +56,14 @@ def joined(corpus: Corpus, given: Any, on: str) -> Corpus:
     added = table.convert_dtypes(convert_string=False, convert_floating=False)
     added = added if (places < 0).any() else table  # whole numbers stay whole beside a gap
     return corpus.with_columns(added.reset_index(drop=True).reindex(places))
+
+
+def _may_count_from_one(theirs: "pd.Index[Any]", ours: "pd.Index[Any]") -> bool:
+    """Such a table would match nearly all row numbers, and each of them wrongly."""
+    if "0" in theirs or "0#1" in theirs:
+        return False
+    is_first_rows = set(theirs) == set(map(str, range(1, len(theirs) + 1))) and "0" in ours
+    return is_first_rows or not theirs.isin(ours).all()
 
 
 def _key(value: Any) -> str:
@@ -92,7 +101,4 @@ def _own_keys(corpus: Corpus, on: str, theirs: "pd.Index[Any]") -> tuple["pd.Ind
         # The table has a row for each passage, or for each text that they were cut from.
         sources = pd.Index(list(map(_key, metadata[SOURCE].tolist())), dtype=object)
         keys = keys.where(keys.isin(theirs), sources)
-        distinct = sources.unique().tolist()
-    else:
-        distinct = keys.tolist()
-    return keys, distinct == list(map(str, range(len(distinct))))
+    return keys, corpus.has_row_numbers

@@ -82,6 +82,13 @@ def levels_of(column: "pd.Series[Any]") -> tuple[Codes, list[Any]]:
     return codes.astype(np.int64), found.tolist()
 
 
+def sources_of(corpus: Corpus) -> Codes:
+    """Numbers the texts that the documents came from. Only passages share a number."""
+    if corpus.facts.split and SOURCE in corpus.metadata:
+        return np.asarray(pd.factorize(corpus.metadata[SOURCE], use_na_sentinel=False)[0], np.int64)
+    return np.arange(len(corpus))
+
+
 def ranks_of(labels: list[Any]) -> list[float] | None:
     """For ratings such as 4, "4 stars", "4/5", 四星 or ★★★★☆. Marks such as n/a come last."""
     ranks = []

@@ -1,6 +1,6 @@
 """A vector for each document: from an encoder, or the user's own."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from ladle.runtime.memory import pieces, spooled
 from ladle.runtime.progress import activity, advance
 from ladle.text.cells import well_formed
 from ladle.text.encoder import Encoder
+from ladle.text.repeats import without_repeats
 
 _TEXTS_AT_ONCE = 256
 
@@ -73,16 +74,20 @@ def check_rows(table: NDArray[Any], n_documents: int) -> NDArray[Any]:
     return table
 
 
-def embedded(corpus: Corpus, encoder: Encoder) -> NDArray[np.float32]:
+def embedded(
+    corpus: Corpus, encoder: Encoder, unread_lines: Collection[str]
+) -> NDArray[np.float32]:
     """A blank text gets zeros. The table is kept on disk until it is rounded."""
     if corpus.excerpts is None:
         raise LadleError("An encoder needs texts, and these are counts. Give vectors instead.")
-    width = 0
+    width, unread = 0, frozenset(unread_lines)
 
     def tables() -> Iterator[NDArray[Any]]:
         nonlocal width
         for first in range(0, len(corpus), _TEXTS_AT_ONCE):
             texts = corpus.texts_at(range(first, min(first + _TEXTS_AT_ONCE, len(corpus))))
+            if unread:
+                texts = [without_repeats(text, unread, gap="").strip("| \n") for text in texts]
             table = as_table(encoder.embed(list(map(well_formed, texts))))
             if table.shape != (len(texts), width or table.shape[1]):
                 raise LadleError(

@@ -1,74 +1,70 @@
 """What the verdict needs from the documents. A model that is saved without them keeps it."""
 
 import numpy as np
-import scipy.sparse
-from numpy.typing import NDArray
+import pandas as pd
 
-from ladle.corpus import Corpus
-from ladle.model import Checks, Model
+from ladle.core.tallies import Integers
+from ladle.evaluate import held_out
+from ladle.evaluate.agreement import with_own_codes
+from ladle.evaluate.distinct_text import distinct_text
+from ladle.model import Checks, CodesFound, Model
+from ladle.runtime.progress import activity
+from ladle.text.language import language_of_each
 
-Integers = NDArray[np.int64]
-_MOST_TOKENS, _PIECE_TOKENS, _N_WORDS, _N_SHUFFLES = 50_000, 50, 200, 20
+_MOSTLY_REPEATED = 0.75  # of a topic's tokens
+_LEAST_JUDGED = 20  # tokens of a topic in the sample, to say that it is repeated
+_LANGUAGE_TEXTS = 3000  # whose languages are found
+_LEAST_OTHER_LANGUAGES = 0.15  # of the texts; fewer don't stand in the way of the subjects
 
 
 def checks_of(model: Model) -> Checks | None:
-    """None if an earlier release saved the model without its documents."""
+    """None if an earlier release saved the model without its documents and its checks."""
     if model.documents is None:
         return model.checks
     return model.cached(_measured)
 
 
+@activity("Checking the topics")
 def _measured(model: Model) -> Checks:
-    documents = model.require_documents("a verdict")
-    has_words = np.diff(documents.corpus.offsets) > 0
-    counts = np.zeros(model.n_topics, np.int64)
-    for rows, mixes in model.mixes_in_pieces():
-        leaders = mixes.argmax(axis=1)
-        counts += np.bincount(leaders[has_words[rows]], minlength=model.n_topics)
-    return Checks(cooccurrence(documents.corpus), tuple(counts.tolist()))
+    documents, random = model.require_documents("a verdict"), np.random.default_rng(0)
+    text = distinct_text(model, random)
+    evidence, n_tested, indistinct = held_out.check_topics(model, text, random)
+    if documents.features and model.sources.has_vectors:
+        # Their prior was learned from both halves, so the first figure is too high on junk.
+        evidence = held_out.check_vectors(text, documents.features.vectors, random)
+    rows = np.flatnonzero(model.is_placed)
+    top_topics = np.concatenate([mixes.argmax(axis=1) for _, mixes in model.mixes_in_pieces()])
+    is_repeated = (text.repeated_shares >= _MOSTLY_REPEATED) & (text.n_sampled >= _LEAST_JUDGED)
+    # A run that was stopped in the search has no topics to find the codes with.
+    agreed = None if model.run.starts_due else model.cached(with_own_codes)
+    return Checks(
+        n_led=tuple(np.bincount(top_topics[rows], minlength=model.n_topics).tolist()),
+        evidence=round(evidence, 2),
+        n_tested=n_tested,
+        repeated_share=round(float(text.n_repeated.sum() / text.n_sampled.sum()), 4),
+        repeated=tuple(np.flatnonzero(is_repeated).tolist()),
+        indistinct=tuple(indistinct.tolist()),
+        one_language=_topics_of_one_language(model, random.permutation(rows), top_topics),
+        codes=CodesFound(agreed.n_documents, agreed.accuracy, agreed.kappa) if agreed else None,
+    )
 
 
-def cooccurrence(corpus: Corpus) -> float:
-    """How strongly the common words occur together, in standard deviations above shuffled copies.
-
-    It doesn't look at the topics, since a model finds topics in anything.
-    """
-    random = np.random.default_rng(0)
-    holders, words = _sampled(corpus, random)
-    if not len(words):
-        return 0.0
-    ranks = np.argsort(np.argsort(-np.bincount(words), kind="stable"))[words]
-    holders, words = holders[ranks < _N_WORDS], ranks[ranks < _N_WORDS]
-    shuffled = [_unevenness(holders, random.permutation(words)) for _ in range(_N_SHUFFLES)]
-    excess = _unevenness(holders, words) - np.mean(shuffled)
-    return round(float(excess / max(np.std(shuffled, ddof=1), 1e-3)), 2)
-
-
-def _sampled(corpus: Corpus, random: np.random.Generator) -> tuple[Integers, Integers]:
-    """Some pieces of documents: each token's piece, and its word.
-
-    A long document is dealt into many pieces, so that the work grows only with the tokens.
-    """
-    lengths = np.diff(corpus.offsets)
-    n_pieces = -(-lengths // _PIECE_TOKENS)
-    n_taken = random.binomial(n_pieces, min(1, _MOST_TOKENS / len(corpus.words)))
-    places, holders, n_so_far = [np.empty(0, np.int64)], [np.empty(0, np.int64)], 0
-    for document in np.flatnonzero(n_taken).tolist():
-        length, taken = lengths[document], n_taken[document]
-        size = length * taken // n_pieces[document]
-        chosen = np.arange(size) if n_pieces[document] == 1 else random.choice(length, size, False)
-        places.append(corpus.offsets[document] + chosen)
-        holders.append(n_so_far + np.arange(size) % taken)
-        n_so_far += taken
-    return np.concatenate(holders), corpus.words[np.concatenate(places)].astype(np.int64)
-
-
-def _unevenness(holders: Integers, words: Integers) -> float:
-    """Like chi-square, of how often each two different words share a piece."""
-    table = scipy.sparse.csr_array((np.ones(len(words)), (holders, words)))
-    together = (table.T @ table).toarray()
-    counts = np.bincount(words)
-    expected = np.outer(counts, counts) * ((together.sum() - len(words)) / len(words) ** 2)
-    # The added half keeps a pair of rare words that meet twice from outweighing all the others.
-    terms = np.square(together - expected) / (expected + 0.5)
-    return float(terms.sum() - terms.trace())
+def _topics_of_one_language(model: Model, rows: Integers, top_topics: Integers) -> tuple[int, ...]:
+    """The topics whose texts are nearly all in one language, where the corpus has several."""
+    corpus, rows = model.require_documents("a verdict").corpus, np.sort(rows[:_LANGUAGE_TEXTS])
+    if corpus.excerpts:
+        texts = [corpus.excerpts[row] for row in rows]
+    else:
+        ends = zip(corpus.offsets[rows], corpus.offsets[rows + 1], strict=True)
+        texts = [" ".join(corpus.vocabulary[corpus.words[start:end][:30]]) for start, end in ends]
+    table = pd.crosstab(top_topics[rows], pd.Series(language_of_each(texts)))
+    if table.empty:
+        return ()
+    counts = table.to_numpy()
+    sizes = counts.sum(axis=1)
+    other_shares = 1 - counts.sum(axis=0)[counts.argmax(axis=1)] / counts.sum()
+    expected, observed = sizes * other_shares, sizes - counts.max(axis=1)
+    is_apart = (
+        (other_shares >= _LEAST_OTHER_LANGUAGES) & (expected >= 5) & (observed <= expected / 4)
+    )
+    return tuple(table.index[is_apart].tolist())

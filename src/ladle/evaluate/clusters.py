@@ -1,23 +1,27 @@
 """Clusters: groups of documents that are not independent, such as the passages of one speech."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
-from ladle.corpus.variables import Codes, column_of, leading_columns, levels_of
+from ladle.corpus.variables import Codes, column_of, leading_columns, levels_of, sources_of
 from ladle.locales import Sentence, say
 from ladle.model import Model
 from ladle.readers.intake import SOURCE
 
-_MANY_DOCUMENTS = 3  # per value, for a column to be suggested as the cluster
+_LEAST_DOCUMENTS = 1.5  # for each value, on average, in a column that could be the cluster
+_LEAST_VALUES = 6  # a column with fewer is part of a study's design, as its questions are
+_LONGEST_SCALE = 12  # values of a rating, which a column of labels may merely spell out
+_NESTED_FROM = 0.9  # of the way from chance to always, that two documents of a value share a group
 
 
 class Clusters(NamedTuple):
     name: str | None  # None if each document is its own
-    codes: Codes
+    codes: Codes  # from 0, with none missing
+    too_coarse: str | None = None  # a column that is nested in the groups, but has too few values
 
     @property
     def units(self) -> str:
@@ -32,62 +36,107 @@ def units_of(cluster: str | None) -> Sentence:
     return say("values of {cluster}", cluster=cluster)
 
 
-def clusters_of(corpus: Corpus, given: Any) -> Clusters:
-    if (
-        isinstance(given, str)
-        and given.lower() in ("auto", "none")
-        and given not in corpus.metadata
-    ):
-        has_sources = corpus.facts.split and SOURCE in corpus.metadata
-        given = SOURCE if has_sources and given.lower() == "auto" else None
-    if given is None:
+def clusters_for(model: Model, given: Any, *compared: "pd.Series[Any]") -> Clusters:
+    """The clusters for comparing a model's documents by these columns."""
+    corpus = model.require_documents("comparing groups").corpus
+    is_chosen = compared and _means(given, "auto", corpus)
+    return choose_clusters(corpus, given, compared, repeating_columns(model) if is_chosen else {})
+
+
+def choose_clusters(
+    corpus: Corpus,
+    given: Any,
+    compared: Iterable["pd.Series[Any]"],
+    candidates: Mapping[str, Codes],
+) -> Clusters:
+    """`given` is a column, "none" or "auto".
+
+    "auto" is the coarsest of the `candidates` that is nested in a compared column and has at least
+    six values. If there is none, it is the source of each passage, or else each document.
+    """
+    if given is None or _means(given, "none", corpus):
         return Clusters(None, np.arange(len(corpus)))
-    column = column_of(corpus, given, "cluster", "cluster")
-    return Clusters(str(column.name), levels_of(column)[0])
+    sources = sources_of(corpus)
+    if not _means(given, "auto", corpus):
+        column = column_of(corpus, given, "cluster", "cluster")
+        return Clusters(str(column.name), _filled(levels_of(column)[0], sources))
+    nested = {name for column in compared for name in _nested_in(column, corpus, candidates)}
+    too_coarse = None
+    for name, codes in candidates.items():
+        if name in nested and codes.max() < sources.max():
+            if codes.max() + 1 >= _LEAST_VALUES:
+                return Clusters(name, _filled(codes, sources), too_coarse)
+            too_coarse = too_coarse or name
+    has_sources = corpus.facts.split and SOURCE in corpus.metadata
+    return Clusters(SOURCE if has_sources else None, sources, too_coarse)
+
+
+def _means(given: Any, word: str, corpus: Corpus) -> bool:
+    return isinstance(given, str) and given.lower() == word and given not in corpus.metadata
+
+
+def _filled(codes: Codes, sources: Codes) -> Codes:
+    """A text whose cluster is missing is one of its own."""
+    filled = np.where(codes < 0, codes.max() + 1 + sources, codes)
+    return np.asarray(pd.factorize(filled)[0], np.int64)
 
 
 def repeating_columns(model: Model) -> dict[str, Codes]:
-    """Columns that are mostly filled, with many documents per value; the coarsest first."""
-    return dict(model.cached(_repeating))
+    return model.cached(_repeating_columns)
 
 
-def _repeating(model: Model) -> dict[str, Codes]:
-    corpus = model.require_documents("groups").corpus
+def _repeating_columns(model: Model) -> dict[str, Codes]:
+    return find_repeating_columns(model.require_documents("comparing groups").corpus)
+
+
+def find_repeating_columns(corpus: Corpus) -> dict[str, Codes]:
+    """Columns that are mostly filled, and whose values repeat; the coarsest first."""
     found = {}
     for name in leading_columns(corpus):
-        column = corpus.metadata[name]
-        codes = levels_of(column)[0]
-        if _MANY_DOCUMENTS * (codes.max() + 1) <= len(corpus) < 2 * (codes >= 0).sum():
+        codes = levels_of(corpus.metadata[name])[0]
+        if _LEAST_DOCUMENTS * (codes.max() + 1) <= len(corpus) < 2 * (codes >= 0).sum():
             found[str(name)] = codes
     return dict(sorted(found.items(), key=lambda column: column[1].max()))
 
 
-def nested_column(
-    columns: dict[str, Codes], values: NDArray[Any], clusters: Clusters
-) -> str | None:
-    """The first column that is nested in the groups, and is coarser than the clusters."""
-    groups = pd.factorize(values)[0]
-    for name, codes in columns.items():
-        if groups.max() < codes.max() < clusters.codes.max():
-            is_known = (codes >= 0) & (groups >= 0)
-            group_of = np.empty(codes.max() + 1, np.int64)
-            group_of[codes[is_known]] = groups[is_known]
-            if (group_of[codes[is_known]] == groups[is_known]).all():
-                return name
-    return None
+def _nested_in(
+    column: "pd.Series[Any]", corpus: Corpus, candidates: Mapping[str, Codes]
+) -> list[str]:
+    """The candidates that divide this column's groups further, and don't cross them."""
+    groups = levels_of(column)[0]
+    # Each author can have a number of their own, such as a score, and so a group of their own.
+    is_score = column.dtype.kind in "iuf" and groups.max() >= _LONGEST_SCALE
+    return [
+        name
+        for name, codes in candidates.items()
+        if (
+            codes.max() > groups.max()
+            or (
+                is_score and codes.max() == groups.max() and corpus.metadata[name].dtype.kind == "O"
+            )
+        )
+        and _keeps_to_groups(codes, groups)
+    ]
 
 
-def likelier_cluster(model: Model, values: NDArray[Any], clusters: Clusters) -> str | None:
-    if clusters.name not in (None, SOURCE):
-        return None
-    return nested_column(repeating_columns(model), values, clusters)
+def _keeps_to_groups(codes: Codes, groups: Codes) -> bool:
+    """Whether a value's documents nearly always share a group. A few authors do change party."""
+    is_known = (codes >= 0) & (groups >= 0)
+    codes, groups = codes[is_known], groups[is_known]
+    n_values = np.count_nonzero(np.bincount(codes))
+    if n_values == len(codes) or not np.ptp(groups):
+        return False
+    group_of = np.empty(codes.max() + 1, np.int64)
+    group_of[codes] = groups  # that of one of its documents, which is not counted below
+    observed = (np.sum(group_of[codes] == groups) - n_values) / (len(codes) - n_values)
+    by_chance = np.square(np.bincount(groups) / len(groups)).sum()
+    return bool(observed - by_chance >= _NESTED_FROM * (1 - by_chance))
 
 
-def cluster_hint(name: str, by: str) -> Sentence:
+def too_coarse_caution(name: str, by: str) -> Sentence:
     return say(
-        "Each value of {name!r} has one {by} and many documents, which are then not "
-        "independent. It may be the right cluster: give cluster={name!r} (--cluster-by), "
-        "or these intervals may be too narrow.",
+        "Each value of {name!r} goes with one {by}, so a difference by {by} may as well be one "
+        "between the values of {name!r}. They are too few to tell which.",
         name=name,
         by=by,
     )

@@ -20,9 +20,7 @@ def coherence(top: Integers, corpus: Corpus) -> dict[str, list[float]]:
     """Three scores for each row of word ids, most probable word first."""
     in_documents = _together(top, corpus, _WHOLE_DOCUMENT)
     # Counts have no word order for a window to slide over.
-    is_bag = all(
-        ((np.diff(b.ids) >= 0) | (np.diff(b.documents()) > 0)).all() for b in corpus.batches()
-    )
+    is_bag = not any(batch.has_word_order() for batch in corpus.batches())
     in_windows = in_documents if is_bag else _together(top, corpus, C_V_WINDOW)
     later, earlier = np.tril_indices(top.shape[1], -1)
     n_pairs = max(1, len(later))

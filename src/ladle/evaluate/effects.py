@@ -11,10 +11,11 @@ from scipy.stats import false_discovery_control
 
 from ladle.core.tallies import Floats
 from ladle.corpus.variables import Variable, column_of, variable_of, weights_of
-from ladle.errors import LadleError, some_of
-from ladle.evaluate.clusters import cluster_hint, clusters_of, likelier_cluster, units_of
+from ladle.errors import LadleError, decimal, some_of
+from ladle.evaluate.clusters import clusters_for, too_coarse_caution, units_of
+from ladle.evaluate.groups import compared_column, default_reference, spelled
 from ladle.evaluate.language import language_of
-from ladle.evaluate.regression import Design, Estimates, Integers, curve
+from ladle.evaluate.regression import Design, Estimates, Integers, curve, which_mixes
 from ladle.evaluate.topics import names
 from ladle.locales import NOTHING, Sentence, listed, say, together
 from ladle.model import Model
@@ -25,6 +26,9 @@ MOST_COLUMNS = 1000  # of the regression: levels, lines and bends
 SIGNIFICANT = 0.05  # of q
 HOLDS_FROM = 0.66  # of the refits, for a finding not to depend on the seed
 FEWEST_CLUSTERS, FEW_CLUSTERS = 3, 5
+_ENOUGH_FREEDOM = 20  # degrees; a test with fewer misses even large differences
+_FEW_CODES = 12  # whole numbers in a control that are levels, if each has two clusters on average
+_MOST_CODES = 200  # the same, if each has five
 _UNITS = {"year": 1.0, "month": 12.0, "day": 365.25}  # in a year
 
 
@@ -41,7 +45,7 @@ class Question:
 
 class Terms(NamedTuple):
     labels: list[str]
-    columns: Floats  # those after the labelled ones are held equal
+    columns: Floats
     reference: str | None = None
     unit: str | None = None
 
@@ -50,8 +54,8 @@ class Terms(NamedTuple):
 def effects(model: Model, question: Question) -> pd.DataFrame:
     """`attrs` says what was compared, what was left out, and any `cautions`."""
     corpus = model.require_documents("effects").corpus
-    column = column_of(corpus, question.by, "by")
-    by = variable_of(column, question.dayfirst, as_levels=question.reference is not None)
+    compared = [compared_column(model, question.by)]
+    by = variable_of(compared[0], question.dayfirst, as_levels=question.reference is not None)
     named = () if question.controls is None else question.controls
     named = (
         [named] if isinstance(named, str | pd.Series) or not isinstance(named, Iterable) else named
@@ -62,26 +66,23 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
     ]
     second = None
     if question.interaction is not None:
-        column = column_of(corpus, question.interaction, "interaction", "interaction")
-        second = variable_of(column, question.dayfirst)
-    clusters, weights = clusters_of(corpus, question.cluster), weights_of(corpus, question.weights)
-    used = [variable for variable in (by, *controls, second, weights) if variable]
-    is_empty = np.diff(corpus.offsets) == 0
-    is_missing = np.isnan([v.values for v in used]).any(axis=0) | (clusters.codes < 0)
-    rows = np.flatnonzero(~is_empty & ~is_missing)
+        compared.append(compared_column(model, question.interaction, "interaction", "interaction"))
+        second = variable_of(compared[1], question.dayfirst)
+        # Its own effect is held equal in full, since a line alone would leave a curve to `by`.
+        controls = [*(control for control in controls if control.name != second.name), second]
+    clusters = clusters_for(model, question.cluster, *compared)
+    weights = weights_of(corpus, question.weights)
+    used = [by, *controls, weights]
+    is_missing = np.isnan([variable.values for variable in used]).any(axis=0)
+    rows = np.flatnonzero(model.is_placed & ~is_missing)
     if not len(rows):
-        needed = [v.name for v in used if v.name]
-        if clusters.name:
-            needed.append(clusters.name)
-        raise LadleError(
-            f"No document has both words and a value of {', '.join(map(str, needed))}."
-        )
-    _check_size(used, rows)
-    terms, codes = (
-        _terms(by, rows, question.reference),
-        np.unique(clusters.codes[rows], return_inverse=True)[1],
-    )
+        needed = ", ".join(variable.name for variable in used if variable.name)
+        raise LadleError(f"No document has both words and a value of {needed}.")
+    codes = np.unique(clusters.codes[rows], return_inverse=True)[1]
     n_clusters = int(codes.max()) + 1
+    controls = [_as_levels_if_codes(control, rows, codes) for control in controls]
+    _check_size([by, *controls], rows)
+    terms = _terms(by, rows, question.reference, weights.values)
     if n_clusters < FEWEST_CLUSTERS:
         raise LadleError(
             f"There are too few clusters: {n_clusters} {clusters.units}. Errors need at least "
@@ -90,8 +91,7 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
     row_weights = None if question.weights is None else weights.values[rows]
     base = None
     if second is not None:
-        controls = [control for control in controls if control.name != second.name]
-        terms, base = _crossed(terms, by, second, rows)
+        terms, base = _crossed(terms, by, second, rows, weights.values)
     design, contrasts = _design(terms, by, controls, rows, row_weights)
     found = design.jackknife(model, rows, contrasts, codes)
     if np.isnan(found.errors).all():
@@ -109,9 +109,12 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
         "cluster": clusters.name,
         "clusters": n_clusters,
         "documents": len(rows),
-        "left_out": {"empty": int(is_empty.sum()), "missing": int((is_missing & ~is_empty).sum())},
+        "left_out": {
+            "empty": int(np.sum(~model.is_placed)),
+            "missing": int(np.sum(is_missing & model.is_placed)),
+        },
         "control_kinds": [control.kind for control in controls],
-        "likelier_cluster": likelier_cluster(model, by.values, clusters),
+        "too_coarse": clusters.too_coarse,
         "untested": untested,
         "few_clusters": few,
         "weights": weights.name or None,
@@ -120,8 +123,18 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
         "language": language_of(model),
     }
     table.attrs["cautions"] = [caution.en for caution in cautions(table.attrs)]
-    table.attrs["description"] = description(table.attrs).en
+    table.attrs["description"] = description(model, table.attrs).en
     return table
+
+
+def _as_levels_if_codes(control: Variable, rows: Integers, clusters: Integers) -> Variable:
+    """Surveys export regions as 1, 2, 3. Levels hold those equal, and any true number as well."""
+    distinct, levels = np.unique(control.values[rows], return_inverse=True)
+    n_cells = len(np.unique(levels << 32 | clusters))  # each level counts the clusters that have it
+    most = min(n_cells / 2, max(_FEW_CODES, n_cells / 5), _MOST_CODES)
+    if control.kind == "number" and len(distinct) <= most and (distinct % 1 == 0).all():
+        return control._replace(kind="category")
+    return control
 
 
 def _check_size(variables: Sequence[Variable], rows: Integers) -> None:
@@ -136,7 +149,7 @@ def _check_size(variables: Sequence[Variable], rows: Integers) -> None:
     require_memory(56 * len(rows) * width, "This regression", "Use fewer levels or controls.")
 
 
-def _terms(by: Variable, rows: Integers, reference: Any) -> Terms:
+def _terms(by: Variable, rows: Integers, reference: Any, weights: Floats) -> Terms:
     values = by.values[rows]
     found, sizes = np.unique(values, return_counts=True)
     if len(found) < 2:
@@ -150,12 +163,13 @@ def _terms(by: Variable, rows: Integers, reference: Any) -> Terms:
     if by.kind != "category":
         spans = (unit for unit, n in _UNITS.items() if np.ptp(values) * n >= 1 or unit == "day")
         unit = next(spans) if by.kind == "time" else "unit"
-        slope = (values - values.mean()) * _UNITS.get(unit, 1)
+        slope = (values - np.average(values, weights=weights[rows])) * _UNITS.get(unit, 1)
         return Terms([f"{by.name} (per {unit})"], slope[:, None], unit=unit)
-    labels = [_spelled(by.labels[int(code)]) for code in found]
-    base = (
-        int(sizes.argmax()) if reference is None else _place(_spelled(reference), labels, by.name)
-    )
+    labels = [spelled(by.labels[int(code)]) for code in found]
+    if reference is None:
+        base = default_reference(labels, sizes)
+    else:
+        base = _place(spelled(reference), labels, by.name)
     others = np.delete(found, base)
     return Terms(
         labels[:base] + labels[base + 1 :], (values[:, None] == others).astype(float), labels[base]
@@ -163,10 +177,10 @@ def _terms(by: Variable, rows: Integers, reference: Any) -> Terms:
 
 
 def _crossed(
-    terms: Terms, by: Variable, second: Variable, rows: Integers
+    terms: Terms, by: Variable, second: Variable, rows: Integers, weights: Floats
 ) -> tuple[Terms, str | None]:
     """With a term for each product, and the level of `second` at which the plain terms hold."""
-    others = _terms(second, rows, None)
+    others = _terms(second, rows, None, weights)
     labels = [f"{term} × {other}" for term in terms.labels for other in others.labels]
     if len(labels) > MOST_COLUMNS:
         raise LadleError(
@@ -174,19 +188,14 @@ def _crossed(
         )
     require_memory(56 * len(rows) * len(labels), "This interaction", "Use fewer levels.")
     products = (terms.columns[:, :, None] * others.columns[:, None]).reshape(len(rows), -1)
-    columns = np.hstack([terms.columns, products, others.columns])
-    if Design(np.hstack([columns, np.ones((len(rows), 1))])).rank <= columns.shape[1]:
+    columns = np.hstack([terms.columns, products])
+    whole = np.hstack([columns, others.columns, np.ones((len(rows), 1))])
+    if Design(whole).rank < whole.shape[1]:
         raise LadleError(
             f"An interaction needs documents in every combination of {by.name!r} and "
             f"{second.name!r}, and some are missing. Join small groups, or leave it out."
         )
     return terms._replace(labels=terms.labels + labels, columns=columns), others.reference
-
-
-def _spelled(level: Any) -> str:
-    return (
-        str(int(level)) if isinstance(level, float) and level.is_integer() else str(level).strip()
-    )
 
 
 def _place(level: str, labels: list[str], name: str) -> int:
@@ -264,7 +273,7 @@ def _doubtful(
     untested = [label for label, row in zip(terms.labels, errors, strict=True) if np.isnan(row[0])]
     if by.kind == "category":
         counts = pd.Series(codes).groupby(by.values[rows]).nunique()
-        few = [_spelled(by.labels[int(code)]) for code in counts.index[counts < FEW_CLUSTERS]]
+        few = [spelled(by.labels[int(code)]) for code in counts.index[counts < FEW_CLUSTERS]]
     else:
         few = [by.name] * int(codes.max() < FEW_CLUSTERS)
     return untested, [label for label in few if label not in untested]
@@ -273,8 +282,8 @@ def _doubtful(
 def cautions(facts: dict[Any, Any]) -> Iterator[Sentence]:
     """`facts` are the `attrs` of a table of effects."""
     units = units_of(facts["cluster"])
-    if name := facts["likelier_cluster"]:
-        yield cluster_hint(name, facts["by"])
+    if name := facts["too_coarse"]:
+        yield too_coarse_caution(name, facts["by"])
     if facts["untested"]:
         groups = listed(facts["untested"], 10)
         yield say(
@@ -293,7 +302,29 @@ def cautions(facts: dict[Any, Any]) -> Iterator[Sentence]:
         )
 
 
-def description(facts: dict[Any, Any]) -> Sentence:
+def outcome(tests: pd.DataFrame, cluster: str | None) -> Sentence:
+    """What some rows of a table of effects show. Finding nothing is not always no difference."""
+    if tests["q_value"].isna().all():
+        return say("This comparison can't be tested.")
+    if n_clear := tests["topic"][tests["q_value"] < SIGNIFICANT].nunique():
+        return say(
+            "{n} of {n_tests} topics differ by more than chance would explain (q < 0.05).",
+            n=n_clear,
+            n_tests=tests["topic"].nunique(),
+        )
+    found = say("No topic differs by more than chance would explain (q < 0.05).")
+    if tests["df"].min() < _ENOUGH_FREEDOM:
+        found = say(
+            "There are too few {units} to tell whether topics differ.", units=units_of(cluster)
+        )
+    largest = 100 * tests[["low", "high"]].abs().max().max()
+    bound = say(
+        "The intervals allow differences of up to {points} points.", points=decimal(largest, 2)
+    )
+    return together([found, bound])
+
+
+def description(model: Model, facts: dict[Any, Any]) -> Sentence:
     by, reference, units = facts["by"], facts["reference"], units_of(facts["cluster"])
     if reference is None:
         steps = {"day": say("each day"), "month": say("each month"), "year": say("each year")}
@@ -325,16 +356,7 @@ def description(facts: dict[Any, Any]) -> Sentence:
         clusters=facts["clusters"],
         units=units,
     )
-    used = say("{documents:,} documents were used.", documents=facts["documents"])
-    empty, missing = facts["left_out"].values()
-    if empty or missing:
-        used = say(
-            "{documents:,} documents were used; left out were {empty:,} with no words and "
-            "{missing:,} with a missing value.",
-            documents=facts["documents"],
-            empty=empty,
-            missing=missing,
-        )
+    used = which_mixes(model, facts["documents"])
     weighted = say("Documents are weighted by {weights}.", weights=facts.get("weights"))
     weighted = weighted if facts.get("weights") else NOTHING
     return together([what, _interaction_note(facts), held, weighted, assumed, used])

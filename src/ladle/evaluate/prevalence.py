@@ -1,7 +1,6 @@
 """Topics' mean share by a category or over time."""
 
 import warnings
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,38 +10,15 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from ladle.core.tallies import Floats
-from ladle.corpus.periods import periods_of
-from ladle.corpus.variables import column_of, levels_of, times_of, weights_of
+from ladle.corpus.variables import weights_of
 from ladle.errors import LadleError, LadleWarning
-from ladle.evaluate.clusters import Clusters, cluster_hint, clusters_of, likelier_cluster
-from ladle.evaluate.regression import satterthwaite, shares_in_blocks
+from ladle.evaluate.clusters import Clusters, clusters_for, units_of
+from ladle.evaluate.groups import Groups
+from ladle.evaluate.regression import satterthwaite, shares_in_blocks, which_mixes
+from ladle.locales import Sentence, say, together
 from ladle.model import Model
 from ladle.runtime.memory import require_memory
 from ladle.runtime.progress import activity
-
-MISSING = "(missing)"
-_PERIODS = {"day": "D", "month": "M", "quarter": "Q", "year": "Y", "decade": "Y", "century": "Y"}
-_YEARS = {"decade": 10, "century": 100}
-_DAYS = {"day": 1, "month": 30.4, "quarter": 91.3, "year": 365.25}
-_MOST_PERIODS = 60
-
-
-class Groups(NamedTuple):
-    name: str
-    labels: list[Any]  # in order; MISSING comes last
-    codes: NDArray[np.int64]
-    positions: list[float] | None = None  # in years, for each period of time
-    period: str | None = None
-
-    @property
-    def known(self) -> list[Any]:
-        """The labels without MISSING."""
-        return [label for label in self.labels if label != MISSING]
-
-    @property
-    def largest(self) -> Any:
-        """The known label that has the most documents."""
-        return self.labels[np.bincount(self.codes)[: len(self.known)].argmax()]
 
 
 class Shares(NamedTuple):
@@ -55,83 +31,19 @@ class Shares(NamedTuple):
     clusters: NDArray[np.int64]
 
 
-def group(
-    column: "pd.Series[Any]", period: str | None = None, dayfirst: bool | None = None
-) -> Groups:
-    """Dates fall into the shortest period that gives at most 60 groups. Years stay years."""
-    if period is not None and period not in _PERIODS:
-        raise LadleError(f"period must be one of {', '.join(_PERIODS)}; not {period!r}.")
-    times = times_of(column, dayfirst, insist=period is not None)
-    positions = None
-    if times is None and period is not None:
-        raise LadleError(f"{column.name!r} doesn't hold dates, so it has no periods.")
-    if times is None:
-        codes, labels = levels_of(column)
-    else:
-        periods, period = _in_periods(times, period)
-        codes, found = pd.factorize(periods, sort=True)
-        positions = [_position(label) for label in found.tolist()]
-        labels = [label if isinstance(label, int) else str(label) for label in found.tolist()]
-    if (codes < 0).any():
-        codes, labels = np.where(codes < 0, len(labels), codes), [*labels, MISSING]
-    return Groups(str(column.name), labels, codes.astype(np.int64), positions, period)
-
-
-def _in_periods(times: "pd.Series[Any]", period: str | None) -> tuple["pd.Series[Any]", str | None]:
-    """Each time's period, and the name of that period unless they are years already."""
-    are_years = times.dtype.kind != "M"
-    if period in _YEARS:
-        years = (times if are_years else times.dt.year).astype("Int64")
-        return years // _YEARS[period] * _YEARS[period], period
-    if are_years and period not in (None, "year"):
-        raise LadleError(
-            f"{times.name!r} holds only years, so it can't be grouped by {period}. "
-            "Use a column of dates, or the period year, decade or century."
-        )
-    if are_years:
-        return times.astype("Int64"), None
-    if period is None:
-        days = (times.max() - times.min()).days if times.notna().any() else 0
-        fitting = (name for name, length in _DAYS.items() if days / length < _MOST_PERIODS)
-        return _in_periods(times, next(fitting, "decade"))
-    return times.dt.to_period(_PERIODS[period]), period
-
-
-def _position(period: Any) -> float:
-    """In years."""
-    if isinstance(period, int):
-        return float(period)
-    day = period.asfreq("D", "S")
-    return float(day.year + (day.day_of_year - 1) / (365 + day.is_leap_year))
-
-
-def stretches(positions: Sequence[float]) -> list[list[int]]:
-    """The runs of periods with no gap, so that no line is drawn where there are no documents.
-
-    The usual step is the shortest, since documents may come only every fourth year.
-    """
-    steps = np.diff(positions)
-    after_gaps = np.flatnonzero(steps > 1.5 * steps.min(initial=np.inf)) + 1
-    return [run.tolist() for run in np.split(np.arange(len(positions)), after_gaps)]
-
-
-def own_clusters(clusters: Clusters) -> NDArray[np.int64]:
-    """A document with no cluster is one of its own."""
-    codes = clusters.codes
-    return np.where(codes < 0, codes.max() + 1 + np.arange(len(codes)), codes)
-
-
 def shares_by(
     model: Model, codes: NDArray[np.int64], clusters: Clusters, weights: Floats | None = None
 ) -> Shares:
     """The interval is Student's, on a jackknife over a group's clusters. With one it is NaN.
 
-    A document whose weight is NaN is left out.
+    A document whose code is -1, or whose weight is NaN, is left out.
     """
-    n_groups, units = int(codes.max()) + 1, own_clusters(clusters)
+    n_groups, units = int(codes.max()) + 1, clusters.codes
     require_memory(100 * n_groups * model.n_topics, "This prevalence", "Use fewer groups.")
-    rows: Any = slice(None) if weights is None else np.flatnonzero(~np.isnan(weights))
-    codes, weights = codes[rows], np.ones(len(codes)) if weights is None else weights[rows]
+    weights = np.ones(len(codes)) if weights is None else weights
+    is_counted = (codes >= 0) & ~np.isnan(weights)
+    rows: Any = slice(None) if is_counted.all() else np.flatnonzero(is_counted)
+    codes, weights = codes[rows], weights[rows]
     # A cell is the part of a cluster that is in one group.
     keys, cells = np.unique(codes << 32 | units[rows], return_inverse=True)
     groups, sizes = keys >> 32, np.bincount(cells, weights)
@@ -166,25 +78,6 @@ def _freedom(groups: NDArray[np.int64], parts: Floats) -> Floats:
     return satterthwaite(first, second + np.maximum(0, second**2 - fourth))
 
 
-def groups_for(
-    model: Model,
-    by: Any,
-    period: str | None = None,
-    dayfirst: bool | None = None,
-    periods: Any = None,
-) -> Groups:
-    column = column_of(model.require_documents("comparing groups").corpus, by, "by")
-    if periods is None:
-        return group(column, period, dayfirst)
-    if period is not None:
-        raise LadleError("Give period or periods, not both.")
-    name, labels, codes = periods_of(column, periods, dayfirst)
-    if empty := [label for number, label in enumerate(labels) if number not in codes]:
-        raise LadleError(f"No document is in the period {empty[0]}. Leave it out.")
-    missing = [MISSING] if (codes < 0).any() else []
-    return Groups(name, labels + missing, np.where(codes < 0, len(labels), codes))
-
-
 def weights_for(model: Model, given: Any) -> Floats | None:
     if given is None:
         return None
@@ -195,22 +88,20 @@ def weights_for(model: Model, given: Any) -> Floats | None:
     return weights.values
 
 
-def series_for(model: Model, within: Any, dayfirst: bool | None = None) -> Groups | None:
-    corpus = model.require_documents("prevalence").corpus
-    return (
-        None
-        if within is None
-        else group(column_of(corpus, within, "within", "within"), None, dayfirst)
+def clusters_of_groups(model: Model, cluster: Any, *compared: Groups | None) -> Clusters:
+    return clusters_for(model, cluster, *(groups.column for groups in compared if groups))
+
+
+def description(model: Model, clusters: Clusters, n_used: int) -> Sentence:
+    """What the shares by group are, and which documents they rest on."""
+    what = say(
+        "Each share is a mean over a group's documents, of the topic's share of a document's "
+        "words. The 95% intervals treat the {units} as independent, and the topics as known. "
+        "Nothing is held equal, so a gap between groups may come from something else, such as "
+        "when they wrote.",
+        units=units_of(clusters.name),
     )
-
-
-def clusters_for(model: Model, cluster: Any, compared: Groups) -> Clusters:
-    """Warns if another column may be the right cluster."""
-    corpus = model.require_documents("prevalence").corpus
-    clusters = clusters_of(corpus, cluster)
-    if compared.positions is None and (name := likelier_cluster(model, compared.codes, clusters)):
-        warnings.warn(cluster_hint(name, compared.name).en, LadleWarning, stacklevel=3)
-    return clusters
+    return together([what, which_mixes(model, n_used)])
 
 
 @activity("Comparing groups")
@@ -219,9 +110,8 @@ def prevalence(
 ) -> pd.DataFrame:
     if within is not None and within.name == groups.name:
         raise LadleError(f"by and within are both {groups.name!r}. Give two different columns.")
-    keys, codes = np.unique(
-        groups.codes | (0 if within is None else within.codes << 32), return_inverse=True
-    )
+    cells, codes = groups.codes | (0 if within is None else within.codes << 32), groups.codes.copy()
+    keys, codes[model.is_placed] = np.unique(cells[model.is_placed], return_inverse=True)
     shares, n_topics = shares_by(model, codes, clusters, weights), model.n_topics
     table = {
         "topic": np.tile(np.arange(n_topics), len(keys)),
@@ -237,4 +127,6 @@ def prevalence(
         for part, places in ((groups, keys & 0xFFFFFFFF), (within, keys >> 32))
         if part is not None
     }
-    return pd.DataFrame(labels | table)
+    found = pd.DataFrame(labels | table)
+    found.attrs["description"] = description(model, clusters, int(shares.documents.sum())).en
+    return found

@@ -22,8 +22,10 @@ def reliability(model: Model) -> Floats:
     """From 0 to 1, how well each topic comes back under another seed. Missing with no search.
 
     On a small corpus it is the share of the topic's top words that the search's refits also have.
-    Elsewhere, `support` estimates that.
+    With vectors, the search's other starts stand in for those. Elsewhere, `support` estimates it.
     """
+    if model.run.search == "vectors" and (other_starts := model.run.start_words[1:]):
+        return np.asarray(_overlaps(model, other_starts).mean(axis=0).round(9))
     if not model.run.refit_words:
         return support(model)
     refits = [[words[:N_WORDS] for words in refit] for refit in model.run.refit_words]

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
 
 from ladle.core.tallies import Floats
+from ladle.evaluate.cross_fitting import cross_fitted, needs_cross_fitting
+from ladle.locales import NOTHING, Sentence, say, together
 from ladle.model import Model
 
 Integers = NDArray[np.int64]
@@ -42,28 +44,41 @@ def curve(values: Floats, most_bends: int = _MOST_BENDS) -> CubicSpline:
 
 
 def shares_in_blocks(model: Model, rows: Integers | slice) -> Iterator[tuple[slice, Floats]]:
-    """These documents' mixes, a few topics at a time."""
+    """These documents' mixes, a few topics at a time. No code or covariate has pulled them."""
     documents = model.require_documents("comparing groups")
     masses = np.diff(documents.corpus.offsets)[rows, None] + model.alpha.total
     fitting = max(_CELLS_IN_LINE, _CELLS_IN_CACHE // len(masses))
     step = max(1, min(fitting, _CELLS_AT_ONCE // len(masses)))
     for topics in (slice(first, first + step) for first in range(0, model.n_topics, step)):
-        if model.prior is not None:
-            yield topics, np.array(model.cached(_comparable_mixes)[rows, topics])
-            continue
-        counts = documents.sums[rows, topics] / model.n_states
-        counts += model.alpha.values[topics]
-        counts /= masses
-        yield topics, counts
+        if needs_cross_fitting(model):
+            yield topics, np.array(cross_fitted(model).mixes[rows, topics])
+        elif model.prior is not None:
+            yield topics, np.array(model.cached(Model.mixes)[rows, topics])
+        else:
+            counts = documents.sums[rows, topics] / model.n_states
+            counts += model.alpha.values[topics]
+            counts /= masses
+            yield topics, counts
 
 
-def _comparable_mixes(model: Model) -> Floats:
-    """A covariate in the prior pulls the mixes its way, so they are inferred again without any."""
-    documents = model.require_documents("comparing groups")
-    if not (model.prior and documents.features and model.sources.covariates):
-        return model.mixes()
-    alpha = model.prior.alpha(documents.features.without_covariates())
-    return model.inference().mixes(documents.corpus, -1, alpha)
+def which_mixes(model: Model, n_used: int) -> Sentence:
+    """Which documents a comparison rests on, and where their mixes come from."""
+    n_blank = int(np.sum(~model.is_placed))
+    n_missing = len(model.is_placed) - n_blank - n_used
+    used = say("{documents:,} documents were used.", documents=n_used)
+    if n_blank or n_missing:
+        used = say(
+            "{documents:,} documents were used; left out were {empty:,} with no words and "
+            "{missing:,} with a missing value.",
+            documents=n_used,
+            empty=n_blank,
+            missing=n_missing,
+        )
+    unguided = say(
+        "Their mixes come from their texts alone, without codes or covariates, and so differ "
+        "from those in documents.csv."
+    )
+    return together([used, unguided if needs_cross_fitting(model) else NOTHING])
 
 
 class Design:

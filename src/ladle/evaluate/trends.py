@@ -10,7 +10,7 @@ from ladle.corpus.variables import Variable
 from ladle.errors import LadleError
 from ladle.evaluate.clusters import Clusters
 from ladle.evaluate.effects import FEWEST_CLUSTERS
-from ladle.evaluate.prevalence import Groups, own_clusters
+from ladle.evaluate.groups import Groups
 from ladle.evaluate.regression import Design, curve
 from ladle.model import Model
 
@@ -37,13 +37,13 @@ def trends(
     """Groups with too few clusters or values for a curve are left out."""
     if by.kind == "category":
         raise LadleError(f"A trend needs dates or numbers, and {by.name!r} has categories.")
-    is_used = np.diff(model.require_documents("trends").corpus.offsets) > 0
-    is_used &= ~np.isnan(by.values if weights is None else by.values + weights)
-    found, own = [], own_clusters(clusters)
+    is_used = model.is_placed & ~np.isnan(by.values if weights is None else by.values + weights)
+    found = []
     for code, label in enumerate(within.labels if within else [""]):
         is_member = True if within is None else within.codes == code
         rows = np.flatnonzero(is_used & is_member)
-        values, (distinct, codes) = by.values[rows], np.unique(own[rows], return_inverse=True)
+        values = by.values[rows]
+        distinct, codes = np.unique(clusters.codes[rows], return_inverse=True)
         if len(distinct) < FEWEST_CLUSTERS or not np.ptp(values):
             continue
         # With few clusters, a curve of many bends would follow single ones.

@@ -1,6 +1,6 @@
 """Whether a fit is sound, doubtful or noise, and why. docs/benchmarks.md calibrates the limits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -10,8 +10,8 @@ from ladle.core.tallies import Floats
 from ladle.evaluate.checks import checks_of
 from ladle.evaluate.recurrence import LOW_BELOW, as_figure, reliability
 from ladle.evaluate.topics import names
-from ladle.locales import Sentence, listed, say, together
-from ladle.model import Checks, Model
+from ladle.locales import NOTHING, Sentence, listed, say, together
+from ladle.model import Checks, CodesFound, Model
 from ladle.model.schedule import climbing_warning
 
 Grade = Literal["sound", "doubtful", "noise"]
@@ -20,10 +20,15 @@ GRADES: dict[Grade, Sentence] = {  # from the best to the worst
     "doubtful": say("The topics are doubtful."),
     "noise": say("The topics are noise."),
 }
-_CHANCE = 6.0  # of `Checks.cooccurrence`; shuffled corpora stay under it
-_LEAST_TOKENS, _LEAST_TOPIC_TOKENS, _LEAST_TOPIC_DOCUMENTS = 2500, 120, 2
+_CLEAR_EVIDENCE = 3.5  # standard errors; no fit of shuffled words reaches it
+_SOME_EVIDENCE = 2.0  # below it, the topics are noise
+_LEAST_TESTED = 300  # texts with two known words; with fewer, words can't condemn vectors
+_LEAST_TOKENS = 2500
+_LEAST_TOPIC_TOKENS = 120
+_LEAST_TOPIC_DOCUMENTS = 2
 _LEAST_MEAN_RELIABILITY = 0.55
-_MORE_TEXT = say("Use more or longer documents, fewer topics, or keywords.")
+_LEAST_KAPPA = 0.6  # where Landis and Koch's "substantial" agreement begins
+_SHORT_TEXT = 50  # mean tokens, below which an encoder helps most
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,7 @@ class Verdict:
 class Finding(NamedTuple):
     grade: Grade  # the best that the fit can be, given this
     said: Sentence
+    needs_advice: bool = False
 
 
 def verdict(model: Model, measured: Floats | None = None) -> Verdict:
@@ -48,73 +54,184 @@ def verdict(model: Model, measured: Floats | None = None) -> Verdict:
     return Verdict(grade, [reason.en for reason in reasons])
 
 
-def judged(model: Model, reliabilities: Floats) -> tuple[Grade, list[Sentence]]:
-    """The most serious reason comes first. Where the topics are noise, nothing else matters."""
+def judged(
+    model: Model, reliabilities: Floats, advice: Sentence | None = None
+) -> tuple[Grade, list[Sentence]]:
+    """The most serious reason comes first. Where the topics are noise, nothing else matters.
+
+    `advice` replaces the usual one, for a caller whose user has other options than a plain fit's.
+    """
     ranks = list(GRADES)
     findings = sorted(
         [*_findings(model), *_repeatability(model, reliabilities)],
         key=lambda finding: -ranks.index(finding.grade),
     )
     grade = findings[0].grade
-    return grade, [f.said for f in findings if grade != "noise" or f.grade == "noise"]
+    findings = [finding for finding in findings if grade != "noise" or finding.grade == "noise"]
+    advised = next((finding for finding in findings if finding.needs_advice), None)
+    advice = advice or _advice(model)
+    return grade, [together([f.said, advice]) if f is advised else f.said for f in findings]
 
 
 def _findings(model: Model) -> Iterator[Finding]:
-    run, n_tokens = model.run, round(model.frequencies().sum())
-    if not run.finished or climbing_warning(run, n_tokens):
-        yield Finding("noise" if run.starts_due else "doubtful", state_of_run(model, n_tokens))
+    run = model.run
+    if not run.finished or climbing_warning(run, _n_tokens(model)):
+        yield Finding("noise" if run.starts_due else "doubtful", state_of_run(model))
     if (checks := checks_of(model)) is None:
         said = say(
             "An earlier release saved this model without its documents, so it can't be checked "
             "against chance. Fit it again for a full verdict."
         )
         yield Finding("doubtful", said)
-    else:
-        yield _against_chance(checks)
-        yield from _size(model, n_tokens, sum(checks.n_led))
-        yield from _dominance(model, checks)
+        return
+    if checks.codes:
+        yield _against_codes(checks.codes)
+    # Codes that are found show that the topics are real, however few words the texts share.
+    if model.n_topics > 1 and not _finds_its_codes(checks):
+        yield _against_chance(model, checks)
+        yield from _size(model, checks)
+    yield from _flawed_topics(model, checks)
+    yield from _dominance(model, checks)
 
 
-def _against_chance(checks: Checks) -> Finding:
-    if checks.cooccurrence >= _CHANCE:
-        return Finding(
-            "sound",
-            say("The words occur together clearly more than they would by chance."),
-        )
-    return Finding(
-        "noise",
-        say(
-            "The words occur together no more than if they were shuffled across the documents, "
-            "so there are no topics to find. Use more or longer documents, and check that the "
-            "right column was read."
-        ),
+def _n_tokens(model: Model) -> int:
+    return round(float(model.frequencies().sum()))
+
+
+def _finds_its_codes(checks: Checks) -> bool:
+    return checks.codes is not None and checks.codes.kappa >= _LEAST_KAPPA
+
+
+def _could_use_encoder(model: Model) -> bool:
+    return model.steps is not None and not model.sources.has_vectors
+
+
+def _advice(model: Model) -> Sentence:
+    """What would most likely give better topics, of all that this model's input allows."""
+    checks = checks_of(model)
+    if checks is not None and _could_use_encoder(model):
+        if checks.one_language:
+            return say('To join the languages by their meaning, add --encoder (encoder="auto").')
+        if _n_tokens(model) < _SHORT_TEXT * sum(checks.n_led):
+            return say('The texts are short, so add their meaning with --encoder (encoder="auto").')
+    if model.sources.codes:
+        return say("Code more documents, or join codes that are hard to tell apart.")
+    if model.n_topics > 2:
+        return say("Try fewer topics, or steer them with keywords.")
+    return say("Try steering the topics with keywords.")
+
+
+def _against_codes(codes: CodesFound) -> Finding:
+    said = say(
+        "With their codes hidden, {accuracy:.0%} of the {n:,} coded documents get one of their own "
+        "(kappa {kappa:.2f}).",
+        accuracy=codes.accuracy,
+        n=codes.n_documents,
+        kappa=codes.kappa,
     )
+    if codes.kappa >= _LEAST_KAPPA:
+        return Finding("sound", said)
+    too_few = say("That is too few to rely on the suggested codes.")
+    return Finding("doubtful", together([said, too_few]), needs_advice=True)
 
 
-def _size(model: Model, n_tokens: int, n_documents: int) -> Iterator[Finding]:
-    n_topics = model.n_topics
-    if n_tokens < max(_LEAST_TOKENS, _LEAST_TOPIC_TOKENS * n_topics):
+def _against_chance(model: Model, checks: Checks) -> Finding:
+    if checks.n_tested is None:
         said = say(
-            "There are too few words: {n_tokens:,} tokens for {n_topics:,} topics. {more_text}",
+            "An earlier release checked only whether the words occur together, and not the topics "
+            "themselves. Fit the model again for a full verdict."
+        )
+        return Finding("sound" if checks.evidence else "noise", said)
+    if checks.evidence >= _CLEAR_EVIDENCE:
+        said = say(
+            "In held-out documents, words of one theme meet clearly more often than by chance."
+        )
+        return Finding("sound", said)
+    if model.sources.has_vectors and checks.n_tested < _LEAST_TESTED:
+        said = say(
+            "Too few words recur in these documents to check the topics against chance. Read each "
+            "topic's documents before you rely on it."
+        )
+        return Finding("doubtful", said)
+    counted_once = say(
+        "Copies and fixed wording are {share:.0%} of the tokens, and were not counted.",
+        share=checks.repeated_share,
+    )
+    counted_once = counted_once if checks.repeated_share >= 0.01 else NOTHING
+    if checks.evidence >= _SOME_EVIDENCE:
+        said = say("In held-out documents, a topic's words meet only a little more than by chance.")
+        return Finding("doubtful", together([said, counted_once]), needs_advice=True)
+    said = say("In held-out documents, a topic's words meet no more often than by chance.")
+    right_texts = say("Check that the right texts were read.") if model.steps else NOTHING
+    return Finding("noise", together([said, counted_once, right_texts]), needs_advice=True)
+
+
+def _size(model: Model, checks: Checks) -> Iterator[Finding]:
+    n_topics, n_tokens, n_documents = model.n_topics, _n_tokens(model), sum(checks.n_led)
+    needed = max(_LEAST_TOKENS, _LEAST_TOPIC_TOKENS * n_topics)
+    if n_tokens < needed and not model.sources.has_vectors:
+        said = say(
+            "There are too few words: {n_tokens:,} tokens for {n_topics:,} topics.",
             n_tokens=n_tokens,
             n_topics=n_topics,
-            more_text=_MORE_TEXT,
         )
-        yield Finding("doubtful", said)
+        yield Finding("doubtful", said, needs_advice=True)
     elif n_documents < _LEAST_TOPIC_DOCUMENTS * n_topics:
         said = say(
             "With {n_documents:,} documents for {n_topics:,} topics, a topic may be just one "
-            "document. Cut long documents into passages with --split, or use fewer topics.",
+            "document.",
             n_documents=n_documents,
             n_topics=n_topics,
         )
-        yield Finding("doubtful", said)
+        cure = say("Use fewer topics.")
+        if model.steps and n_tokens >= _SHORT_TEXT * n_documents:
+            cure = say("Cut long documents into passages with --split, or use fewer topics.")
+        yield Finding("doubtful", together([said, cure]))
+
+
+def _called(model: Model, topics: Sequence[int]) -> Sentence:
+    called = names(model)
+    return listed([f"{topic} ({called[topic]})" for topic in topics], 20)
+
+
+def _flawed_topics(model: Model, checks: Checks) -> Iterator[Finding]:
+    """Topics that are real, and yet no subject of their own. Half of them make a fit doubtful."""
+    n_codes = len(model.sources.codes)  # their topics come first, and kappa speaks for them
+    repeated, one_language, indistinct = (
+        [topic for topic in topics if topic >= n_codes]
+        for topics in (checks.repeated, checks.one_language, checks.indistinct)
+    )
+    grade: Grade = "sound"
+    if 2 * len({*repeated, *one_language, *indistinct}) >= model.n_topics:
+        grade = "doubtful"
+    if repeated:
+        said = say(
+            "These topics are mostly copies or fixed wording: {topics}.",
+            topics=_called(model, repeated),
+        )
+        cure = say("If that is not what you study, use --drop-duplicates or --drop-repeated.")
+        yield Finding(grade, together([said, cure if model.steps else NOTHING]))
+    if one_language:
+        said = say(
+            "These topics hold documents of one language, so they follow language and not subject "
+            "alone: {topics}. Fit each language by itself.",
+            topics=_called(model, one_language),
+        )
+        yield Finding(grade, said, needs_advice=_could_use_encoder(model))
+    if indistinct:
+        said = say(
+            "In held-out documents, each of these topics can't be told from another: {topics}.",
+            topics=_called(model, indistinct),
+        )
+        cure = say("Use fewer topics.") if n_codes else say("Use fewer topics, or merge them.")
+        yield Finding(grade, together([said, cure]))
 
 
 def _dominance(model: Model, checks: Checks) -> Iterator[Finding]:
     topic = int(np.argmax(checks.n_led))
     share, name = checks.n_led[topic] / sum(checks.n_led), names(model)[topic]
-    if share <= max(0.5, min(0.75, 1.5 / model.n_topics)):
+    # One of people's codes may well apply to most of the documents.
+    if share <= max(0.5, min(0.75, 1.5 / model.n_topics)) or topic < len(model.sources.codes):
         return
     said = say(
         "Topic {topic} ({name}) is the top topic of {share:.0%} of the documents, so it "
@@ -129,27 +246,26 @@ def _dominance(model: Model, checks: Checks) -> Iterator[Finding]:
 
 
 def _repeatability(model: Model, found: Floats) -> Iterator[Finding]:
-    called = names(model)
     if np.isnan(found).all():
-        said = say(
-            "There was no search from several starts, so it is unknown whether the topics "
-            "would come back under another seed. To find out, run ladle evaluate --seeds 3."
-        )
-        yield Finding("sound", said)
+        if len(model.sources.codes) < model.n_topics:  # else no topic was left to the seed
+            said = say(
+                "There was no search from several starts, so it is unknown whether the topics "
+                "would come back under another seed. To find out, fit again with another seed, "
+                "and compare the two."
+            )
+            yield Finding("sound", said)
         return
     if found.mean() < _LEAST_MEAN_RELIABILITY:
         said = say(
-            "The topics depend much on the seed: their mean reliability is {mean:.2f}. {more_text}",
+            "The topics depend much on the seed: their mean reliability is {mean:.2f}.",
             mean=float(as_figure(found.mean())),
-            more_text=_MORE_TEXT,
         )
-        yield Finding("doubtful", said)
-    if low := [f"{k} ({called[k]})" for k in np.flatnonzero(found < LOW_BELOW)]:
-        topics = listed(low, 20)
+        yield Finding("doubtful", said, needs_advice=True)
+    if low := np.flatnonzero(found < LOW_BELOW).tolist():
         said = say(
             "These topics may not come back under another seed: {topics}. Build no claim on "
             "them alone.",
-            topics=topics,
+            topics=_called(model, low),
         )
         yield Finding("sound", said)
     elif found.mean() >= _LEAST_MEAN_RELIABILITY:
@@ -157,7 +273,7 @@ def _repeatability(model: Model, found: Floats) -> Iterator[Finding]:
         yield Finding("sound", said)
 
 
-def state_of_run(model: Model, n_tokens: int) -> Sentence:
+def state_of_run(model: Model) -> Sentence:
     run = model.run
     if run.starts_due:
         return say(
@@ -182,7 +298,7 @@ def state_of_run(model: Model, n_tokens: int) -> Sentence:
         )
         spreading = say("The line falls at first, as the chain spreads out from its sharp start.")
         return together([levelled, spreading] if has_fallen else [levelled])
-    if climbing_warning(run, n_tokens):
+    if climbing_warning(run, _n_tokens(model)):
         return say(
             "The fit was still improving quickly after {sweep:,} sweeps, so its topics are "
             "rough. Run more sweeps.",

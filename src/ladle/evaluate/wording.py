@@ -13,7 +13,8 @@ from scipy.stats import false_discovery_control
 from ladle.core.tallies import Floats
 from ladle.errors import LadleError, whole_number
 from ladle.evaluate.clusters import Clusters, units_of
-from ladle.evaluate.prevalence import Groups, own_clusters
+from ladle.evaluate.cross_fitting import cross_fitted, needs_cross_fitting
+from ladle.evaluate.groups import Groups
 from ladle.evaluate.topics import names
 from ladle.locales import NOTHING, Sentence, say, together
 from ladle.model import Model
@@ -39,7 +40,8 @@ def words_by(model: Model, groups: Groups, clusters: Clusters, n_words: int) -> 
             f"{MOST_GROUPS} groups.{cure}"
         )
     # A unit is the part of a cluster that is in one group.
-    keys, units = np.unique(groups.codes << 32 | own_clusters(clusters), return_inverse=True)
+    codes = np.where(groups.codes < 0, n_groups, groups.codes)
+    keys, units = np.unique(codes << 32 | clusters.codes, return_inverse=True)
     group_of = keys >> 32
     found = []
     for topic, counts in enumerate(_counts_by_topic(model, units, len(keys))):
@@ -72,9 +74,10 @@ def description(by: str, clusters: Clusters, n_missing: int) -> Sentence:
 
 
 def _counts_by_topic(model: Model, units: Integers, n_units: int) -> Iterator[Any]:
-    """For each topic, units x words in the chain's last state."""
+    """For each topic, units x words in the chain's last state, or in the cross-fitted one."""
     documents = model.require_documents("comparing words")
-    corpus, assignments = documents.corpus, documents.assignments
+    corpus = documents.corpus
+    assignments = (cross_fitted(model) if needs_cross_fitting(model) else documents).assignments
     require_memory(24 * len(assignments), "Comparing words", "Use a machine with more memory.")
     order = np.argsort(assignments, kind="stable")
     for tokens in np.split(order, np.bincount(assignments, minlength=model.n_topics).cumsum()[:-1]):

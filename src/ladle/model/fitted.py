@@ -45,6 +45,8 @@ class Subtopics:
     alpha: Alpha
     keywords: Keywords
     assignments: NDArray[np.uint16]
+    # In an unfinished run: for each document, the merged topic that led it as the run began, or -1.
+    held: NDArray[np.int32] | None = None
 
 
 @dataclass(frozen=True)
@@ -57,11 +59,26 @@ class Documents:
 
 
 @dataclass(frozen=True)
-class Checks:
-    """Measurements of the documents that the verdict needs."""
+class CodesFound:
+    """How well a model finds the codes that it was fitted with, when they are hidden from it."""
 
-    cooccurrence: float  # in standard deviations above that of shuffled words
+    n_documents: int
+    accuracy: float
+    kappa: float
+
+
+@dataclass(frozen=True)
+class Checks:
+    """The measurements behind the verdict, which a model without documents keeps."""
+
     n_led: tuple[int, ...]  # for each topic, the documents whose top topic it is
+    evidence: float  # from held-out text, that the topics are real; in standard errors
+    n_tested: int | None  # texts that gave it; None if it is an earlier release's, of words alone
+    repeated_share: float = 0.0  # of the tokens, that are copies or fixed wording
+    repeated: tuple[int, ...] = ()  # the topics that are mostly such tokens
+    indistinct: tuple[int, ...] = ()  # those that can't be told from another
+    one_language: tuple[int, ...] = ()  # those that hold texts of one language among several
+    codes: CodesFound | None = None
 
 
 @dataclass(frozen=True)
@@ -215,8 +232,17 @@ class Model:
         is_blank: NDArray[np.bool_] = starts == ends
         if self.sources.has_vectors:
             places = np.arange(len(corpus))[rows][is_blank]
-            is_blank[is_blank] = [bool(corpus.excerpts and not corpus.excerpts[n]) for n in places]
+            if self.documents and self.documents.features and corpus is self.documents.corpus:
+                is_blank[is_blank] = ~self.documents.features.vectors[places].any(axis=1)
+            else:
+                texts = corpus.excerpts
+                is_blank[is_blank] = [bool(texts and not texts[n]) for n in places]
         return is_blank
+
+    @cached_property
+    def is_placed(self) -> NDArray[np.bool_]:
+        """Which training documents have a mix of their own. Every comparison counts just these."""
+        return ~self.is_blank(self.require_documents("comparing groups").corpus, slice(None))
 
     def labelled_topics(self) -> list[int]:
         """Those that codes or keywords define, and that can so be suggested for a document."""

@@ -87,6 +87,7 @@ class Stage:
     follows_interruption: bool = False
     version: str = ladle.__version__
     frozen_sweeps: int = 0  # over the added documents alone; the chain's own count leaves them out
+    trust: float | None = None  # of a fit, as in `priors.evidence`; None if it wasn't recorded
 
     @classmethod
     def on(cls, corpus: Corpus, kind: Any, first_sweep: int = 0, **more: Any) -> "Stage":

@@ -1,6 +1,7 @@
 """The settings of a model's chain, and how far its run has come."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -9,6 +10,9 @@ from ladle.core.priors import evidence
 from ladle.core.tokens import Tokens
 
 TopWords = tuple[tuple[tuple[int, ...], ...], ...]  # by chain and topic, the commonest first
+# How a search made one start of its chains: by crossing them, by k-means on their mixes, by
+# crossing only their free topics; or, with no chains, by k-means on vectors or on words.
+SearchKind = Literal["crossed", "consensus", "steered", "vectors", "words"]
 N_START_WORDS = 20  # kept of each topic of each start
 
 
@@ -42,6 +46,7 @@ class Run:
     converged: bool = False
     trace: tuple[tuple[int, float], ...] = ()  # sweep and log joint
     starts_due: int = 0  # the search's starts, until the search has ended
+    search: SearchKind | None = None  # once it has ended; an earlier release didn't record it
     start_words: TopWords = ()
     refit_words: TopWords = ()  # of the search's short refits, on a small corpus
 

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ladle.corpus.variables import column_of, variable_of
+from ladle.corpus.variables import variable_of
 from ladle.errors import LadleError, missing_extra
 from ladle.evaluate import prevalence as over_groups
 from ladle.evaluate.effects import HOLDS_FROM, SIGNIFICANT
+from ladle.evaluate.groups import compared_column, groups_for, series_for, stretches
 from ladle.evaluate.language import checked_language, language_of
 from ladle.evaluate.topics import names
 from ladle.evaluate.topics import top_words as ranked_words
@@ -117,13 +118,13 @@ def prevalence(
             language=language,
         )
     model = lda.model_
-    groups = over_groups.groups_for(model, by, period, dayfirst, periods)
+    groups = groups_for(model, by, period, dayfirst, periods)
     times, places = groups.positions, range(len(groups.labels))
     if times is None and len(places) > MOST_GROUPS:
         raise LadleError(
             f"{groups.name!r} has {len(places):,} values; a figure can show {MOST_GROUPS}."
         )
-    clusters = over_groups.clusters_for(model, cluster, groups)
+    clusters = over_groups.clusters_of_groups(model, cluster, groups)
     row_weights, spoken = over_groups.weights_for(model, weights), language_of(model, language)
     shares = over_groups.shares_by(model, groups.codes, clusters, row_weights)
     figure, panels = _topic_panels(model, topics, 2 if times else 0.8 + 0.2 * len(places))
@@ -136,14 +137,14 @@ def prevalence(
             axes.set_yticks(places, [str(label) for label in groups.labels])
             axes.invert_yaxis()
         else:
-            for run in over_groups.stretches(times):
+            for run in stretches(times):
                 along = np.take(times, run)
                 axes.fill_between(along, low[run], high[run], color=BLUE, alpha=0.2, linewidth=0)
                 axes.vlines(along, low[run], high[run], color=BLUE, alpha=0.2, linewidth=1)
                 axes.plot(along, mean[run], color=BLUE, marker="." if len(run) == 1 else None)
             axes.set_ylim(0, min(1, 1.4 * mean.max()))
-            _label_times(axes, times, groups.labels)
-    note = say("Mean share by {by}, with 95% intervals", by=groups.name)
+            _label_times(axes, times, groups.shown_labels)
+    note = say("Mean share by {by}, with 95% intervals", by=groups.title)
     figure.supxlabel(note.text(spoken), size="medium")
     return finished(figure)
 
@@ -164,14 +165,15 @@ def trends(
     `within` gives a curve for each of its groups.
     """
     model = lda.model_
-    along = variable_of(column_of(model.require_documents("trends").corpus, by, "by"), dayfirst)
-    series = over_groups.series_for(model, within, dayfirst)
+    along = variable_of(compared_column(model, by), dayfirst)
+    series = series_for(model, within, dayfirst)
     if series and len(series.labels) > len(COLOURS):
         raise LadleError(
             f"{series.name!r} has {len(series.labels):,} values; a figure can show {len(COLOURS)}."
         )
-    compared = series or over_groups.groups_for(model, by, None, dayfirst)
-    clusters = over_groups.clusters_for(model, cluster, compared)
+    clusters = over_groups.clusters_of_groups(
+        model, cluster, groups_for(model, by, None, dayfirst), series
+    )
     found = smoothed(model, along, series, clusters, over_groups.weights_for(model, weights))
     figure, panels = _topic_panels(model, topics, 2.2)
     for topic, axes in panels:

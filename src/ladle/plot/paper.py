@@ -14,9 +14,9 @@ from rich.text import Text
 from ladle.core.tallies import Floats
 from ladle.errors import LadleError
 from ladle.evaluate import prevalence
-from ladle.evaluate.clusters import clusters_of
+from ladle.evaluate.clusters import clusters_for
+from ladle.evaluate.groups import MISSING, Groups, groups_for, stretches
 from ladle.evaluate.language import checked_language, language_of
-from ladle.evaluate.prevalence import MISSING, Groups
 from ladle.evaluate.topics import names
 from ladle.locales import Language, say
 from ladle.model import Model
@@ -113,9 +113,9 @@ def heat_map(
 
 
 def _groups(model: Model, by: Any, period: Any, periods: Any, dayfirst: bool | None) -> Groups:
-    groups = prevalence.groups_for(model, by, period, dayfirst, periods)
+    groups = groups_for(model, by, period, dayfirst, periods)
     if period is None and len(groups.positions or ()) > MOST_GROUPS:
-        groups = prevalence.groups_for(model, by, "decade", dayfirst)
+        groups = groups_for(model, by, "decade", dayfirst)
     if len(groups.labels) > MOST_GROUPS + 1:
         raise LadleError(
             f"{groups.name!r} has {len(groups.labels):,} values; a figure can show {MOST_GROUPS}."
@@ -124,8 +124,7 @@ def _groups(model: Model, by: Any, period: Any, periods: Any, dayfirst: bool | N
 
 
 def _percentages(model: Model, groups: Groups, weights: Floats | None) -> Floats:
-    clusters = clusters_of(model.require_documents("a figure").corpus, None)
-    return 100 * prevalence.shares_by(model, groups.codes, clusters, weights).mean
+    return 100 * prevalence.shares_by(model, groups.codes, clusters_for(model, None), weights).mean
 
 
 def _cut(text: str, n_cells: int) -> str:
@@ -142,7 +141,7 @@ def lines_of(
     weights: Floats | None = None,
 ) -> Figure:
     chosen, called = chosen_topics(model, topics, MOST_LINES), names(model)
-    labels = [str(label) for label in groups.labels if label != MISSING]
+    labels = [str(label) for label in groups.shown_labels if label != MISSING]
     if len(labels) < 2:
         raise LadleError(f"A line needs at least two values of {groups.name!r}.")
     shares, times = _percentages(model, groups, weights), groups.positions or range(len(labels))
@@ -152,7 +151,7 @@ def lines_of(
     axes, handles = figure.subplots(), []
     styles = zip(cycle("os^vDxP"), cycle(["-", "--", ":", "-."]), cycle(_DARK_COLOURS))
     for topic, (marker, dashes, colour) in zip(chosen, styles, strict=False):
-        for run in prevalence.stretches(times):
+        for run in stretches(times):
             (line,) = axes.plot(
                 np.take(times, run), shares[run, topic], marker=marker, linestyle=dashes
             )
@@ -162,7 +161,7 @@ def lines_of(
     step = -(-len(labels) // max(1, most_labels))
     axes.set_xticks(times[::step], [_cut(label, 24) for label in labels[::step]])
     axes.set_ylim(bottom=0)
-    axes.set_xlabel(groups.name, size=_SIZE)
+    axes.set_xlabel(groups.title.text(language), size=_SIZE)
     axes.set_ylabel(say("Mean share (%)").text(language), size=_SIZE)
     axes.tick_params(labelsize=_SIZE)
     figure.legend(
@@ -188,7 +187,9 @@ def cells_of(
     chosen, called = chosen_topics(model, topics, MOST_ROWS), names(model)
     shares = _percentages(model, groups, weights)[:, chosen].T
     missing = say("(missing)").text(language)
-    labels = [missing if label == MISSING else _cut(str(label), 22) for label in groups.labels]
+    labels = [
+        missing if label == MISSING else _cut(str(label), 22) for label in groups.shown_labels
+    ]
     width = COLUMN if len(labels) <= 6 else min(PAGE, 1.9 + 0.27 * len(labels))
     height = 0.6 + 0.045 * max(map(cell_len, labels)) + 0.19 * len(chosen)
     figure = Figure((width, height), layout="constrained")
@@ -208,7 +209,7 @@ def cells_of(
             axes.text(*middle, f"{share:.0f}", ha="center", va="center", size=6.5, color=colour)
     else:
         figure.colorbar(image, shrink=0.6, pad=0.01).ax.tick_params(labelsize=_SIZE)
-    title = say("Mean share (%), by {by}", by=groups.name)
+    title = say("Mean share (%), by {by}", by=groups.title)
     figure.suptitle(title.text(language), size=_SIZE + 1)
     return finished(figure)
 

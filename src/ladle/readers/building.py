@@ -19,6 +19,7 @@ from ladle.locales import say
 from ladle.readers import boilerplate, worker_pool
 from ladle.readers.common import Document, Findings, ReadOptions
 from ladle.readers.containers import as_many, documents_of, from_arrow, is_missing
+from ladle.readers.duplicates import without_copies
 from ladle.readers.facts import NO_FACTS, Facts, Options
 from ladle.readers.file_groups import (
     N_FIRST,
@@ -218,21 +219,6 @@ def _taken_in(
     return take_in(chain(first, documents), cutter, split, pool)
 
 
-def _without_copies(intake: Intake, ids: Any, metadata: Any) -> tuple[Intake, Any, Any]:
-    is_kept = intake.first_copies()
-    ids = range(len(is_kept)) if ids is None else list(from_arrow(ids))
-    table = pd.DataFrame(from_arrow(metadata))
-    if len(ids) != len(is_kept) or (len(table.columns) and len(table) != len(is_kept)):
-        raise LadleError(
-            f"ids and metadata must have a row for each of the {len(is_kept):,} texts."
-        )
-    return (
-        intake.only(is_kept),
-        pd.Index(list(compress(ids, is_kept))),
-        table[is_kept] if len(table.columns) else None,
-    )
-
-
 @activity("Choosing the words")
 def from_reading(
     intake: Intake,
@@ -307,9 +293,9 @@ def from_texts(
 def _from_intake(
     intake: Intake, options: TextOptions, ids: Any, metadata: Any, join: Join | None = None
 ) -> Ingested:
-    n_given = len(intake.excerpts)
+    n_given, copies = len(intake.excerpts), None
     if options.drop_duplicates:
-        intake, ids, metadata = _without_copies(intake, ids, metadata)
+        intake, ids, metadata, copies = without_copies(intake, ids, metadata)
     repeats = boilerplate.repeats_in(intake)
     if repeats and options.drop_repeated:
         intake = boilerplate.cut_again(intake, options, [repeat.key for repeat in repeats])
@@ -388,6 +374,7 @@ def _from_intake(
         notes=notes,
         options=cast(Options, options.as_given()),
         dropped_duplicates=n_dropped if options.drop_duplicates else None,
+        copies=copies or None,
         sample={"before": intake.excerpts[first], "after": [vocabulary[word] for word in sample]},
     )
     return Ingested(

@@ -1,6 +1,7 @@
 """Where a corpus came from, and what was found while it was read."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Required, Self, TypedDict
 
 import msgspec
@@ -66,6 +67,7 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
     blank_rows: Count | None = None
     min_df: Count | None = None
     max_df: Count | None = None
+    has_row_numbers: bool | None = None  # as ids; recorded once some rows have been taken out
     # What was found in its documents
     duplicates: Count | None = None
     dropped_duplicates: Count | None = None
@@ -75,22 +77,36 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
     skipped: list[Skipped] | None = None
     notes: list[str] | None = None
     sample: Sample | None = None
+    # By column, what only a dropped copy had there, with the row of the document that it copied.
+    copies: dict[str, list[tuple[Count, str]]] | None = None
 
     def changed(self, **changes: Any) -> Self:
         return msgspec.structs.replace(self, **changes)
 
-    def for_some_rows(self, n_documents: int) -> "Facts":
+    def for_some_rows(self, rows: Iterable[int], n_documents: int) -> "Facts":
         """How the corpus was read still holds for a subset; what was found in it does not."""
         names = self.__struct_fields__
         kept = {
             n: getattr(self, n) for n in names[names.index("options") : names.index("duplicates")]
         }
         n_read = self.rows or n_documents + (self.dropped_duplicates or 0)
-        return Facts(**kept).changed(rows=n_read)
+        return Facts(**kept).changed(rows=n_read, copies=self._copies_at(rows))
+
+    def _copies_at(self, rows: Iterable[int]) -> dict[str, list[tuple[int, str]]] | None:
+        if not self.copies:
+            return None
+        places = defaultdict[int, list[int]](list)
+        for place, row in enumerate(rows):
+            places[row].append(place)
+        return {
+            name: [(place, cell) for row, cell in cells for place in places[row]]
+            for name, cells in self.copies.items()
+        }
 
     def summary(self) -> dict[str, Any]:
         """A copy as plain data, for `Corpus.summary`."""
-        known: dict[str, Any] = msgspec.to_builtins(self.changed(source=None, options={}))
+        shown = self.changed(source=None, options={}, has_row_numbers=None, copies=None)
+        known: dict[str, Any] = msgspec.to_builtins(shown)
         known.pop("options", None)
         return dict.fromkeys(("format", "encoding", "text_column", "split")) | known
 

@@ -75,10 +75,11 @@ class Intake:
         ids = zip(map(str, self.final_ids(first)), self.passages, strict=True)
         return with_sources(table, [id.removesuffix(f"#{n}") if n else id for id, n in ids])
 
-    def first_copies(self) -> NDArray[np.bool_]:
-        """Which rows repeat no earlier text. Blank texts never count as copies."""
-        digests = pd.Series(self.digests, dtype=object)
-        return np.asarray(~digests.duplicated() | ~digests.astype(bool))
+    def originals(self) -> NDArray[np.int64]:
+        """For each row, the first one with the same text. Blank texts never count as copies."""
+        first: dict[bytes, int] = {}
+        rows = enumerate(self.digests)
+        return np.array([first.setdefault(text, row) if text else row for row, text in rows])
 
     def only(self, is_kept: NDArray[np.bool_]) -> "Intake":
         """These rows' words, texts and digests. Take ids and metadata first."""

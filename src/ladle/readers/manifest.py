@@ -18,6 +18,7 @@ class ReportOptions(msgspec.Struct, frozen=True):
     controls: list[str] | None = None
     cluster: str = "auto"
     language: str | None = None
+    show: tuple[str, ...] = ()
 
 
 class Written(msgspec.Struct, omit_defaults=True):

@@ -1,7 +1,9 @@
 """One HTML file that shows a model and needs no network."""
 
 import os
+from typing import Any
 
+from ladle.errors import LadleError
 from ladle.evaluate.effects import Question
 from ladle.evaluate.language import language_of
 from ladle.model import Model
@@ -39,20 +41,27 @@ def write(
     question: Question,
     n_jobs: int | None,
     asked_language: str | None,
+    show: Any = (),
 ) -> None:
     from ladle.report import documents as held
+    from ladle.report import privacy
     from ladle.report.contents import contents
 
     language = language_of(model, asked_language)
     n_documents = len(model.documents.corpus) if model.documents else 0
     require_room(n_documents, round(model.frequencies().sum()), *model.word_sums.shape)
-    documents = documents and model.documents is not None
-    data = contents(model, documents, question, n_jobs, language)
+    if show and not documents:
+        raise LadleError("A report without the documents can't show their metadata.")
+    asked = privacy.asked_for(model, show) if documents and (model.documents or show) else None
+    data = contents(model, asked, question, n_jobs, language)
     script, rows = pages.scripts("report", _SCRIPTS), b"[]"
     data["phrases"] = pages.phrases_in(script, language)
-    if documents:
+    if asked and model.documents:
+        compared = [each["name"] for each in data["groupings"]]
+        compared += [each["by"] for each in data["differences"]]
+        shown = privacy.with_usual_columns(asked, model.documents.corpus, compared)
         room = _PAGE_BYTES - len(pages.packed(data).encode(errors="replace"))
-        data["documents"], rows = held.contents(model, max(_LEAST_FOR_DOCUMENTS, room))
+        data["documents"], rows = held.contents(model, shown, max(_LEAST_FOR_DOCUMENTS, room))
     html = pages.rendered(
         "report/page.html", language, script, data=data, packed=pages.packed(data)
     )

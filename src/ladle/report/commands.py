@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ladle.core.document_prior import Sources
 from ladle.core.options import DEFAULTS, OPTIONS
-from ladle.locales import Sentence, say, together
+from ladle.locales import Sentence, listed, say, together
 from ladle.model import Run
 from ladle.model.history import History, Refinement, Stage
 from ladle.runtime.platforms import quoted
@@ -39,13 +39,21 @@ def repeating(history: History, run: Run, sources: Sources) -> Repeat:
             [],
             say("No command repeats this fit, since {why}.", why=why),
         )
-    version, typed = history.stages[-1].version, {word for command in commands for word in command}
+    versions = list(dict.fromkeys(stage.version for stage in history.stages))
+    typed = {word for command in commands for word in command}
+    promise = say(
+        "Run from the same folder with Ladle {version}, this gives the same numbers on any "
+        "number of threads.",
+        version=versions[0],
+    )
+    if len(versions) > 1:
+        promise = say(
+            "Several releases of Ladle made this model ({versions}), and a seed holds only within "
+            "one. So this gives similar topics, but not the same numbers.",
+            versions=listed(versions),
+        )
     notes = [
-        say(
-            "Run from the same folder with Ladle {version}, this gives the same numbers on any "
-            "number of threads.",
-            version=version,
-        ),
+        promise,
         *(
             say("For {word}, give {what}.", word=word, what=what)
             for word, what in _STAND_INS.items()

@@ -15,6 +15,7 @@ from ladle.evaluate.recurrence import as_figure, level_of
 from ladle.locales import Language, together
 from ladle.model import Model
 from ladle.report import coding, commands, groups, methods, prose, wording, words
+from ladle.report.privacy import Disclosure
 
 _N_NEAREST, _MOST_MAPPED = 4, 500
 
@@ -51,9 +52,14 @@ def of_topics(model: Model) -> dict[str, Any]:
 
 
 def contents(
-    model: Model, documents: bool, question: Question, n_jobs: int | None, language: Language
+    model: Model,
+    asked: Disclosure | None,
+    question: Question,
+    n_jobs: int | None,
+    language: Language,
 ) -> dict[str, Any]:
-    """All but the documents themselves."""
+    """All but the documents themselves. `asked` is None for a page that holds no documents."""
+    documents = asked is not None
     summary = model.cached(summary_of) if documents else shareable_summary(model)
     history = model.history if documents else shareable_history(model)
     paragraph, repeat = (
@@ -71,12 +77,12 @@ def contents(
         "wordings": [],
         "trend": None,
         "documents": None,
-        "coding": coding.contents(model, n_jobs) if documents else None,
+        "coding": coding.contents(model, asked) if asked else None,
         "reading": prose.reading(summary),
         "notes": [],
         "trace": [[sweep, value / max(1, summary["tokens"])] for sweep, value in model.run.trace],
         "averagingFrom": model.run.averaging_from,
-        "run": verdict.state_of_run(model, summary["tokens"]),
+        "run": verdict.state_of_run(model),
         "methods": paragraph,
         "references": methods.references(paragraph),
         "lists": methods.word_lists(history),
@@ -85,7 +91,7 @@ def contents(
     }
     # Asked for by name, differences are shown even without the documents.
     if documents or question.by is not None:
-        compared, shown = groups.contents(model, question, documents, n_jobs)
+        compared, shown = groups.contents(model, question, asked and asked.asked, n_jobs)
         worded, notes = wording.contents(model, shown)
         data |= compared | worded | {"notes": compared["notes"] + notes}
     if not documents and data["differences"] and data["differences"][0]["reference"] is not None:

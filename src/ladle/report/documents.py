@@ -13,16 +13,15 @@ from ladle.evaluate.topics import top_rows
 from ladle.locales import Sentence, say, together
 from ladle.model import Model
 from ladle.readers.stored_texts import EXCERPT_LENGTH, readable
-from ladle.report import prose
+from ladle.report import privacy, prose
+from ladle.report.privacy import Disclosure
 from ladle.storage.tables import UNCLEAR_FROM
 from ladle.text.cells import cell_text, well_formed
 
 _N_TOP, _MOST_TOP = 10, 5000  # for each topic, and in all
 _LONGEST_TOP = 10_000  # characters, where a page holds only top documents
 _LEAST_SHARE = 0.01  # of a topic that a mix names
-_MOST_COLUMNS, _LONGEST_CELL, _LONGEST_ROW = 30, 200, 800  # of the metadata
-_TITLES = ("title", "article title", "headline", "subject", "标题", "標題", "题名", "题目", "篇名")
-_TIMES = ("date", "year", "time", "日期", "年份", "时间")
+_LONGEST_CELL, _LONGEST_ROW = 200, 800  # of the metadata
 _WHOLE = 2**62
 
 Rows = NDArray[np.int64]
@@ -33,14 +32,14 @@ def packed(value: Any) -> bytes:
     return msgspec.json.encode(value).replace(b"<", b"\\u003c")
 
 
-def contents(model: Model, n_bytes: int) -> tuple[dict[str, Any], bytes]:
+def contents(model: Model, shown: Disclosure, n_bytes: int) -> tuple[dict[str, Any], bytes]:
     """What the page says of them, and their rows in at most about `n_bytes`."""
     corpus = model.require_documents("a list of them").corpus
     tops = top_rows(model, max(1, min(_N_TOP, _MOST_TOP // model.n_topics)))
-    columns, leading = _columns(corpus), np.unique(tops)
+    leading = np.unique(tops)
     sample = _spaced(len(corpus), 1000)
-    sizes = _Sizes(list(_rows(model, sample, columns, np.full(len(sample), _WHOLE))))
-    top_sizes = _Sizes(list(_rows(model, leading, columns, np.full(len(leading), _WHOLE))))
+    sizes = _Sizes(list(_rows(model, sample, shown, np.full(len(sample), _WHOLE))))
+    top_sizes = _Sizes(list(_rows(model, leading, shown, np.full(len(leading), _WHOLE))))
     room = 0.97 * n_bytes  # sizes come from a sample, and a miss costs a second pass
     while True:
         # Top documents get up to half the room. Others are shortened before any are left out.
@@ -53,37 +52,43 @@ def contents(model: Model, n_bytes: int) -> tuple[dict[str, Any], bytes]:
         is_all = is_ample or n_fitting >= len(corpus) - len(leading) - 1
         rows = np.union1d(leading, _spaced(len(corpus), len(corpus) if is_all else n_fitting))
         lengths = np.where(np.isin(rows, leading), max(length, top_length), length)
-        listed = list(_rows(model, rows, columns, lengths))
+        listed = list(_rows(model, rows, shown, lengths))
         data = packed(listed)
         if len(data) <= n_bytes or room < n_bytes / 20:
             break
         room *= 0.97 * n_bytes / len(data)
     n_cut = sum(bool(row[-1]) for row in listed)
     part = _part(corpus, len(rows), n_cut, length, max(length, top_length))
-    return _described(model, tops, rows, listed) | {"part": part}, data
+    return _described(model, shown, tops, rows, listed) | {
+        "part": part,
+        "withheld": shown.note(corpus),
+    }, data
 
 
 def only_top(model: Model, n: int, topics: slice = slice(None)) -> tuple[dict[str, Any], list[Any]]:
-    """As `contents`, but for these topics' top documents alone."""
+    """As `contents`, but for these topics' top documents alone, for the app."""
     tops = top_rows(model, n, topics)
-    rows, columns = np.unique(tops), _columns(model.require_documents("a list of them").corpus)
-    listed = list(_rows(model, rows, columns, np.full(len(rows), _LONGEST_TOP)))
-    return _described(model, tops, rows, listed, topics), listed
+    shown = privacy.for_own_screen(model.require_documents("a list of them").corpus)
+    rows = np.unique(tops)
+    listed = list(_rows(model, rows, shown, np.full(len(rows), _LONGEST_TOP)))
+    return _described(model, shown, tops, rows, listed, topics), listed
 
 
 def _described(
-    model: Model, tops: Rows, rows: Rows, listed: list[list[Any]], topics: slice = slice(None)
+    model: Model,
+    shown: Disclosure,
+    tops: Rows,
+    rows: Rows,
+    listed: list[list[Any]],
+    topics: slice = slice(None),
 ) -> dict[str, Any]:
     corpus = model.require_documents("a list of them").corpus
-    columns, shares = (
-        _columns(corpus),
-        model.shares_in(tops, np.arange(model.n_topics)[topics, None]),
-    )
+    columns, shares = shown.columns, model.shares_in(tops, np.arange(model.n_topics)[topics, None])
     return {
         "total": len(corpus),
         "quoted": any(row[1] for row in listed),
         "columns": columns,
-        "hasTitle": bool(columns) and columns[0].lower() in _TITLES,
+        "hasTitle": bool(columns) and columns[0].lower() in privacy.TITLES,
         "unclearFrom": UNCLEAR_FROM,
         "top": [
             list(zip(np.searchsorted(rows, top).tolist(), values.tolist(), strict=True))
@@ -116,14 +121,7 @@ class _Sizes:
         return max([EXCERPT_LENGTH, *fitting])
 
 
-def _columns(corpus: Corpus) -> list[str]:
-    """A title first, then times, then the rest as they come."""
-    names = [str(name) for name in corpus.metadata.columns]
-    names.sort(key=lambda n: (n.lower() not in _TITLES, not any(t in n.lower() for t in _TIMES)))
-    return names[:_MOST_COLUMNS]
-
-
-def _rows(model: Model, rows: Rows, columns: list[str], lengths: Rows) -> Iterator[list[Any]]:
+def _rows(model: Model, rows: Rows, shown: Disclosure, lengths: Rows) -> Iterator[list[Any]]:
     """Id, text, tokens, mix, metadata, and the whole text's length if it is cut (-1 if unknown).
 
     A mix is topics and their shares in whole millionths, by turns, largest first.
@@ -144,9 +142,9 @@ def _rows(model: Model, rows: Rows, columns: list[str], lengths: Rows) -> Iterat
             pairs.astype(np.int64).ravel().tolist(),
             2 * np.searchsorted(places, range(len(part) + 1)),
         )
-        cells = [_cells(corpus.metadata[name].iloc[part]) for name in columns]
+        cells = [_cells(corpus.metadata[name].iloc[part]) for name in shown.columns]
         for n, (row, id, text) in enumerate(
-            zip(part.tolist(), corpus.ids[part], texts, strict=False)
+            zip(part.tolist(), shown.ids_at(corpus, part), texts, strict=False)
         ):
             whole, length = 0, int(lengths[first + n])
             if text is None:
@@ -157,7 +155,7 @@ def _rows(model: Model, rows: Rows, columns: list[str], lengths: Rows) -> Iterat
             mix = flat[starts[n] : min(starts[n + 1], starts[n] + 200)] if has_mix[n] else []
             metadata = _shortened([column[n] for column in cells])
             yield [
-                _clipped(str(id), 300),
+                _clipped(id, 300),
                 well_formed(readable(text)),
                 int(tokens[row]),
                 mix,
@@ -208,13 +206,5 @@ def _part(corpus: Corpus, n_held: int, n_cut: int, length: int, top_length: int)
     if said:
         said.append(
             say("The search sees no more than that. For the rest, use ladle export --to xlsx.")
-        )
-    if (n_columns := len(corpus.metadata.columns)) > _MOST_COLUMNS:
-        said.append(
-            say(
-                "It shows {most_columns} of the {n_columns} columns of metadata.",
-                most_columns=_MOST_COLUMNS,
-                n_columns=n_columns,
-            )
         )
     return together([*said, prose.texts_kept(corpus)])

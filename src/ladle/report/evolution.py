@@ -5,18 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ladle.evaluate import verdict
 from ladle.evaluate.changes import LINKED_FROM
 from ladle.evaluate.clusters import units_of
-from ladle.evaluate.recurrence import reliability
 from ladle.evaluate.topics import names, rows_to_quote, top_words
 from ladle.locales import NOTHING, Language, Sentence, listed, say, together
 from ladle.model import Model
 from ladle.report import methods as of_one_fit
-from ladle.report import pages
+from ladle.report import pages, privacy
 from ladle.storage.atomic import replacing
 from ladle.studies import diagram
-from ladle.studies.evolution import N_REFITS, SUPPORTED_FROM, Timeline
+from ladle.studies.evolution import N_REFITS, SUPPORTED_FROM, Timeline, doubt_about
 
 _N_WORDS, _N_DOCUMENTS = 15, 4
 EVENT_HEADINGS = say("Between"), say("Event"), say("Before"), say("After"), say("Support")
@@ -59,10 +57,8 @@ def cautions(timeline: Timeline) -> Iterator[Sentence]:
     if timeline.n_left_out:
         yield say("{n:,} documents are in no period, and were left out.", n=timeline.n_left_out)
     for label, model in zip(timeline.labels, timeline.models, strict=True):
-        grade, reasons = verdict.judged(model, reliability(model))
-        if grade != "sound":
-            found = together([verdict.GRADES[grade], reasons[0]])
-            yield say("In {period}: {verdict}", period=label, verdict=found)
+        if doubt := doubt_about(label, model):
+            yield doubt
 
 
 def methods(timeline: Timeline) -> Sentence:
@@ -112,11 +108,13 @@ def methods(timeline: Timeline) -> Sentence:
 def _topics(model: Model, quotes: bool) -> Iterator[dict[str, Any]]:
     corpus, top = model.require_documents("the page").corpus, top_words(model, _N_WORDS)
     rows, excerpts = rows_to_quote(model, _N_DOCUMENTS), corpus.excerpts if quotes else None
+    shown = privacy.asked_for(model, ())
     for topic, probabilities in enumerate(model.probabilities(top)):
+        pairs = zip(shown.ids_at(corpus, rows[topic]), rows[topic], strict=True)
         yield {
             "share": model.shares()[topic],
             "words": list(zip(model.vocabulary[top[topic]], probabilities, strict=True)),
-            "documents": [(corpus.ids[row], excerpts[row]) for row in rows[topic] if excerpts],
+            "documents": [(id, excerpts[row]) for id, row in pairs if excerpts],
         }
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ladle.errors import LadleError
 from ladle.evaluate.language import language_of
@@ -53,16 +53,18 @@ def files_for(model: Model, path: Path, to: object) -> list[Path]:
 
 
 @activity("Exporting", "rows")
-def export(model: Model, path: Path, to: object, language: str | None) -> Exported:
+def export(model: Model, path: Path, to: object, language: str | None, show: Any) -> Exported:
     spoken = language_of(model, language)
     files, format = files_for(model, path, to), _format(path, to)
+    if show and format != "docx":
+        raise LadleError("show (--show) is for a Word file. Tables hold all the metadata already.")
     with writable(files[0].parent):
         if format == "mallet":
             return Exported(files, mallet.write_state(model, *files))
         if format == "docx":
             from ladle.report import paper
 
-            paper.write(model, files[0], spoken)
+            paper.write(model, files[0], spoken, show)
         elif format == "xlsx":
             sheets = workbook.sheets(model, spoken)
             write_workbook(files[0], headings.translated(sheets, spoken, language is not None))
@@ -76,7 +78,7 @@ def export(model: Model, path: Path, to: object, language: str | None) -> Export
 @activity("Writing the mixes", "rows")
 def write_mixes(model: Model, path: Path, parts: Iterable[tables.Mixed]) -> None:
     if tables.format_of(path) == ".xlsx":
-        sheets = [workbook.documents(model, parts), workbook.topics(model)]
+        sheets = workbook.of_new_documents(model, parts)
         write_workbook(path, headings.translated(sheets, language_of(model), False))
     else:
         tables.write_table(

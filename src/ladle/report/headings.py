@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ladle.locales import Language, say
+from ladle.report.workbook import MEAN_SHARE, OWN_SHARE
 from ladle.storage.sheets import Sheet
 
 _SHEETS = {
@@ -16,7 +17,10 @@ _SHEETS = {
 _COLUMNS = {
     "topic": say("Topic"),
     "name": say("Name"),
-    "share": say("Share"),
+    "share": say("Share of all words"),
+    OWN_SHARE: say("Share of this document"),
+    MEAN_SHARE: say("Mean share of a document"),
+    "documents led": say("Documents with it as top topic"),
     "words": say("Frequent words"),
     "coherence": say("Coherence"),
     "exclusivity": say("Exclusivity"),
@@ -48,7 +52,9 @@ def translated(sheets: Iterable[Sheet], language: Language, is_asked: bool) -> I
     and the sheets keep those, and the translations are only displayed.
     """
     if language == "en":
-        yield from sheets
+        # This one name is also that of topics.csv, and doesn't say what it is a share of.
+        shown = {"share": _COLUMNS["share"].en.lower()}
+        yield from (sheet._replace(headings=shown, keeps_names=True) for sheet in sheets)
         return
     headings = {name: heading.text(language) for name, heading in _COLUMNS.items()}
     for sheet in sheets:

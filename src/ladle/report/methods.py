@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ladle.core.priors import evidence
 from ladle.errors import decimal
 from ladle.locales import NOTHING, Sentence, joined, listed, say, together
 from ladle.model import Model
@@ -13,8 +12,6 @@ from ladle.text.chinese import SINGLE_WORDS
 from ladle.text.language import NAMES
 from ladle.text.sequences import phrase_of
 from ladle.text.steps import TextSteps
-from ladle.training.search.knockout import count_finalists
-from ladle.training.search.searching import starts_from_groups
 
 _MOST_LISTED = 100  # words in a sentence; a longer list stands after the paragraph
 _LISTS = {
@@ -233,19 +230,11 @@ def _fit(model: Model, stage: Stage, n_sweeps: int, was_stopped: bool) -> Iterat
             book=book,
             times=times,
         )
-    yield from prior_methods.described(model.sources)
-    is_steadied = model.settings.steadies_small_corpora
-    trust = evidence(stage.tokens, stage.vocabulary) if is_steadied else 1.0
-    yield _start(model, n_topics, bool(keywords), stage.documents, trust)
+    yield from prior_methods.described(model.sources, model.steps.repeated if model.steps else ())
+    yield _start(model, n_topics, bool(keywords))
     yield _priors(given)
-    if trust < 1 and (
-        given["doc_topic_prior"] is None or given["topic_word_prior"] in (None, "per_word")
-    ):
-        yield say(
-            "As the corpus is small, learned priors were shrunk towards alpha = 1/K and eta = "
-            "0.1, with a weight of {trust} on the learned values.",
-            trust=decimal(trust, 2),
-        )
+    if given["doc_topic_prior"] is None or given["topic_word_prior"] in (None, "per_word"):
+        yield _shrinking(stage.trust)
     if was_stopped:
         yield say("The run was interrupted after {n_sweeps:,} sweeps.", n_sweeps=n_sweeps)
     elif not given["tol"]:
@@ -261,21 +250,33 @@ def _fit(model: Model, stage: Stage, n_sweeps: int, was_stopped: bool) -> Iterat
         )
 
 
-def _start(
-    model: Model, n_topics: int, has_keywords: bool, n_documents: int, trust: float
-) -> Sentence:
+def _shrinking(trust: float | None) -> Sentence:
+    if trust is None:
+        return say(
+            "If the corpus was small, learned priors were shrunk towards alpha = 1/K and eta = "
+            "0.1; that release didn't record how far."
+        )
+    shrunk = say(
+        "As the corpus is small, learned priors were shrunk towards alpha = 1/K and eta = "
+        "0.1, with a weight of {trust} on the learned values.",
+        trust=decimal(trust, 2),
+    )
+    return shrunk if trust < 1 else NOTHING
+
+
+def _start(model: Model, n_topics: int, has_keywords: bool) -> Sentence:
     if model.history.began_from_model:
         return say("The chain started from the topics of an earlier model.")
     if not (n_starts := len(model.run.start_words)):
         if has_keywords:
             return say("The other topics started at random.")
         return say("The chain started at random.")
-    if starts_from_groups(model.sources):
-        return prior_methods.start(model.sources)
+    if (search := model.run.search) in ("vectors", "words"):
+        return prior_methods.start(search)
     chains, n_spare = say("{n_starts} short chains", n_starts=n_starts), 2 * n_topics
     if n_starts == 1:
         chains = say("one short chain")
-    if has_keywords:
+    if search == "steered":
         crossed = say(
             ", which were crossed in pairs, merging free topics by the gain in the log joint"
         )
@@ -286,7 +287,9 @@ def _start(
             crossed=crossed,
         )
     crossed = say(", and they were crossed in pairs and merged down again until one was left")
-    if count_finalists(n_starts, trust, n_documents, n_topics) > 1:
+    if search is None:
+        crossed = say(", which were then combined")
+    elif search == "consensus":
         crossed = say(", and documents were then grouped by k-means on their mixes in the chains")
     crossed = crossed if n_starts > 1 else NOTHING
     return say(

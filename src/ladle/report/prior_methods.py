@@ -1,14 +1,16 @@
 """The methods paragraph's sentences about a prior for each document."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ladle.core.document_prior import Sources
+from ladle.evaluate.cross_fitting import N_FOLDS
 from ladle.locales import Sentence, listed, say
+from ladle.model.run import SearchKind
 from ladle.training.prior_learning import TEMPERATURE
 from ladle.training.search.grouping import N_NEIGHBOURS
 
 
-def described(sources: Sources) -> Iterator[Sentence]:
+def described(sources: Sources, repeated_lines: Collection[str]) -> Iterator[Sentence]:
     if sources.codes:
         yield say(
             "{n} topics stood for our codes ({codes}). A coded document could use only its own "
@@ -25,6 +27,8 @@ def described(sources: Sources) -> Iterator[Sentence]:
         )
     elif sources.has_vectors:
         yield say("We gave each document a vector of {n:,} numbers.", n=len(sources.mean_vector))
+    if sources.has_vectors and repeated_lines and not sources.unread_lines:
+        yield say("The repeated lines were left out of the words only, and not of the vectors.")
     if sources.has_vectors:
         yield say(
             "Each document's alpha was scaled by a softmax, at temperature {temperature}, of its "
@@ -34,14 +38,19 @@ def described(sources: Sources) -> Iterator[Sentence]:
     if sources.covariates:
         yield say(
             "Each document's alpha depended on {names} by Dirichlet-multinomial regression (Mimno "
-            "& McCallum, 2008), with a standard normal prior on the coefficients. To compare "
-            "groups, mixes were inferred again without these covariates.",
+            "& McCallum, 2008), with a standard normal prior on the coefficients.",
             names=listed([covariate.name for covariate in sources.covariates]),
+        )
+    if sources.codes or sources.covariates:
+        yield say(
+            "To compare groups, each document's mix was inferred from its text alone, by one of "
+            "{n_folds} further runs that left it out.",
+            n_folds=N_FOLDS,
         )
 
 
-def start(sources: Sources) -> Sentence:
-    if not sources.has_vectors:
+def start(search: SearchKind) -> Sentence:
+    if search == "words":
         return say(
             "The chain started from k-means on the documents' weighted words, seeded with the "
             "coded documents."

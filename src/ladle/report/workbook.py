@@ -7,8 +7,10 @@ import pandas as pd
 
 from ladle.errors import LadleError
 from ladle.evaluate import prevalence
-from ladle.evaluate.clusters import clusters_of
+from ladle.evaluate.clusters import clusters_for
 from ladle.evaluate.diagnostics import diagnostics, summary_of
+from ladle.evaluate.groups import groups_in
+from ladle.evaluate.regression import which_mixes
 from ladle.evaluate.topics import names, top_rows, top_words, topic_table
 from ladle.evaluate.verdict import verdict
 from ladle.locales import Language, say
@@ -18,6 +20,8 @@ from ladle.storage import tables
 from ladle.storage.sheets import MOST_COLUMNS, Columns, Sheet
 
 _N_WORDS, _N_DOCUMENTS = 30, 10
+# `share` alone is of all tokens, so the other two kinds of share have headings of their own.
+OWN_SHARE, MEAN_SHARE = "share of this document", "mean share of a document"
 _WIDTHS = {"name": 32, "top_name": 32, "words": 80, "text": 80, "word": 20, "group": 24}
 
 
@@ -28,29 +32,49 @@ def sheets(model: Model, language: Language) -> Iterator[Sheet]:
             f"Excel takes {MOST_COLUMNS:,} columns, and each of the {model.n_topics:,} topics "
             "needs one. Export to csv instead."
         )
-    yield topics(model, diagnostics(model))
+    yield _topics(model)
     yield _words(model)
     notes = []
     if model.documents is not None:
         yield _top_documents(model)
-        yield documents(model, tables.mixes_of(model))
-        shown, left_out = groups.chosen(model)
-        notes = [note.en for note in left_out] + prose.texts_kept(
-            model.documents.corpus
-        ).en.splitlines()
+        yield _documents(model, tables.mixes_of(model))
+        shown, left_out = groups.chosen(model, asked=list(model.documents.corpus.metadata))
+        counted = which_mixes(model, int(model.is_placed.sum()))
+        notes = [note.en for note in [*left_out, prose.texts_kept(model.documents.corpus)]]
+        notes.append(f"In Prevalence, {counted.en}")
         yield _prevalence(model, shown)
-    yield _methods(model, notes, language)
+    yield _methods(model, list(filter(None, notes)), language)
 
 
-def topics(model: Model, evidence: pd.DataFrame | None = None) -> Sheet:
+def of_new_documents(model: Model, parts: Iterable[tables.Mixed]) -> Iterator[Sheet]:
+    """Their mixes, and then each topic's totals among them. Read each sheet before the next."""
+    sums, n_led = np.zeros(model.n_topics), np.zeros(model.n_topics, np.int64)
+
+    def counted() -> Iterator[tables.Mixed]:
+        for part in parts:
+            mixes = part.mixes[~model.is_blank(part.corpus, part.rows)]
+            sums[:] += mixes.sum(axis=0)
+            n_led[:] += np.bincount(mixes.argmax(axis=1), minlength=model.n_topics)
+            yield part
+
+    yield _documents(model, counted())
+    table, n_placed = _named_topics(model).drop(columns="share"), n_led.sum()
+    table.insert(2, MEAN_SHARE, sums / n_placed if n_placed else np.nan)
+    table.insert(3, "documents led", n_led)
+    table.insert(4, "documents", n_placed)
+    yield Sheet("Topics", [tables.columns_of(table)], {MEAN_SHARE}, _WIDTHS)
+
+
+def _named_topics(model: Model) -> pd.DataFrame:
     table = topic_table(model)
-    table["words"] = table["words"].map(", ".join)
-    if evidence is not None:
-        measures = evidence[["npmi", "exclusivity", "support", "reliability"]].dropna(
-            axis=1, how="all"
-        )
-        table = table.join(measures.round(4).rename(columns={"npmi": "coherence"}))
-    return Sheet("Topics", [tables.columns_of(table)], {"share", "exclusivity", "support"}, _WIDTHS)
+    return table.assign(words=table["words"].map(", ".join))
+
+
+def _topics(model: Model) -> Sheet:
+    measures = diagnostics(model)[["npmi", "exclusivity", "support", "reliability"]]
+    measures = measures.dropna(axis=1, how="all").round(4).rename(columns={"npmi": "coherence"})
+    columns = tables.columns_of(_named_topics(model).join(measures))
+    return Sheet("Topics", [columns], {"share", "exclusivity", "support"}, _WIDTHS)
 
 
 def _ranked(model: Model, n_each: int) -> Columns:
@@ -74,14 +98,14 @@ def _top_documents(model: Model) -> Sheet:
     rows, columns = top.ravel(), _ranked(model, top.shape[1])
     columns |= {
         "id": corpus.ids[rows],
-        "share": model.shares_in(rows, columns["topic"]),
+        OWN_SHARE: model.shares_in(rows, columns["topic"]),
         "text": corpus.texts_at(rows),
     }
     columns = tables.with_metadata(columns, corpus, rows, list(corpus.metadata.columns))
-    return Sheet("Top documents", [columns], {"share"}, _WIDTHS)
+    return Sheet("Top documents", [columns], {OWN_SHARE}, _WIDTHS)
 
 
-def documents(model: Model, parts: Iterable[tables.Mixed]) -> Sheet:
+def _documents(model: Model, parts: Iterable[tables.Mixed]) -> Sheet:
     called = names(model)
     titles = [f"{topic} · {name}" for topic, name in enumerate(called)]
 
@@ -107,25 +131,25 @@ def documents(model: Model, parts: Iterable[tables.Mixed]) -> Sheet:
 def _prevalence(model: Model, shown: Iterable[groups.Shown]) -> Sheet:
     """All documents together, and then each grouping that the page would show."""
     corpus, called = model.require_documents("a workbook").corpus, np.array(names(model), object)
-    whole = prevalence.Groups("(all)", ["(all)"], np.zeros(len(corpus), np.int64))
+    whole = groups_in(model, pd.Series("(all)", range(len(corpus)), "category", "(all)"))
 
     def table() -> Iterator[Columns]:
-        for by, clusters in [groups.Shown(whole, clusters_of(corpus, "auto")), *shown]:
+        for by, clusters in [groups.Shown(whole, clusters_for(model, "auto")), *shown]:
             shares = prevalence.shares_by(model, by.codes, clusters)
             codes, topics = np.divmod(np.arange(shares.mean.size), model.n_topics)
             yield {
-                "by": [groups.title_of(by).en] * len(codes),
-                "group": np.array(groups.labels_of(by), object)[codes],
+                "by": [by.title.en] * len(codes),
+                "group": np.array(by.shown_labels, object)[codes],
                 "topic": topics,
                 "name": called[topics],
-                "share": shares.mean.ravel(),
+                MEAN_SHARE: shares.mean.ravel(),
                 "low": shares.low.ravel(),
                 "high": shares.high.ravel(),
                 "documents": shares.documents[codes],
                 "independent units": [clusters.units] * len(codes),
             }
 
-    return Sheet("Prevalence", table(), {"share", "low", "high"}, _WIDTHS)
+    return Sheet("Prevalence", table(), {MEAN_SHARE, "low", "high"}, _WIDTHS)
 
 
 def _methods(model: Model, notes: list[str], language: Language) -> Sheet:
@@ -147,8 +171,11 @@ def _methods(model: Model, notes: list[str], language: Language) -> Sheet:
 
 
 _COLUMNS = {
-    "share": "In Topics, the topic's part of all tokens, which are the words that the model kept. "
-    "Elsewhere, its part of a document, or the mean of that over a group's documents.",
+    "share": "The topic's part of all tokens, which are the words that the model kept.",
+    OWN_SHARE: "The topic's part of one document's tokens.",
+    MEAN_SHARE: "The mean of that over a group's documents. Each counts alike, however long it "
+    "is, so a topic of short texts has more here than in share. It is not the part of the "
+    "documents that speak of the topic.",
     "coherence": "NPMI, from -1 to 1. Above 0, the ten top words share documents more often than "
     "by chance.",
     "exclusivity": "How much of its top words' probability the topic has to itself.",

@@ -14,7 +14,7 @@ from ladle.corpus.periods import periods_of
 from ladle.corpus.variables import column_of
 from ladle.errors import LadleError
 from ladle.estimator import LDA
-from ladle.evaluate.clusters import clusters_of
+from ladle.evaluate.clusters import choose_clusters, find_repeating_columns
 from ladle.evaluate.language import checked_language
 from ladle.runtime.progress import shown
 from ladle.runtime.threads import count_threads
@@ -115,7 +115,7 @@ def evolve(
     count_threads(n_jobs)
     with shown(verbose):
         corpus = as_corpus(X, n_jobs).detached()
-        found = periods_of(column_of(corpus, by, "by", "period"), periods, dayfirst)
-        return Evolution(
-            follow(corpus, found, counts, clusters_of(corpus, cluster), checked, n_jobs)
-        )
+        column = column_of(corpus, by, "by", "period")
+        found = periods_of(column, periods, dayfirst)
+        clusters = choose_clusters(corpus, cluster, [column], find_repeating_columns(corpus))
+        return Evolution(follow(corpus, found, counts, clusters, checked, n_jobs))

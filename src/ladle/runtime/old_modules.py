@@ -17,6 +17,7 @@ _MOVED = {
     "ladle.ingest.text.steps": "ladle.text.steps",
     "ladle.ingest.texts": "ladle.readers.stored_texts",
     "ladle.sampling.simulation": "ladle.corpus.simulation",
+    "ladle.studies.agreement": "ladle.evaluate.agreement",
     "ladle.training.progress": "ladle.runtime.progress",
 }
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ladle.core import tallies
+from ladle.core.document_prior import shortened
 from ladle.core.priors import Alpha, Eta, documents_log_joint, log_joint, words_log_joint
 from ladle.core.random_keys import random_key
 from ladle.core.tallies import Histogram, Tally
@@ -43,6 +44,7 @@ class EngineChain:
         self._lengths = tallies.of_values(np.diff(corpus.offsets))
         largest_sum = most_states * max(plan.longest_document, int(plan.frequencies.max()))
         self._sum_type = np.int32 if largest_sum < 2**31 else np.int64
+        self._factors: NDArray[np.uint8] | None = None
         self.restart(assignments, alpha, eta)
 
     def restart(self, assignments: NDArray[Any] | None, alpha: Alpha, eta: Eta) -> None:
@@ -64,12 +66,21 @@ class EngineChain:
     def set_priors(self, alpha: Alpha, eta: Eta) -> None:
         self.alpha, self.eta = alpha, eta
         self._engine.set_priors(alpha, eta)
+        if self._factors is not None:
+            self.set_document_alpha(alpha.values.astype(np.float32))
+
+    def scale_alpha(self, factors: NDArray[np.uint8]) -> None:
+        """From now on, multiply each document's alpha by its row of `factors`."""
+        self._factors = factors
+        self.set_priors(self.alpha, self.eta)
 
     def set_document_alpha(self, alpha: NDArray[np.float32]) -> None:
         """Documents x topics, in place of `alpha`. The values must come from `shortened`.
 
         A value may be zero only where its document has no token in that topic.
         """
+        if self._factors is not None:
+            alpha = shortened(np.multiply(alpha, self._factors, dtype=np.float64))
         self._document_alpha = alpha
         for shard in range(self.plan.partitions):
             bits = alpha[self.plan.documents(shard)].view(np.uint32) >> 16

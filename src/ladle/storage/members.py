@@ -14,7 +14,7 @@ from ladle.core.options import MAX_TOPICS, check_seed
 from ladle.core.priors import Alpha, Eta
 from ladle.corpus import Corpus
 from ladle.corpus.corpus import word_index
-from ladle.model import Checks, Documents, Model, Run, Settings, Subtopics
+from ladle.model import Documents, Model, Run, Settings, Subtopics
 from ladle.model.history import History, Refinement, Stage
 from ladle.model.schedule import is_on_schedule
 from ladle.readers.facts import Summary
@@ -82,7 +82,10 @@ def members_of(model: Model) -> dict[str, Any]:
     if subtopics := model.documents.subtopics:
         alpha = subtopics.alpha.values.tolist()
         record = {"owners": subtopics.owners, "alpha": alpha, "keywords": subtopics.keywords}
+        record["has_held"] = subtopics.held is not None
         members |= {"parts.json": _plain(record), "parts.npy": subtopics.assignments}
+        if subtopics.held is not None:
+            members["held.npy"] = subtopics.held
     return members | {
         "documents.json": asdict(rows) | {"facts": _plain(corpus.facts)},
         "metadata.arrow": corpus.metadata,
@@ -122,7 +125,7 @@ def model_from(records: Records, array: ArrayReader, tokenizer: Tokenizer | None
         names=described.names,
         summary=described.summary,
         coherence=described.coherence,
-        checks=None if described.checks is None else Checks(**asdict(described.checks)),
+        checks=described.checks,
         withholds_documents=described.withholds_documents,
         keywords=_keywords(described.keywords),
         history=History(
@@ -191,9 +194,14 @@ def _check(model: Model) -> None:
     )
     if model.summary is not None:
         _require(msgspec.convert(model.summary, Summary).duplicates is not None, "the summary")
-    if model.checks is not None:
-        n_led = model.checks.n_led
-        _require(len(n_led) == model.n_topics and any(n_led), "the checks")
+    if checks := model.checks:
+        named = {*checks.repeated, *checks.indistinct, *checks.one_language}
+        _require(
+            len(checks.n_led) == model.n_topics
+            and min(checks.n_led) >= 0 < max(checks.n_led)
+            and named.issubset(range(model.n_topics)),
+            "the checks",
+        )
     if model.coherence is not None:
         lengths = {name: len(values) for name, values in model.coherence.items()}
         _require(
@@ -216,6 +224,8 @@ def _documents(records: Records, array: ArrayReader, model: Model) -> Documents:
         steps=model.steps,
         facts=rows.facts,
     )
+    copied = (row for cells in (rows.facts.copies or {}).values() for row, _ in cells)
+    _require(max(copied, default=0) < len(corpus), "the metadata of copies")
     assignments = array("assignments.npy", "<u2", corpus.words.shape)
     _require(
         all(piece.max() < model.n_topics for _, piece in pieces(assignments)), "the assignments"
@@ -230,7 +240,9 @@ def _documents(records: Records, array: ArrayReader, model: Model) -> Documents:
         (model.word_sums.sum(axis=1) == corpus.frequencies() * model.n_states).all(),
         "the word counts",
     )
-    subtopics = _subtopics(records, array, model, assignments) if "parts.json" in records else None
+    subtopics = (
+        _subtopics(records, array, model, corpus, assignments) if "parts.json" in records else None
+    )
     if model.prior is None:
         return Documents(corpus, assignments, sums, subtopics)
     from ladle.storage.prior_members import features_from
@@ -260,7 +272,7 @@ def _texts(rows: DocumentsRecord, array: ArrayReader) -> Texts:
 
 
 def _subtopics(
-    records: Records, array: ArrayReader, model: Model, assignments: NDArray[Any]
+    records: Records, array: ArrayReader, model: Model, corpus: Corpus, assignments: NDArray[Any]
 ) -> Subtopics:
     record = msgspec.convert(records["parts.json"], SubtopicsRecord, str_keys=True)
     owners, keywords = np.array(record.owners), _keywords(record.keywords)
@@ -273,7 +285,8 @@ def _subtopics(
     )
     _check_keywords(keywords, len(owners), len(model.vocabulary))
     alpha = Alpha.checked(record.alpha, len(owners), model.alpha.is_learned)
-    return Subtopics(record.owners, alpha, keywords, own)
+    held = array("held.npy", "<i4", (len(corpus),)) if record.has_held else None
+    return Subtopics(record.owners, alpha, keywords, own, held)
 
 
 def _check_keywords(keywords: Keywords, n_topics: int, n_words: int) -> None:

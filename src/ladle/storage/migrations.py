@@ -95,8 +95,66 @@ def _from_version_2(records: Records, file_name: str | None) -> None:
     model["settings"]["steadies_small_corpora"] = False
     model["run"]["refit_words"] = []
     model["checks"] = None
+    _name_the_release(model, "57626d6")
     if model["text_steps"] is not None:
         model["text_steps"] |= {"is_japanese": False, "dictionary": [], "repeated": [], "tags": []}
 
 
-_FROM_EACH_VERSION: list[Callable[[Records, str | None], None]] = [_from_version_1, _from_version_2]
+def _from_version_3(records: Records, file_name: str | None) -> None:
+    model = records["model.json"]
+    if checks := model["checks"]:
+        # That release called a fit noise where words met under 6 standard deviations over chance.
+        evidence = checks["cooccurrence"] if checks["cooccurrence"] >= 6 else 0.0
+        model["checks"] = {"n_led": checks["n_led"], "evidence": evidence, "n_tested": None}
+    _name_the_release(model, "96f7b7c")
+    for stage in model["history"]["stages"]:
+        stage |= {"frozen_sweeps": stage.get("frozen_sweeps", 0), "trust": None}
+    if not model["settings"]["steadies_small_corpora"]:
+        model["history"]["stages"][0]["trust"] = 1.0
+    model["run"]["search"] = _search_of_version_3(model, records.get("prior.json"))
+    if "parts.json" in records:
+        records["parts.json"]["has_held"] = False
+    if "prior.json" in records:
+        records["prior.json"]["unread_lines"] = []
+    if "documents.json" in records:
+        rows = records["documents.json"]
+        # A file's own ids stay text, so whole numbers are row numbers.
+        if rows["facts"].get("format") and all(type(given) is int for given in rows["ids"]):
+            rows["facts"]["has_row_numbers"] = True
+        if "prior.json" in records:
+            _find_day_orders(records["prior.json"]["covariates"], records["metadata.arrow"])
+
+
+def _find_day_orders(covariates: list[Records], metadata: pd.DataFrame) -> None:
+    from ladle.corpus.dates import day_order
+
+    for covariate in covariates:
+        if covariate["kind"] == "time" and covariate["name"] in metadata:
+            covariate["dayfirst"] = day_order(metadata[covariate["name"]])
+
+
+def _name_the_release(model: Records, commit: str) -> None:
+    """Three releases were called 0.1.0, and a seed holds only within one."""
+    for stage in model["history"]["stages"]:
+        if stage["version"] == "0.1.0":
+            stage["version"] = f"0.1.0+{commit}"
+
+
+def _search_of_version_3(model: Records, prior: Records | None) -> str | None:
+    """None where the file doesn't show which of two searches ran."""
+    if not model["run"]["start_words"]:
+        return None
+    if prior and (prior["dimensions"] or prior["codes"]):
+        return "vectors" if prior["dimensions"] else "words"
+    if model["history"]["stages"][0]["parameters"].get("keywords"):
+        return "steered"
+    if not model["settings"]["steadies_small_corpora"]:
+        return "crossed"
+    return "consensus" if model["run"]["refit_words"] else None
+
+
+_FROM_EACH_VERSION: list[Callable[[Records, str | None], None]] = [
+    _from_version_1,
+    _from_version_2,
+    _from_version_3,
+]

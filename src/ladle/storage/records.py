@@ -20,11 +20,12 @@ from ladle.core.options import (
     SamplingOptions,
 )
 from ladle.errors import LadleError
-from ladle.model import Settings
+from ladle.model import Checks, Settings
+from ladle.model.run import SearchKind
 from ladle.readers.facts import Count, Facts, Finite, Options, Source
 from ladle.text.cutting import LONGEST_WORD
 
-FORMAT, VERSION = "ladle-model", 3
+FORMAT, VERSION = "ladle-model", 4
 
 Sweeps = Annotated[int, Meta(ge=1, le=MAX_SWEEPS)]
 Starts = Annotated[int, Meta(ge=0, le=MAX_STARTS)]
@@ -68,6 +69,7 @@ class RunRecord(Record):
     converged: bool
     trace: tuple[tuple[Count, Finite], ...]
     starts_due: Starts
+    search: SearchKind | None
     start_words: TopWords
     refit_words: TopWords
 
@@ -120,7 +122,8 @@ class StageRecord(Record):
     files: dict[str, str]
     follows_interruption: bool
     version: str
-    frozen_sweeps: Count = 0
+    frozen_sweeps: Count
+    trust: Annotated[float, Meta(ge=0, le=1)] | None
 
 
 class HistoryRecord(Record):
@@ -128,11 +131,6 @@ class HistoryRecord(Record):
     refinements: tuple[RefinementRecord, ...]
     columns: tuple[str, ...] | None
     began_from_model: bool
-
-
-class ChecksRecord(Record):
-    cooccurrence: Finite
-    n_led: tuple[Count, ...]
 
 
 class PriorRecord(Record):
@@ -144,6 +142,7 @@ class PriorRecord(Record):
     codes: tuple[str, ...]
     label_column: str | None
     names_its_covariates: bool
+    unread_lines: tuple[str, ...]
     owners: Annotated[tuple[Count, ...], Meta(max_length=MAX_TOPICS)]
 
 
@@ -158,7 +157,7 @@ class ModelRecord(Record):
     text_steps: StepsRecord | None
     summary: dict[str, Any] | None  # with the fields of `Summary`
     coherence: dict[str, list[Finite]] | None
-    checks: ChecksRecord | None
+    checks: Checks | None
     withholds_documents: bool
     keywords: KeywordsRecord
     history: HistoryRecord
@@ -170,6 +169,7 @@ class SubtopicsRecord(Record):
     owners: Annotated[tuple[Count, ...], Meta(max_length=MAX_TOPICS)]
     alpha: list[Finite]
     keywords: KeywordsRecord
+    has_held: bool
 
 
 class DocumentsRecord(Record):

@@ -24,9 +24,9 @@ from ladle.evaluate.changes import LINKED_FROM, MOST_REMAINING, Change
 from ladle.evaluate.clusters import Clusters
 from ladle.evaluate.effects import SIGNIFICANT
 from ladle.evaluate.language import language_of
-from ladle.evaluate.prevalence import own_clusters
-from ladle.evaluate.verdict import verdict
-from ladle.locales import Language, say
+from ladle.evaluate.recurrence import reliability
+from ladle.evaluate.verdict import GRADES, judged
+from ladle.locales import Language, Sentence, say, together
 from ladle.model import Model
 from ladle.runtime.progress import activity, note
 from ladle.studies.choice import choose
@@ -90,7 +90,7 @@ def follow(
     options: FitOptions,
     n_jobs: int | None,
 ) -> Timeline:
-    labels, units = periods.labels, own_clusters(clusters)
+    labels, units = periods.labels, clusters.codes
     if counts is not None and len(counts) not in (1, len(labels)):
         raise LadleError(
             f"There are {len(counts)} numbers of topics for {len(labels)} periods "
@@ -181,8 +181,8 @@ def _fitted(
         ).en
     )
     model, refits = fit(corpus, options.random_state), []
-    if (judged := verdict(model)).grade != "sound":
-        _warn(f"The topics of {label} are {judged.grade}. {judged.reasons[0]}")
+    if doubt := doubt_about(label, model):
+        _warn(doubt.en)
     has_words = np.diff(corpus.offsets) > 0
     distinct, units = np.unique(units[has_words], return_inverse=True)
     folds = np.random.default_rng(seed_for("folds")).permutation(len(distinct))[units] % N_REFITS
@@ -241,3 +241,14 @@ def _evidence(
     here, there, *clusters = map(np.concatenate, zip(*found, strict=True))
     support = sum(is_large(*refit[:2]) for refit in found) / N_REFITS
     return support, is_large(here, there), changes.p_value(here, there, tuple(clusters))
+
+
+def doubt_about(label: str, model: Model) -> Sentence | None:
+    """The verdict on a period's topics and its chief reason, unless they are sound."""
+    advice = say("Use longer periods, or fewer topics.")
+    grade, reasons = judged(model, reliability(model), advice)
+    if grade == "sound":
+        return None
+    return say(
+        "In {period}: {verdict}", period=label, verdict=together([GRADES[grade], reasons[0]])
+    )

@@ -43,7 +43,8 @@ def find_repeats(texts: Iterable[str]) -> list[Repeat]:
     return sorted(found, key=lambda repeat: -repeat.share)[:_MOST_FOUND]
 
 
-def without_repeats(text: str, keys: Container[str]) -> str:
+def without_repeats(text: str, keys: Container[str], gap: str = "/") -> str:
+    """`gap` takes each one's place. The default keeps a phrase from forming across it."""
     parts = _BETWEEN.split(text)
-    parts[::2] = ["/" if _key(sentence) in keys else sentence for sentence in parts[::2]]
+    parts[::2] = [gap if _key(sentence) in keys else sentence for sentence in parts[::2]]
     return "".join(parts)

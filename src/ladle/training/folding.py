@@ -1,16 +1,37 @@
-"""Adds up a chain's subtopics, to give the model's merged topics."""
+"""Merged topics: the chain keeps their parts, with their documents, and the model adds them up."""
 
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import scipy.sparse
 from numpy.typing import NDArray
 
 from ladle.model import Documents, Model, Subtopics
 from ladle.runtime.memory import pieces
+from ladle.training.starting import StartingPoint
+
+_HOLD = 10  # times its alpha, for a merged topic's part in a document that the topic leads
 
 
-def folded(model: Model, owners: tuple[int, ...]) -> Model:
+def held_by_merged_topics(start: StartingPoint) -> NDArray[np.int32]:
+    """For each document, the merged topic that has most of its tokens, or else -1."""
+    assert start.assignments is not None
+    owners, held, first = np.array(start.owners), [], 0
+    for batch in start.corpus.batches():
+        topics = owners[start.assignments[first : (first := first + len(batch.ids))]]
+        cells = np.ones(len(topics)), (batch.documents(), topics)
+        top = scipy.sparse.csr_array(cells, (len(batch.lengths), owners.max() + 1)).argmax(axis=1)
+        held.append(np.where((np.bincount(owners)[top] > 1) & (batch.lengths > 0), top, -1))
+    return np.concatenate(held).astype(np.int32)
+
+
+def alpha_factors(held: NDArray[np.int32], owners: tuple[int, ...]) -> NDArray[np.uint8]:
+    """Documents x subtopics. Without them, a spare topic would in time take over one part."""
+    return np.where(held[:, None] == np.array(owners), np.uint8(_HOLD), np.uint8(1))
+
+
+def folded(model: Model, owners: tuple[int, ...], held: NDArray[np.int32] | None) -> Model:
     """Counts and alphas add, which is exact for documents' mixes."""
     documents, into = model.require_documents("merging"), np.array(owners, np.uint16)
     n_topics, alpha = max(owners) + 1, np.bincount(into, model.alpha.values).astype(float)
@@ -24,7 +45,8 @@ def folded(model: Model, owners: tuple[int, ...]) -> Model:
                 total[rows, owners[part]] += piece[:, part]
         return total
 
-    parts = Subtopics(owners, model.alpha, model.keywords, documents.assignments)
+    held = None if model.run.finished else held  # the next run finds its own
+    parts = Subtopics(owners, model.alpha, model.keywords, documents.assignments, held)
     return replace(
         model,
         alpha=replace(model.alpha, values=alpha),

@@ -17,7 +17,7 @@ from ladle.sampling.engine_chain import EngineChain
 from ladle.sampling.plan import make_plan
 from ladle.training.averaging import Averaging
 from ladle.training.burn_in import BurnIn
-from ladle.training.folding import folded
+from ladle.training.folding import alpha_factors, folded, held_by_merged_topics
 from ladle.training.phase import Phase
 from ladle.training.prior_learning import PriorLearner
 from ladle.training.resuming import continued
@@ -38,6 +38,8 @@ class Training:
     def __init__(self, start: StartingPoint, n_jobs: int | None, client: Any = None) -> None:
         self.model: Model | None = None
         self._start = replace(start, corpus=start.corpus.detached())
+        if start.owners and start.held is None:
+            self._start = replace(self._start, held=held_by_merged_topics(start))
         self._n_jobs, self._client = n_jobs, client
 
     def run(self, checkpoint: Save | None = None) -> Model:
@@ -107,6 +109,8 @@ class Training:
         )
         if start.sums is not None:
             chain.set_sums(*start.sums)
+        if start.held is not None:
+            chain.scale_alpha(alpha_factors(start.held, start.owners))
         self._learner = None
         if start.prior is not None and start.features is not None:
             self._learner = PriorLearner(start.prior, start.features, chain)
@@ -168,5 +172,6 @@ class Training:
             history=self._start.history,
             prior=self._learner.prior if self._learner else None,
         )
-        self.model = folded(model, self._start.owners) if self._start.owners else model
+        owners, held = self._start.owners, self._start.held
+        self.model = folded(model, owners, held) if owners else model
         return self.model

@@ -38,6 +38,7 @@ def refined(
         continued(model),
         run=run,
         sums=None,
+        held=None,
         history=replace(model.history, refinements=(*model.history.refinements, edits)),
     )
     if edits.replacements():

@@ -26,7 +26,8 @@ def next_run(last: Run, n_sweeps: int | None, usual: int) -> Run:
     if n_sweeps is not None:
         n_sweeps = whole_number(n_sweeps, "The number of sweeps", 1, MAX_SWEEPS)
     now, end = last.sweep, last.sweep + (n_sweeps or usual)
-    return Run(now, now, end, False, start_words=last.start_words, refit_words=last.refit_words)
+    found = {name: getattr(last, name) for name in ("search", "start_words", "refit_words")}
+    return Run(now, now, end, False, **found)
 
 
 @activity("Preparing to resume")
@@ -63,7 +64,7 @@ def continued(
     last = model.run
     run = next_run(last, n_sweeps, max(SWEEPS_AFTER_ADDING, last.end - last.sweep))
     run = replace(run, trace=last.trace, starts_due=last.starts_due)
-    start = replace(start, run=run, sums=None)
+    start = replace(start, run=run, sums=None, held=None)
     if added is None:
         return recorded(start, "resume", model)
     n_new_words = len(added.vocabulary) - len(model.vocabulary)
@@ -148,4 +149,5 @@ def with_subtopics(start: StartingPoint, parts: Subtopics) -> StartingPoint:
         assignments=parts.assignments,
         sums=start.sums and (np.pad(start.sums[0], more), np.pad(start.sums[1], more)),
         owners=parts.owners,
+        held=parts.held,
     )

@@ -7,6 +7,7 @@ from typing import Any
 from ladle.core.document_prior import NO_SOURCES, Features, Sources
 from ladle.corpus import Corpus, covariates, vectors
 from ladle.corpus.codes import codes_of
+from ladle.corpus.vector_order import check_order
 from ladle.errors import LadleError, some_of
 from ladle.locales import say
 from ladle.model import Model
@@ -68,8 +69,8 @@ class SideInput:
         if self._earlier:
             return self._with_earlier_vectors(self._earlier, corpus, sources, features)
         if self._encoder:
-            table = vectors.embedded(corpus, self._encoder)
-            sources = replace(sources, encoder=self._encoder.name)
+            sources = replace(sources, encoder=self._encoder.name, unread_lines=_repeated(corpus))
+            table = vectors.embedded(corpus, self._encoder, sources.unread_lines)
         elif self._table is not None:
             table = vectors.check_rows(self._table, len(corpus))
         else:
@@ -77,6 +78,8 @@ class SideInput:
         mean = vectors.mean_direction(table)
         if not (rounded := vectors.centred(table, mean)).any():
             raise LadleError("The vectors are all alike, so they say nothing about the topics.")
+        if sources.encoder is None:
+            check_order(corpus, rounded)
         return replace(sources, mean_vector=mean), features._replace(vectors=rounded)
 
     @staticmethod
@@ -92,8 +95,25 @@ class SideInput:
             raise LadleError(
                 "That model's vectors are of other texts, or of another order of them."
             )
-        sources = replace(sources, mean_vector=theirs.mean_vector, encoder=theirs.encoder)
+        if theirs.encoder is None:
+            check_order(corpus, rounded)
+        elif set(theirs.unread_lines) != set(_repeated(corpus)):
+            raise LadleError(
+                "That model's vectors are not of these texts without the same repeated lines. "
+                "Give the encoder in their place, so that the texts are embedded again."
+            )
+        sources = replace(
+            sources,
+            mean_vector=theirs.mean_vector,
+            encoder=theirs.encoder,
+            unread_lines=theirs.unread_lines,
+        )
         return sources, features._replace(vectors=rounded)
+
+
+def _repeated(corpus: Corpus) -> tuple[str, ...]:
+    """The lines that `drop_repeated` left out of its words."""
+    return corpus.steps.repeated if corpus.steps else ()
 
 
 def new_features(
@@ -113,13 +133,15 @@ def with_new_vectors(
         return features
     if table is not None:
         table = vectors.check_rows(vectors.as_table(table), len(corpus))
-    elif encoder is not None or sources.encoder:
-        table = vectors.embedded(corpus, encoder_for(encoder or "auto", sources.encoder))
-    else:
+        check_order(corpus, rounded := vectors.centred(table, sources.mean_vector))
+        return features._replace(vectors=rounded)
+    if encoder is None and not sources.encoder:
         raise LadleError(
             "This model was fitted with your own vectors, so it needs one for each new document. "
             "Give vectors (--vectors FILE.npy), or set its encoder to your function."
         )
+    encoder = encoder_for(encoder or "auto", sources.encoder)
+    table = vectors.embedded(corpus, encoder, sources.unread_lines)
     return features._replace(vectors=vectors.centred(table, sources.mean_vector))
 
 

@@ -47,6 +47,7 @@ class StartingPoint:
     prior: DocumentPrior | None = None
     features: Features | None = None  # if there is a `prior`
     owners: tuple[int, ...] = ()  # as in `Subtopics`, if the chain's topics are subtopics
+    held: NDArray[np.int32] | None = None  # as in `Subtopics`, if the run has begun
 
 
 class Recipe:
@@ -101,6 +102,7 @@ class Recipe:
             source=corpus.facts.source,
             options={**corpus.facts.options, "split": corpus.facts.split},
             files=self.files | side.files,
+            trust=self.settings.trust_in(corpus),
         )
         return StartingPoint(
             corpus.with_facts(source=None),  # the history has it, as documents may be added later

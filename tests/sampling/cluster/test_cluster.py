@@ -58,7 +58,7 @@ def test_a_search_and_an_eta_for_each_word_give_what_threads_give(client):
 @pytest.mark.parametrize("sampler", ["dense", "sparse"])
 def test_a_prior_for_each_document_gives_what_threads_give(client, sampler):
     given = {
-        "vectors": np.random.default_rng(0).normal(size=(300, 8)),
+        "vectors": CORPUS.to_matrix() @ np.random.default_rng(0).normal(size=(400, 8)),
         "labels": [*"abab" * 5, *[None] * 280],
         "covariates": [np.arange(300) % 7],
     }

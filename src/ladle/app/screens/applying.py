@@ -6,7 +6,8 @@ from starlette.responses import Response
 
 from ladle.app import records, tasks, uploads
 from ladle.app.choices import Reading
-from ladle.app.projects import INPUT, new_folder, source_in
+from ladle.app.folders import new_folder
+from ladle.app.projects import INPUT, source_in
 from ladle.app.screens.bringing import UPLOAD_LIMITS, answered
 from ladle.app.screens.versions import finished_model, version_page
 from ladle.app.visits import NotFoundError, Visit

@@ -11,10 +11,9 @@ from ladle.app.visits import Visit
 from ladle.corpus.periods import periods_of
 from ladle.corpus.variables import column_of
 from ladle.errors import LadleError
-from ladle.evaluate import prevalence
 from ladle.evaluate.clusters import repeating_columns
 from ladle.evaluate.effects import Question
-from ladle.evaluate.prevalence import Groups
+from ladle.evaluate.groups import PERIODS, Groups, groups_for
 from ladle.locales import Sentence
 from ladle.model import Model
 from ladle.readers.manifest import MODEL
@@ -25,12 +24,13 @@ from ladle.studies.evolution import MOST_TOPICS
 
 _SHOWN = {"views": ("charts", "downloads", "titles", "groups"), "scripts": ["asking"]}
 _MOST_PERIODS = 500
+_MOST_HELD_EQUAL = 12  # columns that a trend is tested with, as in the report
 
 
 def columns_of(model: Model) -> tuple[list[Groups], list[Sentence]]:
     """Those that topics can be compared by, and why any is left out."""
     notes: list[Sentence] = []
-    return compared.usable(model.require_documents("comparing groups").corpus, notes), notes
+    return compared.usable(model, notes), notes
 
 
 def _chosen(visit: Visit, offered: list[Groups]) -> Groups:
@@ -49,7 +49,7 @@ def groups(visit: Visit) -> Response:
     controls = visit.fields.getlist("controls") if is_own else controls
     cluster = visit.fields.get("cluster", "auto") if is_own else "auto"
     asked = visit.fields.get("reference") if is_own else None
-    reference = next((label for label in by.known if str(label) == asked), by.largest)
+    reference = next((label for label in by.known if str(label) == asked), by.reference)
     clusters = compared.with_clusters(model, by, cluster).clusters
     data: dict[str, Any] = {"groupings": [compared.grouping(model, by, clusters)]}
     files, problem = tasks.refit_files(visit.version.file(MODEL)), None
@@ -59,7 +59,7 @@ def groups(visit: Visit) -> Response:
         return [loaded.model_at(visit.version.file(file.name)) for file in files if is_complete]
 
     try:
-        question = Question(by.name, controls, clusters.name or "none", reference)
+        question = Question(by.name, controls, cluster, reference)
         difference = compared.difference(model, question, others)
         difference["cautions"] = wording.labelled(difference["cautions"])
         data |= {"differences": [difference], "offersRefits": True}
@@ -101,12 +101,13 @@ def time(visit: Visit) -> Response:
     by = _chosen(visit, offered)
     periods = _periods_for(model, by.name)
     if (period := visit.text("period")) in periods:
-        by = prevalence.groups_for(model, by.name, period, None, None)
+        by = groups_for(model, by.name, period, None, None)
     shown = compared.with_clusters(model, by, "auto")
     data: dict[str, Any] = {"groupings": [compared.grouping(model, *shown)], "trend": None}
     with suppress(LadleError):  # too few clusters for a test
-        data["trend"] = trend(model, shown)
-    folder = visit.version.file(tasks.EVOLUTION)
+        data["trend"] = trend(model, shown, columns[:_MOST_HELD_EQUAL])
+    latest = tasks.latest_evolution(visit.version.folder)
+    folder = visit.version.file(latest.name if latest else tasks.EVOLUTION)
     evolved = records.read(visit.version.file(f"{folder.name}/{tasks.RECORD}"), tasks.Evolve)
     return version_page(
         visit,
@@ -118,6 +119,7 @@ def time(visit: Visit) -> Response:
         periods=periods,
         evolved=evolved,
         files=sorted(path.name for path in folder.glob("*") if path.suffix != ".ladle"),
+        folder=folder.name,
         page=PAGE,
         **_SHOWN,
     )
@@ -131,7 +133,7 @@ def _periods_for(model: Model, name: str) -> dict[str, Sentence]:
     per_year = {"day": 365, "month": 12, "quarter": 4, "year": 1, "decade": 0.1}
     column = model.require_documents("periods").corpus.metadata[name]
     offered = ("year", "decade") if column.dtype.kind in "iuf" or not by.period else per_year
-    return {p: compared.PERIODS[p] for p in offered if years * per_year[p] <= _MOST_PERIODS}
+    return {p: PERIODS[p] for p in offered if years * per_year[p] <= _MOST_PERIODS}
 
 
 def evolve(visit: Visit) -> None:

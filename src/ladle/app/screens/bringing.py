@@ -12,7 +12,8 @@ from starlette.responses import RedirectResponse, Response
 
 from ladle.app import loaded, notices, records, uploads
 from ladle.app.choices import Choices, Fitting, Reading, Words
-from ladle.app.projects import CHOICES, INPUT, new_folder, projects_in, source_in
+from ladle.app.folders import new_folder
+from ladle.app.projects import CHOICES, INPUT, projects_in, source_in
 from ladle.app.visits import Visit
 from ladle.errors import LadleError, UnclearError
 from ladle.locales import say

@@ -98,6 +98,11 @@ def _embedded(project: Project, choices: Choices) -> str | None:
     def texts_of(choices: Choices) -> object:
         return choices.reading, choices.words.drop_duplicates, choices.fitting.encoder
 
+    def has_the_same_lines(path: Path) -> bool:
+        steps = loaded.preview(project, choices).corpus.steps
+        unread = loaded.model_at(path).sources.unread_lines
+        return set(unread) == set(steps.repeated if steps else ())
+
     for version in project.versions().values() if choices.fitting.encoder else ():
         task, path = version.task, version.file(MODEL)
         is_alike = isinstance(task, tasks.Fit) and texts_of(task.choices) == texts_of(choices)
@@ -105,6 +110,7 @@ def _embedded(project: Project, choices: Choices) -> str | None:
             is_alike
             and path.exists()
             and path.stat().st_mtime > loaded.source_of(project).stat().st_mtime
+            and has_the_same_lines(path)
         ):
             return project.relative(path)
     return None

@@ -11,10 +11,11 @@ from ladle.app import loaded
 from ladle.app.screens.asking import columns_of
 from ladle.app.screens.versions import finished_model, version_page
 from ladle.app.visits import NotFoundError, Visit
+from ladle.corpus.variables import leading_columns
 from ladle.estimator import LDA
 from ladle.locales import say
 from ladle.model import Model
-from ladle.readers.manifest import MODEL, RESULTS
+from ladle.readers.manifest import MODEL, REPORT, RESULTS
 from ladle.report import commands
 from ladle.runtime.platforms import quoted, scratch_folder
 
@@ -36,6 +37,7 @@ def offers(visit: Visit) -> Response:
         "take",
         stored=[name for name in (MODEL, *RESULTS) if visit.version.file(name).is_file()],
         columns=loaded.once(model, columns_of)[0] if model.documents else [],
+        metadata=["id", *leading_columns(model.documents.corpus)] if model.documents else [],
         commands=[*repeat.lines, *_last_commands(model)] if repeat.lines else [],
         note=repeat.note,
     )
@@ -70,15 +72,17 @@ def make(visit: Visit) -> Response:
     what, _, by = visit.fields.get("what", "").partition(":")
     figure, _, ending = what.partition(".")
     is_figure = figure in _FIGURES and ending in ("png", "svg")
-    if not is_figure and what not in ("topics.xlsx", "topics.docx"):
+    if not is_figure and what not in ("topics.xlsx", "topics.docx", REPORT):
         raise NotFoundError(_NO_SUCH_FILE.en)
-    scratch = scratch_folder()
+    scratch, show = scratch_folder(), visit.fields.getlist("show")
     path = Path(scratch.name, what.replace("_", "-"))
     with _drawing:
         if is_figure:
             _drawn(lda, figure, by, language).savefig(path, dpi=300)
+        elif what == REPORT:
+            lda.report(path, language=language, show=show)
         else:
-            lda.export(path, language=language)
+            lda.export(path, language=language, show=show if ending == "docx" else ())
     return FileResponse(path, filename=path.name, background=BackgroundTask(scratch.cleanup))
 
 

@@ -28,4 +28,4 @@ addEventListener("click", (event) => {
   $("prevalence").scrollIntoView();
 });
 addEventListener("resize", showAnswers);
-choose(data.trend?.rising[0] ?? 0);
+choose(data.trend?.rising[0]?.[0] ?? 0);

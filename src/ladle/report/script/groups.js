@@ -1,6 +1,6 @@
 // Shares by group and over time, and differences between groups.
 
-const prevalenceNote = ({ units }) => say("The mean share among each group's documents. The interval is the range that the data can't rule out, if the {units} are independent and the topics known. Nothing is held equal here, so a gap between groups may come from something else, such as when they wrote.", { units: pick(units) });
+const prevalenceNote = ({ description }) => pick(description);
 const commandNote = ({ command }) => (command ? say("From the command: {command}", { command }) : "");
 
 function showCommand(id, { command }) {
@@ -61,12 +61,10 @@ function showHeatMap() {
   showChart("heat-map", { name: `all topics by ${title[0]}`, notes: [commandNote(grouping)] }, (width) => heatMap(width, texts, columns, rows));
 }
 
-// Those that can be tested come first, the most precise at the head.
 const comparisons = data.differences.flatMap((difference) => {
   const { by, reference, terms } = difference;
-  const error = (tests) => (tests[0][1] === null ? Infinity : tests.reduce((sum, test) => sum + test[1], 0));
-  return terms.toSorted((a, b) => error(a[1]) - error(b[1]) || 0).map(([term, tests]) => ({
-    ...difference, term, tests,
+  return terms.map(([term, headline, tests]) => ({
+    ...difference, term, headline, tests,
     title: reference === null ? [term, term] : inBoth("{by}: {term} minus {reference}", { by, term, reference }),
   }));
 });
@@ -86,15 +84,12 @@ function seedNote(refits, shaky) {
 
 function showDifferences() {
   const comparison = comparisons[$("comparison").value];
-  const { title, term, tests, description, cautions, columns, refits, holdsFrom } = comparison;
+  const { title, term, headline, tests, description, cautions, columns, refits, holdsFrom, clearBelow } = comparison;
   const isTested = tests[0][1] !== null;
-  const isClear = (k) => tests[k][5] !== null && tests[k][5] < 0.05;
+  const isClear = (k) => tests[k][5] !== null && tests[k][5] < clearBelow;
   const n = [...tests.keys()].filter(isClear).length;
   const isShaky = (k) => isClear(k) && refits > 0 && tests[k].at(-1) < holdsFrom;
-  let finding = say("No topic differs by more than chance would explain (q < 0.05).");
-  if (n) finding = say("{n} of {n_tests} topics differ by more than chance would explain (q < 0.05).", { n, n_tests: tests.length });
-  if (!isTested) finding = say("This comparison can't be tested.");
-  const verdict = finding + (n ? seedNote(refits, [...tests.keys()].filter(isShaky)) : "");
+  const verdict = pick(headline) + (n ? seedNote(refits, [...tests.keys()].filter(isShaky)) : "");
   $("difference-verdict").textContent = verdict;
   showCommand("difference-command", comparison);
   $("difference-note").replaceChildren(`${pick(description)} `, html("span", { class: "warning" }, pick(cautions)));
@@ -125,7 +120,8 @@ offerTable("save-prevalence", () => {
 
 function showTrends() {
   for (const way of data.trend ? ["rising", "falling"] : []) {
-    const items = data.trend[way].map((k) => html("li", { class: k === state.chosen ? "keyword" : "" }, linkTo(k)));
+    const items = data.trend[way].map(([k, caution]) =>
+      html("li", { class: k === state.chosen ? "keyword" : "" }, linkTo(k), " ", html("span", { class: "warning" }, pick(caution))));
     $(way).replaceChildren(...(items.length ? items : [html("li", { class: "note" }, say("none"))]));
   }
 }

@@ -4,6 +4,7 @@ Points are rounded to whole numbers, so that their products are the same on ever
 """
 
 from collections.abc import Generator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,12 @@ class Grouping:
         for topic, words in keywords.by_topic.items():
             self._seeds[:, topic] += self._counts[:, list(words)].sum(axis=1) > 0
 
+    def seed_free_topics(self, top_topics: Groups) -> None:
+        """Begin each topic that has no code at the documents that have it as their top topic."""
+        topics = top_topics[self._rows]
+        places = np.flatnonzero(topics >= self._codes.shape[1])
+        self._seeds[places, topics[places]] += 1
+
     def _sampled_rows(self) -> Groups:
         order = self._random("rows").permutation(len(self._corpus))
         coded = order[self._features.is_coded[order]][: MOST_DOCUMENTS // 2]
@@ -63,14 +70,22 @@ class Grouping:
             return _whole_units(self._features.vectors[rows])
         return _tf_idf(counts, self._rarity)
 
-    def starts(self, n_starts: int) -> Generator[int, None, list[Groups]]:
-        """The sample's groups from each start, the best first. Yields the sweeps done."""
+    @cached_property
+    def _sample_points(self) -> Any:
         points = self._points(self._rows, self._counts)
         if isinstance(points, np.ndarray):
-            points = _smoothed(points, _tf_idf(self._counts, self._rarity))
+            return _smoothed(points, _tf_idf(self._counts, self._rarity))
+        return points
+
+    def start(self, number: int) -> tuple[float, Groups]:
+        """One run of k-means: its score, and the group of each document of the sample."""
+        return self._k_means(self._sample_points, self._first_centres(self._sample_points, number))
+
+    def starts(self, n_starts: int) -> Generator[int, None, list[Groups]]:
+        """The sample's groups from each start, the best first. Yields the sweeps done."""
         found = []
         for number in range(n_starts):
-            found.append(self._k_means(points, self._first_centres(points, number)))
+            found.append(self.start(number))
             yield MOST_SWEEPS
         return [groups for _, groups in sorted(found, key=lambda start: -start[0])]
 

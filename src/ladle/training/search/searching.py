@@ -19,7 +19,7 @@ from ladle.core.priors import FIRST_ETA, Alpha, Eta, SharedEta
 from ladle.core.random_keys import random_key
 from ladle.core.tokens import Tokens
 from ladle.model import Run, Settings
-from ladle.model.run import N_START_WORDS
+from ladle.model.run import N_START_WORDS, SearchKind
 from ladle.runtime.memory import available_bytes, mapped, require_memory
 from ladle.runtime.progress import Progress, activity
 from ladle.runtime.threads import count_threads, in_threads
@@ -134,7 +134,13 @@ class Search(Phase):
             loose = loosening(winner.eta, len(assignments), n_topics) * winner.eta.value
             topics = Topics(counts, 1, alpha, SharedEta(loose, len(counts)), pseudo)
             assignments = yield from self._placed(Inference(topics, chain.seed))
-        run = replace(run, start_words=start_words, refit_words=refit_words)
+        search: SearchKind = "consensus" if len(finalists) > 1 else "crossed"
+        run = replace(
+            run,
+            search="steered" if keywords else search,
+            start_words=start_words,
+            refit_words=refit_words,
+        )
         return self._started(run, assignments, alpha, final_eta)
 
     def _group(self, run: Run, features: Features) -> Generator[int, None, Run]:
@@ -147,7 +153,10 @@ class Search(Phase):
         # Whole documents are in one topic each at first, which says nothing about alpha or eta.
         alpha, eta = chain.alpha.pulled(0), chain.eta.pulled(self.trust)
         assignments = grouping.assignments(starts[0])
-        return self._started(replace(run, start_words=start_words), assignments, alpha, eta)
+        run = replace(
+            run, search="vectors" if features.vectors.shape[1] else "words", start_words=start_words
+        )
+        return self._started(run, assignments, alpha, eta)
 
     @activity("Setting up")
     def _started(self, run: Run, assignments: NDArray[Any], alpha: Alpha, eta: Eta) -> Run:
