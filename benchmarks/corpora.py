@@ -15,6 +15,7 @@ from judge import Split
 import ladle
 
 LABEL = "label"  # the column, if a file has one
+_FOLDERS = "text", "small", "coded"
 
 
 class Counted(NamedTuple):
@@ -28,7 +29,7 @@ def read(data: Path | None, name: str, **options: Any) -> ladle.Corpus:
         from ladle.runs.demo import speeches
 
         return speeches()
-    places = [data / folder / f"{name}.jsonl.gz" for folder in ("text", "small")] if data else []
+    places = [data / folder / f"{name}.jsonl.gz" for folder in _FOLDERS] if data else []
     path = next((place for place in (Path(name), *places) if place.exists()), name)
     return ladle.Corpus.read(path, **options)
 

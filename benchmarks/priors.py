@@ -17,6 +17,7 @@ import pandas as pd
 from common import Parser, in_turns, logged, show
 from judge import Split
 from scipy.optimize import linear_sum_assignment
+from scipy.stats import ttest_ind
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 from small import SMALL, recurrence
@@ -42,7 +43,7 @@ def vectors_of(name: str, encoder: str = AUTO.name) -> Any:
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         loaded, start = encoder_for(encoder), perf_counter()
-        np.save(path, embedded(labelled(name)[0], loaded))
+        np.save(path, embedded(labelled(name)[0], loaded, ()))
         logged({"corpus": name, "encoder": encoder, "seconds to embed": perf_counter() - start})
     vectors = np.load(path)
     return vectors / lengths_of(vectors)
@@ -194,13 +195,37 @@ def false_findings(n_runs: int = 100) -> None:
         corpus = ladle.simulate(2000, 1000, 10, length=8, alpha=0.1, eta=0.05, seed=seed).corpus
         label = pd.Series(np.random.default_rng(seed).choice(["a", "b"], len(corpus)))
         lda = ladle.LDA(10, n_starts=0, random_state=seed, n_jobs=1)
-        p_values = lda.fit(corpus, covariates=[label]).effects(label)["p_value"]
-        with patch("ladle.evaluate.regression._comparable_mixes", lambda model: model.mixes()):
-            pulled = ladle.LDA.from_model(lda.model_).effects(label)["p_value"]
-        rates.append(
-            {"Ladle": (p_values < 0.05).mean(), "the fit's own mixes": (pulled < 0.05).mean()}
-        )
+        rates.append(passing(lda.fit(corpus, covariates=[label]), label))
     show("Null tests under 0.05", pd.DataFrame(rates).mean(), 3)
+
+
+def passing(lda: ladle.LDA, groups: "pd.Series[Any]") -> dict[str, float]:
+    """The share of tests under 0.05, by `effects` and by Welch's test on the fit's own mixes."""
+    is_placed, is_first = lda.model_.is_placed, (groups == groups[0]).to_numpy()
+    own = ttest_ind(
+        *(lda.doc_topic_[is_placed & rows] for rows in (is_first, ~is_first)), equal_var=False
+    )
+    return {
+        "Ladle": (lda.effects(groups)["p_value"] < 0.05).mean(),
+        "the fit's own mixes": (own.pvalue < 0.05).mean(),
+    }
+
+
+def waves(n_runs: int = 10, n_texts: int = 500) -> None:
+    """Texts are dealt into two waves at random. The first is coded, and five topics are free."""
+    rows = []
+    for name, has_vectors, seed in product(given.corpora, (False, True), range(n_runs)):
+        corpus, labels, _ = labelled(name)
+        drawn = np.random.default_rng(seed).permutation(len(corpus))[:n_texts]
+        wave = pd.Series(np.where(np.arange(n_texts) < n_texts / 2, "first", "second"))
+        known = pd.Series(labels[drawn], dtype="Int64").where(wave == "first")
+        vectors = vectors_of(name)[drawn] if has_vectors else None
+        lda = ladle.LDA(known.nunique() + 5, random_state=seed, n_jobs=1)
+        lda.fit(ladle.Corpus.from_texts(corpus.texts_at(drawn)), labels=known, vectors=vectors)
+        rows.append(logged({"corpus": name, "vectors": has_vectors} | passing(lda, wave)))
+    table = pd.DataFrame(rows)
+    for by in "corpus", "vectors":
+        show("Null tests under 0.05", table.groupby(by)[table.columns[2:]].mean(), 3)
 
 
 def sweeps(n_topics: int = 100) -> None:
@@ -226,7 +251,7 @@ if __name__ == "__main__":
         encoders=AUTO.name,
         peers="bertopic,bertopic-k-means",
         cache="vectors",
-        parts=("meaning,settings,codes,metadata,false_findings,sweeps", "false_findings"),
+        parts=("meaning,settings,codes,metadata,false_findings,waves,sweeps", "false_findings"),
     ).given()
     for part in given.parts:
         globals()[part]()
