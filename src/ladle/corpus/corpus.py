@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-import scipy.sparse
 from numpy.typing import NDArray
 
-from ladle.core.tokens import Batch, Tokens
+from ladle.core.tokens import Tokens
+from ladle.corpus.counts import count_matrix
 from ladle.errors import LadleError
 from ladle.readers.containers import from_arrow
 from ladle.readers.facts import Facts, as_facts
@@ -260,8 +260,7 @@ class Corpus(Tokens):
 
     def to_matrix(self) -> Any:
         """Documents-by-words counts, as a SciPy CSR array."""
-        parts = [batch_matrix(batch, len(self._vocabulary)) for batch in self.batches()]
-        return scipy.sparse.vstack(parts, format="csr")
+        return count_matrix(self)
 
     def summary(self) -> dict[str, Any]:
         """How the input was read and what is left of it, as `ladle inspect --json` prints."""
@@ -295,16 +294,6 @@ class Corpus(Tokens):
         vars(self).setdefault("texts", Texts.missing(len(self)))
         self.facts = as_facts(self.facts)
         super().__init__(self._words, self._offsets, len(self._vocabulary))
-
-
-def batch_matrix(batch: Batch, n_words: int) -> Any:
-    offsets = np.concatenate([[0], np.cumsum(batch.lengths)])
-    ones = np.ones(len(batch.ids), np.int64)
-    counts = scipy.sparse.csr_array(
-        (ones, batch.ids.copy(), offsets), (len(batch.lengths), n_words)
-    )
-    counts.sum_duplicates()
-    return counts
 
 
 def word_index(words: Iterable[str] | int) -> "pd.Index[Any]":

@@ -3,14 +3,13 @@
 Texts whose vectors are nearest share many more words than random pairs of texts do.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from ladle.core.document_prior import lengths_of
 from ladle.core.tallies import Floats, Integers
-from ladle.corpus.corpus import Corpus, batch_matrix
+from ladle.corpus.corpus import Corpus
+from ladle.corpus.counts import count_matrix, rarity_in, tf_idf
 from ladle.errors import LadleError
 
 _FEWEST_TEXTS = 20
@@ -59,9 +58,8 @@ def check_order(corpus: Corpus, vectors: NDArray[np.int8]) -> None:
 
 def _word_cosines(corpus: Corpus, rows: Integers) -> Floats:
     """Between the tf-idf vectors of these documents."""
-    table: Any = batch_matrix(next(corpus.tokens_at(rows).batches(2**62)), corpus.n_words)
-    rarity = np.log((1 + len(rows)) / np.bincount(table.indices).clip(1))
-    table.data = (1 + np.log(table.data)) * rarity[table.indices]
+    counts = count_matrix(corpus.tokens_at(rows))
+    table = tf_idf(counts, rarity_in(counts))
     products = (table @ table.T).toarray()
     lengths = np.sqrt(products.diagonal())
     return np.asarray(products / np.outer(lengths, lengths))

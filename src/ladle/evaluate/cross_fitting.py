@@ -8,9 +8,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import scipy.sparse
 from numpy.typing import NDArray
 
+from ladle.core.document_prior import Sources
 from ladle.core.random_keys import random_key
 from ladle.core.tallies import Floats, Integers
 from ladle.corpus import Corpus
@@ -32,8 +32,8 @@ class Inferred(NamedTuple):
     assignments: NDArray[np.uint16]  # a topic for each token
 
 
-def needs_cross_fitting(model: Model) -> bool:
-    return bool(model.sources.codes or model.sources.covariates)
+def needs_cross_fitting(sources: Sources) -> bool:
+    return bool(sources.codes or sources.covariates)
 
 
 def cross_fitted(model: Model) -> Inferred:
@@ -87,10 +87,7 @@ def _without(model: Model, is_left_out: NDArray[np.bool_]) -> Model:
         corpus=Corpus(tokens.words, tokens.offsets, model.vocabulary),
         assignments=start.assignments[~is_left_out.repeat(np.diff(start.corpus.offsets))],
         features=start.features.at(rows),
-        run=Run(0, 0, _SWEEPS, may_stop_early=False),
-        sums=None,
-        held=None,
-    )
+    ).with_new_run(Run(0, 0, _SWEEPS, may_stop_early=False))
     return Training(_regrouped(start) if model.sources.codes else start, n_jobs=-1).run()
 
 
@@ -102,11 +99,8 @@ def _regrouped(start: StartingPoint) -> StartingPoint:
     """
     assert start.assignments is not None and start.features is not None
     corpus, features, n_topics = start.corpus, start.features, len(start.alpha)
-    documents = np.arange(len(corpus)).repeat(np.diff(corpus.offsets))
-    cells = np.ones(len(documents)), (documents, start.assignments)
-    top_topics = scipy.sparse.csr_array(cells, (len(corpus), n_topics)).argmax(axis=1)
     grouping = Grouping(corpus, features, start.keywords, n_topics, start.settings.seed)
-    grouping.seed_free_topics(top_topics)
+    grouping.seed_free_topics(start.top_topics())
     _, groups = grouping.start(0)
     assignments = grouping.assignments(groups)
     if not features.vectors.shape[1]:  # by words alone, sampling is enough to forget

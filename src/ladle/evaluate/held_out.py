@@ -16,7 +16,7 @@ from ladle.core.document_prior import lengths_of, shortened
 from ladle.core.priors import WordEta
 from ladle.core.tallies import Floats, Integers
 from ladle.core.tokens import Tokens
-from ladle.corpus.corpus import batch_matrix
+from ladle.corpus.counts import count_matrix
 from ladle.evaluate.distinct_text import SAMPLE_TOKENS, DistinctText
 from ladle.model import Model
 from ladle.sampling.engine import ThreadEngine
@@ -40,7 +40,7 @@ class HeldOut(NamedTuple):
 def check_topics(model: Model, text: DistinctText, random: np.random.Generator) -> HeldOut:
     if not len(text.pieces):
         return HeldOut(0.0, 0, np.empty(0, np.int64))
-    counts = batch_matrix(next(text.pieces.batches(2**62)), text.pieces.n_words).astype(float)
+    counts = count_matrix(text.pieces).astype(float)
     n_halvings = int(np.clip(SAMPLE_TOKENS // len(text.pieces.words), 1, _MOST_HALVINGS))
     compared = np.sort(np.argsort(-model.shares(), kind="stable")[:_MOST_COMPARED])
     scores, tables = [], np.zeros((2, len(compared), len(compared)))
@@ -66,7 +66,7 @@ def check_vectors(
 
     A word stands for the mean vector of the other texts that use it.
     """
-    counts = batch_matrix(next(text.pieces.batches(2**62)), text.pieces.n_words).astype(float)
+    counts = count_matrix(text.pieces).astype(float)
     counts = counts[:, np.unique(counts.indices)]
     points = vectors[text.rows].astype(np.float64)
     points /= lengths_of(points)

@@ -50,7 +50,7 @@ def shares_in_blocks(model: Model, rows: Integers | slice) -> Iterator[tuple[sli
     fitting = max(_CELLS_IN_LINE, _CELLS_IN_CACHE // len(masses))
     step = max(1, min(fitting, _CELLS_AT_ONCE // len(masses)))
     for topics in (slice(first, first + step) for first in range(0, model.n_topics, step)):
-        if needs_cross_fitting(model):
+        if needs_cross_fitting(model.sources):
             yield topics, np.array(cross_fitted(model).mixes[rows, topics])
         elif model.prior is not None:
             yield topics, np.array(model.cached(Model.mixes)[rows, topics])
@@ -78,7 +78,7 @@ def which_mixes(model: Model, n_used: int) -> Sentence:
         "Their mixes come from their texts alone, without codes or covariates, and so differ "
         "from those in documents.csv."
     )
-    return together([used, unguided if needs_cross_fitting(model) else NOTHING])
+    return together([used, unguided if needs_cross_fitting(model.sources) else NOTHING])
 
 
 class Design:

@@ -50,7 +50,7 @@ def nearest(
         for rows, piece in pieces(documents.features.vectors):
             theirs = piece.astype(np.float64)
             scores[rows] = (scores[rows] + (theirs / lengths_of(theirs)) @ direction) / 2
-    is_candidate = ~model.is_blank(corpus, slice(None)) & (np.arange(len(corpus)) != own_row)
+    is_candidate = model.is_placed & (np.arange(len(corpus)) != own_row)
     candidates = np.flatnonzero(is_candidate)
     found = candidates[best(scores[candidates].round(9), whole_number(n, "n", 1))]
     excerpts = [corpus.excerpts[row] if corpus.excerpts else "" for row in found]

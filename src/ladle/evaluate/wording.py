@@ -77,7 +77,8 @@ def _counts_by_topic(model: Model, units: Integers, n_units: int) -> Iterator[An
     """For each topic, units x words in the chain's last state, or in the cross-fitted one."""
     documents = model.require_documents("comparing words")
     corpus = documents.corpus
-    assignments = (cross_fitted(model) if needs_cross_fitting(model) else documents).assignments
+    state = cross_fitted(model) if needs_cross_fitting(model.sources) else documents
+    assignments = state.assignments
     require_memory(24 * len(assignments), "Comparing words", "Use a machine with more memory.")
     order = np.argsort(assignments, kind="stable")
     for tokens in np.split(order, np.bincount(assignments, minlength=model.n_topics).cumsum()[:-1]):

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from ladle.core.document_prior import Sources
-from ladle.evaluate.cross_fitting import N_FOLDS
+from ladle.evaluate.cross_fitting import N_FOLDS, needs_cross_fitting
 from ladle.locales import Sentence, listed, say
 from ladle.model.run import SearchKind
 from ladle.training.prior_learning import TEMPERATURE
@@ -41,7 +41,7 @@ def described(sources: Sources, repeated_lines: Collection[str]) -> Iterator[Sen
             "& McCallum, 2008), with a standard normal prior on the coefficients.",
             names=listed([covariate.name for covariate in sources.covariates]),
         )
-    if sources.codes or sources.covariates:
+    if needs_cross_fitting(sources):
         yield say(
             "To compare groups, each document's mix was inferred from its text alone, by one of "
             "{n_folds} further runs that left it out.",

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import scipy.sparse
 from numpy.typing import NDArray
 
 from ladle.model import Documents, Model, Subtopics
@@ -16,14 +15,10 @@ _HOLD = 10  # times its alpha, for a merged topic's part in a document that the 
 
 def held_by_merged_topics(start: StartingPoint) -> NDArray[np.int32]:
     """For each document, the merged topic that has most of its tokens, or else -1."""
-    assert start.assignments is not None
-    owners, held, first = np.array(start.owners), [], 0
-    for batch in start.corpus.batches():
-        topics = owners[start.assignments[first : (first := first + len(batch.ids))]]
-        cells = np.ones(len(topics)), (batch.documents(), topics)
-        top = scipy.sparse.csr_array(cells, (len(batch.lengths), owners.max() + 1)).argmax(axis=1)
-        held.append(np.where((np.bincount(owners)[top] > 1) & (batch.lengths > 0), top, -1))
-    return np.concatenate(held).astype(np.int32)
+    owners = np.array(start.owners)
+    top = start.top_topics(owners)
+    is_held = (np.bincount(owners)[top] > 1) & (np.diff(start.corpus.offsets) > 0)
+    return np.where(is_held, top, -1).astype(np.int32)
 
 
 def alpha_factors(held: NDArray[np.int32], owners: tuple[int, ...]) -> NDArray[np.uint8]:

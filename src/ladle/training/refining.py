@@ -35,10 +35,7 @@ def refined(
     # The trace begins anew, since the log joint is now of another model.
     run = next_run(model.run, n_sweeps, usual)
     start = replace(
-        continued(model),
-        run=run,
-        sums=None,
-        held=None,
+        continued(model).with_new_run(run),
         history=replace(model.history, refinements=(*model.history.refinements, edits)),
     )
     if edits.replacements():

@@ -64,7 +64,7 @@ def continued(
     last = model.run
     run = next_run(last, n_sweeps, max(SWEEPS_AFTER_ADDING, last.end - last.sweep))
     run = replace(run, trace=last.trace, starts_due=last.starts_due)
-    start = replace(start, run=run, sums=None, held=None)
+    start = start.with_new_run(run)
     if added is None:
         return recorded(start, "resume", model)
     n_new_words = len(added.vocabulary) - len(model.vocabulary)

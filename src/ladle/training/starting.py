@@ -20,6 +20,7 @@ from ladle.core.priors import Alpha, Eta
 from ladle.corpus import Corpus
 from ladle.corpus.alignment import places_among
 from ladle.corpus.codes import key_of
+from ladle.corpus.counts import batch_matrix
 from ladle.errors import LadleError, some_of
 from ladle.model import Model, Run, Settings
 from ladle.model.history import NO_HISTORY, History, Stage
@@ -48,6 +49,20 @@ class StartingPoint:
     features: Features | None = None  # if there is a `prior`
     owners: tuple[int, ...] = ()  # as in `Subtopics`, if the chain's topics are subtopics
     held: NDArray[np.int32] | None = None  # as in `Subtopics`, if the run has begun
+
+    def with_new_run(self, run: Run) -> "StartingPoint":
+        """Without what belongs to the last run alone."""
+        return replace(self, run=run, sums=None, held=None)
+
+    def top_topics(self, owners: NDArray[Any] | None = None) -> NDArray[np.int64]:
+        """The topic that has most of each document's tokens. With `owners`, the merged topic."""
+        assert self.assignments is not None
+        found, first = [], 0
+        for batch in self.corpus.batches():
+            topics = self.assignments[first : (first := first + len(batch.ids))]
+            batch = batch._replace(ids=topics if owners is None else owners[topics])
+            found.append(batch_matrix(batch, len(self.alpha)).argmax(axis=1))
+        return np.concatenate(found)
 
 
 class Recipe:

@@ -15,7 +15,8 @@ from scipy.linalg import solve_triangular
 from ladle.core.document_prior import Features, lengths_of
 from ladle.core.keywords import Keywords
 from ladle.core.random_keys import random_key
-from ladle.core.tokens import Batch, Tokens
+from ladle.core.tokens import Tokens
+from ladle.corpus.counts import batch_matrix, count_matrix, rarity_in, tf_idf
 from ladle.runtime.memory import require_memory
 
 Groups = NDArray[np.int64]
@@ -39,9 +40,8 @@ class Grouping:
         )
         self._rows = self._sampled_rows()
         self._sample = corpus.tokens_at(self._rows)
-        self._counts = _counts(next(self._sample.batches(2**62)), corpus.n_words)
-        spread = np.bincount(self._counts.indices, minlength=corpus.n_words)
-        self._rarity = np.log((1 + len(self._rows)) / np.maximum(1, spread))
+        self._counts = count_matrix(self._sample)
+        self._rarity = rarity_in(self._counts)
         self._codes = features.codes[self._rows]
         self._is_coded = features.is_coded[self._rows]
         # A topic's first centre is that of its coded documents and those with its keywords.
@@ -68,13 +68,13 @@ class Grouping:
         """The documents' vectors if there are any, and else their weighted words."""
         if self._features.vectors.shape[1]:
             return _whole_units(self._features.vectors[rows])
-        return _tf_idf(counts, self._rarity)
+        return _whole_tf_idf(counts, self._rarity)
 
     @cached_property
     def _sample_points(self) -> Any:
         points = self._points(self._rows, self._counts)
         if isinstance(points, np.ndarray):
-            return _smoothed(points, _tf_idf(self._counts, self._rarity))
+            return _smoothed(points, _whole_tf_idf(self._counts, self._rarity))
         return points
 
     def start(self, number: int) -> tuple[float, Groups]:
@@ -136,7 +136,7 @@ class Grouping:
         everyone, first = np.empty(len(self._corpus), np.uint16), 0
         for batch in self._corpus.batches(1 << 16):
             rows = np.arange(first, first := first + len(batch.lengths))
-            points = self._points(rows, _counts(batch, self._corpus.n_words))
+            points = self._points(rows, batch_matrix(batch, self._corpus.n_words))
             everyone[rows] = _nearest(points @ centres.T, self._features.codes[rows])
         everyone[self._rows] = groups
         return np.repeat(everyone, np.diff(self._corpus.offsets))
@@ -150,15 +150,9 @@ def _nearest(nearness: NDArray[np.float32], codes: NDArray[np.bool_]) -> Groups:
     return np.asarray(groups)
 
 
-def _counts(batch: Batch, n_words: int) -> Any:
-    cells = np.ones(len(batch.ids)), (batch.documents(), batch.ids)
-    return scipy.sparse.csr_array(cells, (len(batch.lengths), n_words))
-
-
-def _tf_idf(counts: Any, rarity: NDArray[np.float64]) -> Any:
+def _whole_tf_idf(counts: Any, rarity: NDArray[np.float64]) -> Any:
     """Rows of length `_UNIT`, in whole numbers."""
-    table = counts.copy()
-    table.data = (1 + np.log(table.data)) * rarity[table.indices]
+    table = tf_idf(counts, rarity)
     lengths = np.sqrt(table.power(2).sum(axis=1)).repeat(np.diff(table.indptr))
     table.data = np.rint(_UNIT * table.data / lengths)
     return table.astype(np.float32)
