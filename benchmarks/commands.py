@@ -16,6 +16,8 @@ import pandas as pd
 from common import Parser, in_turns, show
 
 import ladle
+from ladle.runtime.memory import pieces
+from ladle.storage import tables
 
 LADLE = [sys.executable, "-m", "ladle"]
 
@@ -146,8 +148,21 @@ def loading(given: Any, _: list[str], folder: Path) -> Any:
     return in_turns(actions, given.runs, lambda: sum(os.times()[2:4]))
 
 
+def writing(given: Any, _: list[str], folder: Path) -> Any:
+    """Processor seconds to write 20,000 mixes of 500 topics, by Ladle's formatter and Arrow's."""
+    mixes = np.random.default_rng(0).dirichlet(np.full(500, 0.5), 20_000).round(9)
+
+    def write(kind: type) -> None:
+        parts = (tables._topic_columns(piece.view(kind)) for _, piece in pieces(mixes))
+        tables.write_csv(folder / "mixes.csv", parts)
+
+    actions = {"ladle": partial(write, tables._Shares), "arrow": partial(write, np.ndarray)}
+    return in_turns(actions, given.runs, process_time)
+
+
 def main() -> None:
-    tasks = {task.__name__: task for task in (whole, around, reading, cutting, starting, loading)}
+    listed = whole, around, reading, cutting, starting, loading, writing
+    tasks = {task.__name__: task for task in listed}
     options = Parser(
         __doc__, tasks=",".join(tasks), corpus=("20ng", "demo"), tools="ladle,tomotopy,mallet"
     )

@@ -14,7 +14,8 @@ from common import Parser, show
 from small import SMALL
 
 import ladle
-from ladle.readers.common import File, ReadOptions
+from ladle.options.reading import ReadOptions
+from ladle.readers.common import File
 from ladle.readers.formats.registry import format_of
 from ladle.text.chinese import is_chinese_word
 

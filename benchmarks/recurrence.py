@@ -16,7 +16,7 @@ import pandas as pd
 from common import Parser, in_fresh_process, show
 from peers import Fitted, fitter
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics import normalized_mutual_info_score, roc_auc_score
+from sklearn.metrics import normalized_mutual_info_score
 
 import ladle
 
@@ -59,7 +59,7 @@ def agreement(a: Fitted, b: Fitted) -> tuple[Any, float]:
 
 
 def real(given: Any) -> None:
-    rows, supported = [], []
+    rows = []
     for cell in given.cells:
         fits: dict[str, list[tuple[Fitted, dict[str, Any]]]] = {tool: [] for tool in given.tools}
         for seed, tool in itertools.product(given.seeds, given.tools):  # tools take turns
@@ -76,16 +76,9 @@ def real(given: Any) -> None:
             }
             print(json.dumps(row), file=sys.stderr, flush=True)
             rows.append(row)
-        for (a, _), (b, _) in itertools.permutations(fits.get("ladle", ()), 2):
-            supported += zip(a.support, agreement(a, b)[0], strict=True)
     table = pd.DataFrame(rows)
     show("By corpus", table.set_index(["cell", "tool"]), 3)
     show("Means", table.groupby("tool")[["recur", "documents", "seconds"]].mean(), 3)
-    topics = pd.DataFrame(supported, columns=["support", "recurs"]).dropna()
-    if topics["recurs"].nunique() == 2:
-        bands = pd.cut(topics["support"], [0, 0.25, 0.5, 0.75, 1], include_lowest=True)
-        show("Recurrence by support", topics.groupby(bands)["recurs"].agg(["mean", "size"]))
-        print(f"Area under the ROC curve: {roc_auc_score(topics['recurs'], topics['support']):.2f}")
 
 
 def planted(given: Any) -> None:

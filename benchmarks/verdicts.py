@@ -18,7 +18,7 @@ from common import Parser, logged, show
 from priors import CODES_PER_LABEL, accuracy, word_lists
 
 import ladle
-from ladle.evaluate.checks import checks_of
+from ladle.evaluate.verdict_evidence import checks_of
 from ladle.text.encoder import encoder_for
 
 SMALL = "20ng1000:20,sogou500:10,snippets:8,stackoverflow:20,biomedical:20,banking:77,thucnews:10"
@@ -94,13 +94,9 @@ def judged(cell: str) -> tuple[dict[str, Any], pd.DataFrame]:
         grades[fits[-1].verdict().grade] += 1
         costs.append((perf_counter() - fitted) / (fitted - start))
     topics = pd.concat(
-        lda.diagnostics()[["reliability", "support"]].assign(
+        lda.diagnostics()[["reliability"]].assign(
             overlap=np.mean([ladle.compare(lda, b).overlap for b in fits if b is not lda], axis=0),
-            source="vectors"
-            if "vectors" in side
-            else "refits"
-            if lda.model_.run.refit_words
-            else "support",
+            source=lda.model_.run.plan.kind,
         )
         for lda in fits
     )
@@ -128,8 +124,8 @@ def grades() -> None:
     for source, table in pd.concat(topics).groupby("source"):
         levels = pd.cut(table["reliability"], [0, 0.5, 0.7, 2], right=False)
         found = table.groupby(levels)["overlap"].agg(["size", "mean"])
-        show(f"Overlap by reliability, from {source}", found)
-        print(table[["reliability", "support"]].corrwith(table["overlap"]).round(2).to_string())
+        show(f"Overlap by reliability, after a start of the kind {source}", found)
+        print(f"Correlation: {table['reliability'].corr(table['overlap']):.2f}")
 
 
 def refusals() -> None:

@@ -10,21 +10,10 @@ import typer.main
 
 import ladle
 from ladle.cli.commands import app
-from ladle.runs.evolving import Evolution
+from ladle.evolution import Evolution
 
 CLASSES = ladle.Corpus, ladle.LDA, ladle.Chain, Evolution
 FUNCTIONS = ladle.load, ladle.choose, ladle.evolve, ladle.compare, ladle.load_mallet, ladle.simulate
-FOR_LADLE_ITSELF = (
-    "of",
-    "detached",
-    "has_row_numbers",
-    "texts_at",
-    "with_facts",
-    "with_columns",
-    "timeline",
-    "from_model",
-    "model_",
-)
 
 
 def described(name: str, thing: Any, level: str) -> Iterator[str]:
@@ -33,24 +22,36 @@ def described(name: str, thing: Any, level: str) -> Iterator[str]:
         given = [p for p in inspect.signature(thing).parameters.values() if p.name != "self"]
         bare = inspect.Signature([p.replace(annotation=p.empty) for p in given])
         yield f"    {name.rpartition('.')[2]}{bare}"
-    text, _, parameters = (inspect.getdoc(thing) or "").partition("Parameters\n----------\n")
+    text, *parts = re.split(r"^(\w+)\n-+\n", inspect.getdoc(thing) or "", flags=re.MULTILINE)
+    sections = dict(zip(parts[::2], parts[1::2], strict=True))
     yield text.strip()
-    entries = re.findall(r"^(\S.*)\n((?:    .*\n?)+)", parameters, re.MULTILINE)
+    entries = re.findall(r"^(\S.*)\n((?:    .*\n?)+)", sections.get("Parameters", ""), re.MULTILINE)
     yield "\n".join(f"- `{names}`: {' '.join(meaning.split())}" for names, meaning in entries)
+    if "Returns" in sections:
+        yield f"**Returns:** {sections['Returns'].strip()}"
+    if "Examples" in sections:
+        yield f"```pycon\n{sections['Examples'].strip()}\n```"
+
+
+def public_names() -> Iterator[tuple[str, Any]]:
+    """A member that only Ladle's own parts use says `:meta private:`, as for Sphinx."""
+    for kind in CLASSES:
+        yield kind.__name__, kind
+        for name in [*vars(kind), *(("words", "offsets") if kind is ladle.Corpus else ())]:
+            is_public = not name.startswith(("_", "set_")) or name == "__getitem__"
+            if is_public and ":meta private:" not in (getattr(kind, name).__doc__ or ""):
+                yield f"{kind.__name__}.{name}", getattr(kind, name)
+    yield from ((function.__name__, function) for function in FUNCTIONS)
+    yield from ((f"plot.{name}", getattr(ladle.plot, name)) for name in ladle.plot.__all__)
 
 
 def python_names() -> Iterator[str]:
-    for kind in CLASSES:
-        yield from described(kind.__name__, kind, "##")
-        for name in [*vars(kind), *(("words", "offsets") if kind is ladle.Corpus else ())]:
-            is_public = not name.startswith(("_", "set_")) or name == "__getitem__"
-            if is_public and name not in FOR_LADLE_ITSELF:
-                yield from described(f"{kind.__name__}.{name}", getattr(kind, name), "###")
-    yield "## Functions"
-    for function in FUNCTIONS:
-        yield from described(function.__name__, function, "###")
-    for name in ladle.plot.__all__:
-        yield from described(f"plot.{name}", getattr(ladle.plot, name), "###")
+    for name, thing in public_names():
+        if thing is FUNCTIONS[0]:
+            yield "## Functions"
+        if name == f"plot.{ladle.plot.__all__[0]}":
+            yield from ("## Figures", inspect.getdoc(ladle.plot) or "")
+        yield from described(name, thing, "##" if thing in CLASSES else "###")
 
 
 def commands() -> Iterator[str]:
@@ -73,7 +74,12 @@ def commands() -> Iterator[str]:
 
 
 def page() -> str:
-    opening = "# Reference", "Made from the source by `python docs/make_reference.py`."
+    opening = (
+        "# Reference",
+        "Made from the source by `python docs/make_reference.py`. In the examples, `corpus` has 90 "
+        "reviews on three themes, with the columns `date` and `theme`, and `lda` is a fit of three "
+        "topics to it.",
+    )
     return "\n\n".join(filter(None, [*opening, *python_names(), *commands()])) + "\n"
 
 

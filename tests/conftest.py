@@ -1,5 +1,7 @@
 import shutil
+import signal
 import sys
+import warnings
 
 import pytest
 import samples
@@ -8,9 +10,25 @@ from playwright.sync_api import sync_playwright
 
 import ladle
 from ladle.cli import main
+from ladle.errors import LadleWarning
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"browser", "server", "start_server"} & {*item.fixturenames}:
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def signals_as_in_a_terminal():
+    """A shell's background job ignores SIGINT, and nohup SIGHUP. Child processes inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +58,8 @@ def here(tmp_path, table, monkeypatch, capsys):
         monkeypatch.setattr(
             sys, "argv", ["ladle", *(line.split() if isinstance(line, str) else line)]
         )
-        with pytest.raises(SystemExit) as stopped:
+        with pytest.raises(SystemExit) as stopped, warnings.catch_warnings():
+            warnings.simplefilter("default", LadleWarning)  # the command prints these
             main()
         printed = capsys.readouterr()
         assert stopped.value.code == status, printed.err

@@ -35,6 +35,7 @@ def test_the_judge_does_not_see_what_it_scores():
     assert split.perplexity(topics, before) < Split(counts).perplexity(topics, before)
 
 
+@pytest.mark.slow
 def test_speed_runs_on_simulated_data_and_on_a_file(table):
     options = (
         f"--corpora=simulated,{table.name}",

@@ -13,7 +13,6 @@ from sklearn.model_selection import train_test_split
 
 import ladle
 
-pytestmark = pytest.mark.filterwarnings("ignore")
 TEXTS = samples.texts(12)
 WORDS = [text.lower().strip(".").replace(",", "").split() for text in TEXTS]
 COUNTS = ladle.Corpus.from_tokens(WORDS).to_matrix().toarray()

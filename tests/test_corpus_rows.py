@@ -6,7 +6,6 @@ from sklearn.model_selection import GridSearchCV, train_test_split
 
 import ladle
 
-pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
 IS_SPACE = np.arange(90) % 3 == 1
 
 

@@ -16,10 +16,8 @@ ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
-@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_examples_run_and_links_lead_somewhere(page, here):
     pd.read_csv(samples.write_table("reviews.csv")).head(20).to_excel(
         "new-reviews.xlsx", index=False
     )
@@ -43,12 +41,11 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
         if language == "python":
             exec(code, names)
         for line in re.findall(r"^\$ ladle (.*)", code, re.MULTILINE):
-            samples.run(*shlex.split(line))
+            here(shlex.split(line))
     for target in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "path",
     sorted((ROOT / "tests" / "data").glob("version-*/*.ladle")),

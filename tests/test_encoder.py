@@ -13,7 +13,7 @@ import ladle
 from ladle import LadleError
 from ladle.text import encoder
 
-pytestmark = pytest.mark.filterwarnings("ignore")
+pytestmark = pytest.mark.slow
 # No word is in two texts, so only their meaning can group them.
 TEXTS = [
     *(
@@ -31,19 +31,8 @@ TEXTS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def name():
-    """Where the default can't be downloaded, another multilingual model serves."""
-    try:
-        encoder.encoder_for("auto")
-    except LadleError as error:
-        assert "can't be downloaded" in str(error)
-        return "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    return "auto"
-
-
-def test_meaning_groups_texts_that_share_no_word(name, tmp_path):
-    lda = ladle.LDA(2, encoder=name, random_state=0).fit(TEXTS)
+def test_meaning_groups_texts_that_share_no_word(tmp_path):
+    lda = ladle.LDA(2, encoder="auto", random_state=0).fit(TEXTS)
     sport, *_, food = tops = lda.doc_topic_.argmax(axis=1).tolist()
     assert tops == [sport] * 4 + [food] * 4 and sport != food
     lda.save(tmp_path / "m.ladle", documents=False)
@@ -52,25 +41,14 @@ def test_meaning_groups_texts_that_share_no_word(name, tmp_path):
     assert again.transform(["网球决赛", "Chocolate cake"]).argmax(axis=1).tolist() == [sport, food]
 
 
-def test_the_end_of_a_long_text_counts(name):
+def test_the_end_of_a_long_text_counts():
     sport, food = "The team won the football match. " * 60, "Bake the bread in the oven. " * 60
-    whole, start, end = encoder.encoder_for(name).embed([sport + food, sport, food])
+    whole, start, end = encoder.encoder_for("auto").embed([sport + food, sport, food])
     assert whole @ end > start @ end + 0.25 * (end @ end - start @ end)
 
 
-def test_the_command_line(name, here):
-    here(
-        [
-            "train",
-            "texts.csv",
-            "--encoder",
-            *([] if name == "auto" else [name]),
-            "-k",
-            "3",
-            "-o",
-            "out",
-        ]
-    )
+def test_the_command_line(here):
+    here("train texts.csv --encoder -k 3 -o out")
     assert ladle.load("out/model.ladle").agreement("theme").accuracy == 1
     here("infer out/model.ladle texts.csv -o new.csv")
     samples.write_table("later.csv", seed=1)
@@ -78,8 +56,8 @@ def test_the_command_line(name, here):
     assert "orbit" in here(["similar", "out/model.ladle", "--text", "spaceflight"]).out
 
 
-def test_a_models_own_code_is_not_run(name, tmp_path):
-    found = encoder.encoder_for(name).name
+def test_a_models_own_code_is_not_run(tmp_path):
+    found = encoder.encoder_for("auto").name
     folder = tmp_path / "copy"
     shutil.copytree(encoder._downloaded(found.name, found.revision), folder)
     (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\nclass Own: pass")
@@ -106,14 +84,14 @@ def test_the_size_is_told_before_the_download(monkeypatch, tmp_path):
     monkeypatch.setattr(hub.HfApi, "model_info", lambda *_, **__: info)
     monkeypatch.setattr(hub, "get_hf_file_metadata", lambda _: type("File", (), {"size": 10**8}))
     monkeypatch.setattr(hub, "hf_hub_download", lambda _, file, **__: fetched.append(file) or file)
-    monkeypatch.setattr("warnings.warn", lambda message, *_, **__: fetched.append(message))
+    monkeypatch.setattr("warnings.warn", lambda warning, **_: fetched.append(str(warning)))
     encoder._downloaded("a/b", None)
     assert "a/b (200 MB)" in fetched[0]
     assert fetched[1:] == ["model.safetensors", "modules.json"]
 
 
-def test_without_the_extra_a_model_loads_and_new_texts_get_a_message(name, tmp_path, monkeypatch):
-    ladle.LDA(2, encoder=name, random_state=0).fit(TEXTS).save(tmp_path / "m.ladle")
+def test_without_the_extra_a_model_loads_and_new_texts_get_a_message(tmp_path, monkeypatch):
+    ladle.LDA(2, encoder="auto", random_state=0).fit(TEXTS).save(tmp_path / "m.ladle")
     encoder._loaded.cache_clear()
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     lda = ladle.load(tmp_path / "m.ladle")
@@ -122,12 +100,12 @@ def test_without_the_extra_a_model_loads_and_new_texts_get_a_message(name, tmp_p
         lda.transform(["Tomato soup"])
 
 
-def test_an_earlier_models_vectors_serve_only_if_the_same_lines_were_dropped(name):
+def test_an_earlier_models_vectors_serve_only_if_the_same_lines_were_dropped():
     texts = [f"{text} Sent from the allotment newsletter." for text in samples.texts(30)]
     whole, cleaned = (
         ladle.Corpus.from_texts(texts, drop_repeated=drops) for drops in (False, True)
     )
-    earlier = ladle.LDA(3, max_iter=5, encoder=name).fit(cleaned)
+    earlier = ladle.LDA(3, max_iter=5, encoder="auto").fit(cleaned)
     again = ladle.LDA(2, max_iter=5).fit(cleaned, vectors=earlier)
     assert again.model_.sources.unread_lines == cleaned.steps.repeated != ()
     with pytest.raises(LadleError, match="without the same repeated lines"):

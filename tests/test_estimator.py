@@ -20,7 +20,6 @@ class WholeNumberLDA(ladle.LDA):
         return tags
 
 
-@pytest.mark.filterwarnings("ignore")
 @parametrize_with_checks([WholeNumberLDA(3, max_iter=20)])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)

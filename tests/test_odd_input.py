@@ -14,8 +14,6 @@ import samples
 
 import ladle
 
-pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
-
 
 def fitted_on(metadata, texts=None):
     corpus = ladle.Corpus.from_texts(texts or samples.texts(), metadata=metadata)
@@ -66,6 +64,7 @@ def test_parquet_floats_of_single_precision_are_as_typed(tmp_path):
     assert metadata["all"][0] == "[0.1, 0.2]"
 
 
+@pytest.mark.slow
 def test_a_set_of_keywords_is_no_change_in_another_process(tmp_path):
     keywords = {"Space": set(samples.THEMES["space"].split())}
     lda = ladle.LDA(3, keywords=keywords, max_iter=10).fit(samples.texts())
@@ -78,6 +77,7 @@ def test_a_set_of_keywords_is_no_change_in_another_process(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX users")
+@pytest.mark.slow
 def test_a_user_with_no_home_folder(tmp_path):
     code = (
         "import pwd; pwd.getpwuid = {}.__getitem__; import ladle.estimator; "

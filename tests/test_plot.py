@@ -5,7 +5,7 @@ import samples
 from matplotlib import font_manager
 
 import ladle
-from ladle.plot.fonts import one_font_for
+from ladle.drawing.fonts import one_font_for
 
 
 def test_figures_show_the_models_numbers(fitted):

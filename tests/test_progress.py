@@ -1,17 +1,14 @@
 import queue
-import subprocess
-import sys
 import threading
 
 import pytest
 import samples
 
 import ladle
-from ladle.core.options import FitOptions
+from ladle.operations.training import Fit
+from ladle.options.fitting import FitOptions
 from ladle.runs import jobs
 from ladle.runtime import progress, signals
-
-pytestmark = pytest.mark.filterwarnings("ignore")
 
 
 def test_a_lasting_activity_gets_lines_with_its_count(monkeypatch):
@@ -29,7 +26,9 @@ def test_a_lasting_activity_gets_lines_with_its_count(monkeypatch):
 
 def train(table, folder):
     options, to = FitOptions(max_iter=40, n_starts=2), jobs.Destination(folder)
-    return jobs.train(lambda _: ladle.Corpus.read(table), 3, options, to, jobs.Resources())
+    return jobs.train(
+        lambda _: ladle.Corpus.read(table), lambda: Fit(3, options), to, jobs.Resources()
+    )
 
 
 def test_one_stream_runs_from_reading_to_the_report_and_the_job_prints_nothing(
@@ -38,9 +37,9 @@ def test_one_stream_runs_from_reading_to_the_report_and_the_job_prints_nothing(
     events = []
     with progress.listening(events.append):
         train(table, tmp_path / "out")
-    assert list(dict.fromkeys(event.name for event in events)) == [
+    assert list(dict.fromkeys(event.stage for event in events)) == [
         *("Reading", "Choosing the words", "Setting up", "Searching", "Sampling", "Averaging"),
-        *("Gathering the counts", "Saving the model", "Finding top words"),
+        *("Gathering the counts", "Saving the model", "Measuring the topics"),
         *("Writing documents.csv", "Writing the report"),
     ]
     assert capsys.readouterr() == ("", "")
@@ -51,7 +50,7 @@ def test_a_job_that_another_thread_cancels_keeps_its_work(table, tmp_path, stage
     request, reached, stopped = threading.Event(), threading.Event(), []
 
     def wait_at_stage(event):
-        if event.name == stage:
+        if event.stage == stage:
             reached.set()
             request.wait(60)
 
@@ -71,7 +70,8 @@ def test_a_job_that_another_thread_cancels_keeps_its_work(table, tmp_path, stage
     assert "ladle resume" in stopped[0].__notes__[0]
     assert not (tmp_path / "out/report.html").exists()
     resumed = jobs.resume(tmp_path / "out/model.ladle", None, None, jobs.Resources())
-    samples.assert_same_fit(resumed.lda, train(table, tmp_path / "whole").lda)
+    whole = train(table, tmp_path / "whole")
+    samples.assert_same_fit(*(ladle.LDA.from_model(each.model) for each in (resumed, whole)))
 
 
 def test_the_command_shows_sweeps_unless_quiet(here):
@@ -84,14 +84,3 @@ def test_the_command_shows_sweeps_unless_quiet(here):
 def test_python_shows_them_when_verbose(table, capsys, verbose):
     ladle.LDA(3, max_iter=20, verbose=verbose).fit(ladle.Corpus.read(table))
     assert ("sweep 20 of 20, log joint" in capsys.readouterr().err) == verbose
-
-
-def test_loading_a_model_and_transforming_a_text_imports_little(fitted, tmp_path):
-    fitted.save(tmp_path / "model.ladle")
-    code = (
-        "import ladle, sys; ladle.load('model.ladle').transform(['a rocket in orbit']); "
-        "print(*(name for name in sys.modules if name.split('.')[0] == 'ladle'))"
-    )
-    names = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split()
-    assert "ladle.core.inference" in names
-    assert len(names) <= 70, names

@@ -30,7 +30,6 @@ class Fitted(NamedTuple):
     # From counts and a number of sweeps to a function that gives mixes: conversion is not timed.
     prepare: Callable[[Any, int], Callable[[], NDArray[Any]]] | None = None
     top_topics: Any = None  # of the training documents that have words
-    support: Any = None
 
 
 def adapter(tool: str) -> Any:

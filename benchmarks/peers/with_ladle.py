@@ -5,7 +5,6 @@ from unittest.mock import patch
 import numpy as np
 
 import ladle
-from ladle.evaluate.recurrence import support
 from peers import ALPHA, ETA, Fitted, Sampled
 
 
@@ -38,10 +37,9 @@ def fit(
         lda.doc_topic_prior_,
         lambda new, _: lambda: lda.transform(new),
         lda.doc_topic_.argmax(axis=1)[np.diff(counts.indptr) > 0],
-        support(lda.model_),
     )
 
 
 def unsteadied(counts: Any, n_topics: int, threads: int, seed: int) -> Fitted:
-    with patch("ladle.model.run.evidence", return_value=1.0):
+    with patch("ladle.core.priors.evidence", return_value=1.0):
         return fit(counts, n_topics, threads, seed)

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from ladle.corpus import Corpus
     from ladle.corpus.simulation import simulate
     from ladle.estimator import LDA, compare, load, load_mallet
-    from ladle.runs.evolving import evolve
+    from ladle.evolution import evolve
     from ladle.sampling.chain import Chain
     from ladle.studies.choice import choose
 
@@ -36,7 +36,7 @@ _HOMES = {
     "LDA": "ladle.estimator",
     "choose": "ladle.studies.choice",
     "compare": "ladle.estimator",
-    "evolve": "ladle.runs.evolving",
+    "evolve": "ladle.evolution",
     "load": "ladle.estimator",
     "load_mallet": "ladle.estimator",
     "simulate": "ladle.corpus.simulation",

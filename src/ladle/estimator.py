@@ -1,44 +1,50 @@
-"""LDA as a scikit-learn transformer. It ties the parts together and computes nothing itself."""
+"""LDA as a scikit-learn transformer. It holds the parameters and the model, and `operations/` and
+the layers below it do the work.
+"""
 
 import hashlib
 import os
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Set
 from copy import deepcopy
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_random_state
 
-from ladle.core.options import DEFAULTS, OPTIONS, FitOptions
 from ladle.core.tallies import Floats
 from ladle.corpus import Corpus
-from ladle.corpus.alignment import Aligned, as_corpus, has_names, names_its_columns, unknown_warning
-from ladle.errors import LadleError, LadleWarning, whole_number
-from ladle.model import Model, schedule
+from ladle.corpus.alignment import as_corpus, has_names, names_its_columns
+from ladle.errors import LadleError
+from ladle.evaluate import agreement, group_words, matching, prevalence, topics
+from ladle.evaluate.agreement import Agreement
+from ladle.evaluate.comparisons import comparison_for
+from ladle.evaluate.intrusion import QuizScores
+from ladle.evaluate.language import language_of
+from ladle.evaluate.topic_table import DIAGNOSTICS, LISTING, topic_table
+from ladle.evaluate.verdict import Verdict, judged
+from ladle.locales import together, verbatim
+from ladle.model import Model
 from ladle.model.history import Refinement
-from ladle.runtime.memory import pieces
-from ladle.runtime.progress import Watcher, note, shown
-from ladle.storage import model_file
-from ladle.text.cutting import Tokenizer
-
-# Methods import the other parts as they need them, so that a program that only loads a model and
-# transforms texts starts quickly.
-if TYPE_CHECKING:
-    from ladle.evaluate.agreement import Agreement
-    from ladle.evaluate.intrusion import QuizScores
-    from ladle.evaluate.verdict import Verdict
-    from ladle.report.exports import Exported
-    from ladle.storage.checkpoints import Checkpoint
-    from ladle.training.side_input import SideInput
-    from ladle.training.starting import StartingPoint
+from ladle.operations import files, training
+from ladle.operations.inference import Reader
+from ladle.operations.training import Addition, Fit, Trainer
+from ladle.options.fitting import DEFAULTS, OPTIONS, FitOptions
+from ladle.options.groups import Question
+from ladle.options.text import Tokenizer
+from ladle.report import exports, page, quiz
+from ladle.report.exports import Exported
+from ladle.runtime.progress import Listener, note, shown
+from ladle.runtime.threads import limited_to
+from ladle.storage import model_file, pickles, tables
+from ladle.storage.checkpoints import Checkpoint
+from ladle.studies import refits
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -47,16 +53,12 @@ class UnfittedError(NotFittedError, LadleError):  # type: ignore[misc]
     pass
 
 
-class RoughFitWarning(ConvergenceWarning):  # type: ignore[misc]
-    """The log joint was still climbing steeply when the run ended."""
-
-
 def _with_progress(method: Method) -> Method:
-    """With verbose=True, whatever takes long in it is shown."""
+    """Show whatever takes long in a method, if verbose, and keep it to the estimator's threads."""
 
     @wraps(method)
     def showing(self: "LDA", /, *args: Any, **kwargs: Any) -> Any:
-        with shown(self.verbose):
+        with shown(self.verbose), limited_to(self.n_jobs):
             return method(self, *args, **kwargs)
 
     return cast(Method, showing)
@@ -99,6 +101,12 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         A path that the run is saved to as it goes, on Ctrl-C, and at its end.
     verbose
         True prints progress. A function is given it instead: `stage`, `done` and `total`.
+
+    Examples
+    --------
+    >>> lda = ladle.LDA(3, random_state=0).fit(corpus)
+    >>> lda.topic_word_.shape
+    (3, 30)
     """
 
     def __init__(
@@ -119,8 +127,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         n_jobs: int | None = -1,
         client: Any = None,
         random_state: int | np.random.RandomState | np.random.Generator | None = None,
-        checkpoint: "str | os.PathLike[str] | Checkpoint | None" = None,
-        verbose: bool | Watcher = False,
+        checkpoint: str | os.PathLike[str] | None = None,
+        verbose: bool | Listener = False,
     ) -> None:
         self.n_components = n_components
         self.doc_topic_prior = doc_topic_prior
@@ -167,23 +175,25 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         covariates
             A list of metadata columns, or a table. Each document's prior then depends on them,
             by Dirichlet-multinomial regression.
-        """
-        from ladle.evaluate import matching
-        from ladle.storage.checkpoints import Checkpoint
-        from ladle.training.starting import Recipe, check_earlier, from_earlier
 
-        recipe = Recipe(self.n_components, self._options(), self.keywords)
-        checkpoint = Checkpoint.checked(self.checkpoint)
-        earlier = None if start is None else _model_of(start, "start")
-        if earlier is not None:
-            check_earlier(earlier, recipe, labels is not None)
-        side = side_input(self.encoder, vectors, labels, covariates)
-        fresh = recipe.start(as_corpus(X, self.n_jobs), names_its_columns(X), side)
-        if earlier is None:
-            return self._train(fresh, checkpoint)
-        self._train(from_earlier(fresh, earlier, start, self.n_jobs), checkpoint)
-        if changed := matching.changed_topics(earlier, self.model_):
-            warnings.warn(changed, LadleWarning, stacklevel=3)
+        Returns
+        -------
+        This estimator, fitted.
+
+        Examples
+        --------
+        >>> coded = ladle.LDA(4, random_state=0).fit(corpus, labels="theme")
+        >>> list(coded.topics().name[:3])
+        ['cooking', 'football', 'space']
+        """
+        given = _unwrapped(start), self.encoder, _unwrapped(vectors), labels, covariates
+        fit = Fit(self.n_components, FitOptions(**self._values(OPTIONS)), self.keywords, *given)
+        trainer = self._trainer(self.checkpoint)
+        try:
+            fit.run(as_corpus(X, self.n_jobs), trainer, names_its_columns(X))
+        finally:
+            if trainer.model is not None:
+                self._adopt(trainer.model)
         return self
 
     def fit_transform(
@@ -196,15 +206,22 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         labels: Any = None,
         covariates: Any = None,
     ) -> Floats:
-        """The same as `fit(X).transform(X)`. The chain's own mixes are in `doc_topic_`."""
+        """Do the same as `fit(X).transform(X)`, with the arguments of `fit`.
+
+        Returns
+        -------
+        Documents by topics. The chain's own mixes are in `doc_topic_`.
+
+        Examples
+        --------
+        >>> ladle.LDA(3, random_state=0).fit_transform(corpus).shape
+        (90, 3)
+        """
         # An iterator can be read only once.
         data = X if names_its_columns(X) else as_corpus(X, self.n_jobs)
         self.fit(data, start=start, vectors=vectors, labels=labels, covariates=covariates)
-        model, alpha = self.model_, None
-        if model.prior and model.documents and (features := model.documents.features):
-            alpha = model.prior.alpha(features._replace(codes=np.zeros_like(features.codes)))
-        # Not through `transform`, whose pandas output would lose the index of X.
-        return model.cached(Model.inference).mixes(self._known(data), self.n_jobs, alpha)
+        reader = self._reader()
+        return reader.own_mixes(reader.known(data))
 
     @_with_progress
     def resume(
@@ -217,64 +234,45 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         labels: Any = None,
         covariates: Any = None,
     ) -> Self:
-        """Finish an interrupted run; or run `n_iter` more sweeps, with the documents in `add`.
+        """Finish an interrupted run, or go on with more sweeps or documents.
 
-        Such a new run uses any priors and other parameters that were changed since the fit.
-        `vectors`, `labels` and `covariates` are those of the added documents. They are needed
-        only if the encoder and the documents' metadata can't give them.
+        A new run uses any priors and other parameters that were changed since the fit.
 
-        Documents that the model has already are never added again.
+        Parameters
+        ----------
+        n_iter
+            How many more sweeps to run.
+        add
+            More documents. Those that the model has already are never added again.
+        freeze
+            Sample only the added documents. The earlier ones keep their topics and mixes, and
+            the priors stay as they are.
+        vectors, labels, covariates
+            Those of the added documents, if the encoder and their metadata can't give them.
 
-        With `freeze`, only the added documents are sampled. The earlier ones keep their topics and
-        mixes, and the priors stay as they are.
+        Returns
+        -------
+        This estimator.
+
+        Examples
+        --------
+        >>> len(lda.resume(20, add=["A comet left its orbit."]).doc_topic_)
+        91
         """
-        from ladle.corpus.copies import are_new
-        from ladle.evaluate import matching
-        from ladle.storage.checkpoints import Checkpoint
-        from ladle.training.freezing import check_freezing, with_frozen
-        from ladle.training.resuming import check_changes, continued, with_changes
-        from ladle.training.side_input import added_features
-        from ladle.training.starting import Recipe
-
-        if add is None and any(given is not None for given in (vectors, labels, covariates)):
-            raise LadleError(
-                "vectors, labels and covariates are for added documents. Give add too."
-            )
-        model, checkpoint = self.model_, Checkpoint.checked(self.checkpoint)
-        old = model.require_documents("resuming").corpus
-        check_freezing(freeze, add is not None, model)
-        added = None if add is None else model.aligner(grow=True).added_to(old, add)
-        batch_ends = [stage.documents for stage in model.history.stages]
-        if added is not None and not are_new(old, added, batch_ends):
-            return self if freeze else self.resume(n_iter)
-        is_new_run, now = n_iter is not None or add is not None, self._fingerprints()
-        changed = check_changes(
-            [n for n in now if now[n] != self._fitted_with.get(n, now[n])],
-            is_new_run and not freeze,
-        )
-        if model.run.finished and not is_new_run:
-            return self
-        recipe = Recipe(model.n_topics, self._options(changed))
-        features = None
-        if added is not None:
-            features = added_features(
-                model.sources, added, self.encoder, vectors, labels, covariates
-            )
-        start = with_changes(
-            continued(model, n_iter, added, self.n_jobs, features), recipe, changed
-        )
-        if freeze:
-            self._adopt(with_frozen(model, start, self.n_jobs), self._fitted_with)
-            if checkpoint:
-                checkpoint.save(self.model_)
-        else:
-            self._train(start, checkpoint, self._fitted_with | {n: now[n] for n in changed})
-        if added is not None and (warning := matching.changed_by_adding(model, self.model_)):
-            warnings.warn(warning, LadleWarning, stacklevel=3)
+        model, now, trainer = self.model_, self._fingerprints(), self._trainer(self.checkpoint)
+        changed = [name for name in now if now[name] != self._fitted_with.get(name, now[name])]
+        addition = Addition(add, freeze, self.encoder, vectors, labels, covariates)
+        try:
+            training.resume(model, trainer, n_iter, addition, self._values(changed))
+        finally:
+            if trainer.model is not None:
+                stages = trainer.model.history.stages[len(model.history.stages) :]
+                taken = {name: now[name] for stage in stages for name in stage.parameters}
+                self._adopt(trainer.model, self._fitted_with | taken)
         return self
 
     def _fingerprints(self) -> dict[str, str]:
-        """Hashes of the parameters that decide the result, so that `resume` can see changes."""
+        """Hash the parameters that decide the result, so that `resume` can see changes."""
         params = self.get_params(deep=False)
         for name in "encoder", "n_jobs", "client", "checkpoint", "verbose":
             del params[name]
@@ -289,35 +287,47 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         synonyms: Mapping[str, str] | str | os.PathLike[str] | None = None,
         *,
         n_iter: int | None = None,
-        checkpoint: "str | os.PathLike[str] | Checkpoint | None" = None,
+        checkpoint: str | os.PathLike[str] | None = None,
     ) -> Self:
-        """A new model with these changes, after a short run from this one's last state.
+        """Make a new model with these changes, by a short run from this one's last state.
 
-        A merged topic keeps its lowest number, and the last topic moves into the gap. A split's
-        second half comes last. `refinements_` says what moved where. Dropped words and synonyms
-        apply to new text too. This model is unchanged, and so is its checkpoint.
+        Parameters
+        ----------
+        merge
+            Groups of topics. Each keeps its lowest number, and the last topic moves into the gap.
+        split
+            Topics to split in two. The second half comes last.
+        drop_words, synonyms
+            Words to remove, and words with their stand-ins, or files of them. They apply to new
+            text too.
+        n_iter, checkpoint
+            The sweeps of the short run, and a path that it is saved to.
+
+        Returns
+        -------
+        A new estimator, whose `refinements_` say what moved where. This one is unchanged.
+
+        Examples
+        --------
+        >>> len(lda.refine(merge=[[0, 1]], drop_words=["oven"]).topics())
+        2
         """
-        from ladle.evaluate import topics
-        from ladle.storage.checkpoints import Checkpoint
-        from ladle.training.edits import checked_edits
-        from ladle.training.loop import Training
-        from ladle.training.refining import refined
-
-        model = self.model_
-        edits = checked_edits(model, topics.names(model), merge, split, drop_words, synonyms)
-        saved = Checkpoint.checked(checkpoint)
-        start = refined(model, edits, n_iter, self.n_jobs)
-        if self.verbose is True:
-            note(str(edits))
-        result = Training(start, self.n_jobs, self.client).run(saved.save if saved else None)
+        edits = merge, split, drop_words, synonyms
+        result = training.refine(self.model_, self._trainer(checkpoint), *edits, n_iter)
+        note(together(result.history.refinements[-1].described()))
         running = {"n_jobs": self.n_jobs, "client": self.client, "verbose": self.verbose}
         new: Self = self.from_model(result).set_params(encoder=self.encoder, **running)
         return new
 
-    def _options(self, names: Iterable[str] = OPTIONS) -> FitOptions:
-        """With the defaults for those that are not named."""
-        given = {n: self._seed() if n == "random_state" else getattr(self, n) for n in names}
-        return FitOptions(**given)
+    def _values(self, names: Iterable[str]) -> dict[str, Any]:
+        """Return these parameters, with a seed in place of a source of random numbers."""
+        return {n: self._seed() if n == "random_state" else getattr(self, n) for n in names}
+
+    def _trainer(self, checkpoint: object) -> Trainer:
+        return Trainer(self.n_jobs, self.client, Checkpoint.checked(checkpoint))
+
+    def _reader(self) -> Reader:
+        return Reader(self._results(), self.n_jobs, self.encoder)
 
     def _seed(self) -> Any:
         if isinstance(self.random_state, np.random.Generator):
@@ -325,26 +335,6 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
             return int(check_random_state(self.random_state).randint(2**31 - 1))
         return self.random_state
-
-    def _train(
-        self,
-        start: "StartingPoint",
-        checkpoint: "Checkpoint | None",
-        fitted_with: dict[str, str] | None = None,
-    ) -> Self:
-        from ladle.training.loop import Training
-
-        training = Training(start, self.n_jobs, self.client)
-        try:
-            model = training.run(None if checkpoint is None else checkpoint.save)
-        finally:
-            if training.model is not None:
-                self._adopt(training.model, fitted_with)
-        if warning := schedule.climbing_warning(model.run, len(start.corpus.words)):
-            warnings.warn(
-                f"{warning} Raise max_iter, or call resume(500).", RoughFitWarning, stacklevel=4
-            )
-        return self
 
     def _adopt(self, model: Model, fitted_with: dict[str, str] | None = None) -> None:
         self._model, self._fitted_with = model, fitted_with or self._fingerprints()
@@ -356,7 +346,10 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @classmethod
     def from_model(cls, model: Model) -> Self:
-        """A fitted estimator, with the parameters that give this model."""
+        """A fitted estimator, with the parameters that give this model.
+
+        :meta private:
+        """
         lda = cls(model.n_topics, keywords=model.codebook() or None, **vars(model.options()))
         lda.encoder = model.sources.encoder.name if model.sources.encoder else None
         cls._adopt(lda, replace(model))  # a copy, so that no cached table is shared
@@ -364,192 +357,325 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def model_(self) -> Model:
-        """The fit as plain data, for Ladle's own parts. Its fields may change between releases."""
+        """The fit as plain data, for Ladle's own parts. Its fields may change between releases.
+
+        :meta private:
+        """
         if not self.__sklearn_is_fitted__():
             raise UnfittedError("This LDA is not fitted yet. Call fit first.")
         return self._model
 
     def _results(self) -> Model:
-        """The model, for whatever reads its topics. A run that was stopped gets a warning."""
-        return _warned_if_unfinished(self.model_)
-
-    def _aligned(self, X: Any) -> Aligned:
-        return self._results().cached(Model.aligner).align(X)
-
-    def _known(self, X: Any) -> Corpus:
-        corpus, unknown = self._aligned(X)
-        if warning := unknown_warning(len(corpus.words), int(unknown.sum())):
-            warnings.warn(warning, stacklevel=3)
-        return corpus
+        """Return the model, with a warning if its run was stopped."""
+        return files.usable(self.model_)
 
     @_with_progress
-    def _mixes(self, corpus: Corpus, vectors: Any, covariates: Any) -> Floats:
-        model, alpha = self._results(), None
-        if model.prior or vectors is not None or covariates is not None:
-            from ladle.training.side_input import new_features
-
-            features = new_features(model.sources, corpus, self.encoder, vectors, covariates)
-            alpha = model.prior.alpha(features) if model.prior else None
-        return model.cached(Model.inference).mixes(corpus, self.n_jobs, alpha)
-
     def transform(self, X: Any, *, vectors: Any = None, covariates: Any = None) -> Floats:
-        """Each document's topic mix, which depends only on the model and that document.
+        """Infer each document's topic mix, which depends only on the model and that document.
 
-        A model with an encoder embeds the texts; one that was given `vectors` needs them here too.
-        Covariates come from the metadata of `X`, unless they are given.
+        Parameters
+        ----------
+        vectors
+            Needed if the model was given your own. A model with an encoder embeds the texts.
+        covariates
+            Left out, they come from the metadata of `X`.
+
+        Returns
+        -------
+        Documents by topics. Each row adds up to 1.
+
+        Examples
+        --------
+        >>> lda.transform(["The rocket reached orbit."]).shape
+        (1, 3)
         """
-        return self._mixes(self._known(X), vectors, covariates)
+        reader = self._reader()
+        return reader.mixes(reader.known(X), vectors, covariates)
 
     def count_unknown(self, X: Any) -> NDArray[np.int64]:
-        """How many of each document's words `transform` skips, because the model lacks them."""
-        return self._aligned(X).unknown
+        """Count the words that `transform` skips in each document, because the model lacks them.
 
-    def score(self, X: Any, y: Any = None, *, covariates: Any = None) -> float:
-        """Held-out log likelihood per token, by document completion. Higher is better.
+        Returns
+        -------
+        A number for each document of `X`.
 
-        Vectors are not used, since they would reveal the half of each text that is scored.
+        Examples
+        --------
+        >>> lda.count_unknown(["a rocket and a zeppelin"]).tolist()
+        [1]
         """
-        from ladle.evaluate import perplexity
-        from ladle.training.side_input import new_covariates
+        return self._results().cached(Model.aligner).align(X).unknown
 
-        model, corpus, alpha = self._results(), self._known(X), None
-        features = new_covariates(model.sources, corpus, covariates)
-        if model.prior is not None:
-            alpha = model.prior.alpha(features)
-        return perplexity.held_out_score(model, corpus, self.n_jobs, alpha)
+    @_with_progress
+    def score(self, X: Any, y: Any = None, *, covariates: Any = None) -> float:
+        """Score held-out documents: half of each gives its mix, and the other half is predicted.
+
+        Vectors are not used, since they would reveal the half that is predicted.
+
+        Parameters
+        ----------
+        covariates
+            As in `transform`.
+
+        Returns
+        -------
+        The log likelihood per token. Higher is better.
+
+        Examples
+        --------
+        >>> lda.score(["butter flour oven garlic"]) > lda.score(["butter comet derby garlic"])
+        True
+        """
+        return self._reader().score(X, covariates)
 
     def perplexity(self, X: Any, *, covariates: Any = None) -> float:
-        """exp(-score). Lower is better."""
+        """Score held-out documents by their perplexity, with the arguments of `score`.
+
+        Returns
+        -------
+        exp(-score). Lower is better.
+
+        Examples
+        --------
+        >>> round(lda.perplexity(corpus))
+        10
+        """
         return float(np.exp(-self.score(X, covariates=covariates)))
 
     def topics(self, n_words: int = 10, relevance: float = 1.0) -> pd.DataFrame:
-        """Columns: topic, name, share, words. Lower `relevance` favours distinctive words."""
-        from ladle.evaluate import topics
+        """List the topics.
 
-        return topics.topic_table(self._results(), n_words, relevance)
+        Parameters
+        ----------
+        n_words
+            How many top words to give.
+        relevance
+            From 0 to 1. Lower values favour words that are rare in other topics.
+
+        Returns
+        -------
+        A DataFrame: topic, name, share (of all tokens), words.
+
+        Examples
+        --------
+        >>> lda.topics(5).share.round(2).tolist()
+        [0.33, 0.33, 0.33]
+        """
+        return topic_table(self._results(), LISTING, n_words, relevance).frame()
 
     def top_documents(self, topic: int, n: int = 10) -> pd.DataFrame:
-        """Columns: id, share, tokens, excerpt, the metadata, and text. The index is the row."""
-        from ladle.evaluate import topics
+        """List the training documents with the largest share of a topic.
+
+        Parameters
+        ----------
+        topic, n
+            The topic's number, and how many documents to give.
+
+        Returns
+        -------
+        A DataFrame, indexed by row: id, share, tokens, excerpt, the metadata, and text.
+
+        Examples
+        --------
+        >>> lda.top_documents(0, 5).theme.nunique()
+        1
+        """
 
         return topics.top_documents(self._results(), topic, n)
 
+    @_with_progress
     def similar(self, query: Any, n: int = 10, *, vectors: Any = None) -> pd.DataFrame:
-        """The training documents most like `query`. Columns: id, similarity, excerpt.
+        """Find the training documents that are most like one document or text.
 
-        `query` is a document's id, or else a text; `[text]` is always a text. Similarity runs from
-        0 to 1, and compares topic mixes, and vectors if the model has them. The index is the row.
+        Parameters
+        ----------
+        query
+            A document's id, or else a text. `[text]` is always a text.
+        n
+            How many to give.
+        vectors
+            The text's vector, if the model was given your own.
+
+        Returns
+        -------
+        A DataFrame, indexed by row: id, similarity, excerpt. Similarity runs from 0 to 1, and
+        compares topic mixes, and vectors if the model has them.
+
+        Examples
+        --------
+        >>> len(lda.similar("A comet left its orbit.", 3))
+        3
         """
-        from ladle.evaluate import similar
-        from ladle.training.side_input import with_new_vectors
+        return self._reader().similar(query, n, vectors)
 
-        model = self._results()
-        if (row := similar.row_of(model.require_documents("similar").corpus, query)) is not None:
-            return similar.like_row(model, row, n)
-        corpus = self._known([query] if isinstance(query, str) else query)
-        if len(corpus) != 1 or model.is_blank(corpus, slice(None))[0]:
-            raise LadleError(
-                f"{str(query)[:80]!r} is neither a document's id, "
-                "nor one text with a word that the model knows."
-            )
-        features = with_new_vectors(
-            model.sources.unknown(1), model.sources, corpus, self.encoder, vectors
-        )
-        alpha = model.prior.alpha(features) if model.prior else None
-        mix = model.cached(Model.inference).mixes(corpus, 1, alpha)
-        return similar.nearest(model, mix, features.vectors, n)
-
+    @_with_progress
     def suggest(
         self, X: Any = None, *, vectors: Any = None, covariates: Any = None
     ) -> pd.DataFrame:
-        """Each document's likeliest code or keyword topic. Columns: id, label, share.
+        """Give each document its likeliest topic among those with a code or keywords.
 
-        Without `X`, for the training documents. A blank document has no label.
+        Parameters
+        ----------
+        X
+            Left out, the training documents.
+        vectors, covariates
+            Those of these documents, if the model needs them and can't find them itself.
+
+        Returns
+        -------
+        A DataFrame: id, label, share. A blank document has no label.
+
+        Examples
+        --------
+        >>> coded = ladle.LDA(3, random_state=0).fit(corpus, labels="theme")
+        >>> coded.suggest(["A comet left its orbit."]).label[0]
+        'space'
         """
-        from ladle.evaluate import coding
-
-        model = self._results()
-        among = coding.require_labels(model)
-        if X is None:
-            corpus = model.require_documents("suggesting codes").corpus
-            return coding.suggestions(model, corpus, coding.of_own_documents(model, among))
-        corpus = self._known(X)
-        mixes = [(slice(None), self._mixes(corpus, vectors, covariates))]
-        return coding.suggestions(model, corpus, coding.likeliest(model, corpus, mixes, among))
+        return self._reader().suggestions(X, vectors, covariates)
 
     @_with_progress
-    def agreement(self, codes: Any) -> "Agreement":
-        """How well the topics agree with `codes`, which is given as `labels` is.
+    def agreement(self, codes: Any) -> Agreement:
+        """Measure how well the topics agree with people's codes.
 
-        The result has a `table` of codes by topics, `accuracy`, Cohen's `kappa` and `nmi`, and
-        prints as a description. `by_code` has each code's recall and precision. Codes go with the
-        topics that have their names, or else are matched one to one. No document is scored by a
-        fit or a matching that saw its code.
+        Codes go with the topics that have their names, or else are matched one to one. No document
+        is scored by a fit or a matching that saw its code.
+
+        Parameters
+        ----------
+        codes
+            Given as `labels` is in `fit`.
+
+        Returns
+        -------
+        An object with a `table` of codes by topics, `accuracy`, Cohen's `kappa`, `nmi`, and each
+        code's recall and precision in `by_code`. It prints as a description.
+
+        Examples
+        --------
+        >>> lda.agreement("theme").accuracy
+        1.0
         """
-        from ladle.corpus.codes import codes_of
-        from ladle.evaluate.agreement import agreement
-
-        model = self._results()
-        given = codes_of(model.require_documents("agreement").corpus, codes, "codes")
-        return agreement(model, given.names, given.table(given.names))
+        return agreement.with_given_codes(self._results(), codes)
 
     def quiz(self, path: str | os.PathLike[str], *, language: str | None = None) -> None:
         """Write one offline page of word-intrusion and topic-intrusion tasks, without the key.
 
         It quotes one document for each topic, if the model has them.
+
+        Parameters
+        ----------
+        path
+            An .html file.
+        language
+            "en", "zh" or "zh-Hant". The default is that of the corpus.
+
+        Examples
+        --------
+        >>> lda.quiz("quiz.html")
         """
-        from ladle.report import quiz
 
         quiz.write(self._results(), Path(path).expanduser(), language)
 
-    def score_quiz(self, paths: Any) -> "QuizScores":
-        """Score the answers that raters downloaded from this model's quiz, one file each.
+    def score_quiz(self, paths: Any) -> QuizScores:
+        """Score the answers that raters downloaded from this model's quiz.
 
-        The result has `table`, with each topic's precision and its interval; `overall`, with a test
-        against chance and the agreement between raters; and a `sentence` for the methods.
+        Parameters
+        ----------
+        paths
+            One file for each rater.
+
+        Returns
+        -------
+        An object with `table`, each topic's precision and its interval; `overall`, a test against
+        chance and the agreement between raters; and a `sentence` for the methods.
+
+        Examples
+        --------
+        >>> lda.score_quiz(["answers.json"]).n_raters
+        1
         """
-        from ladle.report import quiz
 
         return quiz.score(self._results(), paths)
 
     def rename(self, names: Mapping[int, str] | str | os.PathLike[str]) -> Self:
-        """Name topics, from a mapping such as {3: "Batteries"} or a file such as topics.csv."""
-        from ladle.evaluate.naming import placed_names
-        from ladle.storage.names import read_names, renamed
+        """Name topics.
 
-        if isinstance(names, str | os.PathLike):
-            names = placed_names(self.model_, read_names(Path(names).expanduser()), str(names))
-        self._model = renamed(self.model_, names)
+        Parameters
+        ----------
+        names
+            A mapping from numbers to names, or a file such as topics.csv.
+
+        Returns
+        -------
+        This estimator.
+
+        Examples
+        --------
+        >>> lda.rename({0: "Batteries"}).topics().name[0]
+        'Batteries'
+        """
+        self._model = files.with_names(self.model_, names)
         return self
 
+    @_with_progress
     def diagnostics(self) -> pd.DataFrame:
-        """A row of evidence for each topic.
+        """Measure the evidence for each topic.
 
-        Columns: topic, name, share, npmi, umass, c_v, exclusivity, closest, similarity, support,
-        reliability. `reliability` says from 0 to 1 how well the topic comes back under another
-        seed: under 0.5 is low, and from 0.7 high. Ignore `c_v` where `npmi` is negative.
+        Returns
+        -------
+        A DataFrame: topic, name, share, npmi, umass, c_v, exclusivity, closest, similarity,
+        reliability. Ignore `c_v` where `npmi` is negative. `reliability` is the share of the ten
+        top words that come back under another seed: under 0.5 is low, and from 0.7 high.
+        `attrs["description"]` says how it was measured.
+
+        Examples
+        --------
+        >>> lda.diagnostics().reliability.tolist()
+        [1.0, 1.0, 1.0]
         """
-        from ladle.evaluate import diagnostics
+        return topic_table(self._results(), DIAGNOSTICS).frame()
 
-        return diagnostics.diagnostics(self._results())
+    @_with_progress
+    def verdict(self) -> Verdict:
+        """Judge whether the topics can be trusted.
 
-    def verdict(self) -> "Verdict":
-        """Whether the topics are sound, doubtful or noise (`grade`), and why (`reasons`)."""
-        from ladle.evaluate.verdict import verdict
+        Returns
+        -------
+        An object whose `grade` is "sound", "doubtful" or "noise", with the `reasons`.
 
-        return verdict(self.model_)
+        Examples
+        --------
+        >>> print(lda.verdict())
+        The topics are doubtful. There are too few words: 2,160 tokens for 3 topics. ...
+        """
+        grade, reasons = judged(self.model_)
+        return Verdict(grade, list(map(str, reasons)))
 
     @_with_progress
     def stability(self, n_seeds: int = 3) -> pd.DataFrame:
-        """Fit again in full with other seeds. Columns: topic, name, recurs, overlap.
+        """Fit again in full with other seeds, and keep the result as the model's reliability.
 
-        `overlap` is the mean share of a topic's ten top words that are in its match's ten, and
-        `recurs` is the share of the refits in which at least seven are.
+        The verdict, reports and exports then use it, and `save` stores it.
+
+        Parameters
+        ----------
+        n_seeds
+            How many fits. Fewer than the model has from an earlier call don't replace those.
+
+        Returns
+        -------
+        A DataFrame: topic, name, recurs, overlap. `overlap` is the reliability: the mean share of a
+        topic's ten top words that its match has. `recurs` is the share of fits with at least seven.
+
+        Examples
+        --------
+        >>> lda.stability(2).overlap.tolist()
+        [1.0, 1.0, 1.0]
         """
-        from ladle.studies import refits
-
         model = self._results()
-        return refits.stability(model, refits.refits(model, n_seeds, self.n_jobs, self.client))
+        others = refits.refits(model, n_seeds, self.n_jobs, self.client)
+        table, self._model = refits.stability(model, others)
+        return table
 
     @_with_progress
     def prevalence(
@@ -563,23 +689,41 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         dayfirst: bool | None = None,
         weights: Any = None,
     ) -> pd.DataFrame:
-        """Mean share of each topic in each group, with a 95% interval and the documents counted.
+        """Estimate each topic's mean share in each group. Blank documents are left out.
 
-        `by` names a metadata column or holds a value for each document, as do `within`, which
-        gives a series for each of its groups, and `cluster`, as in `effects`. Dates are grouped by
-        `period`: "day", "month", "quarter", "year", "decade" or "century"; or by `periods`, as in
-        `evolve`. `weights` is a column of survey weights. As in `effects`, a blank document is
-        left out, and `attrs["description"]` says how many were.
+        Parameters
+        ----------
+        by
+            A metadata column, or a value for each document.
+        within
+            A second column. Each of its groups gets its own series.
+        period, periods
+            Group dates by "day", "month", "quarter", "year", "decade" or "century"; or into
+            `periods`, as in `evolve`.
+        cluster, dayfirst, weights
+            As in `effects`.
+
+        Returns
+        -------
+        A DataFrame: the group, topic, share, low, high (a 95% interval), documents.
+        `attrs["description"]` says what was counted.
+
+        Examples
+        --------
+        >>> lda.prevalence("theme").documents.unique().tolist()
+        [30]
         """
-        from ladle.evaluate import prevalence
-        from ladle.evaluate.groups import groups_for, series_for
-
         model = self._results()
-        groups = groups_for(model, by, period, dayfirst, periods)
-        series = series_for(model, within, dayfirst)
-        clusters = prevalence.clusters_of_groups(model, cluster, groups, series)
-        row_weights = prevalence.weights_for(model, weights)
-        return prevalence.prevalence(model, groups, series, clusters, row_weights)
+        question = Question(
+            by,
+            within=within,
+            cluster=cluster,
+            period=period,
+            periods=periods,
+            dayfirst=dayfirst,
+            weights=weights,
+        )
+        return prevalence.prevalence(model, comparison_for(model, question)).table().frame()
 
     @_with_progress
     def words_by(
@@ -592,31 +736,51 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         periods: Any = None,
         dayfirst: bool | None = None,
     ) -> pd.DataFrame:
-        """The words that each group uses more than the others do, within each topic.
+        """Find the words that each group uses more than the others do, within each topic.
 
-        Columns: topic, name, group, word, count, log_odds, q_value. The clearest come first, and
-        only those with q below 0.05 are findings. The other arguments are as in `prevalence`.
+        Parameters
+        ----------
+        n_words
+            The most for each topic and group.
+        by, cluster, period, periods, dayfirst
+            As in `prevalence`.
+
+        Returns
+        -------
+        A DataFrame: topic, name, group, word, count, log_odds, q_value. The clearest come first,
+        and only those with q below 0.05 are findings.
+
+        Examples
+        --------
+        >>> words = lda.words_by("date", periods=2)
+        >>> len(words[words.q_value < 0.05])
+        0
         """
-        from ladle.evaluate import wording
-        from ladle.evaluate.clusters import clusters_for
-        from ladle.evaluate.groups import groups_for
-
         model = self._results()
-        groups = groups_for(model, by, period, dayfirst, periods)
-        clusters = clusters_for(model, cluster, groups.column)
-        return wording.words_by(model, groups, clusters, n_words)
+        question = Question(by, cluster=cluster, period=period, periods=periods, dayfirst=dayfirst)
+        return group_words.words_by(model, comparison_for(model, question), n_words).frame()
 
     def add_metadata(self, table: Any, on: str = "id") -> Self:
-        """Join the new columns of a table or a file to the documents' metadata.
+        """Join the new columns of a table to the metadata. Warnings list what doesn't match.
 
-        Its column `on` holds the documents' ids, or the values of the metadata column of that name.
-        Passages get the row of their source. Warnings list whatever doesn't match.
+        Parameters
+        ----------
+        table
+            A DataFrame or a file. Passages get the row of their source.
+        on
+            Its column of the documents' ids, or a column that the metadata has too.
+
+        Returns
+        -------
+        This estimator.
+
+        Examples
+        --------
+        >>> sizes = {"theme": ["cooking", "football", "space"], "size": [1, 2, 3]}
+        >>> list(lda.add_metadata(sizes, on="theme").corpus_.metadata)
+        ['date', 'theme', 'size']
         """
-        from ladle.corpus.joining import joined
-
-        documents = self.model_.require_documents("adding metadata")
-        documents = replace(documents, corpus=joined(documents.corpus, table, str(on)))
-        self._model = replace(self.model_, documents=documents)
+        self._model = files.with_metadata(self.model_, table, on)
         return self
 
     @_with_progress
@@ -632,41 +796,68 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         weights: Any = None,
         interaction: Any = None,
     ) -> pd.DataFrame:
-        """Regress each topic's share on `by` and `controls`, which are metadata columns.
+        """Regress each topic's share on a metadata column, with others held equal.
 
-        Columns: topic, name, term, estimate, std_error, low, high, p_value, q_value, df.
-        A category's levels stand against `reference`: by default 0, no or a control group, and
-        else the largest. A number or a date gives a slope.
-        Errors come from leaving out one `cluster` at a time. "auto" is the coarsest column of six
-        or more values that is nested in `by`, such as authors; and else each source document.
+        Parameters
+        ----------
+        by
+            The column. A category's levels stand against `reference`, and a number or a date
+            gives a slope.
+        controls
+            The columns to hold equal.
+        cluster
+            The independent units. Errors come from leaving out one at a time. "auto" is the
+            coarsest column of six or more values that is nested in `by`, such as authors; and else
+            each source document.
+        reference
+            By default 0, no or a control group, and else the largest level.
+        dayfirst
+            How to read dates such as 03/04/2021.
+        n_seeds
+            Fit again this many times. `holds` is then the share of those fits in which the
+            matching topic has the same finding at q < 0.05.
+        weights
+            A column of survey weights.
+        interaction
+            A second column on which the effect may depend. It adds terms such as "b × women".
+
+        Returns
+        -------
+        A DataFrame: topic, name, term, estimate, std_error, low, high, p_value, q_value, df.
         `attrs["description"]` says what was done and left out.
 
-        `weights` is a column of survey weights. `interaction` is a second column on which the
-        effect may depend; it adds terms such as "b × women".
-
-        With `n_seeds`, the model is fitted again that many times, and `holds` is the share of
-        those fits in which the matching topic has the same finding at q < 0.05.
+        Examples
+        --------
+        >>> lda.effects("theme", reference="space").term.unique().tolist()
+        ['cooking', 'football']
         """
-        from ladle.evaluate.effects import Question, effects
-        from ladle.studies import refits
-
         model = self._results()
-        question = Question(by, controls, cluster, reference, dayfirst, weights, interaction)
-        table = effects(model, question)
-        if whole_number(n_seeds, "n_seeds", 0, refits.MAX_SEEDS):
-            others = refits.refits(model, n_seeds, self.n_jobs, self.client)
-            table = refits.with_holds(table, model, question, others)
-        for caution in table.attrs["cautions"]:
-            warnings.warn(caution, LadleWarning, stacklevel=3)
-        return table
+        question = Question(
+            by,
+            controls,
+            cluster,
+            reference,
+            dayfirst=dayfirst,
+            weights=weights,
+            interaction=interaction,
+        )
+        found = refits.seeded_effects(model, question, n_seeds, self.n_jobs, self.client)
+        return found.frame(language_of(model))
 
     @_with_progress
     def save(self, path: str | os.PathLike[str], *, documents: bool = True) -> None:
-        """Write the model. With `documents=False` it holds no document, and can't be resumed."""
-        from ladle.evaluate import diagnostics
+        """Write the model to a file, which `ladle.load` opens.
 
-        model = self.model_
-        model_file.save(model if documents else diagnostics.without_documents(model), path)
+        Parameters
+        ----------
+        documents
+            With False, it holds no document, and can't be resumed.
+
+        Examples
+        --------
+        >>> lda.save("model.ladle")
+        """
+        files.save(self.model_, path, documents)
 
     @_with_progress
     def report(
@@ -680,19 +871,34 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         language: str | None = None,
         show: str | Iterable[str] = (),
     ) -> None:
-        """Write one HTML file that works offline. It quotes the documents unless told not to.
+        """Write one HTML file that works offline.
 
-        `by`, `controls` and `cluster` are those of `effects`. Left out, the page chooses them.
-        `language` is "en", "zh" or "zh-Hant", and by default that of the corpus.
+        Parameters
+        ----------
+        documents
+            With False, the page quotes none.
+        by, controls, cluster
+            As in `effects`. Left out, the page chooses them.
+        language
+            "en", "zh" or "zh-Hant". The default is that of the corpus.
+        show
+            More columns of the metadata than a title, a date and those that the page compares by;
+            or "id", for ids that look like people's names or addresses.
 
-        The page shows a title, a date and the columns that it compares by. `show` names more
-        columns of the metadata, or "id" for ids that look like people's names or addresses.
+        Examples
+        --------
+        >>> lda.report("report.html", by="theme")
         """
-        from ladle import report
-        from ladle.evaluate.effects import Question
-
-        question = Question(by, controls, cluster)
-        report.write(self._results(), path, documents, question, self.n_jobs, language, show)
+        page.write(
+            self._results(),
+            path,
+            documents=documents,
+            by=by,
+            controls=controls,
+            cluster=cluster,
+            language=language,
+            show=show,
+        )
 
     @_with_progress
     def export(
@@ -702,14 +908,26 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         *,
         language: str | None = None,
         show: str | Iterable[str] = (),
-    ) -> "Exported":
-        """Write a workbook ("xlsx"), a Word file ("docx"), full tables ("csv") or a "mallet" state.
+    ) -> Exported:
+        """Write the model for other programs.
 
-        Left out, `to` follows the name's ending, and is "csv" for a folder. `language` is as in
-        `report`, and so is `show`, for a Word file.
-        Returns the `files`, and the `commands` that make MALLET go on from them.
+        Parameters
+        ----------
+        to
+            "xlsx" for a workbook, "docx" for a Word file, "csv" for full tables, or a "mallet"
+            state. Left out, it follows the ending of `path`, and is "csv" for a folder.
+        language, show
+            As in `report`. `show` is for a Word file.
+
+        Returns
+        -------
+        An object with the `files`, and the `commands` that make MALLET go on from them.
+
+        Examples
+        --------
+        >>> [file.name for file in lda.export("tables").files]
+        ['topic_word.csv', 'doc_topic.csv']
         """
-        from ladle.report import exports
 
         return exports.export(self._results(), Path(path).expanduser(), to, language, show)
 
@@ -717,15 +935,24 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def export_mixes(
         self, X: Any, path: str | os.PathLike[str], *, vectors: Any = None, covariates: Any = None
     ) -> None:
-        """Write new documents' mixes as `ladle infer` does: .csv, .tsv, .xlsx or .parquet."""
-        from ladle.report import exports
-        from ladle.storage import tables
+        """Write new documents' mixes, as `ladle infer` does.
 
+        Parameters
+        ----------
+        path
+            A .csv, .tsv, .xlsx or .parquet file.
+        vectors, covariates
+            As in `transform`.
+
+        Examples
+        --------
+        >>> lda.export_mixes(["The rocket reached orbit."], "mixes.csv")
+        """
         tables.format_of(file := Path(path).expanduser())
-        corpus = self._known(X)
-        mixes = self._mixes(corpus, vectors, covariates)
-        parts = pieces(mixes) if len(mixes) else [(slice(0, 0), mixes)]  # then only the header
-        exports.write_mixes(self.model_, file, (tables.Mixed(corpus, *part) for part in parts))
+        corpus = (reader := self._reader()).known(X)
+        exports.write_mixes(
+            reader.model, file, tables.in_parts(corpus, reader.mixes(corpus, vectors, covariates))
+        )
 
     @property
     def topic_word_(self) -> Floats:
@@ -740,18 +967,18 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     @property
     def doc_topic_(self) -> Floats:
         """Documents by topics: the mix of each training document. Rows add up to 1."""
-        self.model_.require_documents("doc_topic_")
+        self.model_.require_documents()
         return self._results().cached(Model.mixes)
 
     @property
     def assignments_(self) -> NDArray[np.int32]:
         """The topic of each token in the last state, in the order of `corpus_.words`."""
-        return self._results().cached(_assignments)
+        return self._results().cached(Model.assignments)
 
     @property
     def corpus_(self) -> Corpus:
         """A copy of the documents that the model was trained on."""
-        return self.model_.require_documents("corpus_").corpus.detached()
+        return self.model_.require_documents().corpus.detached()
 
     @property
     def vocabulary_(self) -> "pd.Index[Any]":
@@ -774,9 +1001,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
         A level or a time is set against the average document, and a number is per unit.
         """
-        from ladle.evaluate.topics import coefficient_table
-
-        return coefficient_table(self.model_)
+        return topics.coefficient_table(self.model_)
 
     @property
     def keywords_(self) -> dict[int, list[str]]:
@@ -804,7 +1029,22 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return pd.Series(dict(self.model_.run.trace), name="log_joint").rename_axis("sweep")
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        """The names of the columns that `transform` gives: topic_0, topic_1 and so on."""
+        """Name the columns that `transform` gives.
+
+        Parameters
+        ----------
+        input_features
+            Only checked against the model's words, as scikit-learn expects.
+
+        Returns
+        -------
+        An array of names.
+
+        Examples
+        --------
+        >>> lda.get_feature_names_out().tolist()
+        ['topic_0', 'topic_1', 'topic_2']
+        """
         model = self.model_
         # ColumnTransformer names the one column that holds the texts.
         is_text = not model.settings.named_columns and has_names(model.columns)
@@ -813,7 +1053,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 raise LadleError("input_features is not equal to feature_names_in_.")
             if len(input_features) != self.n_features_in_:
                 raise LadleError(
-                    f"input_features should have length equal to the {self.n_features_in_} words."
+                    "input_features should have length equal to the {n_words} words.",
+                    n_words=self.n_features_in_,
                 )
         return np.array([f"topic_{topic}" for topic in range(model.n_topics)], dtype=object)
 
@@ -834,14 +1075,12 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return clone
 
     def __getstate__(self) -> dict[str, Any]:
-        from ladle.storage import pickles
 
         state = {**super().__getstate__(), "client": None}
         return state | {"_model": pickles.pack(self._model)} if "_model" in state else state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # An older pickle lacks the parameters that came after it.
-        from ladle.storage import pickles
 
         super().__setstate__(LDA().get_params() | state)
         if "_model" in state:
@@ -860,10 +1099,6 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             return str(self.topics().to_html(index=False, formatters=formats, justify="left"))
 
 
-def _assignments(model: Model) -> NDArray[np.int32]:
-    return model.require_documents("assignments_").assignments.astype(np.int32)
-
-
 def _fingerprint(value: Any) -> str:
     if isinstance(value, np.random.RandomState | np.random.Generator):
         return "random"  # its state moves by itself
@@ -878,9 +1113,24 @@ def _fingerprint(value: Any) -> str:
 def load(
     path: str | os.PathLike[str], *, tokenizer: Tokenizer | None = None, on_disk: bool = False
 ) -> LDA:
-    """Open a saved model. If it was trained with your own `tokenizer`, give that again.
+    """Open a saved model.
 
-    With `on_disk`, the arrays that grow with the documents stay in a temporary file.
+    Parameters
+    ----------
+    tokenizer
+        Your own, if the model was trained with one.
+    on_disk
+        Keep the arrays that grow with the documents in a temporary file.
+
+    Returns
+    -------
+    A fitted `LDA`.
+
+    Examples
+    --------
+    >>> lda.save("model.ladle")
+    >>> ladle.load("model.ladle").n_components
+    3
     """
     return LDA.from_model(model_file.load(path, tokenizer, on_disk))
 
@@ -888,50 +1138,53 @@ def load(
 Fitted = LDA | str | os.PathLike[str]
 
 
-def _model_of(given: Fitted, purpose: str) -> Model:
-    if not isinstance(given, LDA | str | os.PathLike):
-        raise LadleError(
-            f"{purpose} takes fitted models or their paths, not {type(given).__name__}."
-        )
-    lda = given if isinstance(given, LDA) else load(given, on_disk=True)
-    return _warned_if_unfinished(lda.model_)
-
-
-def side_input(encoder: Any, vectors: Any, labels: Any, covariates: Any) -> "SideInput":
-    """Checks these arguments of a fit, and loads the encoder."""
-    from ladle.training.side_input import SideInput
-
-    is_model = isinstance(vectors, LDA) or (
-        isinstance(vectors, str | os.PathLike) and Path(vectors).suffix == ".ladle"
-    )
-    table = _model_of(vectors, "vectors") if is_model else vectors
-    return SideInput(encoder, table, labels, covariates, path=vectors)
-
-
-def _warned_if_unfinished(model: Model) -> Model:
-    if warning := schedule.unfinished_warning(model.run):
-        warnings.warn(warning, LadleWarning, stacklevel=4)
-    return model
+def _unwrapped(given: Any) -> Any:
+    return given.model_ if isinstance(given, LDA) else given
 
 
 def compare(a: Fitted, b: Fitted) -> pd.DataFrame:
-    """Match a's topics one to one with b's. Each is a fitted model, or the path of one.
+    """Match one model's topics one to one with another's.
 
-    Columns: topic, name, match, similarity, overlap, match_name. Where b has too few topics, some
-    have no match; where it has too many, `attrs["unmatched"]` lists those left over. A match with
-    an `overlap` under 0.7 is the nearest that was free, and may be another theme.
+    Parameters
+    ----------
+    a, b
+        Fitted models, or their paths.
+
+    Returns
+    -------
+    A DataFrame: topic, name, match, similarity, overlap, match_name. Where b has too few topics,
+    some have no match; where it has too many, `attrs["unmatched"]` lists those left over. A match
+    with an `overlap` under 0.7 is the nearest that was free, and may be another theme.
+
+    Examples
+    --------
+    >>> ladle.compare(lda, ladle.LDA(3, random_state=1).fit(corpus)).overlap.tolist()
+    [1.0, 1.0, 1.0]
     """
-    from ladle.evaluate import matching
-
-    return matching.comparison(_model_of(a, "compare"), _model_of(b, "compare"))
+    ours, theirs = (files.model_of(_unwrapped(given), verbatim("compare")) for given in (a, b))
+    return matching.comparison(ours, theirs)
 
 
 def load_mallet(
     path: str | os.PathLike[str], *, random_state: int = 0, encoding: str | None = None
 ) -> LDA:
-    """A model at the assignments and priors of a state from MALLET's --output-state."""
-    from ladle.storage import mallet
-    from ladle.training.loop import Training
+    """Import a state that MALLET wrote with --output-state.
 
-    start = mallet.read_state(Path(path).expanduser(), random_state, encoding)
-    return LDA.from_model(Training(start, n_jobs=-1).run())
+    Parameters
+    ----------
+    random_state
+        The seed of any later sweeps.
+    encoding
+        The state's encoding, if it isn't UTF-8.
+
+    Returns
+    -------
+    An `LDA` at the state's assignments and priors.
+
+    Examples
+    --------
+    >>> state = lda.export("state.gz", to="mallet").files[0]
+    >>> ladle.load_mallet(state).n_components
+    3
+    """
+    return LDA.from_model(training.import_mallet(path, random_state, encoding))

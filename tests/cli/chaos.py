@@ -140,7 +140,7 @@ def run(n_trials, seed=0):
     scopes = [
         "",
         "training sampling",
-        "storage/atomic cli/folder cli/results signals storage/claims",
+        "storage/atomic runs/folder runs/results runs/locks runtime/signals",
     ]
     for name, line in COMMANDS.items():
         for folders in scopes:

@@ -63,9 +63,9 @@ def test_users_text_stays_text(here, tmp_path):
         ("train nowhere.csv -k 3 -o out", "no file or folder nowhere.csv"),
         ("train texts.csv -k 0 -o out", "number of topics"),
         ("train texts.csv -k 3 -o out --alpha 1,2", "wrong length"),
-        ("train texts.csv -k 3 -o out --min-df 500", "min_df"),
+        ("train texts.csv -k 3 -o out --min-df 500", "--min-df 500"),
         ("train texts.csv -k 3 -o texts.csv/out", "can't be written"),
-        ("train texts.csv -k 3 -o out --starts -1", "number of starts"),
+        ("train texts.csv -k 3 -o out --starts -1", "--starts, if not"),
         ("train texts.csv -k 3 -o out --eta each", "must be a number or one number per word"),
         ("topics texts.csv", "not a Ladle model"),
         ("import texts.csv -o out", "not a MALLET state"),
@@ -196,7 +196,8 @@ def test_what_to_trust(here, tmp_path):
     assert not {"support", "recurs", "overlap"} & set(printed.split())
     here("train texts.csv -k 2 -o two --starts 0")
     assert (
-        json.loads(here("evaluate two/model.ladle --json").out)["diagnostics"][0]["support"] is None
+        json.loads(here("evaluate two/model.ladle --json").out)["diagnostics"][0]["reliability"]
+        is None
     )
     found = json.loads(here("compare out/model.ladle two/model.ladle --json").out)
     (left_over,) = (row["topic"] for row in found["matches"] if row["match"] is None)

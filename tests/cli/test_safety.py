@@ -16,7 +16,7 @@ import pytest
 import samples
 
 import ladle
-from ladle.runtime import platforms
+from ladle.locales import spelling
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and pipes")
 TRAIN = "train texts.csv -k 3 --sweeps 30 -o out"
@@ -78,6 +78,7 @@ def wait_for(path, process):
         time.sleep(0.005)
 
 
+@pytest.mark.slow
 def test_a_second_run_is_refused_and_a_killed_one_leaves_nothing_in_the_way(here, tmp_path):
     line = ["train", "texts.csv", "-k", "3", "--sweeps", "10000000", "-o", "out"]
     with subprocess.Popen(samples.command(*line), stderr=subprocess.PIPE) as first:
@@ -93,8 +94,9 @@ def test_a_second_run_is_refused_and_a_killed_one_leaves_nothing_in_the_way(here
 
 @posix
 @pytest.mark.parametrize("how", [">&- 2>&-", "2>&1 | true"])
+@pytest.mark.slow
 def test_closed_streams_cost_nothing(table, tmp_path, how):
-    command = " ".join(map(platforms.quoted, samples.command(*TRAIN.split())))
+    command = " ".join(map(spelling.quoted, samples.command(*TRAIN.split())))
     subprocess.run(["bash", "-o", "pipefail", "-c", f"{command} {how}"], cwd=tmp_path, check=True)
     assert sorted(os.listdir(tmp_path / "out")) == FILES
     assert ladle.load(tmp_path / "out" / "model.ladle").n_iter_ == 30
@@ -127,7 +129,7 @@ def test_ctrl_c_while_saving_loses_nothing(first, tmp_path, monkeypatch):
 def test_a_report_that_fails_costs_neither_the_fit_nor_the_tables(here, monkeypatch):
     here(TRAIN)
     with monkeypatch.context() as patch:
-        patch.setattr("ladle.report.contents.diagnostics", lambda _: np.empty(2**60))
+        patch.setattr("ladle.report.contents.topic_table", lambda *_: np.empty(2**60))
         message = here("train texts.csv -k 2 --sweeps 30 -o out --force --no-documents", 2).err
     assert "earlier fit: report.html. Write them with: ladle resume out/checkpoint.ladle" in message
     here("resume out/checkpoint.ladle")
@@ -166,9 +168,9 @@ def test_a_folder_that_cannot_be_written_is_tried_once(here, monkeypatch):
 
 
 def test_commands_are_quoted_for_windows(fitted, tmp_path, monkeypatch):
-    monkeypatch.setattr(platforms, "sys", type("sys", (), {"platform": "win32"}))
-    assert platforms.quoted(r"C:\out\model.ladle") == r"C:\out\model.ladle"
-    assert platforms.quoted(r"Tom's R&D\model.ladle") == '"Tom\'s R&D\\model.ladle"'
+    monkeypatch.setattr(spelling, "sys", type("sys", (), {"platform": "win32"}))
+    assert spelling.quoted(r"C:\out\model.ladle") == r"C:\out\model.ladle"
+    assert spelling.quoted(r"Tom's R&D\model.ladle") == '"Tom\'s R&D\\model.ladle"'
     assert "'" not in " ".join(fitted.export(tmp_path / "two words", "mallet").commands)
 
 

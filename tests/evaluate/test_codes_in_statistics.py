@@ -6,7 +6,7 @@ import pytest
 from invented import WORDS, fit, on_themes
 
 import ladle
-from ladle.evaluate import wording
+from ladle.evaluate import group_words
 
 
 def two_waves(seed, has_vectors=False):
@@ -35,7 +35,7 @@ def test_shares_and_words_by_group_are_as_blind_to_the_codes():
     own = lda.doc_topic_[:, 4:].sum(axis=1)
     assert own[200:].mean() - own[:200].mean() > 2 * abs(gaps[4:].sum())
     second_wave = (np.arange(400) >= 200).astype(int)
-    counts = list(wording._counts_by_topic(lda.model_, second_wave, 2))
+    counts = list(group_words._counts_by_topic(lda.model_, second_wave, 2))
     in_free_topics = sum(counts[4:]).sum(axis=1) / sum(counts).sum(axis=1)
     assert own[200:].mean() - own[:200].mean() > 2 * np.ptp(in_free_topics)
 

@@ -14,13 +14,12 @@ import ladle
 from ladle import plot
 from ladle.corpus.variables import as_numbers, variable_of
 from ladle.errors import LadleWarning
-from ladle.evaluate.clusters import clusters_for
+from ladle.evaluate.comparisons import comparison_for
 from ladle.evaluate.groups import groups_in
 from ladle.evaluate.regression import curve
 from ladle.evaluate.trends import trends
+from ladle.options.groups import Question
 from ladle.storage.migrations import _sources
-
-pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +84,8 @@ def test_estimates_are_statsmodels_and_errors_those_of_refitting_without_each_cl
     np.testing.assert_allclose(table.p_value, 2 * np.minimum(student.cdf(0), student.sf(0)))
     np.testing.assert_allclose(table.q_value, multipletests(table.p_value, method="fdr_bh")[1])
     assert list(table.term[:2]) == ["a", "c"]
-    assert (table.attrs["left_out"], table.attrs["clusters"]) == ({"empty": 3, "missing": 4}, n)
+    assert f"treat the {n} " in table.attrs["description"]
+    assert "3 with no words and 4 with a missing value" in table.attrs["description"]
 
 
 def test_a_true_slope_is_found_and_a_difference_that_is_only_time_is_not(lda):
@@ -179,7 +179,9 @@ def test_a_trend_has_the_degrees_of_freedom_of_each_point(lda):
     corpus = lda.corpus_
     years, authors = corpus.metadata.year.to_numpy(float)[3:], corpus.metadata.author.to_numpy()[3:]
     along = variable_of(corpus.metadata.year)
-    (trend,) = trends(lda.model_, along, None, clusters_for(lda.model_, "author"))
+    (trend,) = trends(
+        lda.model_, along, comparison_for(lda.model_, Question(by="year", cluster="author"))
+    )
     spline, point = curve(years, len(set(authors)) // 5), trend.points[30]
     # In this basis, the first coefficient is the curve's value at the point.
     change = np.linalg.inv([spline(point), *scipy.linalg.null_space([spline(point)]).T])
@@ -192,7 +194,6 @@ def test_a_trend_has_the_degrees_of_freedom_of_each_point(lda):
     assert (trend.low[30, 2], trend.high[30, 2]) == pytest.approx(expected)
 
 
-@pytest.mark.filterwarnings("ignore::ladle.errors.LadleWarning")
 @pytest.mark.parametrize(
     ("values", "is_time"),
     [
@@ -251,7 +252,7 @@ def test_a_comma_that_could_mean_either():
 def test_passages_are_clustered_by_their_source(table):
     lda = ladle.LDA(3, max_iter=30).fit(ladle.Corpus.read(table, split=14))
     assert list(lda.corpus_.metadata.source_id[:3]) == ["000", "000", "001"]
-    assert lda.effects("theme").attrs["clusters"] == 90
+    assert "the 90 source documents" in lda.effects("theme").attrs["description"]
     assert lda.prevalence("theme").equals(lda.prevalence("theme", cluster="source_id"))
     assert not lda.prevalence("theme").equals(lda.prevalence("theme", cluster=None))
     lda.resume(1, add=samples.texts(2)).resume(1, add=[["oven"]])

@@ -120,7 +120,6 @@ def test_ambiguous_dates_are_named():
     assert as_dates(pd.Series(["march", "mayor"])) is None
 
 
-@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("eta", [0.01, "per_word"])
 def test_rankings_from_sparse_counts_equal_plain_ones(eta, monkeypatch):
     monkeypatch.setattr("ladle.runtime.memory._PIECE_BYTES", 8 * 60 * 7)

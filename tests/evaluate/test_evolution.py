@@ -58,8 +58,8 @@ def test_each_planted_event_is_found_and_no_other(found):
     assert earlier.vocabulary_.equals(later.vocabulary_)
 
 
-@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("n_topics", [[3, 5], [5, 3], [5, 8]])
+@pytest.mark.slow
 def test_fits_that_differ_where_the_documents_do_not_give_no_event(n_topics):
     same = [(theme,) for theme in range(5)]
     result = ladle.evolve(corpus_of(same, same), "year", n_topics=n_topics, **QUICK)
@@ -67,6 +67,7 @@ def test_fits_that_differ_where_the_documents_do_not_give_no_event(n_topics):
     assert result.events.empty and "support" in result.events
 
 
+@pytest.mark.slow
 def test_the_result_is_the_same_on_two_threads_and_after_pickling(found):
     again = ladle.evolve(corpus_of(BEFORE, AFTER), "year", n_topics=[5, 5], n_jobs=2, **QUICK)
     again = pickle.loads(pickle.dumps(again))
@@ -75,7 +76,7 @@ def test_the_result_is_the_same_on_two_threads_and_after_pickling(found):
     np.testing.assert_array_equal(again.models[1].doc_topic_, found.models[1].doc_topic_)
 
 
-@pytest.mark.filterwarnings("ignore")
+@pytest.mark.slow
 def test_each_periods_number_of_topics_can_be_chosen():
     corpus = corpus_of([(0,), (1,), (2,)], [(theme,) for theme in range(5)], n_documents=75)
     result = ladle.evolve(corpus, "year", n_topics="auto", **QUICK)
@@ -166,6 +167,7 @@ def test_chosen_periods_hold_like_numbers_of_documents_and_never_divide_a_year()
     assert periods_of(pd.Series([0, 1, 2] * 60), None).labels == ["0", "1", "2"]
 
 
+@pytest.mark.slow
 def test_the_command_gives_the_same_events_and_writes_every_file(found, here, tmp_path):
     corpus, out = corpus_of(BEFORE, AFTER), tmp_path / "out"
     texts = [" ".join(corpus.vocabulary[w]) for w in np.split(corpus.words, corpus.offsets[1:-1])]

@@ -30,7 +30,7 @@ def page_data(lda, tmp_path, **options):
 
 def headlines(data, by):
     (difference,) = (each for each in data["differences"] if each["by"] == by)
-    return {term: headline[0] for term, headline, _ in difference["terms"]}
+    return {each["term"]: each["headline"][0] for each in difference["terms"]}
 
 
 @pytest.mark.parametrize("controls", [["year"], []])
@@ -99,7 +99,7 @@ def test_every_comparison_takes_the_same_clusters_by_default(by_authors, tmp_pat
     for compare in lda.effects, lda.prevalence, lda.words_by:
         pd.testing.assert_frame_equal(compare("party"), compare("party", cluster="author"))
         assert "values of author" in compare("party").attrs["description"]
-    assert lda.effects("score").attrs["cluster"] == "author"
+    assert "14 values of author" in lda.effects("score").attrs["description"]
     for options in {}, {"by": "party"}:
         (headline,) = headlines(page_data(lda, tmp_path, **options), "party").values()
         assert "too few values of author to tell" in headline and "No topic" not in headline
@@ -110,8 +110,8 @@ def test_a_cluster_is_found_though_some_rows_lack_it_or_cross_the_groups(by_auth
     party = metadata.party.mask(metadata.index < 6, "left")
     author = metadata.author.mask(metadata.index >= N - 10)
     lda = fit(by_authors.corpus_.texts_at(range(N)), 2, {"party": party, "author": author})
-    facts = lda.effects("party").attrs
-    assert (facts["cluster"], facts["clusters"], facts["documents"]) == ("author", 24, N)
+    said = lda.effects("party").attrs["description"]
+    assert "24 values of author" in said and f"{N:,} documents were used." in said
 
 
 def test_five_questions_are_no_clusters(tmp_path):
@@ -141,9 +141,9 @@ def test_a_treatment_stands_against_its_absence(untreated, treated, tmp_path):
     lda, topic = with_first_theme_at(np.where(is_treated, 0.8, 0.3), metadata)
     assert lda.effects("arm").estimate[topic] > 0.3
     (difference,) = page_data(lda, tmp_path)["differences"]
-    ((term, _, tests),) = difference["terms"]
-    assert (term, difference["reference"]) == (str(treated), str(untreated))
-    assert tests[topic][0] > 0.3
+    (only,) = difference["terms"]
+    assert (only["term"], difference["reference"]) == (str(treated), str(untreated))
+    assert only["tests"][topic][0] > 0.3
 
 
 @pytest.mark.parametrize("is_real", [False, True])

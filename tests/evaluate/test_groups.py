@@ -137,7 +137,7 @@ def test_weighted_prevalence_matches_statsmodels(lda):
 
 def test_rows_without_a_weight_are_counted_and_bad_weights_refused(lda):
     weights = np.r_[0, np.nan, np.ones(N - 2)]
-    assert lda.effects("sex", weights=weights).attrs["left_out"]["missing"] == 2
+    assert "2 with a missing value" in lda.effects("sex", weights=weights).attrs["description"]
     with pytest.warns(LadleWarning, match="2 documents have no weight"):
         assert lda.prevalence("sex", weights=weights).documents.sum() == 3 * (N - 2)
     for bad in -np.ones(N), "side", np.zeros(N):

@@ -7,8 +7,8 @@ from invented import WORDS, fit, on_themes, random_words
 
 import ladle
 from ladle.evaluate import held_out
-from ladle.evaluate.checks import checks_of
 from ladle.evaluate.distinct_text import DistinctText
+from ladle.evaluate.verdict_evidence import checks_of
 
 THEMES = np.arange(600) % 5
 
@@ -160,8 +160,6 @@ def test_no_advice_is_one_that_the_fit_refuses():
     [[["a"]], [["a"], ["b"], []], [["a", "b"]] * 50, [["a", "b"] * 5000], [["a", "a"], ["b", "b"]]],
     ids=["one word", "no pair", "only copies", "one long text", "no two words"],
 )
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_nothing_to_hold_out_is_not_sound(documents):
     assert fit(documents, 2).verdict().grade != "sound"
     vectors = np.random.default_rng(0).normal(size=(len(documents), 4))

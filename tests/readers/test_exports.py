@@ -181,7 +181,7 @@ def test_the_other_small_inputs():
     )
     stars = ladle.Corpus.read(INPUTS / "numbers.csv").metadata.stars
     np.testing.assert_equal(as_numbers(stars).tolist(), [4.5, np.nan, 3, 1.5])
-    with pytest.raises(ladle.LadleError, match="--encoding"):
+    with pytest.raises(ladle.LadleError, match="the option encoding"):
         ladle.Corpus.read(INPUTS / "stray-byte.csv")
 
 
@@ -288,7 +288,6 @@ SAMPLES = {
 }
 
 
-@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", SAMPLES)
 @given(
     st.lists(

@@ -100,7 +100,7 @@ def records(pattern):
     ],
 )
 def test_lines_that_are_no_documents_are_refused(content, said, tmp_path):
-    with pytest.raises(ladle.LadleError, match=f"{said}.*--format lines"):
+    with pytest.raises(ladle.LadleError, match=f"{said}.*format='lines'"):
         read(tmp_path, "export.txt", content)
     assert len(ladle.Corpus.read(tmp_path / "export.txt", format="lines")) >= 4
 
@@ -125,14 +125,14 @@ def test_wrapped_prose_is_one_text(tmp_path):
     chinese = "".join(samples.chinese_texts(9))
     for text in textwrap.fill(PROSE, 72), textwrap.fill(chinese, 35):
         corpus = read(tmp_path, "book.txt", text)
-        assert len(corpus) == 1 and "--split" in corpus.summary()["notes"][0]
+        assert len(corpus) == 1 and "split=200" in corpus.summary()["notes"][0]
 
 
 def test_xml_is_a_document_unless_it_lists_records(tmp_path):
     with pytest.raises(ladle.LadleError, match="export them as RIS"):
         ladle.Corpus.read(INPUTS / "endnote.xml")
     for record in "<item><title>A</title><link>B</link></item>", "<review>Fine</review>":
-        with pytest.raises(ladle.LadleError, match=r"records.*--format document"):
+        with pytest.raises(ladle.LadleError, match=r"records.*format='document'"):
             read(tmp_path, "list.xml", f"<rss><channel>{record * 3}</channel></rss>")
     tei = (
         "<TEI><text><sp><speaker>Miller</speaker><l>The <hi>b</hi>arley <choice><sic>grownd</sic>"

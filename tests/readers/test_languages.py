@@ -21,7 +21,9 @@ GEORGIAN = ["ეს წიგნი ძალიან საინტერე�
 
 def words(texts, lda=None, **options):
     corpus = (
-        ladle.Corpus.from_texts(texts, **options) if lda is None else lda._aligned(texts).corpus
+        ladle.Corpus.from_texts(texts, **options)
+        if lda is None
+        else lda.model_.aligner().align(texts).corpus
     )
     return " ".join(corpus.vocabulary[corpus.words])
 
@@ -89,7 +91,6 @@ def test_shops_stock_lines_go_and_a_hashtags_words_stay():
     )
 
 
-@pytest.mark.filterwarnings("ignore")
 def test_a_model_keeps_how_its_text_was_cut(tmp_path):
     corpus = ladle.Corpus.read(DATA / "inputs" / "segmented.txt")
     ladle.LDA(2, max_iter=1).fit(corpus).save(tmp_path / "m.ladle")

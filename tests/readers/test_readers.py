@@ -138,7 +138,7 @@ def test_columns_are_named_in_any_case_and_joined(tmp_path):
             {},
             "line 17: a q",
         ),
-        ("a.csv", CSV.encode("cp1252"), {"encoding": "utf-8"}, r"a\.csv.*--encoding"),
+        ("a.csv", CSV.encode("cp1252"), {"encoding": "utf-8"}, r"a\.csv.*the option encoding"),
         ("a.csv", "", {}, "no documents"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', {}, "line 2"),
         ("a.json", "[" * 100_000, {}, "nested"),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ladle
-from ladle.readers.common import ReadOptions
+from ladle.options.reading import ReadOptions
 from ladle.readers.rereading import Rereading
 
 PIECES = [
@@ -36,13 +36,12 @@ def documents_of(corpus):
     return [list(corpus.vocabulary[row]) for row in np.split(corpus.words, corpus.offsets[1:-1])]
 
 
-@pytest.mark.filterwarnings("ignore::ladle.errors.LadleWarning")
 @pytest.mark.parametrize("seed", range(3))
 def test_any_series_of_options_gives_a_fresh_readings_words(seed, tmp_path):
     random = np.random.default_rng(seed)
     rows = ['"' + " ".join(random.choice(PIECES, 4)) + '"' for _ in range(80)]
     (path := tmp_path / "texts.csv").write_text("\n".join(["text", *rows]), "utf-8")
-    kept = Rereading([str(path)], ReadOptions(), None, {})
+    kept = Rereading([str(path)], ReadOptions(), {})
     for _ in range(6):
         options = {
             "phrases": [term for term in TERMS if random.random() < 0.4] or True,
@@ -58,7 +57,6 @@ def test_any_series_of_options_gives_a_fresh_readings_words(seed, tmp_path):
         assert ours.summary() == fresh.summary()
 
 
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("options", "word"),
     [

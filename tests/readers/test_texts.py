@@ -10,10 +10,9 @@ from ladle.corpus.variables import ranks_of
 from ladle.readers import stored_texts as kept
 from ladle.readers.stored_texts import Block, Texts, excerpt
 
-pytestmark = pytest.mark.filterwarnings("ignore")
-
 
 @given(st.lists(st.lists(st.text(max_size=9), max_size=4), max_size=5), st.integers(0, 60))
+@pytest.mark.slow
 def test_the_limit_keeps_the_same_texts_in_any_blocks(blocks, limit):
     texts = [text for block in blocks for text in block]
     expected = [

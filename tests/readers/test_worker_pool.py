@@ -19,7 +19,6 @@ import ladle
 from ladle.readers import worker_pool as helpers
 from ladle.text.cutting import Cutter
 
-pytestmark = pytest.mark.filterwarnings("ignore")
 TEXTS = [
     f"The {a} of New York wasn't {b}{n % 9} at all, 互联网{c}。"
     for n, (a, b, c) in enumerate(
@@ -72,6 +71,7 @@ def write_folder(folder):
         ("tables", {}),
     ],
 )
+@pytest.mark.slow
 def test_helpers_give_the_same_corpus(tasks, tmp_path, layout, options):
     rows = [f'{2000 + n % 4},"{text}"' for n, text in enumerate(TEXTS)]
     path = tmp_path / "all.csv" if layout == "table" else tmp_path
@@ -93,6 +93,7 @@ def test_texts_that_can_be_read_only_once(tasks):
     assert len(tasks) > 4
 
 
+@pytest.mark.slow
 def test_relative_paths_are_the_callers(tasks, tmp_path, monkeypatch):
     write_folder(tmp_path / "texts")
     monkeypatch.chdir(tmp_path)
@@ -132,7 +133,7 @@ def test_a_helpers_error_names_the_file(tasks, tmp_path):
 
 def test_a_helper_that_dies_is_an_error_with_a_cure(tasks):
     with (
-        pytest.raises(ladle.LadleError, match="--jobs 1"),
+        pytest.raises(ladle.LadleError, match="n_jobs=1"),
         helpers.local_pool(1000, 2) as started,
     ):
         list(started.results([lambda: os._exit(1)]))
@@ -140,6 +141,7 @@ def test_a_helper_that_dies_is_an_error_with_a_cure(tasks):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="signals")
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+@pytest.mark.slow
 def test_helpers_end_with_their_command(stop):
     code = """
 import functools, joblib, signal, sys, time

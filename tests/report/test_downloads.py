@@ -11,8 +11,6 @@ import samples
 
 import ladle
 
-pytestmark = pytest.mark.filterwarnings("ignore")
-
 
 @pytest.fixture(scope="module")
 def lda():

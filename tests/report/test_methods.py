@@ -8,8 +8,6 @@ from selectolax.lexbor import LexborHTMLParser
 
 import ladle
 
-pytestmark = pytest.mark.filterwarnings("ignore")
-
 
 def said(report, place="#methods"):
     element = LexborHTMLParser(Path(report).read_text("utf-8")).css_first(place)
@@ -69,6 +67,7 @@ HISTORIES = {
 
 
 @pytest.mark.parametrize(("steps", "phrases"), HISTORIES.values(), ids=HISTORIES)
+@pytest.mark.slow
 def test_methods_tell_what_was_done_and_their_command_repeats_it(here, steps, phrases):
     Path("book.txt").write_text("Sport: derby\n")
     Path("more.txt").write_text("Rocket and zebra\nZebra and garlic\n")
@@ -146,6 +145,6 @@ def test_the_methods_tell_the_search_that_ran_though_the_vocabulary_has_unused_w
         lda.save(tmp_path / "model.ladle", documents=False)
         ladle.load(tmp_path / "model.ladle").report(tmp_path / "report.html")
         is_small = matrix.shape[0] == 60
-        assert bool(lda.model_.run.refit_words) == is_small
+        assert (lda.model_.run.plan.kind == "consensus") == is_small
         for phrase in "k-means", "the corpus is small":
             assert (phrase in said(tmp_path / "report.html")) == is_small

@@ -191,6 +191,7 @@ def test_a_chinese_corpus_gets_a_chinese_page(show, fitted):
 
 
 @pytest.mark.skipif(not shutil.which("geckodriver"), reason="geckodriver is not on the PATH")
+@pytest.mark.slow
 def test_firefox_runs_the_page(fitted, tmp_path):
     from selenium import webdriver
 

@@ -13,7 +13,6 @@ from matplotlib.text import Text
 import ladle
 from ladle import LadleError, plot
 
-pytestmark = pytest.mark.filterwarnings("ignore")
 HOSTILE = "<img src=x onerror=alert(1)>\x07$x$"
 THEMES = "经济 市场 银行 股票 利率", "学校 老师 课程 学生 考试", "比赛 球队 冠军 教练 进球"
 
@@ -91,8 +90,10 @@ def test_the_word_file_has_editable_tables_figures_and_methods(lda, tmp_path, la
     paper = docx.Document(tmp_path / "paper.docx")
     (table,), paragraphs = paper.tables, [paragraph.text for paragraph in paper.paragraphs]
     assert table.cell(2, 1).text == HOSTILE.replace("\x07", " ")
+    reliability = lda.diagnostics().reliability
     for topic, row in enumerate(table.rows[1:]):
-        word, probability = re.match(r"(\w+) \(([\d.]+)\)", row.cells[3].text).groups()
+        word, probability = re.match(r"(\w+) \(([\d.]+)\)", row.cells[4].text).groups()
+        assert float(row.cells[3].text[:4]) == pytest.approx(reliability[topic], abs=0.01)
         assert word == lda.topics().words[topic][0]
         assert float(probability) == pytest.approx(lda.topic_word_[topic].max(), abs=5e-4)
     assert len(paper.inline_shapes) == 3 and methods in paragraphs

@@ -11,8 +11,6 @@ import ladle
 from ladle import LadleError
 from ladle.evaluate.intrusion import name_of, tasks_of
 
-pytestmark = pytest.mark.filterwarnings("ignore")
-
 
 @pytest.fixture(scope="module")
 def lda():

@@ -8,9 +8,8 @@ import samples
 from playwright.sync_api import expect
 
 import ladle
-from ladle.evaluate.verdict import verdict
+from ladle.evaluate.verdict import judged
 
-pytestmark = pytest.mark.filterwarnings("ignore")
 RELEASED = Path(__file__).parents[1] / "data" / "version-2"
 
 
@@ -50,7 +49,7 @@ def test_shuffled_words_are_noise_at_any_size(n_documents, length):
     ("documents", "n_topics", "said"),
     [
         (samples.texts(30), 3, "too few words: 720 tokens"),
-        ([" ".join(samples.texts(150)[start::3]) for start in range(3)], 3, "--split"),
+        ([" ".join(samples.texts(150)[start::3]) for start in range(3)], 3, "split=200"),
         (samples.texts(1800)[::3] + samples.texts(60), 3, "is the top topic of 94%"),
         (samples.texts(150), 1, "is the top topic of 100%"),
     ],
@@ -66,9 +65,10 @@ def with_refits_that_lack(lda, topics):
     lacking = {tuple(sorted(lda.vocabulary_.get_indexer(lda.topics().words[k]))) for k in topics}
     refits = [
         [words for words in refit if tuple(sorted(words[:10])) not in lacking]
-        for refit in run.refit_words
+        for refit in run.other_fits.top_words
     ]
-    return ladle.LDA.from_model(replace(lda.model_, run=replace(run, refit_words=refits)))
+    run = replace(run, other_fits=replace(run.other_fits, top_words=refits))
+    return ladle.LDA.from_model(replace(lda.model_, run=run))
 
 
 def test_topics_that_may_not_come_back_are_named(sound, show):
@@ -93,13 +93,14 @@ def test_what_is_unknown_is_said():
 def test_train_prints_it_last_and_the_report_opens_with_it(here, show):
     printed = here("train texts.csv -k 3 --starts 4 -o out --no-documents -q").err
     lda = ladle.load("out/model.ladle")
-    verdict = lda.verdict()
-    assert printed.splitlines() == ["Verdict: doubtful.", *(f"- {r}" for r in verdict.reasons)]
+    reasons = [reason.text() for reason in judged(lda.model_).reasons]
+    assert "with --encoder." in reasons[0] and "with encoder='auto'." in lda.verdict().reasons[0]
+    assert printed.splitlines() == ["Verdict: doubtful.", *(f"- {r}" for r in reasons)]
     found = json.loads(here("evaluate out/model.ladle --json").out)
-    assert found["verdict"] == {"grade": "doubtful", "reasons": verdict.reasons}
+    assert found["verdict"] == {"grade": "doubtful", "reasons": reasons}
     page = show(lda)
     expect(page.locator("header #verdict")).to_be_in_viewport()
-    assert page.locator("#verdict li").all_inner_texts() == verdict.reasons
+    assert page.locator("#verdict li").all_inner_texts() == reasons
 
 
 def test_c_v_is_not_shown_where_words_seldom_meet(here):
@@ -119,7 +120,8 @@ def test_the_report_marks_a_finding_that_depends_on_the_seed(sound, show, monkey
     expect(show(sound).locator("#difference-verdict")).to_contain_text("was not checked")
 
 
-def test_a_mean_reliability_just_under_the_limit_does_not_read_as_the_limit(sound):
-    found = verdict(sound.model_, np.full(3, 0.547))
+def test_a_mean_reliability_just_under_the_limit_does_not_read_as_the_limit(sound, monkeypatch):
+    monkeypatch.setattr("ladle.evaluate.verdict.reliability", lambda _: np.full(3, 0.547))
+    found = sound.verdict()
     assert found.grade == "doubtful"
     assert any("mean reliability is 0.54." in reason for reason in found.reasons)

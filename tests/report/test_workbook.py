@@ -12,8 +12,6 @@ from ladle.errors import LadleWarning
 from ladle.storage.sheets import Sheet, write_workbook
 from ladle.storage.tables import leaders, write_table
 
-pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
-
 
 def test_the_workbook_holds_the_models_numbers(fitted, tmp_path):
     (file,) = fitted.rename({1: "Space"}).export(tmp_path / "all.xlsx").files

@@ -36,6 +36,7 @@ def test_a_bad_line_is_named(tmp_path, line):
     not shutil.which("mallet"), reason="MALLET is not on the PATH (conda-forge has it)"
 )
 @pytest.mark.parametrize("odd", ["lunar garlic", ""], ids=["full", "an empty document"])
+@pytest.mark.slow
 def test_both_ways_against_the_real_program(tmp_path, odd):
     corpus = ladle.Corpus.from_texts([*texts(20), odd, "互联网 café", *texts(20, seed=1)])
     lda = ladle.LDA(4, doc_topic_prior=0.2, topic_word_prior=0.05, max_iter=50, random_state=0).fit(

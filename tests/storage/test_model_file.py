@@ -148,7 +148,7 @@ def corrupted(name, data, random):
         node = node[key]
 
 
-@pytest.mark.filterwarnings("ignore")
+@pytest.mark.slow
 def test_corruptions_with_valid_checksums_are_refused_or_usable(saved, tmp_path):
     contents, random, refused = members(saved), np.random.default_rng(0), 0
     for name in sorted(contents.keys() - {"manifest.json"}) * 12 + ["model.json"] * 100:

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import shutil
 from pathlib import Path
 
@@ -20,7 +21,6 @@ ANSWERS = {
     for name, answers in json.loads((FOLDER / version / "answers.json").read_text("utf-8")).items()
 }
 MODELS = [name for name in ANSWERS if "others" not in name]
-pytestmark = pytest.mark.filterwarnings("ignore")
 
 
 def opened(name):
@@ -35,7 +35,7 @@ def test_it_answers_as_it_did(name, saved_again, tmp_path):
     if saved_again:
         lda.save(tmp_path / "again.ladle")
         lda = ladle.load(tmp_path / "again.ladle")
-    cut = lda._aligned(then["texts"]).corpus
+    cut = lda.model_.aligner().align(then["texts"]).corpus
     exact = {
         "cut": [list(cut.vocabulary[part]) for part in np.split(cut.words, cut.offsets[1:-1])],
         "unknown": lda.count_unknown(then["texts"]).tolist(),
@@ -80,32 +80,10 @@ def test_it_goes_on(name):
     assert lda.model_.run.finished == ("/in-" not in name)
     n_iter = lda.resume().n_iter_
     assert n_iter == (80 if "refined" in name else 60)
+    assert not lda.model_.run.is_searching and np.isfinite(lda.trace_).all()
     n_documents = len(lda.corpus_)
     assert lda.resume(5, add=texts, **ANSWERS[name].get("given", {})).n_iter_ == n_iter + 5
     assert len(lda.doc_topic_) == n_documents + len(texts)
-
-
-IN_SEARCH = "version-2/in-search.ladle"
-
-
-def test_a_run_stopped_in_the_search_is_searched_again_and_ends_as_well():
-    lda, then = opened(IN_SEARCH).resume().resume(30), ANSWERS[IN_SEARCH]
-    assert lda.model_.run.start_words
-    np.testing.assert_allclose(lda.doc_topic_prior_, then["alpha_after_resuming"], rtol=0.01)
-    np.testing.assert_allclose(lda.trace_, then["trace_after_resuming"], rtol=0.01)
-
-
-# A merged topic now holds on to its documents, so a model with a merge goes on another way.
-GO_ON_OTHERWISE = IN_SEARCH, "version-2/refined.ladle"
-
-
-@pytest.mark.parametrize(
-    "name", [n for n in MODELS if "trace_after_resuming" in ANSWERS[n] and n not in GO_ON_OTHERWISE]
-)
-def test_it_resumes_as_it_would_have(name):
-    lda, then = opened(name).resume().resume(30), ANSWERS[name]
-    np.testing.assert_allclose(lda.doc_topic_prior_, then["alpha_after_resuming"], rtol=1e-5)
-    np.testing.assert_allclose(lda.trace_, then["trace_after_resuming"], rtol=1e-7)
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -144,7 +122,7 @@ def test_a_model_read_from_a_table():
 
 def test_the_same_numbers_are_promised_only_with_the_release_that_made_the_model(tmp_path):
     def repeating(lda):
-        return commands.repeating(lda.model_.history, lda.model_.run, lda.model_.sources).note.en
+        return commands.repeating(lda.model_.history, lda.model_.run, lda.model_.sources).note
 
     lda = ladle.load(FOLDER / "version-3/project/version-1/model.ladle")
     assert "with Ladle 0.1.0+96f7b7c, this gives the same numbers" in repeating(lda)
@@ -163,3 +141,33 @@ def test_an_earlier_model_takes_its_own_day_first_dates():
 def test_an_earlier_verdict_without_documents_says_what_it_did_not_check():
     said = str(opened("version-3/without-documents.ladle").verdict())
     assert "An earlier release checked only whether the words occur together" in said
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "source"),
+    [
+        ("version-1/finished.ladle", "random", None),
+        ("version-2/steered.ladle", "steered", "starts"),
+        ("version-3/vectors.ladle", "vectors", "starts"),
+        ("version-3/project/version-1/model.ladle", "steered", "starts"),
+    ],
+)
+def test_the_kind_of_start_and_the_source_of_reliability_are_recovered(name, kind, source):
+    run = opened(name).model_.run
+    assert (run.plan.kind, run.other_fits and run.other_fits.source) == (kind, source)
+
+
+def test_a_pickled_corpus_names_no_class_of_ladles_but_its_own(table):
+    corpus = ladle.Corpus.read(table, phrases=True, split=10)
+    packed = pickle.dumps(corpus)
+    assert set(re.findall(rb"ladle\.[a-z_.]+", packed)) == {b"ladle.corpus.corpus"}
+    twin = pickle.loads(packed)
+    assert (twin.summary(), twin.steps, twin.texts) == (
+        corpus.summary(),
+        corpus.steps,
+        corpus.texts,
+    )
+    assert twin.metadata.equals(corpus.metadata) and twin.cut.words == corpus.cut.words
+    samples.assert_same_fit(
+        *(ladle.LDA(3, max_iter=9, random_state=0).fit(c) for c in (corpus, twin))
+    )

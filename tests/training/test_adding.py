@@ -7,7 +7,6 @@ import samples
 import ladle
 from ladle.errors import LadleWarning
 
-pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
 MORE = ["comet zebra surname"] + ["comet zebra"] * 3 + ["comet yak"] * 8 + ["yak"] * 4
 
 

@@ -7,7 +7,6 @@ import pytest
 import ladle
 
 INPUTS = Path(__file__).parents[1] / "data" / "inputs"
-pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
 
 
 def steered(keywords):

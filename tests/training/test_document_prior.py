@@ -16,7 +16,6 @@ from ladle import LadleError
 from ladle.corpus.codes import codes_of
 from ladle.errors import LadleWarning
 
-pytestmark = pytest.mark.filterwarnings("ignore")
 N, K = 600, 4
 THEME = np.arange(N) % K
 NAMES = np.array(["arts", "food", "sport", "tech"], object)
@@ -84,6 +83,7 @@ def test_documents_beyond_the_grouped_sample_join_the_nearest_group(monkeypatch)
 
 @pytest.mark.parametrize("sampler", ["dense", "sparse"])
 @pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.slow
 def test_threads_stopping_and_saving_change_nothing(source, sampler, tmp_path, monkeypatch):
     monkeypatch.setattr("joblib.cpu_count", lambda: 3)
     options = {"sampler": sampler, "partitions": 3}
@@ -111,6 +111,7 @@ def test_threads_stopping_and_saving_change_nothing(source, sampler, tmp_path, m
 
 
 @pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.slow
 def test_a_refined_model_and_its_copies_transform_alike(source, tmp_path):
     lda = estimator()
     mixes = lda.fit_transform(CORPUS, **SOURCES[source])
@@ -244,6 +245,7 @@ def test_planted_coefficients_are_recovered():
     assert lda.perplexity(corpus) < lda.perplexity(corpus, covariates=shuffled)
 
 
+@pytest.mark.slow
 def test_a_covariate_in_the_prior_makes_no_false_findings():
     p_values = []
     for seed in range(12):
@@ -302,6 +304,7 @@ def test_similar_documents_share_the_theme():
     assert lda.similar(CORPUS.excerpts[6], vectors=VECTORS[6:7]).index[0] == 6
 
 
+@pytest.mark.slow
 def test_the_commands_give_what_python_does(here):
     table = pd.read_csv("texts.csv", dtype=str)
     table.assign(code=table["theme"][:12]).to_csv("texts.csv", index=False)

@@ -15,7 +15,6 @@ from ladle.report import commands, methods
 NEW = [f"{text} quasar" for text in samples.texts(30, seed=1)]
 
 
-@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("sampler", ["dense", "sparse"])
 @pytest.mark.parametrize("keywords", [None, {"first": ["a", "d"]}])
 def test_the_new_tokens_follow_their_exact_posterior(sampler, keywords):
@@ -36,7 +35,6 @@ def test_the_new_tokens_follow_their_exact_posterior(sampler, keywords):
     np.testing.assert_allclose(lda.doc_topic_[3:], (counts[3:] + alpha) / (2 + 1.2), atol=0.012)
 
 
-@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("kind", ["plain", "merged", "vectors", "merged vectors", "codes", "eta"])
 def test_earlier_mixes_stay_on_any_threads_and_after_saving(kind, tmp_path):
     old, new, themes = {}, {}, np.arange(90) % 3
@@ -79,12 +77,12 @@ def test_documents_with_no_word_keep_their_places(fitted):
 
 def test_the_commands_and_the_methods_say_so(here):
     here("train texts.csv -k 3 -o out")
-    assert "Give add" in here("resume out/model.ladle --freeze", 2).err
+    assert "Give --add" in here("resume out/model.ladle --freeze", 2).err
     samples.write_table("later.csv", seed=1)
     here("resume out/model.ladle --add later.csv --freeze --sweeps 7")
     here("resume out/model.ladle --sweeps 3")
     model = (lda := ladle.load("out/model.ladle")).model_
-    assert "alone for 7 sweeps" in methods.paragraph(model, model.history, lda.corpus_.summary()).en
+    assert "alone for 7 sweeps" in methods.paragraph(model, model.history, lda.corpus_.summary())
     for line in commands.repeating(model.history, model.run, model.sources).lines:
         here(shlex.split(line)[1:])
     samples.assert_same_fit(ladle.load("again/model.ladle"), lda)

@@ -13,7 +13,6 @@ import ladle
 from ladle.errors import LadleWarning
 from ladle.readers.codebook import readings_of
 
-pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
 CODEBOOK = {"Sport": ["striker", "Derby"], "Food": ["butter", "oven", "garlic"]}
 COUNTS = ladle.simulate(1500, 300, 5, length=np.arange(1500) % 100, eta=0.05).corpus
 COMMON = np.argsort(-COUNTS.frequencies())

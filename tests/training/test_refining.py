@@ -9,7 +9,6 @@ import samples
 import ladle
 from ladle.errors import LadleWarning
 
-pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
 TRUTH = ladle.simulate(900, 600, 8, length=60, alpha=0.05, eta=0.02, seed=1)
 
 
@@ -53,7 +52,7 @@ def test_a_split_undoes_a_merge_and_its_second_half_comes_last(planted, tmp_path
         "Topic 1 (was 1) was split into topics 1 and 6."
     )
     assert len(one.refinements_) == len(one.resume(10).refinements_) == 2
-    assert one.diagnostics().support.notna().all()
+    assert one.diagnostics().reliability.notna().all()
 
 
 @pytest.mark.parametrize("alpha", [None, 0.1])

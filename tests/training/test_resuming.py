@@ -8,8 +8,6 @@ import samples
 import ladle
 from ladle.errors import LadleWarning
 
-pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
-
 
 @pytest.mark.filterwarnings("ignore:The inplace keyword")
 def test_a_model_owns_its_data(table):
@@ -30,6 +28,7 @@ def test_a_model_owns_its_data(table):
         again.fit(corpus)
 
 
+@pytest.mark.slow
 def test_a_document_of_millions_of_tokens_gets_its_true_mix():
     lda = ladle.LDA(2, doc_topic_prior=0.1, max_iter=50, random_state=0).fit(np.eye(2) * 500)
     assert lda.transform([[2_700_000, 300_000]]).max() == pytest.approx(0.9, abs=1e-3)

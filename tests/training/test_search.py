@@ -7,8 +7,8 @@ import samples
 from scipy.optimize import linear_sum_assignment
 
 import ladle
-from ladle.core.options import FitOptions
 from ladle.core.priors import Alpha, SharedEta
+from ladle.options.fitting import FitOptions
 from ladle.sampling.merging import MergingChain
 from ladle.training.search.knockout import loosening
 from ladle.training.search.parts import Parts
@@ -18,7 +18,6 @@ from ladle.training.starting import Recipe
 # Large enough for each start to see its own part of the documents, and for several partitions.
 CORPUS = ladle.simulate(1500, 300, 5, length=np.arange(1500) % 100, eta=0.05).corpus
 SMALL = ladle.simulate(60, 80, 4, length=30).corpus
-pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
 
 
 def estimator(n_topics=5, **options):
@@ -106,7 +105,7 @@ def test_an_evened_alpha_keeps_its_sum():
 
 def test_a_sample_gives_topics_to_the_whole_corpus(monkeypatch):
     truth = planted(10, 0)
-    monkeypatch.setattr("ladle.training.search.sample.MOST_TOKENS", 40_000)
+    monkeypatch.setattr("ladle.training.search.plan.MOST_SEEN_TOKENS", 40_000)
     one, three = (estimator(10, max_iter=1, n_jobs=n).fit(truth.corpus) for n in (1, 3))
     samples.assert_same_fit(one, three)
     assert n_found(truth, one) == 10
@@ -115,11 +114,10 @@ def test_a_sample_gives_topics_to_the_whole_corpus(monkeypatch):
 @pytest.mark.parametrize(
     "lengths", [[0, 5, 40] * 3000, [20_000, 3, 0, 30_000]], ids=["many", "long"]
 )
-def test_the_sample_has_a_bound_and_holds_only_the_documents_own_words(lengths, monkeypatch):
-    monkeypatch.setattr("ladle.training.search.sample.MOST_TOKENS", 10_000)
+def test_the_sample_has_a_bound_and_holds_only_the_documents_own_words(lengths):
     words = np.repeat(np.arange(len(lengths)), lengths)  # each document has a word of its own
     corpus = ladle.Corpus(words, np.cumsum([0, *lengths]), len(lengths))
-    sample = draw_sample(corpus, 50, np.random.default_rng(0))
+    sample = draw_sample(corpus, 10_000, np.random.default_rng(0))
     assert 9000 < len(sample.corpus.words) <= 10_000 + len(sample.corpus)
     np.testing.assert_array_equal(sample.corpus.words, reference.documents_of(sample.corpus))
     assert (np.array(lengths)[sample.words] >= np.diff(sample.corpus.offsets)).all()
@@ -127,10 +125,10 @@ def test_the_sample_has_a_bound_and_holds_only_the_documents_own_words(lengths, 
 
 @pytest.mark.parametrize(("n_topics", "size"), [(2, 20_000), (30, 30_000), (90, 40_000)])
 def test_fewer_topics_take_a_smaller_sample(n_topics, size, monkeypatch):
-    monkeypatch.setattr("ladle.training.search.sample.MOST_TOKENS", 40_000)
-    monkeypatch.setattr("ladle.training.search.sample._TOKENS_A_TOPIC", 1000)
+    monkeypatch.setattr("ladle.training.search.plan.MOST_SEEN_TOKENS", 40_000)
+    monkeypatch.setattr("ladle.training.search.plan.SAMPLE_TOKENS_A_TOPIC", 1000)
     corpus = ladle.Corpus(np.zeros(100_000), np.arange(0, 100_001, 5), 1)
-    assert len(draw_sample(corpus, n_topics, np.random.default_rng(0)).corpus.words) == size
+    assert Recipe(n_topics).start(corpus).run.plan.sample_tokens == size
 
 
 def numbered(lengths):
@@ -187,7 +185,7 @@ def test_there_are_fewer_parts_where_one_would_be_too_small(lengths, most, count
 def test_auto_takes_fewer_starts_on_many_tokens_of_long_documents(length, n_tokens, n_starts):
     offsets = length * np.arange(n_tokens // length + 2)
     corpus = ladle.Corpus(np.arange(offsets[-1]) % 50, offsets, 50)
-    assert Recipe(5, FitOptions(random_state=0)).start(corpus).run.starts_due == n_starts
+    assert Recipe(5, FitOptions(random_state=0)).start(corpus).run.plan.n_starts == n_starts
 
 
 def test_a_raised_eta_stays_light_beside_a_topic():
@@ -213,7 +211,7 @@ def test_a_searched_start_on_a_large_corpus_shortens_the_run(
 
 
 def test_a_start_from_a_sample_does_not_shorten_the_run(monkeypatch):
-    monkeypatch.setattr("ladle.training.search.sample.MOST_TOKENS", len(CORPUS.words) - 1)
+    monkeypatch.setattr("ladle.training.search.plan.MOST_SEEN_TOKENS", len(CORPUS.words) - 1)
     assert estimator(max_iter=1000, tol=1).fit(CORPUS).n_iter_ == 100 + 49 * 6
 
 
@@ -245,11 +243,11 @@ def test_a_run_stopped_in_the_search_resumes_to_the_same_model(stop, tmp_path):
         estimator(n_jobs=1, verbose=watch, checkpoint=path).fit(SMALL)
     stopped = ladle.load(path)
     assert stopped.n_iter_ == 0
-    assert stopped.diagnostics().support.isna().all() == (stop >= 0)
+    assert stopped.diagnostics().reliability.isna().all() == (stop >= 0)
     samples.assert_same_fit(stopped.resume(), expected)
     assert stopped.diagnostics().equals(expected.diagnostics())
     more = ladle.simulate(20, 80, 4, length=30, seed=1).corpus
-    assert ladle.load(path).resume(5, add=more).diagnostics().support.notna().all()
+    assert ladle.load(path).resume(5, add=more).diagnostics().reliability.notna().all()
 
 
 @pytest.mark.parametrize(
@@ -267,7 +265,7 @@ def test_a_run_stopped_in_the_search_resumes_to_the_same_model(stop, tmp_path):
 def test_when_auto_searches(options, is_searched):
     options = {"n_components": 4, "max_iter": 300, "random_state": 0} | options
     auto, plain = (ladle.LDA(n_starts=n, **options).fit(SMALL) for n in ("auto", 0))
-    assert auto.diagnostics().support.notna().all() == is_searched
+    assert auto.diagnostics().reliability.notna().all() == is_searched
     assert np.array_equal(auto.assignments_, plain.assignments_) != is_searched
     for name in options.keys() & {"doc_topic_prior", "topic_word_prior"}:
         if not isinstance(options[name], str):

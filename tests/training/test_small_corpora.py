@@ -11,9 +11,7 @@ from scipy.optimize import linear_sum_assignment
 import ladle
 from ladle.core.priors import evidence
 from ladle.training.search.consensus import agreed
-from ladle.training.search.knockout import count_finalists
-
-pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
+from ladle.training.starting import Recipe
 
 
 def headlines(n_documents=800, n_themes=6, seed=0):
@@ -33,7 +31,7 @@ def accuracy(lda, labels):
 def test_short_documents_land_in_their_themes_topic():
     documents, labels = headlines()
     steadied = ladle.LDA(6, random_state=0).fit(documents)
-    with patch("ladle.model.run.evidence", return_value=1.0):
+    with patch("ladle.core.priors.evidence", return_value=1.0):
         plain = ladle.LDA(6, random_state=0).fit(documents)
     assert accuracy(steadied, labels) > 0.7 > 0.5 > accuracy(plain, labels)
     np.testing.assert_allclose(steadied.doc_topic_prior_, 1 / 6, rtol=0.05)
@@ -43,11 +41,14 @@ def test_short_documents_land_in_their_themes_topic():
 def test_the_rule_fades_and_leaves_a_large_corpus_alone():
     trusts = [evidence(n_tokens, 2000) for n_tokens in (1e4, 5e4, 7e4, 9e4, 1e5, 1e7)]
     assert trusts == pytest.approx([0.01, 0.25, 0.49, 0.81, 1, 1])
-    assert [count_finalists(16, trust, 1000, 10) for trust in trusts] == [16, 8, 8, 4, 1, 1]
-    assert count_finalists(16, 0.01, 99, 10) == 1
+    finalists = []
+    for n_tokens in 10_000, 50_000, 70_000, 90_000, 100_000:
+        corpus = ladle.Corpus(np.arange(n_tokens) % 2000, np.arange(0, n_tokens + 1, 10), 2000)
+        finalists.append(Recipe(10).start(corpus).run.plan.n_finalists)
+    assert finalists == [16, 8, 8, 4, 1]
     corpus = ladle.simulate(600, 300, 4, length=80).corpus
     steadied = ladle.LDA(4, max_iter=30, n_starts=4, random_state=0).fit(corpus)
-    with patch("ladle.model.run.evidence", return_value=1.0):
+    with patch("ladle.core.priors.evidence", return_value=1.0):
         plain = ladle.LDA(4, max_iter=30, n_starts=4, random_state=0).fit(corpus)
     samples.assert_same_fit(steadied, plain)
 
@@ -66,7 +67,7 @@ def test_threads_and_saving_change_nothing(tmp_path):
     )
     two.save(tmp_path / "model.ladle")
     loaded = ladle.load(tmp_path / "model.ladle")
-    assert len(one.model_.run.refit_words) == 4
+    assert len(one.model_.run.other_fits.top_words) == 4
     samples.assert_same_fit(one.resume(30), loaded.resume(30))
     assert one.diagnostics().equals(loaded.diagnostics())
     common = one.topics(1).words[0]

@@ -8,13 +8,13 @@ import samples
 
 import ladle
 from ladle.model import Run, Settings, schedule
+from ladle.model.run import StartPlan
 from ladle.sampling.engine_chain import EngineChain
 
 ALPHA = np.array([0.8, 0.4, 0.2, 0.1, 0.05])
 TRUTH = ladle.simulate(800, 300, 5, length=60, alpha=ALPHA, eta=0.05, seed=1)
 SMALL = ladle.simulate(60, 80, 4, length=30).corpus
 FIXED = {"doc_topic_prior": 0.3, "topic_word_prior": 0.02, "tol": 0, "random_state": 2}
-pytestmark = pytest.mark.filterwarnings("ignore:The fit was still")
 
 
 def test_priors_are_learned_and_a_level_run_stops():
@@ -147,5 +147,8 @@ def test_an_eta_is_learned_for_each_word(tmp_path):
 @pytest.mark.parametrize("is_settled", [False, True])
 def test_a_falling_log_joint_has_not_levelled_off(slope, has_levelled, is_settled):
     trace = tuple((sweep, slope * sweep) for sweep in range(0, 301, 10))
-    run, settings = Run(300, 0, 1000, True, trace=trace), Settings(tol=0.5, seed=0)
-    assert schedule.after_burn_in_step(run, settings, 1, is_settled).converged == has_levelled
+    run, settings = (
+        Run(300, 0, 1000, True, trace=trace, plan=StartPlan(is_settled=is_settled)),
+        Settings(tol=0.5, seed=0),
+    )
+    assert schedule.after_burn_in_step(run, settings, 1).converged == has_levelled

@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike, NDArray
 
 
 def aligned(length: int, dtype: DTypeLike, spent: NDArray[Any] | None = None) -> NDArray[Any]:
-    """Zeros that start on a cache line and share none with another array.
+    """Return zeros that start on a cache line, and share none with another array.
 
     If `spent` came from this function and is large enough, its memory is reused, uncleared.
     """

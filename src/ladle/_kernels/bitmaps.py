@@ -32,7 +32,7 @@ def encode(counts: NDArray[Any], bitmap: NDArray[np.uint16], values: NDArray[Any
 
 @kernel
 def decode(bitmap: NDArray[np.uint16], values: NDArray[Any], counts: NDArray[Any]) -> None:
-    """`counts` must hold zeros."""
+    """Unpack a bitmap and its values into `counts`, which must hold zeros."""
     table, found, n_values = pointer(counts), pointer(values), 0
     words = bitmap.view(np.uint64)
     for word in range(len(words)):

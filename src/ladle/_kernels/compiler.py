@@ -30,7 +30,7 @@ def source_digest() -> str:
 
 @cache
 def cache_folder() -> Path | None:
-    """A writable folder named after every kernel's source, or None if there is none.
+    """Return a writable folder named after every kernel's source, or None if there is none.
 
     Numba notices a change only in the file that defines a function, not in those it imports.
     """
@@ -80,7 +80,7 @@ def helper(function: Callable[..., Any]) -> Compiled:
 
 
 def inlined(function: Callable[..., Any]) -> Compiled:
-    """A helper for inner loops, which LLVM always folds into its caller."""
+    """Compile a helper for inner loops, which LLVM always folds into its caller."""
     compiled: Compiled = _jit(no_cpython_wrapper=True, forceinline=True, **_COMMON)(function)
     return compiled
 

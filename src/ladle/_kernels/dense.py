@@ -88,7 +88,7 @@ def _alpha_at(own: Pointer, work: Workspace, topic: int) -> np.float64:
 def _draw_exactly(
     word: Pointer, document: Pointer, own: Pointer, eta: float, work: Workspace, uniform: float
 ) -> int:
-    """One draw from the true conditional, in double precision."""
+    """Draw once from the true conditional, in double precision."""
     remaining = 0.0
     for searching in (False, True):
         for k in range(work.n_topics):
@@ -105,7 +105,7 @@ def _draw_exactly(
 
 @inlined
 def _four(values: Pointer, n_vectors: int) -> tuple[Vector, ...]:
-    """Vectors to keep in registers. Of fewer than four, the last is repeated."""
+    """Load four vectors, to keep in registers. If there are fewer, the last is repeated."""
     last = (n_vectors - 1) * LANES
     second, third = load(values, min(LANES, last)), load(values, min(2 * LANES, last))
     return load(values, 0), second, third, load(values, last)
@@ -140,7 +140,7 @@ def _weigh_vectors(group: _Group, size: int, first: int, n_vectors: int) -> None
 
 @inlined
 def _weigh(group: _Group, size: int, stride: int) -> None:
-    """Four vectors at a time share the work of finding rows. Those left over go first."""
+    """Compute the topics' weights, four vectors at a time, so that fewer rows are looked up."""
     left_over = stride // LANES % 4
     if left_over == 1:  # constants, so that the loops are unrolled
         _weigh_vectors(group, size, 0, 1)

@@ -20,13 +20,13 @@ def _mixed(bits: Any) -> Any:
 
 @inlined
 def random_bits(key: int, position: int) -> np.uint64:
-    """Output number `position` of the SplitMix64 stream that starts at `key`."""
+    """Return output number `position` of the SplitMix64 stream that starts at `key`."""
     return np.uint64(_mixed(np.uint64(key) + np.uint64(position) * _STEP))
 
 
 @inlined
 def uniform_pairs(starts: Vector) -> tuple[Vector, Vector]:
-    """Two independent numbers in [0, 1) for each lane, from either end of its random bits."""
+    """Return two independent numbers in [0, 1) for each lane, from the two ends of its bits."""
     bits = _mixed(starts)
     high, low = convert(bits >> 40, np.float32), convert(bits & 0xFFFFFF, np.float32)
     return high * 2.0**-24, low * 2.0**-24
@@ -34,24 +34,24 @@ def uniform_pairs(starts: Vector) -> tuple[Vector, Vector]:
 
 @inlined
 def consecutive(key: int, first: int) -> Vector:
-    """For `uniform_pairs`: sixteen positions of one stream."""
+    """Return sixteen consecutive positions of one stream, for `uniform_pairs`."""
     return lane_numbers(np.uint64) * _STEP + (np.uint64(key) + np.uint64(first) * _STEP)
 
 
 @inlined
 def scattered(positions: Vector) -> Vector:
-    """For `uniform_pairs`: any sixteen positions of the stream that starts at 0."""
+    """Return any sixteen positions of the stream that starts at 0, for `uniform_pairs`."""
     return positions * _STEP
 
 
 @inlined
 def fine_uniform(bits: np.uint64) -> float:
-    """In [0, 1), from the top 53 bits."""
+    """Return a number in [0, 1), made from the top 53 bits."""
     return np.float64(np.int64(bits >> np.uint64(11))) * 2.0**-53
 
 
 @kernel
 def starting_topics(key: int, first: int, n_topics: int, topics: NDArray[np.uint16]) -> None:
-    """Uniform starting topics for the tokens from position `first` of the corpus."""
+    """Draw uniform starting topics for the tokens from position `first` of the corpus."""
     for token in range(len(topics)):
         topics[token] = int(fine_uniform(random_bits(key, first + token)) * n_topics)

@@ -52,7 +52,7 @@ def emit_bits(builder: Any, mask: Any) -> Any:
 
 
 def _define(operation: Callable[..., Any], for_floats: str, for_integers: str) -> None:
-    """The names are methods of LLVM's builder, or a comparison's sign."""
+    """Define an operator on vectors. The names are LLVM builder methods, or a comparison's sign."""
     compares = for_floats[:1] in ("<", ">")
 
     def typer(left: Any, right: Any) -> Any:
@@ -90,7 +90,7 @@ _define(operator.ge, ">=", ">=")
 
 
 def _convert(builder: Any, values: Any, kind: Any) -> Any:
-    """Integers go to floats by way of int32, which every vector unit can convert."""
+    """Convert a vector's type. Integers become floats through int32, which every CPU supports."""
     if values.type == kind:
         return values
     if isinstance(kind.element, ir.FloatType):
@@ -141,8 +141,11 @@ def _gatherer(bits: int) -> Callable[..., Any]:
     return gather
 
 
-read, load = _loader(), _loader(types.float32)  # values as they are stored, and as floats
-gather, gather_low = _gatherer(32), _gatherer(16)
+# Values as they are stored, and as floats.
+read = _loader()
+load = _loader(types.float32)
+gather = _gatherer(32)
+gather_low = _gatherer(16)
 
 
 @intrinsic
@@ -177,19 +180,19 @@ def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
 
 @intrinsic
 def true_bits(_: Any, mask: Any) -> Any:
-    """A bit for each lane that is set."""
+    """Return a number with a bit for each lane that is true."""
     return types.int64(mask), lambda _, builder, __, args: emit_bits(builder, args[0])
 
 
 @intrinsic
 def lowest_bit(_: Any, bits: Any) -> Any:
-    """Its place, in a number that is not 0."""
+    """Return the place of the lowest set bit, in a number that is not 0."""
     return bits(bits), lambda _, builder, __, args: builder.cttz(args[0], cgutils.true_bit)
 
 
 @intrinsic
 def either(_: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
-    """A choice between two numbers that is never a branch."""
+    """Choose between two numbers without a branch."""
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
         choice = builder.select(*args)

@@ -11,12 +11,13 @@ from numba.np.arrayobj import populate_array
 
 Pointer = Any
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = numba.extending.intrinsic
-I32, I64 = ir.IntType(32), ir.IntType(64)
+I32 = ir.IntType(32)
+I64 = ir.IntType(64)
 
 
 @intrinsic
 def pointer(_: Any, array: Any) -> Any:
-    """The array's first element. Indexing a pointer skips the test for negative indices."""
+    """Point to the first element. Indexing a pointer skips the test for negative indices."""
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
         return context.make_array(array)(context, builder, args[0]).data
@@ -31,7 +32,7 @@ def shift(_: Any, start: Any, index: Any) -> Any:
 
 @intrinsic
 def stack(_: Any, length: Any, kind: Any) -> Any:
-    """Zeroed, aligned room for a constant number of values in the calling function's frame."""
+    """Reserve zeroed, aligned memory for a constant number of values, on the caller's stack."""
     if not isinstance(length, types.IntegerLiteral):
         return None
 
@@ -70,7 +71,7 @@ def force_reload(_: Any, start: Any) -> Any:
 
 @intrinsic
 def arrays_at(_: Any, example: Any, places: Any) -> Any:
-    """A tuple of flat arrays typed like `example`, from an (address, length) pair for each.
+    """Make a tuple of flat arrays typed like `example`, from an (address, length) pair for each.
 
     Numba's own lists compile for seconds in every process; a table of addresses costs nothing.
     The caller keeps the arrays alive.

@@ -29,7 +29,10 @@ def _non_zero(row: Pointer, n_topics: int, topics: Pointer, counts: Pointer) -> 
 def add_word_gains(
     block: Block, stride: int, rising: Floats, room: NDArray[np.int64], gains: Floats
 ) -> None:
-    """`rising[n]` is log Gamma(n + eta) / Gamma(eta), up to the largest sum of a row."""
+    """Add the words' part of what merging each pair of topics gains in the log joint.
+
+    `rising[n]` is log Gamma(n + eta) / Gamma(eta), up to the largest sum of a row.
+    """
     table, n_topics, term = block.counts, len(gains), pointer(rising)
     topics, counts = pointer(room), shift(pointer(room), n_topics)
     for start in range(0, len(table), stride):
@@ -48,7 +51,9 @@ def add_document_gains(
     room: NDArray[np.int64],
     gains: Floats,
 ) -> None:
-    """`rising[a, b, n]` is log Gamma(n + p) / Gamma(p) for small n, where p is both alphas.
+    """Add the documents' part of what merging each pair of topics gains.
+
+    `rising[a, b, n]` is log Gamma(n + p) / Gamma(p) for small n, where p is both alphas.
 
     This is the gain over keeping the two counts apart, each under that same p.
     """

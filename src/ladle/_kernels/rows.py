@@ -40,14 +40,14 @@ def matching(entries: Vector, topic: int) -> Vector:
 
 @inlined
 def position(matches: Vector, start: int, otherwise: int) -> int:
-    """Where the match stands among the sixteen entries from `start`, or else `otherwise`."""
+    """Return the place of the match among the sixteen entries from `start`, or `otherwise`."""
     found = true_bits(matches)
     return int(either(found != 0, start + lowest_bit(found), otherwise))
 
 
 @inlined
 def find(entries: Pointer, length: int, topic: int) -> int:
-    """The topic's place in a row, or the first free place. It reads up to a vector further."""
+    """Return the topic's place in a row, or the first free place. It may read a vector further."""
     place = length
     for j in range(length & -LANES, -1, -LANES):
         place = position(matching(read(entries, j), topic), j, place)
@@ -63,7 +63,7 @@ def add(entries: Pointer, length: int, place: int, topic: int) -> int:
 
 @inlined
 def remove(entries: Pointer, length: int, place: int) -> int:
-    """The last entry fills a gap. No branch: whether one opens can't be predicted."""
+    """Take a token from a row. The last entry fills any gap, with no branch to mispredict."""
     less, last = entries[place] - ONE, entries[length - 1]
     entries[place] = either(less < ONE, last, less)
     length -= int(less < ONE)

@@ -26,7 +26,7 @@ def total(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def running_sums(_: Any, vector: Any) -> Any:
-    """Each lane plus all before it."""
+    """Return the cumulative sums of the lanes."""
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
         sums, zeros = args[0], constant([0.0] * LANES, F32)
@@ -40,7 +40,7 @@ def running_sums(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def last_lane(_: Any, vector: Any) -> Any:
-    """Its value in every lane."""
+    """Copy the last lane's value into every lane."""
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
         return builder.shuffle_vector(args[0], args[0], constant([LANES - 1] * LANES))
@@ -49,7 +49,7 @@ def last_lane(_: Any, vector: Any) -> Any:
 
 
 def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
-    """Each round swaps one bit of the row with the same bit of the column."""
+    """Transpose a tile. Each round swaps one bit of the row with the same bit of the column."""
     for step in (8, 4, 2, 1):
         low = constant(LANES + i - step if i & step else i for i in range(LANES))
         high = constant(LANES + i if i & step else i + step for i in range(LANES))
@@ -62,7 +62,7 @@ def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
 
 @intrinsic
 def find_lanes(_: Any, tile: Any, uniforms: Any) -> Any:
-    """For each of the sixteen vectors of `tile`, the lane that holds a share of its total.
+    """Find, in each vector of `tile`, the lane where the running sum reaches a share of its total.
 
     Gives the lanes, the masses left on entering them, and the totals. The tile is transposed, so
     that sixteen searches go down their trees of sums at once.

@@ -15,7 +15,7 @@ from ladle._kernels.memory import I32, intrinsic
 
 @intrinsic
 def is_table(_: Any, start: Any) -> Any:
-    """A constant, so the other branch is removed."""
+    """Tell whether it is a table. This is known when compiling, so the other branch is removed."""
     return types.boolean(start), lambda *_: ir.IntType(1)(start.dtype == types.uint16)
 
 

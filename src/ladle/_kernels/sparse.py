@@ -85,7 +85,7 @@ def count_cell(shard: Shard, cell: int, block: Block, stride: int) -> None:
 
 @inlined
 def _draw_from_all(weights: Pointer, stride: int, running: Pointer, uniform: float) -> int:
-    """An index in proportion to its weight; by rounding, very rarely one in the padding.
+    """Draw an index in proportion to its weight. Rounding very rarely gives one in the padding.
 
     Vectors go four at a time, so that few additions wait for each other. Zeros follow the weights.
     """
@@ -115,7 +115,7 @@ def _draw_from_all(weights: Pointer, stride: int, running: Pointer, uniform: flo
 
 @inlined
 def _sum(values: Pointer, stride: int) -> float:
-    """In double precision, as four sums that don't wait for each other."""
+    """Add up in double precision, as four sums that don't wait for each other."""
     first = second = third = fourth = np.float64(0)
     for k in range(0, stride, 4):
         first += values[k]
@@ -132,7 +132,7 @@ def _inverse(count: int, eta_sum: float) -> Any:
 
 @inlined
 def _opening(work: Workspace) -> Pointer:
-    """The weights that each cell of a turn starts with, laid out as a cell's own, further on."""
+    """Point to the weights that each cell of a turn starts with, stored after a cell's own."""
     return shift(pointer(work.weights), 8 * (len(work.alpha) + LANES))
 
 
@@ -190,7 +190,7 @@ def _fetch_words(block: Block, coming: Pointer) -> None:
 def _weigh_row(
     word: Pointer, length: int, old: int, factor: Pointer, running: Pointer
 ) -> tuple[Any, int]:
-    """The weights of a word's other topics, summed lane by lane, and the place of the old one."""
+    """Return the weights of a word's other topics, summed by lane, and its old topic's place."""
     sums, place, j = fill(0), 0, 0
     while True:  # the row holds at least the token itself
         entries = read(word, j)

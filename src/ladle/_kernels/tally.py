@@ -36,7 +36,7 @@ def tally_table(counts: NDArray[Any], histogram: Integers, large: Integers) -> i
 
 @kernel
 def tally_rows(table: Block | Shard, histogram: Integers, large: Integers) -> int:
-    """`tally_table` for the rows of the sparse kernel."""
+    """Do what `tally_table` does, for the rows of the sparse kernel."""
     n_large = 0
     for row in range(len(table.lengths)):
         entries, length = row_of(table, row)

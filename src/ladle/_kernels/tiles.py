@@ -18,7 +18,7 @@ TILE = LANES * LANES
 def draw_topics(
     tiles: Pointer, n_tiles: int, uniforms: Vector, scratch: Pointer
 ) -> tuple[Vector, Vector]:
-    """Each token's topic and total weight. `scratch` is room for 16 uint32.
+    """Draw each token's topic, and return the total weights too. `scratch` holds 16 uint32.
 
     By rounding, a topic can very rarely lie in the padding past K.
     """

@@ -13,7 +13,10 @@ from ladle._kernels.draws import random_bits
 from ladle._kernels.memory import arrays_at, atomic_add, atomic_advance, atomic_read, pointer, shift
 
 # Places in `Job.counters`, a cache line apart.
-NEXT, FINISHED, MERGED, N_COUNTERS = 0, 8, 16, 24
+NEXT = 0
+FINISHED = 8
+MERGED = 16
+N_COUNTERS = 24
 _SPINS = 100_000  # about 50 microseconds; after that the thread sleeps
 
 
@@ -46,14 +49,14 @@ class Workspace(NamedTuple):
 
 
 def must_wait(job: Job) -> bool:
-    """For Python: whether every cell of the open turn is taken, and some are not finished."""
+    """Tell whether every cell of the open turn is taken, and some are not finished."""
     merged = job.counters[MERGED]
     return bool(merged + job.per_turn == job.counters[NEXT])
 
 
 @inlined
 def claim(job: Job) -> int:
-    """The next cell's number; -1 if all are done; -2 if the wait for its turn grew long."""
+    """Take the next cell, and return its number: -1 if all are done, -2 after a long wait."""
     counters = pointer(job.counters)
     for _ in range(_SPINS):
         merged = atomic_read(shift(counters, MERGED))
@@ -67,7 +70,7 @@ def claim(job: Job) -> int:
 
 @inlined
 def open_cell(job: Job, ticket: int) -> tuple[Any, int, Any, int]:
-    """The shard, its cell's number, the block, and the key of the shard's random numbers."""
+    """Return the shard, its cell's number, the block, and the key of the shard's random numbers."""
     cell = shift(pointer(job.cells), 4 * (ticket % len(job.cells)))
     shard = arrays_at(job.shard_example, shift(pointer(job.shards), cell[0] * job.shards.shape[1]))
     block = arrays_at(job.block_example, shift(pointer(job.blocks), cell[1] * job.blocks.shape[1]))

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct, field, structs
 
-from ladle.readers.common import ReadOptions
+from ladle.options.reading import ReadOptions
 
 
 class Reading(Struct, frozen=True):
@@ -19,10 +19,12 @@ class Reading(Struct, frozen=True):
     language: str | None = None
 
     def options(self) -> ReadOptions:
-        return ReadOptions(list(self.text), self.id, self.sheet, self.format, self.encoding)
+        return ReadOptions(
+            **{name: value for name, value in structs.asdict(self).items() if name != "language"}
+        )
 
     def changed(self, **changes: Any) -> "Reading":
-        """Another sheet, format or encoding may have other columns, so those are found again."""
+        """Return it with changes. Another sheet, format or encoding resets the columns."""
         new = structs.replace(self, **changes)
         if (new.sheet, new.format, new.encoding) == (self.sheet, self.format, self.encoding):
             return new
@@ -62,7 +64,7 @@ class Changes(Struct):
     drop: list[str] = []
 
     def edits(self) -> dict[str, Any]:
-        """As `LDA.refine` takes them."""
+        """Return the changes as arguments of `LDA.refine`."""
         return {"merge": self.merge, "split": self.split, "drop_words": self.drop}
 
     def __bool__(self) -> bool:
@@ -76,17 +78,9 @@ class Choices(Struct):
     changes: dict[str, Changes] = {}  # by version
 
     def text_options(self) -> dict[str, Any]:
-        """As `Corpus.read` takes them. Phrases are not learned beside the user's own terms."""
-        words = self.words
-        given = {
-            "language": self.reading.language,
-            "extra_stop_words": words.struck,
-            "phrases": words.terms or words.phrases,
-            "synonyms": words.synonyms,
-            "pos": words.pos,
-            "lemmatize": words.lemmatize,
-            "drop_duplicates": words.drop_duplicates,
-            "drop_repeated": words.drop_repeated,
-            "min_df": words.min_df,
-        }
+        """Return the arguments for `Corpus.read`. The user's terms replace learned phrases."""
+        given = structs.asdict(self.words)
+        given["extra_stop_words"] = given.pop("struck")
+        given["phrases"] = given.pop("terms") or given["phrases"]
+        given["language"] = self.reading.language
         return {name: value for name, value in given.items() if value}

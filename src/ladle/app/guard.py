@@ -51,7 +51,7 @@ class Guard:
 
         app = self._app
         if not (is_here and (has_token or has_cookie)):
-            app = PlainTextResponse(f"{_REFUSAL.en}\n{_REFUSAL.text('zh')}\n", 403)
+            app = PlainTextResponse(f"{_REFUSAL}\n{_REFUSAL.text('zh')}\n", 403)
         elif not is_own:
             # The browser came from the file that opened it, and would send no cookie on a reload.
             app = HTMLResponse('<!doctype html><meta http-equiv="refresh" content="0; url=/">')

@@ -11,8 +11,8 @@ from ladle.app.choices import Choices, Reading
 from ladle.app.projects import INPUT, Project, Version, source_in
 from ladle.corpus import Corpus
 from ladle.errors import LadleError
-from ladle.locales import say
 from ladle.model import Model
+from ladle.readers.common import Findings
 from ladle.readers.manifest import MODEL
 from ladle.readers.rereading import Rereading
 from ladle.storage import model_file
@@ -28,18 +28,18 @@ class Preview(NamedTuple):
 
 
 def source_of(project: Project) -> Path:
-    """The input. A folder that the command line made has none, and its model's documents serve."""
+    """Return the input's path, or a model's if the command line made the folder."""
     if project.has_input:
         return source_in(project.file(INPUT))
     for version in project.versions().values():
         return version.file(MODEL)
-    raise LadleError(say("The input has no documents.").en)
+    raise LadleError("The input has no documents.")
 
 
 def preview(project: Project, choices: Choices) -> Preview:
     source = source_of(project)
     if not project.has_input:
-        return Preview(model_at(source).require_documents("fitting").corpus, {}, [], [])
+        return Preview(model_at(source).require_documents().corpus, {}, [], [])
     with project.lock:
         kept = _kept(project, source, source.stat().st_mtime_ns, choices.reading)
         return kept.preview(choices.text_options())
@@ -57,10 +57,10 @@ class _Kept:
             reading, warnings = self._reading, list[str]()
             with notices.warnings_to(warnings.append):
                 self._texts = self._texts or Rereading(
-                    [str(self._source)], reading.options(), reading.split, options
+                    [str(self._source)], reading.options(), options
                 )
                 corpus = Corpus.of(self._texts.with_options(options))
-            sheets = list(dict.fromkeys(self._texts.findings.sheets))
+            sheets = list(dict.fromkeys((self._texts.content.findings or Findings()).sheets))
             self._latest = repr(options), Preview(corpus, corpus.summary(), sheets, warnings)
         return self._latest[1]
 
@@ -75,7 +75,7 @@ def model_of(version: Version) -> Model:
 
 
 def model_at(path: Path) -> Model:
-    """It is loaded again if the command line has changed it."""
+    """Return the cached model, and load it again if its file has changed."""
     status = model_file.require_file(path).stat()
     with _loading:
         return _model(path, status.st_mtime_ns, status.st_size)

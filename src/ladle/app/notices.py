@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
-from ladle.errors import LadleError, LadleWarning, UnclearError
-from ladle.locales import say
+from ladle.errors import OUT_OF_MEMORY, LadleError, LadleWarning, UnclearError
+from ladle.locales import Message, message_of, say
 
 EXPECTED = (LadleError, OSError, MemoryError)
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
@@ -16,42 +16,42 @@ _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", def
 class Problem(NamedTuple):
     """With `choices` it is a question, whose answer is a value of the reading option `field`."""
 
-    message: str
+    message: Message
     field: str | None = None
     choices: dict[str, str] | None = None
 
 
 class FieldError(LadleError):
-    def __init__(self, message: str, field: str) -> None:
+    def __init__(self, message: Message, field: str) -> None:
         super().__init__(message)
         self.field = field
 
 
 @contextmanager
 def beside(field: str) -> Iterator[None]:
-    """An error in the block is shown beside this field of the form."""
+    """Show any error in the block beside this field of the form."""
     try:
         yield
     except LadleError as error:
-        raise FieldError(str(error), field) from None
+        raise FieldError(message_of(error), field) from None
 
 
 def problem_of(error: Exception) -> Problem:
     if isinstance(error, UnclearError):
-        return Problem(str(error), error.option, error.choices)
+        return Problem(message_of(error), error.option, error.choices)
     if isinstance(error, MemoryError):
-        return Problem(say("The job ran out of memory. Use fewer topics, documents or words.").en)
+        return Problem(OUT_OF_MEMORY)
     if isinstance(error, EXPECTED):
-        return Problem(str(error), error.field if isinstance(error, FieldError) else None)
-    return Problem(say("Ladle failed, which is a fault of its own: {cause}", cause=repr(error)).en)
+        return Problem(message_of(error), error.field if isinstance(error, FieldError) else None)
+    return Problem(say("Ladle failed, which is a fault of its own: {cause}", cause=repr(error)))
 
 
 def route_warnings() -> None:
-    """Once in a process. `warnings.catch_warnings` would mix up the threads."""
+    """Send warnings to each thread's own listener. Call it once in a process."""
 
-    def show(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
+    def show(message: Any, category: type[Warning], *_: Any, **__: Any) -> None:
         if issubclass(category, LadleWarning) and (listener := _listener.get()):
-            listener(str(message))
+            listener(message_of(message))
 
     warnings.simplefilter("always", LadleWarning)
     warnings.showwarning = show

@@ -13,33 +13,34 @@ from ladle.app import records, tasks
 from ladle.app.choices import Choices
 from ladle.app.folders import new_folder
 from ladle.errors import LadleError
-from ladle.locales import say
 from ladle.readers.folders import is_hidden
 from ladle.readers.manifest import MODEL, REPORT
 from ladle.text.cells import well_formed
 
-CHOICES, INPUT = ".ladle-app.json", "input"
+CHOICES = ".ladle-app.json"
+INPUT = "input"
 ITSELF = "."  # the name of a folder that is its own project or version
 _NUMBERED = re.compile(r"version-(\d{1,9})")
 
 
 def inside(root: Path, path: Path) -> Path:
-    """The path, unless it leads out of the root by its names or by a link."""
+    """Return the path, unless it leads out of the root by its names or by a link."""
     if not path.resolve().is_relative_to(root.resolve()):
-        said = say("{name} leads outside the app's folder, so it is not used.", name=path.name)
-        raise LadleError(said.en)
+        raise LadleError(
+            "{name} leads outside the app's folder, so it is not used.", name=path.name
+        )
     return path
 
 
 def _subfolders(folder: Path) -> list[Path]:
-    """The folder itself, and those in it that are neither hidden nor links."""
+    """Return the folder itself, and those in it that are neither hidden nor links."""
     with os.scandir(folder) as entries:
         names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
     return [folder, *(folder / n for n in names if not is_hidden(n) and well_formed(n) == n)]
 
 
 def source_in(folder: Path) -> Path:
-    """What to read of the files that were brought: the only one, or else all as a folder."""
+    """Return the only uploaded file, or else the folder that holds them all."""
     entries = [path for path in folder.iterdir() if not is_hidden(path.name)]
     return entries[0] if len(entries) == 1 else folder
 
@@ -61,7 +62,7 @@ class Version:
 
     @property
     def task(self) -> tasks.Fit | tasks.Change | None:
-        """What made it, if the app did. Paths in a record that was edited must stay inside."""
+        """The task that made it, if the app did. A path that leads outside is refused."""
         task: tasks.Fit | tasks.Change | None = records.read(
             self.file(tasks.RECORD), tasks.Fit | tasks.Change
         )
@@ -74,7 +75,7 @@ class Version:
 
     @property
     def lacks_results(self) -> bool:
-        """The report is written last."""
+        """Whether the app began it, and has not yet written its last file, the report."""
         return self.file(tasks.RECORD).exists() and not self.file(REPORT).exists()
 
 
@@ -124,13 +125,13 @@ class Project:
 
     @contextmanager
     def choosing(self) -> Iterator[Choices]:
-        """What the block changes is saved, unless it raises an error."""
+        """Yield the choices, and save what the block changes, unless it raises an error."""
         with self.lock:
             yield (choices := self.choices())
             records.write(self.file(CHOICES), choices)
 
     def versions(self) -> dict[str, Version]:
-        """The oldest first. Those that the command line made count too."""
+        """Return the versions, oldest first, with those that the command line made."""
         found = [
             Version(self.root, self.relative(folder), folder)
             for folder in _subfolders(self.folder)
@@ -147,7 +148,7 @@ class Project:
 
 
 def projects_in(root: Path) -> dict[str, Project]:
-    """The latest first. If the root is a project itself, the models under it are its versions."""
+    """Return the projects, latest first. If the root is one, the models in it are its versions."""
     found = [
         Project(root, folder.relative_to(root).as_posix(), folder)
         for folder in _subfolders(root)

@@ -6,19 +6,19 @@ from typing import Any
 import msgspec
 
 from ladle.errors import LadleError
-from ladle.locales import say
 from ladle.storage.atomic import replacing
 
 
 def read(path: Path, kind: Any) -> Any:
-    """None if there is no such file."""
+    """Read a record, or return None if there is no such file."""
     try:
         return msgspec.json.decode(path.read_bytes(), type=kind)
     except FileNotFoundError:
         return None
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        said = say("{path} is damaged ({cause}). Delete it to go on.", path=path, cause=error)
-        raise LadleError(said.en) from None
+        raise LadleError(
+            "{path} is damaged ({cause}). Delete it to go on.", path=path, cause=error
+        ) from None
 
 
 def write(path: Path, value: Any) -> None:

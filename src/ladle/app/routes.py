@@ -14,46 +14,46 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from ladle.app import notices, wording
+from ladle.app import labels, notices
 from ladle.app.runner import Runner
 from ladle.app.screens import (
-    applying,
-    asking,
-    bringing,
     cleaning,
+    downloads,
     fitting,
+    groups,
+    new_texts,
     steering,
-    taking,
+    texts,
     versions,
 )
 from ladle.app.visits import NotFoundError, Visit
 from ladle.errors import LadleError
 from ladle.evaluate.language import checked_language
-from ladle.locales import Language, say
+from ladle.locales import Language
 from ladle.runtime.progress import Event, listening
 
 # An action returns the address to go to, None to stay, or a file.
 Answer = Callable[[Visit], Response | str | None]
 PAGES: dict[str, Answer] = {
-    "": bringing.home,
-    "open": bringing.latest_step,
-    "texts": bringing.texts,
+    "": texts.home,
+    "open": texts.latest_step,
+    "texts": texts.texts,
     "words": cleaning.words,
     "fit": fitting.form,
     "status": fitting.status,
     "topics": steering.topics,
     "documents": steering.documents,
     "compare": versions.compare,
-    "groups": asking.groups,
-    "time": asking.time,
-    "new-texts": applying.new_texts,
-    "take": taking.offers,
-    "file": taking.stored_file,
+    "groups": groups.groups,
+    "time": groups.time,
+    "new-texts": new_texts.new_texts,
+    "take": downloads.offers,
+    "file": downloads.stored_file,
 }
 ACTIONS: dict[str, Answer] = {
-    "demo": bringing.demo,
-    "read": bringing.read,
-    "remove": bringing.remove,
+    "demo": texts.demo,
+    "read": texts.read,
+    "remove": texts.remove,
     "clean": cleaning.change,
     "keep-form": fitting.keep_form,
     "start": fitting.start,
@@ -63,12 +63,12 @@ ACTIONS: dict[str, Answer] = {
     "go-on": steering.go_on,
     "change": steering.change,
     "apply-changes": steering.apply_changes,
-    "refit": asking.refit,
-    "evolve": asking.evolve,
-    "apply-again": applying.again,
-    "make": taking.make,
+    "refit": groups.refit,
+    "evolve": groups.evolve,
+    "apply-again": new_texts.again,
+    "make": downloads.make,
 }
-UPLOADS: dict[str, Answer] = {"bring": bringing.upload, "apply": applying.upload}
+UPLOADS: dict[str, Answer] = {"bring": texts.upload, "apply": new_texts.upload}
 MOST_FORM_BYTES = 10_000_000
 
 
@@ -87,7 +87,7 @@ class Routes:
 
     async def _activity(self, request: Request) -> Response:
         latest = next(reversed(self._activities.copy().values()), None)
-        return JSONResponse(wording.progress(latest).text(_language_of(request)))
+        return JSONResponse(labels.progress(latest).text(_language_of(request)))
 
     async def _answer(self, request: Request) -> Response:
         visit = Visit(
@@ -107,7 +107,7 @@ class Routes:
         try:
             answer = (ACTIONS | UPLOADS if is_action else PAGES).get(visit.screen)
             if answer is None:
-                raise NotFoundError(say("There is no such page in the app.").en)
+                raise NotFoundError("There is no such page in the app.")
             if visit.screen in ACTIONS:
                 visit.fields = QueryParams([*visit.fields.multi_items(), *_form(visit.body)])
             with listening(record):
@@ -136,7 +136,7 @@ def _failure(visit: Visit, error: Exception, is_action: bool) -> Response:
 
 
 def _chunks(stream: AsyncIterator[bytes]) -> Iterator[bytes]:
-    """For a worker thread. A body that is cut off just ends."""
+    """Hand a request's body to a worker thread. A body that is cut off just ends."""
 
     async def following() -> bytes | None:
         with suppress(ClientDisconnect):
@@ -151,13 +151,14 @@ def _form(body: Iterator[bytes]) -> list[tuple[str, Any]]:
     for chunk in body:
         data += chunk
         if len(data) > MOST_FORM_BYTES:
-            said = say("The app takes up to {n} MB of typed text.", n=MOST_FORM_BYTES // 10**6)
-            raise LadleError(said.en)
+            raise LadleError(
+                "The app takes up to {n} MB of typed text.", n=MOST_FORM_BYTES // 10**6
+            )
     return QueryParams(bytes(data)).multi_items()
 
 
 def _language_of(request: Request) -> Language:
-    """As chosen on a page, or else the browser's first."""
+    """Return the language that was chosen on a page, or else the browser's first."""
     first = request.headers.get("accept-language", "").replace(";", ",").partition(",")[0]
     parts = first.split("-")
     for asked in request.cookies.get("ladle-language"), "-".join(parts[:2]), parts[0]:

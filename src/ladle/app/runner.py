@@ -24,7 +24,7 @@ from ladle.app.projects import Project
 from ladle.app.tasks import Task
 from ladle.errors import LadleError
 from ladle.locales import say
-from ladle.runs.claims import claimed
+from ladle.runs.locks import claimed
 from ladle.runtime.progress import Event, listening
 from ladle.runtime.signals import cancelled_by
 
@@ -66,15 +66,15 @@ class Runner:
             forkserver.ensure_running()
 
     def job_of(self, project: Project) -> Job | None:
-        """The latest, which may have ended."""
+        """Return the project's latest job, which may have ended."""
         return self._jobs[project.folder][0] if project.folder in self._jobs else None
 
     def require_idle(self, project: Project) -> None:
         if (job := self.job_of(project)) and job.is_running:
-            raise LadleError(say("This project is still busy. Wait for it, or stop it.").en)
+            raise LadleError("This project is still busy. Wait for it, or stop it.")
 
     def start(self, project: Project, job: Job, afterwards: Callable[[], object]) -> None:
-        """`afterwards` gets the result's page ready, before the job counts as done."""
+        """Start a job. `afterwards` prepares its result's page before the job counts as done."""
         with project.lock:
             self.require_idle(project)
             project.refuse_links()
@@ -105,14 +105,14 @@ class Runner:
 
 
 def _follow(job: Job, pipe: Connection, process: Any, afterwards: Callable[[], object]) -> None:
-    end: State | Problem = Problem(_DIED.en)
+    end: State | Problem = Problem(_DIED)
     with pipe, suppress(EOFError, OSError):
         while (message := pipe.recv())[0] != "end":
             kind, value = message
             if kind == "warning" and value not in job.warnings:
                 job.warnings.append(value)
             elif kind == "event" and value.kind == "note":
-                job.notes.append(value.name)
+                job.notes.append(value.stage)
             elif kind == "event":
                 job.event = value
         end = message[1]

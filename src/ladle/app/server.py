@@ -19,13 +19,14 @@ from ladle.app.guard import Guard
 from ladle.app.routes import Routes
 from ladle.app.runner import Runner
 from ladle.errors import LadleError, whole_number
+from ladle.locales import option
 from ladle.storage.atomic import writable
 
 _SCRATCH = ".ladle-scratch-"
 
 
 def serve(folder: Path, port: int, opens_browser: bool, announce: Callable[[str], None]) -> None:
-    """Runs until it is interrupted. With port 0, any free one is taken."""
+    """Serve the app until it is interrupted. With port 0, any free one is taken."""
     root = folder.expanduser().resolve()
     with _listening(port) as listener, writable(root):
         runner = Runner()  # before the temporary folder moves, since a socket's path must be short
@@ -48,7 +49,7 @@ def serve(folder: Path, port: int, opens_browser: bool, announce: Callable[[str]
 
 
 def _private_page(folder: Path, address: str) -> Path:
-    """A file that only this user can read, and that leads the browser on to the address.
+    """Return a file that only this user can read, and that leads the browser on to the address.
 
     The address holds the token, and other users of the machine can read a browser's command line.
     """
@@ -62,11 +63,14 @@ def _private_page(folder: Path, address: str) -> Path:
 
 def _listening(port: int) -> socket.socket:
     try:
-        listener = socket.create_server(("127.0.0.1", whole_number(port, "--port", 0, 65535)))
+        listener = socket.create_server(
+            ("127.0.0.1", whole_number(port, option("--port"), 0, 65535))
+        )
     except OSError as error:
         raise LadleError(
-            f"Port {port} can't be used: {os.strerror(error.errno or 0)}. "
-            "Leave --port out, and Ladle takes a free one."
+            "Port {port} can't be used: {strerror}. Leave --port out, and Ladle takes a free one.",
+            port=port,
+            strerror=os.strerror(error.errno or 0),
         ) from None
     # Without this, each small answer waits 40 ms for the browser's acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -75,7 +79,7 @@ def _listening(port: int) -> socket.socket:
 
 @contextmanager
 def _scratch_in(root: Path) -> Iterator[Path]:
-    """Uploads and unpacked archives stay in the app's folder too."""
+    """Move the temporary folder into the app's own, so that uploads stay there too."""
     for left in root.glob(f"{_SCRATCH}*"):
         owner = left.name.removeprefix(_SCRATCH).partition("-")[0]
         if owner.isdecimal() and len(owner) < 10 and not psutil.pid_exists(int(owner)):

@@ -6,22 +6,23 @@ So the paths that a model records are relative, and its commands work in a copy 
 import os
 import re
 import shutil
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from msgspec import Struct
 
-from ladle.app import notices, records
+from ladle.app import labels, notices, records
 from ladle.app.choices import Changes, Choices, Reading
 from ladle.app.folders import new_folder
-from ladle.core.options import FitOptions
 from ladle.corpus import Corpus
+from ladle.corpus.reading import read_corpus
 from ladle.errors import LadleError
-from ladle.estimator import load
-from ladle.locales import say
-from ladle.readers import building
+from ladle.locales import Language, say, verbatim
+from ladle.operations import training
+from ladle.options.fitting import FitOptions
+from ladle.options.groups import Question
 from ladle.readers.manifest import MANIFEST, MODEL
-from ladle.report.groups import N_REFITS
 from ladle.runs import evolution_folder, jobs
 from ladle.runs.new_input import NewInput, Tally
 from ladle.runs.ownership import is_unchanged
@@ -29,10 +30,15 @@ from ladle.runtime.progress import activity, note
 from ladle.storage import model_file
 from ladle.studies import refits
 from ladle.studies.choice import choose
+from ladle.studies.refits import N_REFITS
 from ladle.text.encoder import DownloadError
 
-RECORD, KEYWORDS, MIXES = ".ladle-task.json", "keywords.txt", "mixes.xlsx"
-RESULT, EVIDENCE, EVOLUTION = ".ladle-result.json", ".ladle-choice.json", "evolution"
+RECORD = ".ladle-task.json"
+KEYWORDS = "keywords.txt"
+MIXES = "mixes.xlsx"
+RESULT = ".ladle-result.json"
+EVIDENCE = ".ladle-choice.json"
+EVOLUTION = "evolution"
 _HERE = jobs.Resources()
 N_SEEDS = 3  # for each number of topics that is compared
 _N_PREVIEWED = 8
@@ -49,12 +55,10 @@ def _allow_download(is_allowed: bool) -> None:
 
 
 def _corpus(source: str, choices: Choices) -> Corpus:
-    """`source` is the input, or a model of the same documents if the project has no input."""
+    """Read `source`: the input, or a model of the same documents if there is no input."""
     if Path(source).name == MODEL:
-        return load(source).corpus_
-    reading = choices.reading
-    options = choices.text_options()
-    return Corpus.of(building.read([source], reading.options(), reading.split, options, -1))
+        return model_file.load(source).require_documents().corpus
+    return read_corpus([source], choices.reading.options(), choices.text_options(), -1)
 
 
 class Fit(Task):
@@ -69,17 +73,17 @@ class Fit(Task):
         fitting, folder = self.choices.fitting, Path(self.version)
         _allow_download(fitting.encoder)
         try:
-            jobs.train(
-                lambda _: _corpus(self.source, self.choices),
+            checked = partial(
+                training.Fit,
                 self.n_topics,
                 FitOptions(random_state=self.seed),
-                jobs.Destination(folder),
-                _HERE,
                 keywords=folder / KEYWORDS if fitting.keywords.strip() else None,
                 encoder="auto" if fitting.encoder else None,
                 vectors=Path(self.vectors) if self.vectors else None,
                 labels=fitting.labels or None,
             )
+            to = jobs.Destination(folder)
+            jobs.train(lambda _: _corpus(self.source, self.choices), checked, to, _HERE)
         except LadleError:
             # A fit that could not begin is no version. The form still has all that was typed.
             if {path.name for path in folder.iterdir()} <= {RECORD, KEYWORDS}:
@@ -133,7 +137,7 @@ def fingerprint(choices: Choices) -> str:
 
 
 def refit_files(model: Path) -> list[Path]:
-    """Their names hold the model's time, so that a model that was changed has none."""
+    """Name the files of a model's refits. The names hold its time, so a change voids them."""
     stamp = model.stat().st_mtime_ns
     return [model.with_name(f".refit-{stamp}-{number}.ladle") for number in range(N_REFITS)]
 
@@ -143,10 +147,14 @@ class Refit(Task):
 
     def run(self) -> None:
         path = Path(self.version, MODEL)
-        others = refits.refits(load(path).model_, N_REFITS, _HERE.n_jobs)
-        for number, file in enumerate(refit_files(path), 1):
-            note(say("Fit {number} of {total}", number=number, total=N_REFITS).en)
-            model_file.save(next(others), file)
+        before = model_file.load(path)
+        refitting, others = refits.refits(before, N_REFITS, _HERE.n_jobs), []
+        for number in range(1, N_REFITS + 1):
+            note(say("Fit {number} of {total}", number=number, total=N_REFITS))
+            others.append(next(refitting))
+        jobs.change(path, lambda model: refits.stability(model, others)[1])
+        for other, file in zip(others, refit_files(path), strict=True):
+            model_file.save(other, file)
 
 
 class Evolve(Task):
@@ -157,13 +165,15 @@ class Evolve(Task):
 
     def run(self) -> None:
         version = Path(self.version)
-        lda, earlier = load(version / MODEL), latest_evolution(version)
+        model, earlier = model_file.load(version / MODEL), latest_evolution(version)
         folder = new_folder(version, EVOLUTION, _evolution_number(earlier) + 1 if earlier else None)
-        question = {"by": self.by, "periods": self.periods or None}
-        options = FitOptions(random_state=lda.model_.settings.seed)
+        question = Question(self.by, periods=self.periods or None)
+        options = FitOptions(random_state=model.settings.seed)
         to = jobs.Destination(folder)
         try:
-            evolution_folder.fill(lambda: lda.corpus_, self.n_topics, question, options, to, -1)
+            evolution_folder.fill(
+                lambda: model.require_documents().corpus, self.n_topics, question, options, to, -1
+            )
         except BaseException:
             shutil.rmtree(folder)
             raise
@@ -180,7 +190,7 @@ def latest_evolution(version: Path) -> Path | None:
 
 
 def _evolution_number(folder: Path | None) -> int:
-    """1 for evolution, 2 for evolution-2, and 0 for anything else."""
+    """Return 1 for the folder evolution, 2 for evolution-2, and 0 for any other."""
     found = re.fullmatch(rf"{EVOLUTION}(?:-(\d{{1,9}}))?", folder.name if folder else "")
     return int(found[1] or 1) if found else 0
 
@@ -194,6 +204,7 @@ class Applied(Struct):
     columns: list[str]
     notes: list[str]
     first: list[tuple[str, int, float]]  # an excerpt, its top topic (-1 if none) and the share
+    translated_notes: dict[Language, list[str]] = {}  # release 0.1.0 stored none
 
 
 class Apply(Task):
@@ -207,7 +218,7 @@ class Apply(Task):
     def run(self) -> None:
         _allow_download(self.may_download)
         tallies, notes = list[Tally](), list[str]()
-        new = NewInput([self.source], self.reading.options(), None, tallies.append)
+        new = NewInput([self.source], self.reading.options(), tallies.append)
         path, output = Path(self.version, MODEL), Path(self.folder, MIXES)
         try:
             with notices.warnings_to(notes.append):  # they stay with the result
@@ -215,16 +226,20 @@ class Apply(Task):
         except DownloadError:
             if self.may_download:
                 raise
-            said = say(
+            raise LadleError(
                 "The encoder is not on this computer. Tick its box, and bring the texts again."
-            )
-            raise LadleError(said.en) from None
+            ) from None
         is_blank = model.is_blank(corpus, slice(_N_PREVIEWED))
         first = [
             (excerpt, -1 if blank else int(mix.argmax()), float(mix.max()))
             for excerpt, mix, blank in zip(corpus.excerpts or (), mixes, is_blank, strict=False)
         ]
         findings, n_documents = tallies[0].findings, tallies[0].n_documents
-        notes += [*findings.notes, *map("{file}: {reason}".format_map, findings.skipped)]
+        notes += [*findings.notes, *(say("{file}: {reason}", **each) for each in findings.skipped)]
         columns = list(dict.fromkeys(findings.text_columns))
-        records.write(Path(self.folder, RESULT), Applied(n_documents, columns, notes, first))
+        shown = {
+            language: [verbatim(said).text(language, labels.spelling(language)) for said in notes]
+            for language in get_args(Language)
+        }
+        applied = Applied(n_documents, columns, shown.pop("en"), first, shown)
+        records.write(Path(self.folder, RESULT), applied)

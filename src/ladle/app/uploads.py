@@ -15,8 +15,11 @@ from ladle.app.projects import inside
 from ladle.errors import LadleError
 from ladle.locales import say
 
-MOST_BYTES, MOST_FILES = 2 * 10**9, 100_000
-_LONGEST_LIST, _DEEPEST, _CHUNK = 50_000_000, 30, 1 << 20
+MOST_BYTES = 2 * 10**9  # of one upload; more is work for the command line
+MOST_FILES = 100_000  # of one upload, which a browser must list
+_LONGEST_LIST = 50_000_000  # bytes of the files' names
+_DEEPEST = 30  # folders in a file's path
+_CHUNK = 1 << 20  # bytes that are copied at once
 _Listing = list[tuple[str, Annotated[int, msgspec.Meta(ge=0)]]]
 TOO_MUCH = say(
     "The app takes up to {gigabytes} GB and {n_files:,} files at a time. For more, use the "
@@ -46,22 +49,22 @@ def receive(chunks: Iterator[bytes], folder: Path) -> None:
     try:
         listing = msgspec.json.decode(body.readline(_LONGEST_LIST), type=_Listing)
     except (msgspec.DecodeError, UnicodeError):
-        raise LadleError(_INCOMPLETE.en) from None
+        raise LadleError(_INCOMPLETE) from None
     total = sum(size for _, size in listing)
     if not listing:
-        raise LadleError(say("There are no files in that folder.").en)
+        raise LadleError("There are no files in that folder.")
     if len(listing) > MOST_FILES or total > MOST_BYTES:
-        raise LadleError(TOO_MUCH.en)
+        raise LadleError(TOO_MUCH)
     if total > shutil.disk_usage(folder).free:
-        raise LadleError(say("The disk has no room for these files.").en)
+        raise LadleError("The disk has no room for these files.")
     for name, size in listing:
         with _opened(folder, name) as file:
             while size and (chunk := body.read(min(size, _CHUNK))):
                 size -= file.write(chunk)
         if size:
-            raise LadleError(_INCOMPLETE.en)
+            raise LadleError(_INCOMPLETE)
     if body.read(1):
-        raise LadleError(_INCOMPLETE.en)
+        raise LadleError(_INCOMPLETE)
 
 
 def _opened(folder: Path, name: str) -> Any:
@@ -76,4 +79,4 @@ def _opened(folder: Path, name: str) -> Any:
         said = say("Two of the files are called {name}. Rename one of them.", name=name[:200])
     except (ValueError, OSError):
         said = say("A file can't be called {name} here. Rename it.", name=name[:200])
-    raise LadleError(said.en)
+    raise LadleError(said)

@@ -8,7 +8,8 @@ import warnings
 from functools import partial
 
 from ladle.cli import streams
-from ladle.errors import LadleError
+from ladle.errors import OUT_OF_MEMORY, LadleError
+from ladle.locales import message_of, together, verbatim
 from ladle.runtime import signals
 
 
@@ -36,11 +37,13 @@ def _run(results: streams.Forgiving) -> None:
         finally:
             results.flush()
             if results.failure:
-                raise LadleError(f"The output can't be written: {results.failure.strerror}.")
+                raise LadleError(
+                    "The output can't be written: {strerror}.", strerror=results.failure.strerror
+                )
     except LadleError as error:
-        _fail(" ".join([str(error), *getattr(error, "__notes__", ())]))
+        _fail(together([message_of(error), *getattr(error, "__notes__", ())]))
     except MemoryError:
-        _fail("The job ran out of memory. Use fewer topics, documents or words.")
+        _fail(OUT_OF_MEMORY)
     except OSError as error:
         where = (
             f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
@@ -48,16 +51,16 @@ def _run(results: streams.Forgiving) -> None:
         _fail(f"{where}{error.strerror or error}.")
 
 
-def _warn(shown: set[str], message: Warning | str, *_: object, **__: object) -> None:
+def _warn(shown: set[str], message: Warning, *_: object, **__: object) -> None:
     from ladle.cli.printing import tell
 
     if str(message) not in shown:
         shown.add(str(message))
-        tell(f"Warning: {message}")
+        tell(f"Warning: {message_of(message).text()}")
 
 
 def _fail(message: str) -> None:
     from ladle.cli.printing import tell
 
-    tell(f"Error: {message}")
+    tell(f"Error: {verbatim(message).text()}")
     sys.exit(2)

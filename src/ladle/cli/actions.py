@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,24 +9,35 @@ from typing import Any
 import msgspec
 import numpy as np
 
-import ladle
-from ladle.cli import printing, values
-from ladle.cli.options import Display, Edits, Fitting, Reading, Running, Steering, Words
-from ladle.corpus import Corpus, cluster_reading
+from ladle.cli import printing, values, word_lists
+from ladle.cli.options import Display, Edits, Running, Steering
+from ladle.cli.values import Typed
+from ladle.corpus import Corpus
+from ladle.corpus.reading import read_corpus
 from ladle.errors import LadleError, missing_extra
-from ladle.estimator import load
-from ladle.evaluate.matching import RECURS_FROM
+from ladle.evaluate import columns
+from ladle.evaluate.further_tables import further_tables
+from ladle.evaluate.matching import RECURS_FROM, comparison
+from ladle.evaluate.topic_table import DIAGNOSTICS, LISTING, topic_table
 from ladle.evaluate.topics import check_ranking
-from ladle.evaluate.verdict import verdict as judge
-from ladle.readers import building
-from ladle.readers.manifest import DOCUMENTS, MODEL, REPORT, TOPICS, ReportOptions
-from ladle.report import evolution, exports
+from ladle.evaluate.verdict import judged
+from ladle.locales import together, verbatim
+from ladle.model.fitted import Model
+from ladle.operations import files
+from ladle.operations.inference import Reader
+from ladle.operations.training import Fit
+from ladle.options.fitting import FitOptions
+from ladle.options.groups import Question
+from ladle.options.reading import ReadOptions
+from ladle.readers.manifest import DOCUMENTS, MODEL, REPORT, TOPICS
+from ladle.report import evolution, exports, page
+from ladle.report.options import ReportOptions
 from ladle.runs import demo as demo_data
 from ladle.runs import evolution_folder, jobs, ownership, results
-from ladle.runs.claims import claimed
 from ladle.runs.folder import Outcome
+from ladle.runs.locks import claimed
 from ladle.runs.new_input import NewInput
-from ladle.storage import tables
+from ladle.storage import model_file, tables
 from ladle.storage.atomic import replacing
 from ladle.storage.sheets import Sheet
 from ladle.studies import choice, refits
@@ -37,17 +47,14 @@ _CHARTED_ALONE = ("perplexity", "coherence")
 
 
 def _read(
-    inputs: Sequence[str], reading: Reading, words: Words, n_jobs: int, client: Any = None
+    inputs: Sequence[str], reading: ReadOptions, words: Typed, n_jobs: int, client: Any = None
 ) -> Corpus:
-    arguments = inputs, values.read_options(reading), reading.split, values.text_options(words)
-    if client is None:
-        return Corpus.of(building.read(*arguments, n_jobs))
-    return cluster_reading.read(client, *arguments)
+    return read_corpus(inputs, reading, word_lists.text_options(words), n_jobs, client)
 
 
-def _new_input(inputs: Sequence[str], reading: Reading, display: Display) -> NewInput:
+def _new_input(inputs: Sequence[str], reading: ReadOptions, display: Display) -> NewInput:
     when_read = partial(printing.tell_new_input, display=display)
-    return NewInput(inputs, values.read_options(reading), reading.split, when_read)
+    return NewInput(inputs, reading, when_read)
 
 
 def _described(corpus: Corpus, display: Display) -> Corpus:
@@ -55,39 +62,46 @@ def _described(corpus: Corpus, display: Display) -> Corpus:
     return corpus
 
 
+def _print_topics(model: Model, display: Display, n_words: int = 10, relevance: float = 1) -> None:
+    """Print them, with their names only if any says more than its first words."""
+    shown = [c for c in LISTING if c != columns.NAME or model.names or display.json]
+    table = topic_table(model, shown, n_words, relevance)
+    if display.json:
+        printing.print_json(printing.records(table.frame()))
+    else:
+        printing.print_table(table)
+
+
 def _show(outcome: Outcome, display: Display) -> None:
-    lda, places = outcome
-    printing.print_topics(lda.topics(), display, bool(lda.model_.names))
+    model, places = outcome
+    _print_topics(model, display)
     names = f"{places[TOPICS].name}, {places[DOCUMENTS].name} and {places[MODEL].name}"
     printing.tell(f"Wrote {names}. Open {places[REPORT]}", display)
+    if (stage := model.history.stages[-1]).kind == "refine":
+        for sentence in model.history.refinements[-1].described():
+            (printing.tell if display.json else printing.print_line)(sentence)
+    if stage.kind != "import":
+        printing.tell_verdict(judged(model), display)
 
 
 def train(
     inputs: Sequence[str],
-    reading: Reading,
-    words: Words,
+    reading: ReadOptions,
+    words: Typed,
     k: int | None,
     steering: Steering,
-    fitting: Fitting,
+    fitting: FitOptions,
     output: Path,
     running: Running,
     display: Display,
 ) -> None:
     outcome = jobs.train(
         lambda client: _described(_read(inputs, reading, words, running.jobs, client), display),
-        k,
-        values.fit_options(fitting, steering),
+        partial(Fit, k, fitting, **vars(steering)),
         _destination(output, running, inputs, reading, words, steering),
         jobs.Resources(running.jobs, running.cluster),
-        steering.keywords,
-        steering.earlier,
-        steering.encoder,
-        steering.vectors,
-        steering.labels,
-        steering.covariates or (),
     )
     _show(outcome, display)
-    printing.tell_verdict(outcome.lda.verdict(), display)
 
 
 def _destination(output: Path, running: Running, *given: Any) -> jobs.Destination:
@@ -95,24 +109,22 @@ def _destination(output: Path, running: Running, *given: Any) -> jobs.Destinatio
 
 
 def demo(
-    k: int | None, fitting: Fitting, output: Path | None, running: Running, display: Display
+    k: int | None, fitting: FitOptions, output: Path | None, running: Running, display: Display
 ) -> None:
     outcome = jobs.train(
         lambda _: _described(demo_data.speeches(), display),
-        demo_data.N_TOPICS if k is None else k,
-        values.fit_options(fitting),
+        partial(Fit, demo_data.N_TOPICS if k is None else k, fitting),
         _destination(output or demo_data.fresh_folder(), running),
         jobs.Resources(running.jobs, running.cluster),
     )
     _show(outcome, display)
-    printing.tell_verdict(outcome.lda.verdict(), display)
 
 
 def open_app(folder: Path, port: int, opens_browser: bool) -> None:
     try:
         from ladle.app.server import serve
     except ModuleNotFoundError:
-        raise missing_extra("The app", "app") from None
+        raise missing_extra("app") from None
 
     def announce(address: str) -> None:
         print(address, flush=True)
@@ -123,7 +135,7 @@ def open_app(folder: Path, port: int, opens_browser: bool) -> None:
 
 
 def inspect(
-    inputs: Sequence[str], reading: Reading, words: Words, n_jobs: int, display: Display
+    inputs: Sequence[str], reading: ReadOptions, words: Typed, n_jobs: int, display: Display
 ) -> None:
     summary = _read(inputs, reading, words, n_jobs).summary()
     (printing.print_json if display.json else printing.print_reading)(summary)
@@ -138,11 +150,16 @@ def topics(
     display: Display,
 ) -> None:
     given = values.renamings(rename)
-    lda = results.opened(path) if not given and not names else None
-    if lda is None:
-        check_ranking(n_words, relevance)  # before anything is stored
-        lda = jobs.rename(path, names, given)
-    printing.print_topics(lda.topics(n_words, relevance), display, bool(lda.model_.names))
+    check_ranking(n_words, relevance)  # before anything is stored
+
+    def named(model: Model) -> Model:
+        return files.with_names(files.with_names(model, names or {}), given)
+
+    if given or names:
+        model = files.usable(jobs.change(path, named, [names] if names else []))
+    else:
+        model = results.opened(path)
+    _print_topics(model, display, n_words, relevance)
 
 
 def infer(
@@ -150,53 +167,58 @@ def infer(
     inputs: Sequence[str],
     output: Path,
     vectors: Path | None,
-    reading: Reading,
+    reading: ReadOptions,
     n_jobs: int,
     force: bool,
     display: Display,
 ) -> None:
     read = values.paths_in(path, inputs, reading, vectors)
     jobs.infer(path, _new_input(inputs, reading, display), output, vectors, n_jobs, force, read)
-    printing.tell(f"Wrote {output}", display)
+    printing.tell_written([output], display)
 
 
 def evaluate(
     path: Path,
     inputs: Sequence[str],
     seeds: int | None,
-    reading: Reading,
+    reading: ReadOptions,
     n_jobs: int,
     display: Display,
 ) -> None:
-    lda = results.opened(path).set_params(n_jobs=n_jobs)
+    model, found = results.opened(path), dict[str, Any]()
     if seeds is not None:
-        refits.check_refitting(lda.model_, seeds)
-    held_out = {}
+        refits.check_refitting(model, seeds)
     if inputs:
-        score = lda.score(_new_input(inputs, reading, display).read(lda.model_))
-        held_out = {"perplexity": float(np.exp(-score)), "score": score}
-    table, refitted = lda.diagnostics(), {}
+        score = Reader(model, n_jobs).score(_new_input(inputs, reading, display).read(model))
+        found = {"perplexity": float(np.exp(-score)), "score": score}
     if seeds is not None:
-        stability = lda.stability(seeds)
-        table = table.join(stability[["recurs", "overlap"]])
-        refitted = {"stability": printing.records(stability)}
-        table["reliability"] = stability["overlap"]  # whole refits are the better evidence
-    verdict = judge(lda.model_, table["reliability"].to_numpy())
+        stability, model = refits.stability(model, refits.refits(model, seeds, n_jobs))
+        found["stability"] = printing.records(stability)
+        if jobs.store_reliability(path, model):
+            printing.tell(f"Stored the reliability in {path} and the results beside it.", display)
+    verdict = judged(model)
     if display.json:
-        found = {"diagnostics": printing.records(table), "verdict": asdict(verdict)}
-        printing.print_json(found | held_out | refitted)
+        table = topic_table(model, DIAGNOSTICS).frame()
+        if seeds is not None:
+            table = table.join(stability[["recurs", "overlap"]])
+        reasons = [reason.text() for reason in verdict.reasons]
+        graded = {"grade": verdict.grade, "reasons": reasons}
+        printing.print_json({"diagnostics": printing.records(table), "verdict": graded} | found)
         return
-    printing.print_diagnostics(table)
-    if held_out:
-        printing.say(f"Perplexity: {held_out['perplexity']:.1f}")
-    printing.print_verdict(verdict, printing.say)
+    shown = [columns.USABLE_C_V if column == columns.C_V else column for column in DIAGNOSTICS]
+    for each in [topic_table(model, shown).filled(), *further_tables(model)]:
+        printing.print_table(each)
+        printing.print_line(together([*each.meanings(), each.notes]))
+    if "perplexity" in found:
+        printing.print_line(f"Perplexity: {found['perplexity']:.1f}")
+    printing.print_verdict(verdict, printing.print_line)
 
 
 def compare(first: Path, second: Path, display: Display) -> None:
-    ours, theirs = (load(path, on_disk=True) for path in (first, second))
-    table = ladle.compare(ours, theirs)
+    ours, theirs = (files.model_of(path, verbatim("compare")) for path in (first, second))
+    table = comparison(ours, theirs)
     recurs = table["overlap"] >= RECURS_FROM
-    their_topics = theirs.topics()
+    their_topics = topic_table(theirs).frame()
     alone = {
         "only_in_a": table[~recurs],
         "only_in_b": their_topics[~their_topics["topic"].isin(table["match"][recurs])],
@@ -206,7 +228,7 @@ def compare(first: Path, second: Path, display: Display) -> None:
         printing.print_json({"matches": printing.records(table), **numbers})
         return
     printing.print_table(table)
-    printing.say(
+    printing.print_line(
         f"{recurs.sum()} of {len(table)} topics share at least 7 of their 10 top words "
         "with their match."
     )
@@ -215,7 +237,7 @@ def compare(first: Path, second: Path, display: Display) -> None:
             listed = "; ".join(
                 f"{topic} ({name})" for topic, name in zip(rows["topic"], rows["name"], strict=True)
             )
-            printing.say(f"With no such counterpart, in {path}: {listed}")
+            printing.print_line(f"With no such counterpart, in {path}: {listed}")
 
 
 def choose(
@@ -223,50 +245,50 @@ def choose(
     k: str,
     seeds: int,
     output: Path | None,
-    reading: Reading,
-    words: Words,
-    fitting: Fitting,
+    reading: ReadOptions,
+    words: Typed,
+    fitting: FitOptions,
     n_jobs: int,
     force: bool,
     display: Display,
 ) -> None:
-    candidates, options = values.topic_counts(k), values.fit_options(fitting)
+    candidates = values.topic_counts(k)
     for candidate in candidates:
-        Recipe(candidate, options)  # before the input is read
+        Recipe(candidate, fitting)  # before the input is read
     read = values.paths_in(inputs, reading, words)
-    files = [] if output is None else _choice_files(output)
+    written = [] if output is None else _choice_files(output)
     with (
-        claimed(files[0].parent, [file.name for file in files], force, read)
-        if files
+        claimed(written[0].parent, [file.name for file in written], force, read)
+        if written
         else nullcontext()
     ):
         corpus = _described(_read(inputs, reading, words, n_jobs), display)
-        given = {name: value for name, value in vars(options).items() if name != "keyword_weight"}
+        given = {name: value for name, value in vars(fitting).items() if name != "keyword_weight"}
         found = choice.choose(corpus, candidates, n_seeds=seeds, n_jobs=n_jobs, **given)
         if display.json:
             printing.print_json(vars(found) | {"table": printing.records(found.table)})
         else:
             printing.print_table(found.brief())
-            printing.say(f"Recommended: {found.best}. {found.reason}")
-        if files:
-            _write_choice(found, files, display)
+            printing.print_line(f"Recommended: {found.best}. {found.reason}")
+        if written:
+            _write_choice(found, written, display)
 
 
 def _choice_files(output: Path) -> list[Path]:
-    """The table, the figure of all measures, and those of single ones."""
+    """Name the table, the figure of all measures, and the figures of single ones."""
     is_table = output.suffix.lower() in tables.SUFFIXES and not output.is_dir()
     table = output if is_table else output / "choice.csv"
     alone = [table.with_name(f"{table.stem}-{measure}.png") for measure in _CHARTED_ALONE]
     return [table, table.with_suffix(".png"), *alone]
 
 
-def _write_choice(found: choice.Choice, files: Sequence[Path], display: Display) -> None:
-    table, *figures = files
+def _write_choice(found: choice.Choice, written: Sequence[Path], display: Display) -> None:
+    table, *figures = written
     tables.write_table(table, Sheet("Choice", [tables.columns_of(found.table)]))
     try:
         from ladle import plot
     except ImportError:
-        printing.tell(f"Wrote {table}. {missing_extra('The figure', 'plot')}")
+        printing.tell(f"Wrote {table}. {missing_extra('plot')}")
         return
     for figure, measure in zip(figures, (None, *_CHARTED_ALONE), strict=True):
         with replacing(figure) as file:
@@ -276,11 +298,11 @@ def _write_choice(found: choice.Choice, files: Sequence[Path], display: Display)
 
 def evolve(
     inputs: Sequence[str],
-    reading: Reading,
-    words: Words,
+    reading: ReadOptions,
+    words: Typed,
     k: str,
-    fitting: Fitting,
-    question: dict[str, Any],
+    fitting: FitOptions,
+    question: Question,
     output: Path,
     running: Running,
     display: Display,
@@ -289,17 +311,17 @@ def evolve(
         lambda: _described(_read(inputs, reading, words, running.jobs), display),
         "auto" if k.strip().lower() == "auto" else values.numbers(k, "-k"),
         question,
-        values.fit_options(fitting),
+        fitting,
         _destination(output, running, inputs, reading, words),
         running.jobs,
     )
     if display.json:
         rows = {name: printing.records(getattr(found, name)) for name in ("events", "links")}
-        printing.print_json({"periods": found.periods} | rows)
+        printing.print_json({"periods": found.labels} | rows)
     else:
         if not found.events.empty:
             printing.print_table(evolution_folder.named_events(found))
-        printing.say(evolution.outcome(found.timeline()).en)
+        printing.print_line(evolution.outcome(found))
     printing.tell(f"Wrote tables and models. Open {output / evolution_folder.PAGE}", display)
 
 
@@ -309,7 +331,7 @@ def resume(
     add: Sequence[str],
     freeze: bool,
     vectors: Path | None,
-    reading: Reading,
+    reading: ReadOptions,
     n_jobs: int,
     cluster: str | None,
     no_documents: bool,
@@ -326,7 +348,6 @@ def resume(
         freeze,
     )
     _show(outcome, display)
-    printing.tell_verdict(outcome.lda.verdict(), display)
 
 
 def refine(
@@ -334,43 +355,30 @@ def refine(
 ) -> None:
     outcome = jobs.refine(
         path,
-        values.edit_options(edits) | {"n_iter": sweeps},
+        word_lists.edit_options(edits) | {"n_iter": sweeps},
         _destination(output, running, path, edits),
         jobs.Resources(running.jobs, running.cluster),
     )
     _show(outcome, display)
-    for sentence in outcome.lda.refinements_[-1].sentences():
-        (printing.tell if display.json else printing.say)(sentence)
-    printing.tell_verdict(outcome.lda.verdict(), display)
 
 
-def report(
-    path: Path,
-    output: Path,
-    by: str | None,
-    controls: Sequence[str] | None,
-    cluster_by: str,
-    show: Sequence[str] | None,
-    language: str | None,
-    no_documents: bool,
-    force: bool,
-    display: Display,
-) -> None:
+def report(path: Path, output: Path, typed: Typed, force: bool, display: Display) -> None:
     if output.suffix.lower() in {*tables.SUFFIXES, *tables.UNWRITTEN} - {".html"}:
         raise LadleError(
-            f"A report is an .html page, not {output.suffix}. For tables or a Word file, use "
-            "ladle export; for a PDF, print the page."
+            "A report is an .html page, not {suffix}. For tables or a Word file, use ladle "
+            "export; for a PDF, print the page.",
+            suffix=output.suffix,
         )
     with claimed(output.parent, [output.name], force, values.paths_in(path)):
-        lda = load(path)
-        columns = values.columns(controls, lda.model_)
-        shown = tuple(values.columns(show, lda.model_) or ())
-        options = ReportOptions(not no_documents, by, columns, cluster_by, language, shown)
-        lda.report(output, **msgspec.structs.asdict(options))
+        model = files.usable(model_file.load(path))
+        controls = word_lists.columns(typed.get("controls"), model)
+        show = tuple(word_lists.columns(typed["show"], model) or ())
+        options = msgspec.structs.replace(ReportOptions(**typed), controls=controls, show=show)
+        page.write(model, output, **msgspec.structs.asdict(options))
         places = results.places_of(path, REPORT)
         if output.is_file() and output.resolve() in [place.resolve() for place in places]:
             ownership.record(output, ownership.digest_of(path), options)
-    printing.tell(f"Wrote {output}", display)
+    printing.tell_written([output], display)
 
 
 def export(
@@ -382,14 +390,13 @@ def export(
     force: bool,
     display: Display,
 ) -> None:
-    lda = results.opened(path)
-    files = exports.files_for(lda.model_, output, to)
-    place, names = files[0].parent, [file.name for file in files]
-    with claimed(place, names, force, [path]):
-        shown = values.columns(show, lda.model_) or ()
-        for command in lda.export(output, to, language=language, show=shown).commands:
-            printing.say(command)
-    printing.tell(f"Wrote {' and '.join(map(str, files))}", display)
+    model = results.opened(path)
+    written = exports.files_for(model, output, to)
+    with claimed(written[0].parent, [file.name for file in written], force, [path]):
+        shown = word_lists.columns(show, model) or ()
+        for command in exports.export(model, output, to, language, shown).commands:
+            (printing.tell if display.json else printing.print_line)(command)
+    printing.tell_written(written, display)
 
 
 def import_state(

@@ -8,15 +8,21 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option, Typer
 
 import ladle
+from ladle.cli.flags import (
+    Fitting,
+    Flags,
+    Reading,
+    SteeredFitting,
+    Words,
+    asking,
+    flags_of,
+    flattened,
+)
 from ladle.cli.help import GroupedCommand
 from ladle.cli.options import (
     Cluster,
-    ClusterBy,
-    Controls,
-    DayFirst,
     Display,
     Edits,
-    Fitting,
     Force,
     Inputs,
     Jobs,
@@ -25,18 +31,14 @@ from ladle.cli.options import (
     NewVectors,
     NoDocuments,
     Output,
-    Period,
-    Periods,
-    Reading,
     Running,
     Seed,
     Show,
     Steering,
     TableOrFigure,
-    Weights,
-    Words,
-    with_groups,
 )
+from ladle.locales import verbatim
+from ladle.options.groups import Question
 
 app = Typer(
     no_args_is_help=True,
@@ -52,16 +54,18 @@ def command(function: Callable[..., None]) -> None:
     def showing(**given: Any) -> None:
         from ladle.cli.printing import tell
         from ladle.cli.progress import progress_shown
+        from ladle.runtime.threads import limited_to
 
+        n_jobs = given["running"].jobs if "running" in given else given.get("jobs", -1)
         try:
-            with progress_shown(given["display"]):
+            with progress_shown(given["display"]), limited_to(n_jobs):
                 function(**given)
         except KeyboardInterrupt as interrupt:
             for advice in getattr(interrupt, "__notes__", ()):
-                tell(f"Stopped. {advice}")
+                tell(f"Stopped. {verbatim(advice).text()}")
             raise
 
-    app.command(function.__name__.rstrip("_"), cls=GroupedCommand)(with_groups(showing))
+    app.command(function.__name__.rstrip("_"), cls=GroupedCommand)(flattened(showing))
 
 
 def _print_version(asked: bool) -> None:
@@ -135,7 +139,7 @@ def train(
     reading: Reading,
     words: Words,
     steering: Steering,
-    fitting: Fitting,
+    fitting: SteeredFitting,
     running: Running,
     display: Display,
 ) -> None:
@@ -191,7 +195,7 @@ def evaluate(
     ] = None,
     *,
     seeds: Annotated[
-        int | None, Option(help="Fit again with this many other seeds, to see which topics recur.")
+        int | None, Option(help="Measure reliability by this many whole refits, and store it.")
     ] = None,
     reading: Reading,
     jobs: Jobs = -1,
@@ -219,20 +223,10 @@ def compare(
 def effects(
     model: ModelPath,
     *,
-    by: Annotated[str, Option(help="A column of categories, numbers or dates.")],
-    controls: Controls = None,
-    cluster_by: ClusterBy = "auto",
-    reference: Annotated[
-        str | None, Option(help="The level to compare with. The default is the largest.")
-    ] = None,
+    question: Annotated[Question, asking("controls", "reference", "weights", "interaction")],
     seeds: Annotated[
         int, Option(help="Fit again with this many other seeds, to see which findings hold.")
     ] = 0,
-    weights: Weights = None,
-    interaction: Annotated[
-        str | None, Option(help="A second column, on which the effect may depend.")
-    ] = None,
-    day_first: DayFirst = None,
     output: TableOrFigure = None,
     language: Language = None,
     force: Force = False,
@@ -241,28 +235,14 @@ def effects(
     """Test how topics' shares differ between groups, or change with a number or date."""
     from ladle.cli import groups
 
-    options = {
-        "cluster": cluster_by,
-        "reference": reference,
-        "dayfirst": day_first,
-        "n_seeds": seeds,
-        "weights": weights,
-        "interaction": interaction,
-    }
-    groups.effects(model, by, controls, options, output, language, force, display)
+    groups.effects(model, question, seeds, output, language, force, display)
 
 
 @command
 def prevalence(
     model: ModelPath,
     *,
-    by: Annotated[str, Option(help="A column of categories or dates.")],
-    within: Annotated[str | None, Option(help="A column; each group gets its own series.")] = None,
-    cluster_by: ClusterBy = "auto",
-    period: Period = None,
-    periods: Periods = None,
-    weights: Weights = None,
-    day_first: DayFirst = None,
+    question: Annotated[Question, asking("within", "period", "periods", "weights")],
     output: TableOrFigure = None,
     chart: Annotated[
         str, Option(help="The figure: panels (one per topic), intensity or heat-map.")
@@ -274,21 +254,15 @@ def prevalence(
     """Print each topic's mean share by group or over time."""
     from ladle.cli import groups
 
-    options = {"within": within, "cluster": cluster_by, "period": period, "dayfirst": day_first}
-    options |= {"periods": periods, "weights": weights}
-    groups.prevalence(model, by, options, output, chart, language, force, display)
+    groups.prevalence(model, question, output, chart, language, force, display)
 
 
 @command
 def words(
     model: ModelPath,
     *,
-    by: Annotated[str, Option(help="A column of categories or dates.")],
+    question: Annotated[Question, asking("period", "periods")],
     n_words: Annotated[int, Option("--words", help="How many words to show.")] = 10,
-    cluster_by: ClusterBy = "auto",
-    period: Period = None,
-    periods: Periods = None,
-    day_first: DayFirst = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="A .csv, .xlsx or .parquet table.")
     ] = None,
@@ -298,8 +272,7 @@ def words(
     """Print the words that each group or period uses more, within each topic."""
     from ladle.cli import groups
 
-    options = {"cluster": cluster_by, "period": period, "periods": periods, "dayfirst": day_first}
-    groups.words(model, by, n_words, options, output, force, display)
+    groups.words(model, question, n_words, output, force, display)
 
 
 @command
@@ -320,14 +293,11 @@ def metadata(
 def evolve(
     inputs: Inputs,
     *,
-    by: Annotated[str, Option(help="A column of dates, years or numbers.")],
-    periods: Periods = None,
+    question: Annotated[Question, asking("periods")],
     k: Annotated[
         str, Option("--topics", "-k", help="One number, one for each period as 6,8,8, or auto.")
     ],
     output: Output,
-    cluster_by: ClusterBy = "auto",
-    day_first: DayFirst = None,
     reading: Reading,
     words: Words,
     fitting: Fitting,
@@ -339,9 +309,8 @@ def evolve(
     """Fit each period, and find which topics are born, end, split or merge."""
     from ladle.cli import actions
 
-    options = {"by": by, "periods": periods, "cluster": cluster_by, "dayfirst": day_first}
     running = Running(jobs, None, no_documents, force)
-    actions.evolve(inputs, reading, words, k, fitting, options, output, running, display)
+    actions.evolve(inputs, reading, words, k, fitting, question, output, running, display)
 
 
 @command
@@ -353,9 +322,9 @@ def agree(
     display: Display,
 ) -> None:
     """Compare the topics with people's codes. Codes that were in the fit are cross-validated."""
-    from ladle.cli import checks
+    from ladle.cli import validation
 
-    checks.agree(model, codes, jobs, display)
+    validation.agree(model, codes, display)
 
 
 @command
@@ -374,9 +343,9 @@ def quiz(
     display: Display,
 ) -> None:
     """Write a page on which people look for intruders in the topics, or score their answers."""
-    from ladle.cli import checks
+    from ladle.cli import validation
 
-    checks.quiz(model, output, [*(score or ()), *(more or ())], language, force, display)
+    validation.quiz(model, output, [*(score or ()), *(more or ())], language, force, display)
 
 
 @command
@@ -390,9 +359,9 @@ def similar(
     display: Display,
 ) -> None:
     """Print the documents that are most like one document or text."""
-    from ladle.cli import checks
+    from ladle.cli import validation
 
-    checks.similar(model, id, text, n, vectors, display)
+    validation.similar(model, id, text, n, vectors, display)
 
 
 @command
@@ -469,8 +438,7 @@ def report(
     *,
     output: Output,
     by: Annotated[str | None, Option(help="The column whose differences to show.")] = None,
-    controls: Controls = None,
-    cluster_by: ClusterBy = "auto",
+    held: Annotated[dict[str, Any], Flags(flags_of(Question, ["controls", "cluster"]), dict)],
     show: Show = None,
     language: Language = None,
     no_documents: NoDocuments = False,
@@ -480,9 +448,8 @@ def report(
     """Write a model's report again."""
     from ladle.cli import actions
 
-    actions.report(
-        model, output, by, controls, cluster_by, show, language, no_documents, force, display
-    )
+    options = {"documents": not no_documents, "by": by, "language": language, "show": show}
+    actions.report(model, output, options | held, force, display)
 
 
 @command

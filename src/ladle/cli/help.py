@@ -1,12 +1,12 @@
 """Lists a command's flags under headings, with the ones that most people need first."""
 
-from collections.abc import Iterable
-from dataclasses import fields
+from collections.abc import Sequence
 from typing import Any
 
 from typer.core import TyperCommand
 
-from ladle.cli.options import Fitting, Reading, Steering, Words
+from ladle.cli.flags import Reading, SteeredFitting, Words, flags_in
+from ladle.cli.options import Steering
 
 # A flag that belongs to one command alone is also a main one.
 _MAIN = {"text", "language", "extra_stop_words", "random_state", "encoder"}
@@ -14,14 +14,14 @@ _GROUPS = {
     "Reading the input": Reading,
     "Choosing the words": Words,
     "Steering the topics": Steering,
-    "Fitting": Fitting,
+    "Fitting": SteeredFitting,
 }
 _MOST_IN_ONE_LIST = 20
 
 
 class GroupedCommand(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Typer has no flag whose value is optional, so a bare --encoder gets its default here."""
+        """Give a bare --encoder its default, since Typer has no flag with an optional value."""
         filled = []
         for word, following in zip(args, [*args[1:], "-"], strict=False):
             is_bare = word == "--encoder" and following.startswith("-")
@@ -39,9 +39,14 @@ class GroupedCommand(TyperCommand):
                     formatter.write_dl(records)
 
 
-def _sections(parameters: Iterable[Any]) -> dict[str, list[Any]]:
-    heading_of = {field.name: title for title, group in _GROUPS.items() for field in fields(group)}
-    heading_of |= dict.fromkeys(("jobs", "cluster"), "Fitting")
+def _sections(parameters: Sequence[Any]) -> dict[str, list[Any]]:
+    groups = {title: flags_in(group) for title, group in _GROUPS.items()}
+    heading_of = {
+        each.name: title for title, flags in groups.items() if flags for each in flags.parameters
+    }
+    heading_of |= {
+        each.name: "Fitting" for each in parameters if each.opts[0] in ("--jobs", "--cluster")
+    }
     heading_of |= dict.fromkeys(("no_documents", "force", "json", "quiet", "help"), "Output")
     sections: dict[str, list[Any]] = {
         heading: [] for heading in ("Arguments", "Main options", *_GROUPS, "Output")

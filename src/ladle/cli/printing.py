@@ -3,19 +3,22 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import rich.table
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from ladle.cli.options import Display
+from ladle.locales import NOTHING, Message
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ladle.evaluate.verdict import Verdict
+    from ladle.evaluate.tables import Table
+    from ladle.evaluate.verdict import Judgement
     from ladle.runs.new_input import Tally
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -23,15 +26,18 @@ _MOST_LISTED = 20
 
 
 def safe(value: object) -> str:
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(value))
+    return _CONTROL.sub(
+        lambda found: ascii(found[0])[1:-1],
+        value.text() if isinstance(value, Message) else str(value),
+    )
 
 
-def say(message: str) -> None:
+def print_line(message: str) -> None:
     print(safe(message))
 
 
 def tell(message: str, display: Display | None = None) -> None:
-    """With `display`, the message is progress, which --quiet hides."""
+    """Print to stderr. With `display`, the message is progress, which --quiet hides."""
     if display is None or not display.quiet:
         print(safe(message), file=sys.stderr, flush=True)
 
@@ -47,71 +53,48 @@ def print_json(value: Any) -> None:
     )
 
 
+def tell_written(files: Sequence[Path], display: Display) -> None:
+    """End a command whose whole result is in these files."""
+    if display.json:
+        print_json({"files": list(map(str, files))})
+    tell(f"Wrote {' and '.join(map(str, files))}", display)
+
+
 def records(table: "pd.DataFrame") -> list[Any]:
     return list(table.astype(object).where(table.notna(), None).to_dict("records"))
 
 
-def print_table(table: "pd.DataFrame") -> None:
-    def cell(name: object, value: Any) -> Text:
-        if value is None or value != value:  # missing
-            return Text("")
-        if isinstance(value, float) and name == "share":
-            value = f"{value:.1%}"
-        elif isinstance(value, float):
-            value = f"{value:.1f}" if abs(value) >= 100 else f"{value:.3f}"
-        return Text(safe(" ".join(value) if isinstance(value, list) else value))
+def print_table(table: "Table | pd.DataFrame") -> None:
+    """Print the rows under the columns' names, which are the same as in Python and in JSON."""
+    from ladle.evaluate.tables import Table
 
-    shown = Table(box=None, pad_edge=False)
-    for name in table:
-        shown.add_column(
-            Text(safe(name)),
-            justify="right" if table[name].dtype.kind in "if" else "left",
-            overflow="fold",
-        )
-    for row in table.to_dict("records"):
-        shown.add_row(*(cell(name, value) for name, value in row.items()))
+    table = table if isinstance(table, Table) else Table.of(NOTHING, table)
+    shown = rich.table.Table(box=None, pad_edge=False)
+    for name, cells in table.frame().items():
+        justify: Any = "right" if cells.dtype.kind in "if" else "left"
+        shown.add_column(Text(safe(name)), justify=justify, overflow="fold")
+    for row in table.rows():
+        shown.add_row(*(Text(safe(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else 400).print(shown)
 
 
-def print_topics(topics: "pd.DataFrame", display: Display, named: bool) -> None:
-    if display.json:
-        print_json(records(topics))
-    else:
-        print_table(topics if named else topics.drop(columns="name"))
-
-
-def print_diagnostics(table: "pd.DataFrame") -> None:
-    """With one figure for how well a topic comes back. The others are in the JSON."""
-    from ladle.evaluate.coherence import usable_c_v
-    from ladle.evaluate.recurrence import as_figure, level_of
-
-    shown = table.drop(columns=["support", "recurs", "overlap"], errors="ignore")
-    shown["c_v"] = usable_c_v(table["c_v"], table["npmi"])
-    shown["reliability"] = table["reliability"].map(
-        lambda r: f"{as_figure(r)} {level_of(r)}", "ignore"
-    )
-    print_table(shown.dropna(axis="columns", how="all"))
-    if table["reliability"].notna().any():
-        say("Reliability, from 0 to 1, is how well a topic comes back under another seed.")
-
-
-def print_verdict(verdict: "Verdict", write: Callable[[str], None]) -> None:
+def print_verdict(verdict: "Judgement", write: Callable[[str], None]) -> None:
     write(f"Verdict: {verdict.grade}.")
     for reason in verdict.reasons:
-        write(f"- {reason}")
+        write(f"- {safe(reason)}")
 
 
-def tell_verdict(verdict: "Verdict", display: Display) -> None:
-    """--quiet hides only good news."""
+def tell_verdict(verdict: "Judgement", display: Display) -> None:
+    """Print the verdict to stderr. --quiet hides it only if it is sound."""
     if verdict.grade != "sound" or not display.quiet:
         print_verdict(verdict, tell)
 
 
 def _left_out(summary: Mapping[str, Any]) -> Iterator[str]:
     skipped = [
-        f"Skipped {entry['file']}: {entry['reason']}" for entry in summary.get("skipped", ())
+        f"Skipped {entry['file']}: {safe(entry['reason'])}" for entry in summary.get("skipped", ())
     ]
-    notes = [f"Note: {note}" for note in summary.get("notes", ())]
+    notes = [f"Note: {safe(note)}" for note in summary.get("notes", ())]
     yield from skipped
     yield from notes[:_MOST_LISTED]
     if len(notes) > _MOST_LISTED:
@@ -173,6 +156,6 @@ def print_reading(summary: Mapping[str, Any]) -> None:
     }
     for name, value in lines.items():
         if value or value == 0:
-            say(f"{name:<15}{value:,}" if isinstance(value, int) else f"{name:<15}{value}")
+            print_line(f"{name:<15}{value:,}" if isinstance(value, int) else f"{name:<15}{value}")
     for line in _left_out(summary):
-        say(line)
+        print_line(line)

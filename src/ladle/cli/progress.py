@@ -33,7 +33,7 @@ class _Bar:
         if event.kind in ("began", "ended", "note") or event.done < self._done:
             self.close()
         if event.kind == "note":
-            tell(event.name)
+            tell(event.stage)
         elif event.kind != "ended":
             self._bar, self._done = self._bar or self._started(event), event.done
             state = {"description": safe(event), "completed": event.done, "total": event.total}

@@ -17,7 +17,8 @@ from ladle.core.priors import PRIOR_RANGE
 from ladle.core.tallies import Floats
 from ladle.runtime.memory import pieces
 
-MAX_DIMENSIONS, MAX_LEVELS = 4096, 1000  # of a vector, and of all covariates together
+MAX_DIMENSIONS = 4096  # of a vector, the most that common encoders give
+MAX_LEVELS = 1000  # of all covariates together
 WEIGHT_UNIT = 256  # weights are whole numbers of 1/256, so products with vectors are exact
 _CODE_WEIGHT = 10  # keeps a coded document's words in its codes' topics, rather than in free ones
 _LEAST_LEAN = 1e-4  # so that clear words can overrule a vector
@@ -40,7 +41,7 @@ class Covariate:
         return {"category": len(self.levels), "number": 1, "time": len(self.points)}[self.kind]
 
     def design(self, values: Floats) -> Any:
-        """Documents x `width`, sparse. Values outside the training range count as its ends."""
+        """Return a sparse design matrix. Values outside the training range count as its ends."""
         rows = np.flatnonzero(~np.isnan(values))
         known = values[rows]
         if self.kind == "category":
@@ -105,7 +106,7 @@ class Sources:
         return len(self.mean_vector) > 0
 
     def unknown(self, n_documents: int) -> Features:
-        """The features of documents of which only the words are known."""
+        """Return the features of documents of which only the words are known."""
         return Features(
             np.zeros((n_documents, len(self.mean_vector)), np.int8),
             np.full((n_documents, len(self.covariates)), np.nan),
@@ -137,11 +138,11 @@ class DocumentPrior:
         return cls(sources, base, np.zeros((width, len(base))), weights)
 
     def with_base(self, base: Floats) -> Self:
-        """For a chain that goes on, and so has all its subtopics."""
+        """Return it with the base alpha of a chain that goes on, with all its subtopics."""
         return replace(self, base=base, owners=())
 
     def alpha(self, features: Features) -> NDArray[np.float32]:
-        """Documents x topics. A row depends on its own features alone."""
+        """Return alpha for documents x topics. A row depends on its own features alone."""
         n_topics = max(self.owners, default=len(self.base) - 1) + 1
         table = np.empty((len(features.codes), n_topics), np.float32)
         for rows, _ in pieces(table):
@@ -159,7 +160,7 @@ class DocumentPrior:
         return np.asarray(np.exp((design @ self.coefficients).clip(-30, 30)))
 
     def leans(self, features: Features) -> Floats:
-        """K times `lean`, which is 1 for a document with no vector and no code."""
+        """Return the factors of alpha from vectors and codes. Without either, they are 1."""
         n_topics, n_codes = len(self.base), len(self.sources.codes)
         # A coded document's own codes share the weight of all the codes.
         n_own = features.codes.sum(axis=1, keepdims=True)
@@ -180,19 +181,19 @@ class DocumentPrior:
 
 
 def lengths_of(rows: Floats) -> Floats:
-    """As a column. A row of zeros gets 1, so that dividing by it is safe."""
+    """Return the rows' lengths as a column. A row of zeros gets 1, so dividing is safe."""
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
     return np.where(lengths > 0, lengths, 1)[:, None]
 
 
 def shortened(alpha: Floats) -> NDArray[np.float32]:
-    """Rounded to the 16 bits that the kernels read. That also hides a maths library's last bits."""
+    """Round to the 16 bits that the kernels read, which hides a maths library's last bits."""
     single = np.where(alpha > 0, alpha.clip(*PRIOR_RANGE), 0).astype(np.float32)
     return ((single.view(np.uint32) + 0x8000) & np.uint32(0xFFFF0000)).view(np.float32)
 
 
 def rounded(vectors: Floats, mean: Floats) -> NDArray[np.int8]:
-    """As `Features` holds them. A vector of zeros means that there is none, and stays so."""
+    """Round vectors as `Features` holds them. Zeros mean that there is none, and stay so."""
     centred = (vectors / lengths_of(vectors) - mean) * vectors.any(axis=1, keepdims=True)
     largest = np.abs(centred).max(axis=1, keepdims=True)
     return np.asarray(np.rint(127 * centred / np.maximum(largest, 1e-6)).astype(np.int8))

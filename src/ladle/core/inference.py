@@ -14,6 +14,7 @@ from ladle.core.priors import Alpha, Eta, posterior_mixes
 from ladle.core.random_keys import random_key
 from ladle.core.tallies import Floats
 from ladle.core.tokens import Batch, Tokens
+from ladle.locales import say
 from ladle.runtime.memory import pieces, require_memory
 from ladle.runtime.progress import activity
 from ladle.runtime.threads import count_threads, in_threads
@@ -23,12 +24,13 @@ Result = TypeVar("Result")
 
 # A short document gets more sweeps, until its tokens x vectors x sweeps reach this.
 _WORK_PER_DOCUMENT = 1500
-_FEWEST_SWEEPS, _MOST_SWEEPS = 24, 1500
+_FEWEST_SWEEPS = 24  # for a long document, whose mix is clear at once
+_MOST_SWEEPS = 1500  # for a short one, whose sweeps are cheap and noisy
 _BATCH_TOKENS = 1 << 15
 
 
 def sorted_words(batch: Batch) -> Batch:
-    """A document is a bag of words, so their order must not affect its result."""
+    """Sort each document's words, so that their order can't affect its result."""
     return Batch(
         (np.sort(batch.documents() << 32 | batch.ids) & 0xFFFFFFFF).astype(np.int32), batch.lengths
     )
@@ -59,7 +61,7 @@ class Topics(NamedTuple):
 
 class Inference:
     def __init__(self, topics: Topics, seed: int, n_new_words: int = 0) -> None:
-        """New words come after the model's own, and favour no topic."""
+        """Prepare to infer. Any new words come after the model's own, and favour no topic."""
         self._prior = topics.alpha
         n_words, n_topics = topics.word_sums.shape
         stride = -(-n_topics // LANES) * LANES
@@ -82,10 +84,12 @@ class Inference:
 
     @activity("Inferring")
     def mixes(self, corpus: Tokens, n_jobs: int | None, alpha: OwnAlpha = None) -> Floats:
-        """`corpus` must be in the model's vocabulary."""
+        """Infer each document's mix. `corpus` must be in the model's vocabulary."""
         n_topics = len(self._prior)
         require_memory(
-            16 * len(corpus) * n_topics, "The table of mixes", "Take the documents in parts."
+            16 * len(corpus) * n_topics,
+            say("The table of mixes"),
+            say("Take the documents in parts."),
         )
         return np.concatenate(over_batches(self.batch_mixes, corpus, alpha, n_jobs))
 
@@ -100,7 +104,7 @@ class Inference:
         into: NDArray[np.int64] | None = None,
         alpha: OwnAlpha = None,
     ) -> NDArray[np.uint16]:
-        """A likely topic for each token. `into` takes the corpus's words to the model's."""
+        """Draw a likely topic for each token. `into` maps the corpus's words to the model's."""
 
         def place(batch: Batch, own: OwnAlpha) -> NDArray[np.uint16]:
             ids = batch.ids if into is None else into[batch.ids].astype(np.int32)

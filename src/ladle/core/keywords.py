@@ -26,7 +26,7 @@ class PseudoCounts(NamedTuple):
         return np.bincount(self.words, self.counts, n_words).astype(np.int64)
 
     def free_topics(self, n_topics: int) -> Integers:
-        """Where a chain's tokens start: in the topics without keywords, if there are any."""
+        """Return the topics that tokens start in: those without keywords, if there are any."""
         free = np.setdiff1d(range(n_topics), self.topics)
         return free if len(free) else np.arange(n_topics)
 
@@ -57,7 +57,7 @@ class Keywords:
         return bool(self.by_topic)
 
     def pseudo_counts(self, frequencies: NDArray[Any]) -> PseudoCounts:
-        """`weight` times each keyword's tokens in the corpus; at least one, if it has any."""
+        """Give each keyword `weight` times its tokens in the corpus; at least 1 if it has any."""
         pairs = sorted((word, topic) for topic, words in self.by_topic.items() for word in words)
         words, topics = np.array(pairs, np.int64).reshape(-1, 2).T
         occurs = frequencies[words] > 0
@@ -65,14 +65,14 @@ class Keywords:
         return PseudoCounts(words[occurs], topics[occurs], counts[occurs])
 
     def with_topics(self, into: NDArray[Any]) -> Self:
-        """Topic k becomes `into[k]`. Merged topics share their keywords."""
+        """Renumber topic k as `into[k]`. Merged topics share their keywords."""
         pooled: dict[int, tuple[int, ...]] = {}
         for topic, words in self.by_topic.items():
             pooled[int(into[topic])] = (*pooled.get(int(into[topic]), ()), *words)
         return replace(self, by_topic={k: tuple(dict.fromkeys(pooled[k])) for k in sorted(pooled)})
 
     def with_words(self, into: NDArray[Any]) -> Self:
-        """Word w becomes `into[w]`, or is removed if that is -1. An emptied topic becomes free."""
+        """Renumber word w as `into[w]`, where -1 removes it. An emptied topic becomes free."""
         moved = {
             topic: tuple(dict.fromkeys(int(into[word]) for word in words if into[word] >= 0))
             for topic, words in self.by_topic.items()

@@ -9,23 +9,32 @@ from numpy.typing import NDArray
 from scipy.special import digamma, gammaln
 
 from ladle.core.tallies import Floats, Histogram, Integers, Tally
+from ladle.core.tokens import Tokens
 from ladle.errors import LadleError
+from ladle.locales import NOTHING, Message, say
 
-FIRST_ALPHA, FIRST_ETA = 0.1, 0.01  # where learning starts
+FIRST_ALPHA = 0.1  # where learning starts
+FIRST_ETA = 0.01  # likewise
 PER_WORD = "per_word"
 PRIOR_RANGE = (1e-10, 1e10)  # products of these still fit in single precision
 # A learned prior stays in here, so a topic that has lost its tokens can win some back.
 _LEARNED_RANGE = (1e-4, 1e2)
 # On few tokens, the priors that fit best let one topic take most documents. So they are pulled
 # towards these, less and less as the corpus grows. docs/sampler.md has the measurements.
-_USUAL_ALPHA_SUM, _USUAL_ETA = 1.0, 0.1
+_USUAL_ALPHA_SUM = 1.0  # towards which a small corpus's alpha is shrunk
+_USUAL_ETA = 0.1  # likewise
 _ENOUGH_EVIDENCE = 5_000_000  # tokens times tokens per word
 _STEPS = 5  # of Minka's fixed-point iteration per update; the next update continues it
 
 
 def evidence(n_tokens: int, n_words: int) -> float:
-    """From 0 to 1, how far a corpus can be trusted to choose its own priors."""
+    """Rate from 0 to 1 how far a corpus can be trusted to choose its own priors."""
     return min(1.0, n_tokens**2 / max(1, n_words) / _ENOUGH_EVIDENCE)
+
+
+def trust_in(corpus: Tokens) -> float:
+    """Return the `evidence` of a corpus. Below 1, learned priors are shrunk towards usual ones."""
+    return evidence(len(corpus.words), int(np.count_nonzero(corpus.frequencies())))
 
 
 @dataclass(frozen=True)
@@ -37,12 +46,12 @@ class Alpha:
 
     @classmethod
     def checked(cls, given: Any, n_topics: int, is_learned: bool = False) -> Self:
-        values = _checked(given, "alpha (doc_topic_prior)", n_topics, "topic")
+        values = _checked(given, say("alpha ({option[doc_topic_prior]})"), n_topics, say("topic"))
         return cls(np.full(n_topics, values), is_learned)
 
     @classmethod
     def from_parameter(cls, given: Any, n_topics: int) -> Self:
-        """As `LDA` takes it: None is learned."""
+        """Make it from `doc_topic_prior`, where None means that it is learned."""
         return cls.checked(FIRST_ALPHA if given is None else given, n_topics, given is None)
 
     def as_parameter(self) -> float | Floats | None:
@@ -62,18 +71,18 @@ class Alpha:
         return not np.ptp(self.values)
 
     def arrays(self) -> dict[str, Floats]:
-        """What a model file keeps."""
+        """Return the arrays that a model file keeps of it."""
         return {"alpha.npy": self.values}
 
     def among(self, owners: Integers) -> Self:
-        """Each topic's value, shared equally by its subtopics."""
+        """Share each topic's value equally among its subtopics."""
         return replace(self, values=(self.values / np.bincount(owners))[owners].clip(*PRIOR_RANGE))
 
     def scaled(self, factors: Floats) -> Self:
         return replace(self, values=_settled(self.values * factors)) if self.is_learned else self
 
     def updated(self, tally: Tally) -> Self:
-        """Moved towards the values that suit these counts best, if it is learned."""
+        """Move it towards the values that suit these counts best, if it is learned."""
         alpha, topics = self.values, tally.documents.columns
         for _ in range(_STEPS if self.is_learned else 0):
             gains = np.bincount(topics, _slopes(tally.documents, alpha[topics]), len(alpha))
@@ -81,13 +90,13 @@ class Alpha:
         return replace(self, values=alpha)
 
     def pulled(self, trust: float) -> Self:
-        """If it is learned, towards equal values. With a `trust` of 1 it stays as it is."""
+        """Shrink it towards equal values, if it is learned. A `trust` of 1 changes nothing."""
         if not self.is_learned:
             return self
         return replace(self, values=_between(self.values, _USUAL_ALPHA_SUM / len(self), trust))
 
     def evened(self, power: float) -> Self:
-        """With the same sum, and values closer together. With a `power` of 1 it stays as it is."""
+        """Bring its values closer together, and keep their sum. A `power` of 1 changes nothing."""
         weights = self.values**power
         return replace(self, values=_settled(weights * self.total / weights.sum()))
 
@@ -100,14 +109,14 @@ class Eta(ABC):
 
     @staticmethod
     def checked(given: Any, n_words: int, is_learned: bool = False) -> "Eta":
-        values = _checked(given, "eta (topic_word_prior)", n_words, "word")
+        values = _checked(given, say("eta ({option[topic_word_prior]})"), n_words, say("word"))
         if values.ndim:
             return WordEta(values, is_learned)
         return SharedEta(float(values), n_words, is_learned)
 
     @staticmethod
     def from_parameter(given: Any, n_words: int) -> "Eta":
-        """As `LDA` takes it: None learns one number, and "per_word" one for each word."""
+        """Make it from `topic_word_prior`. None learns one number, and "per_word" one a word."""
         if isinstance(given, str) and given.lower().replace("-", "_") == PER_WORD:
             return WordEta(np.full(n_words, FIRST_ETA), is_learned=True)
         return Eta.checked(FIRST_ETA if given is None else given, n_words, given is None)
@@ -118,7 +127,7 @@ class Eta(ABC):
         return PER_WORD if self.by_word else None
 
     def with_words(self, into: Integers) -> "Eta":
-        """Word w becomes `into[w]`, or is removed if that is -1. Joined words add their values."""
+        """Renumber word w as `into[w]`, where -1 removes it. Joined words add their values."""
         if self.number is not None:
             return SharedEta(self.number, int(into.max()) + 1, self.is_learned)
         values = np.bincount(into[into >= 0], self.of(slice(None))[into >= 0])
@@ -131,7 +140,7 @@ class Eta(ABC):
         return Eta.checked(np.full_like(self.plain(), value), len(self.of(slice(None))), True)
 
     def pulled(self, trust: float) -> "Eta":
-        """If it is learned, towards the usual value. With a `trust` of 1 it stays as it is."""
+        """Shrink it towards the usual value, if it is learned. A `trust` of 1 changes nothing."""
         if not self.is_learned:
             return self
         values = _between(self.plain(), _USUAL_ETA, trust)
@@ -139,11 +148,11 @@ class Eta(ABC):
 
     @abstractmethod
     def plain(self) -> float | Floats:
-        """A number, or a new array."""
+        """Return a number, or a new array."""
 
     @abstractmethod
     def of(self, words: Integers | slice) -> Floats:
-        """The value of each of these words."""
+        """Return the value of each of these words."""
 
     @property
     @abstractmethod
@@ -159,11 +168,11 @@ class Eta(ABC):
 
     @abstractmethod
     def grown(self, n_new_words: int) -> "Eta":
-        """For a vocabulary with more words at its end."""
+        """Extend it to a vocabulary with more words at its end."""
 
     @abstractmethod
     def updated(self, tally: Tally) -> "Eta":
-        """Moved towards the values that suit these counts best, if it is learned."""
+        """Move it towards the values that suit these counts best, if it is learned."""
 
 
 @dataclass(frozen=True)
@@ -236,7 +245,7 @@ class WordEta(Eta):
 
 
 def posterior_mixes(counts: NDArray[Any], alpha: NDArray[Any], n_states: int = 1) -> Floats:
-    """From documents' topic counts summed over states, and one alpha or a row for each."""
+    """Estimate mixes from topic counts summed over states, and one alpha or a row each."""
     mixes: Floats = counts / n_states
     mixes += alpha
     mixes /= mixes.sum(axis=1, keepdims=True)
@@ -244,7 +253,7 @@ def posterior_mixes(counts: NDArray[Any], alpha: NDArray[Any], n_states: int = 1
 
 
 def log_joint(tally: Tally, alpha: Alpha, eta: Eta) -> float:
-    """log p(w, z | alpha, eta), constants included."""
+    """Return log p(w, z | alpha, eta), constants included."""
     words = words_log_joint(tally, eta)
     return words + tally.documents.log_rising(alpha.values) - tally.lengths.log_rising(alpha.total)
 
@@ -254,33 +263,47 @@ def words_log_joint(tally: Tally, eta: Eta) -> float:
 
 
 def documents_log_joint(counts: NDArray[Any], alpha: NDArray[np.float32]) -> float:
-    """log p(z | alpha), where each document has its own row of `alpha`."""
+    """Return log p(z | alpha), where each document has its own row of `alpha`."""
     cells, masses = np.flatnonzero(counts), alpha.sum(axis=1, dtype=np.float64)
     used = alpha.ravel()[cells].astype(np.float64)
     of_cells = gammaln(counts.ravel()[cells] + used) - gammaln(used)
     return float(of_cells.sum() - (gammaln(counts.sum(axis=1) + masses) - gammaln(masses)).sum())
 
 
-def _checked(prior: Any, name: str, length: int, unit: str) -> Floats:
-    """A number, or a copy of a vector with one value per `unit`."""
+def _checked(prior: Any, name: Message, length: int, unit: Message) -> Floats:
+    """Return a number, or a copy of a vector with one value per `unit`."""
     try:
         values = np.array(prior, dtype=np.float64)
     except (TypeError, ValueError):
-        other = f", or {PER_WORD!r} to learn those" if unit == "word" else ""
-        raise LadleError(f"{name} must be a number or one number per {unit}{other}.") from None
+        other = say(", or 'per_word' to learn those") if unit == "word" else NOTHING
+        raise LadleError(
+            "{name} must be a number or one number per {unit}{other}.",
+            name=name,
+            unit=unit,
+            other=other,
+        ) from None
     if values.shape not in ((), (length,)):
         raise LadleError(
-            f"{name} has the wrong length: it must be a number or {length:,} numbers, "
-            f"one per {unit}, but its shape is {values.shape}."
+            "{name} has the wrong length: it must be a number or {length:,} numbers, one per "
+            "{unit}, but its shape is {shape}.",
+            name=name,
+            length=length,
+            unit=unit,
+            shape=values.shape,
         )
     lowest, highest = PRIOR_RANGE
     if not np.all((values >= lowest) & (values <= highest)):
-        raise LadleError(f"{name} must be positive and finite, from {lowest:g} to {highest:g}.")
+        raise LadleError(
+            "{name} must be positive and finite, from {lowest:g} to {highest:g}.",
+            name=name,
+            lowest=lowest,
+            highest=highest,
+        )
     return values
 
 
 def _slopes(histogram: Histogram, prior: float | Floats) -> Floats:
-    """The derivative of each entry's term of `Histogram.log_rising`."""
+    """Return the derivative of each entry's term of `Histogram.log_rising`."""
     return np.asarray(histogram.times * (digamma(histogram.counts + prior) - digamma(prior)))
 
 

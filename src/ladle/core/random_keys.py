@@ -4,6 +4,6 @@ import hashlib
 
 
 def random_key(seed: int, purpose: object) -> int:
-    """An unrelated 64-bit key for each seed and purpose. A sweep's purpose is its number."""
+    """Return an unrelated 64-bit key for each seed and purpose. A sweep's purpose is its number."""
     digest = hashlib.blake2b(f"{seed} {purpose}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, "little", signed=True)

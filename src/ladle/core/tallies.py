@@ -22,7 +22,7 @@ class Histogram(NamedTuple):
     times: Integers
 
     def log_rising(self, prior: float | Floats) -> float:
-        """The sum over cells of log Gamma(count + prior) / Gamma(prior)."""
+        """Return the sum over cells of log Gamma(count + prior) / Gamma(prior)."""
         prior = prior[self.columns] if isinstance(prior, np.ndarray) else prior
         return float(np.sum(self.times * (gammaln(self.counts + prior) - gammaln(prior))))
 
@@ -49,7 +49,7 @@ def joined(parts: Sequence[Histogram]) -> Histogram:
 
 
 def merged(parts: Sequence[Histogram]) -> Histogram:
-    """One sorted entry per column and count, so sums over it don't depend on how it was split."""
+    """Merge histograms into sorted entries, so that sums don't depend on how they were split."""
     columns, counts, times = joined(parts)
     keys, places = np.unique(columns << 32 | counts, return_inverse=True)
     return Histogram(keys >> 32, keys & 0xFFFFFFFF, np.bincount(places, times).astype(np.int64))

@@ -24,11 +24,11 @@ class Batch(NamedTuple):
         return np.repeat(np.arange(len(self.lengths)), self.lengths)
 
     def bags(self) -> list[bytes]:
-        """Each document's words in a form that is equal for the same words in any order."""
+        """Return each document's words in a form that is equal for the same words in any order."""
         return [np.sort(ids).tobytes() for ids in np.split(self.ids, self.lengths.cumsum()[:-1])]
 
     def has_word_order(self) -> bool:
-        """False for counts, whose documents list their words in the vocabulary's order."""
+        """Tell text from counts, whose documents list their words in the vocabulary's order."""
         return bool(((np.diff(self.ids) < 0) & (np.diff(self.documents()) == 0)).any())
 
     def kept(self, keep: NDArray[np.bool_]) -> "Batch":
@@ -38,11 +38,11 @@ class Batch(NamedTuple):
         return Batch(self.ids[places], lengths)
 
     def only(self, is_kept: NDArray[np.bool_]) -> "Batch":
-        """The documents that are marked."""
+        """Return the documents that are marked."""
         return Batch(self.ids[np.repeat(is_kept, self.lengths)], self.lengths[is_kept])
 
     def at(self, rows: NDArray[np.int64]) -> "Batch":
-        """These documents, in this order."""
+        """Return these documents, in this order."""
         if np.all(np.diff(rows) > 0):
             # A mask takes one byte a token, where positions take sixteen.
             is_taken = np.zeros(len(self.lengths), bool)
@@ -81,19 +81,19 @@ class Tokens:
         return len(self._offsets) - 1
 
     def tokens_at(self, rows: NDArray[np.int64]) -> "Tokens":
-        """The tokens of these documents, in this order."""
+        """Return the tokens of these documents, in this order."""
         words, lengths = Batch(self._words, np.diff(self._offsets)).at(rows)
         return Tokens(words, np.concatenate([[0], np.cumsum(lengths)]), self.n_words)
 
     def frequencies(self) -> NDArray[np.int64]:
-        """Each word's number of tokens."""
+        """Return each word's number of tokens."""
         frequencies = np.zeros(self.n_words, np.int64)
         for _, words in pieces(self._words):
             np.add.at(frequencies, words, 1)
         return frequencies
 
     def batches(self, n_tokens: int = BATCH_TOKENS) -> Iterator[Batch]:
-        """Whole documents, about `n_tokens` at a time; at least one batch."""
+        """Yield whole documents, about `n_tokens` at a time, in at least one batch."""
         words, offsets = self._words, self._offsets
         marks = np.searchsorted(offsets, range(n_tokens, len(words), n_tokens))
         cuts = sorted({0, *marks.tolist()} - {len(self)}) or [0]
@@ -111,7 +111,7 @@ def _read_only(values: Any, dtype: Any) -> NDArray[Any]:
 def renumbered(
     batches: Iterable[Batch], renumber: NDArray[Any], join: Join | None = None
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    """Words and offsets under new ids. Words whose new id is -1 are left out."""
+    """Return words and offsets under new ids. Words whose new id is -1 are left out."""
     lengths = [np.zeros(1, np.int64)]
 
     def parts() -> Iterator[NDArray[np.int32]]:

@@ -1,7 +1,6 @@
 """Adds documents to a model's corpus: which new words join, and how ids and metadata go on."""
 
 import re
-import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +11,9 @@ from numpy.typing import NDArray
 
 from ladle.core.tokens import Batch
 from ladle.corpus.corpus import Corpus
-from ladle.errors import LadleWarning, some_of
+from ladle.errors import warn
+from ladle.locales import listed
+from ladle.readers.ingested import Ingested
 from ladle.readers.intake import SOURCE, with_sources
 from ladle.readers.stored_texts import Texts
 from ladle.text.cells import cell_text
@@ -51,7 +52,7 @@ class Pruning:
     def admitted(
         self, words: Sequence[str], batches: Iterable[Batch], is_new: NDArray[np.bool_]
     ) -> NDArray[np.bool_]:
-        """Only the added documents count, since the earlier ones no longer hold pruned words."""
+        """Choose the new words by the added documents alone: the others lost their pruned words."""
         counts, spread, n_added = count_words(len(words), batches)
         n_documents = self.n_documents + n_added
         keep = is_new & (spread >= max(1, in_documents(self.min_df, n_documents)))
@@ -72,16 +73,16 @@ def count_sources(corpus: Corpus) -> int:
 
 
 def extended(old: Corpus, new: Corpus) -> Corpus:
-    """Both corpora as one. The vocabulary of `new` must start with that of `old`."""
+    """Join two corpora. The vocabulary of `new` must start with that of `old`."""
     numbered = new.ids.equals(pd.RangeIndex(len(new)))
     ids = [*old.ids, *(new.ids + count_sources(old) if numbered else new.ids)]
     had = set(map(str, old.ids))
     if repeated := [str(given) for given in ids[len(old) :] if str(given) in had]:
-        warnings.warn(
-            f"{len(repeated):,} added documents have an id that the model already has: "
-            f"{some_of(repeated, 5)}. Their texts differ, so all are kept.",
-            LadleWarning,
-            stacklevel=4,
+        warn(
+            "{n_repeated:,} added documents have an id that the model already has: {repeated}. "
+            "Their texts differ, so all are kept.",
+            n_repeated=len(repeated),
+            repeated=listed(repeated, 5),
         )
     excerpts = [text for corpus in (old, new) for text in corpus.excerpts or [""] * len(corpus)]
     facts = old.facts.changed(
@@ -98,21 +99,23 @@ def extended(old: Corpus, new: Corpus) -> Corpus:
             else with_sources(part.metadata, list(map(str, own)))
             for part, own in parts
         ]
-    return Corpus(
-        np.concatenate([old.words, new.words]),
-        np.concatenate([old.offsets, new.offsets[1:] + old.offsets[-1]]),
-        new.vocabulary,
-        ids,
-        _stacked(*tables),
-        excerpts=excerpts if any(excerpts) else None,
-        texts=Texts.joined([*old.texts.blocks, *new.texts.blocks]),
-        steps=old.steps,
-        facts=facts,
+    return Corpus.of(
+        Ingested(
+            np.concatenate([old.words, new.words]),
+            np.concatenate([old.offsets, new.offsets[1:] + old.offsets[-1]]),
+            new.vocabulary,
+            ids,
+            _stacked(*tables),
+            excerpts=excerpts if any(excerpts) else None,
+            texts=Texts.joined([*old.texts.blocks, *new.texts.blocks]),
+            steps=old.steps,
+            facts=facts,
+        )
     )
 
 
 def _stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
-    """One table below the other. A value is spelled the same way in both, and as it was before."""
+    """Put one table below the other. A value keeps one spelling in both, as it had before."""
     rows = pd.RangeIndex(len(first) + len(second))
     second = second.set_axis(rows[len(first) :])
     columns = {}

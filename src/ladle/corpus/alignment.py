@@ -1,6 +1,5 @@
 """Puts new documents into a model's vocabulary, by the steps that its own documents took."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,10 +14,11 @@ from numpy.typing import NDArray
 from ladle.core.tokens import Batch, renumbered
 from ladle.corpus.adding import Pruning, count_sources
 from ladle.corpus.corpus import Corpus, word_index
-from ladle.errors import LadleError, LadleWarning
-from ladle.locales import say
+from ladle.errors import LadleError, warn
+from ladle.locales import Message, option, say
 from ladle.readers.containers import as_documents, documents_of, from_arrow, is_missing
 from ladle.readers.facts import Facts
+from ladle.readers.ingested import Ingested
 from ladle.readers.intake import Intake, take_in
 from ladle.text.language import function_words
 from ladle.text.steps import CleanedTexts, Cut, TextSteps
@@ -30,7 +30,7 @@ class Aligned(NamedTuple):
 
 
 def classify_input(data: Any) -> tuple[str, Any]:
-    """Whether `data` is a "corpus", "texts", "tokens" or "counts", and the data, still unread."""
+    """Return the kind of `data` ("corpus", "texts", "tokens" or "counts"), and it, unread."""
     if isinstance(data, Corpus):
         return "corpus", data
     data = as_documents(data)
@@ -54,12 +54,12 @@ def classify_input(data: Any) -> tuple[str, Any]:
 
 
 def _is_empty(data: Any) -> bool:
-    """Whether data that `classify_input` has returned holds no document."""
+    """Tell whether data that `classify_input` has returned holds no document."""
     return data == [] if isinstance(data, list) else getattr(data, "shape", ())[:1] == (0,)
 
 
 def names_its_columns(data: Any) -> bool:
-    """Whether scikit-learn would take the data's words for feature names."""
+    """Tell whether scikit-learn would take the data's words for feature names."""
     data = from_arrow(data)
     return (
         isinstance(data, pd.DataFrame)
@@ -84,7 +84,7 @@ def has_names(vocabulary: "pd.Index[Any]") -> bool:
 
 
 def places_among(ours: "pd.Index[Any]", theirs: "pd.Index[Any]") -> NDArray[np.int64]:
-    """Where each of our words is among theirs, or -1."""
+    """Find each of our words among theirs, or -1."""
     if ours.equals(theirs):
         return np.arange(len(ours))
     if not (has_names(ours) and has_names(theirs)):
@@ -174,27 +174,29 @@ class Aligner:
         ):
             vocabulary = [*self.vocabulary, *words[len(self.vocabulary) :]]
             return Aligned(
-                Corpus(corpus.words, corpus.offsets, vocabulary, **rows),
+                Corpus.of(Ingested(corpus.words, corpus.offsets, vocabulary, **rows)),
                 np.zeros(len(corpus), np.int64),
             )
         else:
             raise LadleError(
-                f"X has {len(words)} features, "
-                f"but LDA is expecting {len(self.columns)} features as "
-                "input. A count matrix needs the columns that the model was fitted on, "
-                "or their names."
+                "X has {n_words} features, but LDA is expecting {n_columns} features as input. A "
+                "count matrix needs the columns that the model was fitted on, or their names.",
+                n_words=len(words),
+                n_columns=len(self.columns),
             )
         return self._renumbered(words, corpus.batches, rows)
 
     def added_to(self, old: Corpus, data: Any) -> Corpus:
-        """More documents for `old`. Texts are cut into passages as its own were."""
+        """Read more documents for `old`. Texts are cut into passages as its own were."""
         (kind, data), split = classify_input(data), old.facts.split
         if kind == "texts" and split:
             intake = take_in(documents_of(data), self.text_steps.cutter(), split)
             return self.from_intake(intake, count_sources(old)).corpus
         if split and kind == "corpus" and data.steps and not data.facts.split:
-            message = f"These texts are whole, and the model's were read with split={split}."
-            warnings.warn(message, LadleWarning, stacklevel=3)
+            warn(
+                "These texts are whole, and the model's were read with {split}.",
+                split=option("split", split),
+            )
         added = self.align(data).corpus
         # The source is recorded only if reading it with the model's steps gives these documents.
         is_as_read = (
@@ -262,11 +264,12 @@ class Aligner:
         )
         vocabulary = [*self.vocabulary, *new] if new else self.vocabulary
         return Aligned(
-            Corpus(ids, offsets, vocabulary, **rows), np.concatenate(lengths) - np.diff(offsets)
+            Corpus.of(Ingested(ids, offsets, vocabulary, **rows)),
+            np.concatenate(lengths) - np.diff(offsets),
         )
 
 
-def unknown_warning(n_known: int, n_unknown: int) -> str | None:
+def unknown_warning(n_known: int, n_unknown: int) -> Message | None:
     if n_unknown <= n_known:
         return None
     return say(
@@ -275,4 +278,4 @@ def unknown_warning(n_known: int, n_unknown: int) -> str | None:
         "trained on?",
         n_unknown=n_unknown,
         n_all=n_known + n_unknown,
-    ).en
+    )

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -13,11 +12,13 @@ from numpy.typing import NDArray
 
 from ladle.corpus.corpus import Corpus
 from ladle.corpus.variables import MISSING_MARKS, column_of
-from ladle.errors import LadleError, LadleWarning, some_of
+from ladle.errors import LadleError, warn
+from ladle.locales import listed, option, say
 from ladle.runtime.memory import require_memory
 from ladle.text.cells import cell_text
 
-_SEMICOLONS, _COMMAS = re.compile("[;；|\n]"), re.compile("[,，、]")
+_SEMICOLONS = re.compile("[;；|\n]")
+_COMMAS = re.compile("[,，、]")
 # -1 is how scikit-learn marks a row without a label.
 _UNCODED = {"", "-", "-1", "N/A", "n/a", *MISSING_MARKS}
 _LISTS = list, tuple, set, frozenset, np.ndarray
@@ -29,14 +30,16 @@ class Codes(NamedTuple):
     by_document: list[list[int]]  # places in `names`
 
     def table(self, names: Sequence[str]) -> NDArray[np.bool_]:
-        """Documents x `names`, which must include every code."""
+        """Mark the codes in a table of documents x `names`, which must include every code."""
         places = {key_of(name): place for place, name in enumerate(names)}
         if unknown := [repr(name) for name in self.names if key_of(name) not in places]:
             raise LadleError(
-                f"The model has no topic for these codes: {some_of(unknown)}. "
-                "A new code needs a new fit."
+                "The model has no topic for these codes: {unknown}. A new code needs a new fit.",
+                unknown=listed(unknown, 10),
             )
-        require_memory(len(self.by_document) * len(names), "The table of codes", "Use fewer codes.")
+        require_memory(
+            len(self.by_document) * len(names), say("The table of codes"), say("Use fewer codes.")
+        )
         table = np.zeros((len(self.by_document), len(names)), bool)
         own = [places[key_of(name)] for name in self.names]
         for row, codes in enumerate(self.by_document):
@@ -45,14 +48,14 @@ class Codes(NamedTuple):
 
 
 def key_of(code: str) -> str:
-    """Codes that differ only by letter case, spaces or a final full stop have the same key."""
+    """Return a key that ignores letter case, spaces and a final full stop."""
     return "".join(unicodedata.normalize("NFKC", code).casefold().split()).rstrip(".。")
 
 
 def codes_of(corpus: Corpus, given: Any, what: str = "labels") -> Codes:
-    """`given` names a column, or holds a code, a list of codes or a blank for each document."""
+    """Read codes from a column's name, or from a code, a list or a blank for each document."""
     values = pd.Series(given, dtype=object) if isinstance(given, list | tuple) else given
-    column = column_of(corpus, values, what, what)
+    column = column_of(corpus, values, option(what), what)
     cells = [cell if isinstance(cell, _LISTS) else _text(cell) for cell in column.tolist()]
     # A text has the codes of its dropped copies too.
     on_copies = (
@@ -69,8 +72,10 @@ def codes_of(corpus: Corpus, given: Any, what: str = "labels") -> Codes:
     for code, _ in Counter(code for own in spelled for code in own).most_common():
         spellings.setdefault(key_of(code), []).append(code)
     if joined := [" = ".join(map(repr, same)) for same in spellings.values() if len(same) > 1]:
-        message = f"These codes differ only in how they are typed, and are one: {some_of(joined)}."
-        warnings.warn(message, LadleWarning, stacklevel=2)
+        warn(
+            "These codes differ only in how they are typed, and are one: {joined}.",
+            joined=listed(joined, 10),
+        )
     keys = sorted(spellings, key=_in_natural_order)
     places = {key: place for place, key in enumerate(keys)}
     return Codes(
@@ -85,7 +90,7 @@ def _text(cell: Any) -> str:
 
 
 def _separator(cells: set[str]) -> re.Pattern[str]:
-    """A comma can be part of a code's name. It separates codes only if a part recurs elsewhere."""
+    """Choose what separates codes. A comma does only if a part recurs elsewhere."""
     if any(map(_SEMICOLONS.search, cells)):
         return _SEMICOLONS
     parts = {tuple(sorted(set(map(key_of, _COMMAS.split(cell))) - {""})) for cell in cells}
@@ -95,16 +100,15 @@ def _separator(cells: set[str]) -> re.Pattern[str]:
     if not is_reordered and max(times.values(), default=0) < 2:
         return _SEMICOLONS
     example = min(cell for cell in cells if _COMMAS.search(cell))
-    warnings.warn(
-        f"A cell such as {example[:60]!r} is read as several codes. If a comma is part of a "
-        "code's name, put a semicolon between codes or after one.",
-        LadleWarning,
-        stacklevel=3,
+    warn(
+        "A cell such as {example!r} is read as several codes. If a comma is part of a code's "
+        "name, put a semicolon between codes or after one.",
+        example=example[:60],
     )
     return _COMMAS
 
 
 def _in_natural_order(key: str) -> list[Any]:
-    """So that 2 comes before 10."""
+    """Return a key by which 2 sorts before 10."""
     parts = re.split("([0-9]{1,18})", key)
     return [int(part) if place % 2 else part for place, part in enumerate(parts)]

@@ -1,6 +1,5 @@
 """Tells whether documents that are to be added to a corpus are in it already."""
 
-import warnings
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -10,7 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ladle.corpus.corpus import Corpus
-from ladle.errors import LadleError, LadleWarning, some_of
+from ladle.errors import LadleError, warn
+from ladle.locales import listed
 from ladle.text.cells import cell_text
 
 _SAME_BATCH_FROM = 0.9  # of the texts that a batch has just once
@@ -18,11 +18,7 @@ _LEAST_TOKENS = 8  # in those; a few short answers can come again by chance
 
 
 def are_new(old: Corpus, added: Corpus, batch_ends: Sequence[int]) -> bool:
-    """False, with a warning, if `old` has them all. If it has only some, that is an error.
-
-    `old` was taken in in batches, which end at these rows. Two people can give the same answer,
-    so a text counts as present only under the same id, or if nearly all of a batch comes again.
-    """
+    """Tell whether documents are new. If `old` has them all, warn; if only some, raise."""
     ours, theirs, has_words = _contents(old), _contents(added), np.diff(added.offsets) > 0
     is_present = np.zeros(len(added), bool)
     if not added.has_row_numbers:
@@ -33,13 +29,18 @@ def are_new(old: Corpus, added: Corpus, batch_ends: Sequence[int]) -> bool:
     if not is_present[has_words].any():
         return True
     if not is_present[has_words].all() or len(added) > len(old):
-        ids = some_of(list(map(str, added.ids[is_present & has_words])), 5)
+        ids = listed(list(map(str, added.ids[is_present & has_words])), 5)
         raise LadleError(
-            f"The model already has {is_present.sum():,} of these {len(added):,} documents "
-            f"({ids}), and they would count twice. Add only the new ones."
+            "The model already has {n_present:,} of these {n_added:,} documents ({ids}), and they "
+            "would count twice. Add only the new ones.",
+            n_present=is_present.sum(),
+            n_added=len(added),
+            ids=ids,
         )
-    message = f"The model already has all {len(added):,} of these documents, so none is added."
-    warnings.warn(message, LadleWarning, stacklevel=4)
+    warn(
+        "The model already has all {n_added:,} of these documents, so none is added.",
+        n_added=len(added),
+    )
     return False
 
 
@@ -71,7 +72,7 @@ def _comes_again(
 
 
 def _contents(corpus: Corpus) -> "pd.Index[Any]":
-    """Something to compare for each document: the start of its text, or else its counts."""
+    """Return what to compare for each document: the start of its text, or else its counts."""
     if corpus.excerpts:
         return pd.Index(corpus.excerpts, dtype=object)
     return pd.Index([bag for batch in corpus.batches() for bag in batch.bags()], dtype=object)

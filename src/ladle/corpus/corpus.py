@@ -1,10 +1,10 @@
 """Documents as word ids, with everything that is known about them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,15 +13,19 @@ from numpy.typing import NDArray
 from ladle.core.tokens import Tokens
 from ladle.corpus.counts import count_matrix
 from ladle.errors import LadleError
+from ladle.options.reading import ReadOptions
+from ladle.readers import sources
+from ladle.readers.building import build
 from ladle.readers.containers import from_arrow
-from ladle.readers.facts import Facts, as_facts
+from ladle.readers.facts import NO_FACTS
+from ladle.readers.ingested import Ingested, pack, unpack
 from ladle.readers.intake import commonest
+from ladle.readers.matrix import ingest_matrix
 from ladle.readers.stored_texts import Texts
+from ladle.readers.text_options import text_options as checked_options
+from ladle.readers.word_lists import ingest_word_lists
 from ladle.runtime.progress import shown
 from ladle.text.steps import Cut, TextSteps
-
-if TYPE_CHECKING:
-    from ladle.readers.building import Ingested
 
 
 class Corpus(Tokens):
@@ -37,33 +41,39 @@ class Corpus(Tokens):
         vocabulary: Iterable[str] | int,
         ids: Iterable[Any] | None = None,
         metadata: Any = None,
-        *,
-        excerpts: Sequence[str] | None = None,
-        texts: Texts | None = None,
-        steps: TextSteps | None = None,
-        cut: Cut | None = None,
-        facts: Facts | Mapping[str, Any] | None = None,
     ) -> None:
         self._vocabulary = word_index(vocabulary)
         super().__init__(words, offsets, len(self._vocabulary))
         self._ids = pd.RangeIndex(len(self)) if ids is None else _id_index(from_arrow(ids))
         self._metadata = _frame(from_arrow(metadata), len(self))
-        by_row = {
-            "ids": self._ids,
-            "metadata": self._metadata,
-            "excerpts": excerpts,
-            "texts": texts,
-        }
+        self._require_rows(ids=self._ids, metadata=self._metadata)
+        # What reading knows besides the words. `of` sets these.
+        self.excerpts: Sequence[str] | None = None
+        self.texts, self.facts = Texts.missing(len(self)), NO_FACTS
+        self.steps: TextSteps | None = None
+        self.cut: Cut | None = None  # lets a model put these texts through its own steps
+
+    def _require_rows(self, **by_row: Any) -> None:
         for name, rows in by_row.items():
             if rows is not None and len(rows) != len(self):
-                raise LadleError(f"{name} has {len(rows):,} rows for {len(self):,} documents.")
-        # For Ladle's own use. `cut` lets a model put these texts through its own steps.
-        self.excerpts, self.steps, self.cut, self.facts = excerpts, steps, cut, as_facts(facts)
-        self.texts = texts or Texts.missing(len(self))
+                raise LadleError(
+                    "{name} has {n_rows:,} rows for {n_documents:,} documents.",
+                    name=name,
+                    n_rows=len(rows),
+                    n_documents=len(self),
+                )
 
     @classmethod
-    def of(cls, ingested: "Ingested") -> "Corpus":
-        return cls(**ingested._asdict())
+    def of(cls, parts: Ingested) -> "Corpus":
+        """Make a corpus with all that reading knows about it.
+
+        :meta private:
+        """
+        corpus = cls(parts.words, parts.offsets, parts.vocabulary, parts.ids, parts.metadata)
+        corpus._require_rows(excerpts=parts.excerpts, texts=parts.texts)
+        corpus.excerpts, corpus.texts = parts.excerpts, parts.texts or corpus.texts
+        corpus.steps, corpus.cut, corpus.facts = parts.steps, parts.cut, parts.facts
+        return corpus
 
     @classmethod
     def read(
@@ -81,21 +91,38 @@ class Corpus(Tokens):
         verbose: bool = False,
         **text_options: Any,
     ) -> "Corpus":
-        """Read a file, a folder or a list of them; "-" is standard input.
+        """Read a file, a folder or a list of them.
 
-        A pandas, polars or Arrow table is read as a file of it would be.
+        Parameters
+        ----------
+        path
+            "-" is standard input. A pandas, polars or Arrow table is read as a file of it would be.
+        text, id, sheet, format, encoding
+            Each is found when left out.
+        vocabulary
+            The words of a count file, or a file of them.
+        split
+            Cut long documents into passages of about this many words.
+        n_jobs, verbose, text_options
+            As in `from_texts`.
 
-        `text`, `id`, `sheet`, `format` and `encoding` are found when left out. `vocabulary` names
-        the words of a count file. `split` cuts long documents into passages of about that many
-        words. `n_jobs`, `verbose` and the text options are those of `from_texts`.
+        Returns
+        -------
+        A `Corpus`.
+
+        Examples
+        --------
+        >>> ladle.Corpus.read("reviews.csv", text="body")
+        <Corpus: 90 documents, 2,160 tokens, 30 words>
         """
-        from ladle.readers import building
-
-        options = building.read_options(text, id, sheet, format, encoding, vocabulary)
+        reading = ReadOptions(text, id, sheet, format, encoding, vocabulary, split)
+        options = checked_options(text_options)
         with shown(verbose):
             if isinstance(table := from_arrow(path), pd.DataFrame):
-                return Corpus.of(building.read_frame(table, options, split, text_options))
-            return Corpus.of(building.read(path, options, split, text_options, n_jobs))
+                content = sources.of_frame(table, reading, options)
+            else:
+                content = sources.of_files(path, reading, options, n_jobs)
+            return Corpus.of(build(content, options, reading.split))
 
     @classmethod
     def from_texts(
@@ -110,17 +137,33 @@ class Corpus(Tokens):
     ) -> "Corpus":
         """Cut texts into words. A missing value is an empty document.
 
-        Large input is cut by up to `n_jobs` processes, with the same result. `verbose` prints
-        progress.
+        Parameters
+        ----------
+        ids, metadata
+            An id for each document, and a table with a row for each.
+        n_jobs
+            The most processes that cut large input. It doesn't change the result.
+        verbose
+            Print progress.
+        text_options
+            `language`, `stop_words`, `extra_stop_words`, `min_length`, `min_df`, `max_df`,
+            `max_features`, `phrases`, `lemmatize`, `synonyms`, `negations`, `pos`,
+            `drop_duplicates`, `drop_repeated` and `tokenizer`.
 
-        Text options: `language`, `stop_words`, `extra_stop_words`, `min_length`, `min_df`,
-        `max_df`, `max_features`, `phrases`, `lemmatize`, `synonyms`, `negations`,
-        `pos`, `drop_duplicates`, `drop_repeated` and `tokenizer`.
+        Returns
+        -------
+        A `Corpus`.
+
+        Examples
+        --------
+        >>> list(ladle.Corpus.from_texts(["The rockets landed."], lemmatize=True).vocabulary)
+        ['land', 'rocket']
         """
-        from ladle.readers import building
-
+        options = checked_options(text_options)
         with shown(verbose):
-            return Corpus.of(building.from_texts(texts, ids, metadata, text_options, n_jobs))
+            return Corpus.of(
+                build(sources.of_texts(texts, ids, metadata, options, n_jobs), options)
+            )
 
     @classmethod
     def from_tokens(
@@ -130,10 +173,23 @@ class Corpus(Tokens):
         ids: Iterable[Any] | None = None,
         metadata: Any = None,
     ) -> "Corpus":
-        """Take lists of words, kept as given."""
-        from ladle.readers import building
+        """Take lists of words, which are kept as given.
 
-        return Corpus.of(building.from_tokens(documents, ids, metadata))
+        Parameters
+        ----------
+        ids, metadata
+            An id for each document, and a table with a row for each.
+
+        Returns
+        -------
+        A `Corpus`.
+
+        Examples
+        --------
+        >>> ladle.Corpus.from_tokens([["a", "b"], ["b"]]).shape
+        (2, 2)
+        """
+        return Corpus.of(ingest_word_lists(documents, ids, metadata))
 
     @classmethod
     def from_matrix(
@@ -144,10 +200,25 @@ class Corpus(Tokens):
         ids: Iterable[Any] | None = None,
         metadata: Any = None,
     ) -> "Corpus":
-        """Take documents-by-words counts, dense or sparse. A DataFrame names both."""
-        from ladle.readers import building
+        """Take documents-by-words counts, dense or sparse.
 
-        return Corpus.of(building.from_matrix(X, vocabulary, ids, metadata))
+        Parameters
+        ----------
+        vocabulary
+            The words of the columns. A DataFrame has its own, and its own ids.
+        ids, metadata
+            An id for each document, and a table with a row for each.
+
+        Returns
+        -------
+        A `Corpus`.
+
+        Examples
+        --------
+        >>> len(ladle.Corpus.from_matrix([[2, 0], [1, 3]], vocabulary=["a", "b"]).words)
+        6
+        """
+        return Corpus.of(ingest_matrix(X, vocabulary, ids, metadata))
 
     @property
     def vocabulary(self) -> "pd.Index[Any]":
@@ -161,7 +232,10 @@ class Corpus(Tokens):
 
     @property
     def has_row_numbers(self) -> bool:
-        """Whether the ids count the input's rows from 0. Other ids very seldom begin there."""
+        """Whether the ids count the input's rows from 0. Other ids very seldom begin there.
+
+        :meta private:
+        """
         return self.facts.has_row_numbers or (len(self) > 0 and str(self._ids[0]) in ("0", "0#1"))
 
     @property
@@ -175,20 +249,37 @@ class Corpus(Tokens):
         return len(self), len(self._vocabulary)
 
     def __getitem__(self, rows: Any) -> "Corpus":
-        """A corpus of these rows, by slice, mask or positions. The vocabulary stays the same."""
+        """Select documents.
+
+        Parameters
+        ----------
+        rows
+            A slice, a mask or a list of positions.
+
+        Returns
+        -------
+        A `Corpus` with the same vocabulary.
+
+        Examples
+        --------
+        >>> len(corpus[corpus.metadata.theme == "space"])
+        30
+        """
         places = self._places(rows)
         tokens, facts = self.tokens_at(places), self.facts.for_some_rows(places, len(self))
-        return Corpus(
-            tokens.words,
-            tokens.offsets,
-            self._vocabulary,
-            self._ids[places],
-            self._metadata_in_order().iloc[places],
-            excerpts=self.excerpts and [self.excerpts[place] for place in places],
-            texts=self.texts.taken(places),
-            steps=self.steps,
-            cut=self.cut and self.cut.at(places),
-            facts=facts.changed(has_row_numbers=self.has_row_numbers or None),
+        return Corpus.of(
+            Ingested(
+                tokens.words,
+                tokens.offsets,
+                self._vocabulary,
+                self._ids[places],
+                self._metadata_in_order().iloc[places],
+                excerpts=self.excerpts and [self.excerpts[place] for place in places],
+                texts=self.texts.taken(places),
+                steps=self.steps,
+                cut=self.cut and self.cut.at(places),
+                facts=facts.changed(has_row_numbers=self.has_row_numbers or None),
+            )
         )
 
     def _places(self, rows: Any) -> NDArray[np.int64]:
@@ -209,27 +300,41 @@ class Corpus(Tokens):
         try:
             return np.arange(len(self))[given if len(given) else slice(0)]
         except IndexError as error:
-            raise LadleError(f"These rows don't fit {len(self):,} documents: {error}.") from None
+            raise LadleError(
+                "These rows don't fit {n_documents:,} documents: {error}.",
+                n_documents=len(self),
+                error=error,
+            ) from None
 
     def __repr__(self) -> str:
         sizes = f"{len(self):,} documents, {len(self._words):,} tokens"
         return f"<Corpus: {sizes}, {len(self._vocabulary):,} words>"
 
     def with_facts(self, **changes: Any) -> "Corpus":
+        """Return a copy with other facts.
+
+        :meta private:
+        """
         twin = copy(self)
         twin.facts = self.facts.changed(**changes)
         return twin
 
     def with_columns(self, columns: pd.DataFrame) -> "Corpus":
+        """Return a copy with more columns of metadata.
+
+        :meta private:
+        """
         twin = self.detached()
         metadata = pd.concat([twin.metadata, columns.reset_index(drop=True)], axis=1)
         vars(twin).update(_metadata=_frame(metadata, len(self)))
         return twin
 
     def detached(self) -> "Corpus":
-        """A copy that shares nothing that can change, without the cut texts.
+        """Return a copy that shares nothing that can change, without the cut texts.
 
         Metadata that was sorted in place goes back beside its documents.
+
+        :meta private:
         """
         twin, metadata = copy(self), self._metadata_in_order()
         vars(twin).update(_metadata=_frame(metadata, len(self)), cut=None)
@@ -240,8 +345,10 @@ class Corpus(Tokens):
         metadata = self._metadata.copy()
         if len(metadata) != len(self):
             raise LadleError(
-                f"The metadata now has {len(metadata):,} rows for {len(self):,} documents. "
-                "To keep only some rows, use corpus[rows]."
+                "The metadata now has {n_rows:,} rows for {n_documents:,} documents. To keep only "
+                "some rows, use corpus[rows].",
+                n_rows=len(metadata),
+                n_documents=len(self),
             )
         rows = pd.RangeIndex(len(self))
         if metadata.index.dtype.kind == "i" and metadata.index.sort_values().equals(rows):
@@ -249,7 +356,10 @@ class Corpus(Tokens):
         return metadata
 
     def texts_at(self, rows: Iterable[int]) -> list[str]:
-        """Each row's whole text, or its excerpt if that is all that was kept."""
+        """Return each row's whole text, or its excerpt if that is all that was kept.
+
+        :meta private:
+        """
         wanted, places = np.unique(np.fromiter(rows, np.int64), return_inverse=True)
         found = []
         for row, text in zip(wanted.tolist(), self.texts.at(wanted), strict=True):
@@ -259,11 +369,31 @@ class Corpus(Tokens):
         return [found[place] for place in places.tolist()]
 
     def to_matrix(self) -> Any:
-        """Documents-by-words counts, as a SciPy CSR array."""
+        """Count the words of each document.
+
+        Returns
+        -------
+        Documents by words, as a SciPy CSR array.
+
+        Examples
+        --------
+        >>> corpus.to_matrix().shape
+        (90, 30)
+        """
         return count_matrix(self)
 
     def summary(self) -> dict[str, Any]:
-        """How the input was read and what is left of it, as `ladle inspect --json` prints."""
+        """Say how the input was read, and what is left of it.
+
+        Returns
+        -------
+        A dict, as `ladle inspect --json` prints it.
+
+        Examples
+        --------
+        >>> corpus.summary()["language"]
+        'en'
+        """
         counted = {
             "documents": len(self),
             "empty": int((np.diff(self._offsets) == 0).sum()),
@@ -286,18 +416,34 @@ class Corpus(Tokens):
         )
         return seen.total() - len(seen)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        renamed = {"_excerpts", "_steps", "_cut", "_facts"}  # as pickles of version 1 have them
-        vars(self).update(
-            {name[1:] if name in renamed else name: value for name, value in state.items()}
+    def __copy__(self) -> "Corpus":
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        return pack(
+            Ingested(
+                self._words,
+                self._offsets,
+                self._vocabulary,
+                self._ids,
+                self._metadata,
+                self.excerpts,
+                self.texts,
+                self.steps,
+                self.cut,
+                self.facts,
+            )
         )
-        vars(self).setdefault("texts", Texts.missing(len(self)))
-        self.facts = as_facts(self.facts)
-        super().__init__(self._words, self._offsets, len(self._vocabulary))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(vars(Corpus.of(unpack(state))))
+        self._metadata = state.get("metadata", self._metadata)  # its index records any sorting
 
 
 def word_index(words: Iterable[str] | int) -> "pd.Index[Any]":
-    """For a number, that many columns without names; they are called 0, 1 and so on."""
+    """Make an index of words. A number gives that many, which are called 0, 1 and so on."""
     if isinstance(words, pd.Index) and words.dtype == object:
         return words
     if isinstance(words, int):
@@ -306,7 +452,7 @@ def word_index(words: Iterable[str] | int) -> "pd.Index[Any]":
 
 
 def _id_index(ids: Iterable[Any]) -> "pd.Index[Any]":
-    """Whole numbers, or else strings, which is what a model file can hold."""
+    """Make an index of whole numbers, or else of strings, which a model file can hold."""
     if isinstance(ids, str) or not isinstance(ids, Iterable):
         raise LadleError("ids must be a list with an id for each document.")
     index = (
@@ -323,7 +469,9 @@ def _frame(metadata: Any, n_documents: int) -> pd.DataFrame:
     try:
         frame = None if metadata is None else pd.DataFrame(metadata)
     except (TypeError, ValueError) as error:
-        raise LadleError(f"metadata must be a DataFrame or a dict of columns: {error}") from None
+        raise LadleError(
+            "metadata must be a DataFrame or a dict of columns: {error}", error=error
+        ) from None
     if frame is None or not len(frame.columns):
         return pd.DataFrame(np.empty((n_documents, 0)))  # several times quicker than from an index
     frame = frame.reset_index(drop=True).set_axis([str(name) for name in frame.columns], axis=1)

@@ -25,14 +25,14 @@ def count_matrix(tokens: Tokens) -> Any:
 
 
 def rarity_in(counts: Any) -> Floats:
-    """Each word's inverse document frequency."""
+    """Return each word's inverse document frequency."""
     n_documents, n_words = counts.shape
     n_using = np.bincount(counts.indices, minlength=n_words)
     return np.asarray(np.log((1 + n_documents) / np.maximum(1, n_using)))
 
 
 def tf_idf(counts: Any, rarity: Floats) -> Any:
-    """The counts on a log scale, each times its word's rarity."""
+    """Put counts on a log scale, and multiply each by its word's rarity."""
     table = counts.copy()
     table.data = (1 + np.log(table.data)) * rarity[table.indices]
     return table

@@ -1,6 +1,5 @@
 """Columns of metadata as covariates of the documents' prior, typed as `effects` types them."""
 
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -12,7 +11,8 @@ from ladle.core.tallies import Floats
 from ladle.corpus.corpus import Corpus
 from ladle.corpus.dates import DayOrderError, day_order
 from ladle.corpus.variables import Variable, as_numbers, column_of, variable_of
-from ladle.errors import LadleError, LadleWarning, some_of
+from ladle.errors import LadleError, warn
+from ladle.locales import listed, say
 from ladle.readers.containers import from_arrow
 from ladle.text.cells import cell_text
 
@@ -20,7 +20,7 @@ _MOST_KNOTS = 8
 
 
 def entries_of(given: Any) -> list[Any]:
-    """Each is a column's name or its values. A table or a mapping gives its columns."""
+    """List the covariates, each as a name or as values. A table gives its columns."""
     given = from_arrow(given)
     if isinstance(given, pd.DataFrame | Mapping):
         return [pd.Series(values, name=str(name)) for name, values in given.items()]
@@ -32,13 +32,13 @@ def entries_of(given: Any) -> list[Any]:
 
 def _columns(corpus: Corpus, entries: Sequence[Any]) -> list["pd.Series[Any]"]:
     return [
-        column_of(corpus, entry, "Each of the covariates", f"covariate {number}")
+        column_of(corpus, entry, say("Each of the covariates"), f"covariate {number}")
         for number, entry in enumerate(entries, 1)
     ]
 
 
 def learned(corpus: Corpus, entries: Sequence[Any]) -> tuple[tuple[Covariate, ...], Floats]:
-    """The covariates of a fit, and documents x their values."""
+    """Return the covariates of a fit, and documents x their values."""
     columns = _columns(corpus, entries)
     variables = [_variable(column, None) for column in columns]
     if len({variable.name for variable in variables}) < len(variables):
@@ -47,8 +47,11 @@ def learned(corpus: Corpus, entries: Sequence[Any]) -> tuple[tuple[Covariate, ..
     if sum(covariate.width for covariate in covariates) > MAX_LEVELS:
         widest = max(covariates, key=lambda covariate: covariate.width)
         raise LadleError(
-            f"{widest.name!r} has {widest.width:,} levels, and the covariates can have "
-            f"{MAX_LEVELS:,} together. Leave it out, or group its values."
+            "{name!r} has {width:,} levels, and the covariates can have {max_levels:,} together. "
+            "Leave it out, or group its values.",
+            name=widest.name,
+            width=widest.width,
+            max_levels=MAX_LEVELS,
         )
     return covariates, _warned_of_gaps(covariates, [variable.values for variable in variables])
 
@@ -57,20 +60,22 @@ def _variable(column: "pd.Series[Any]", dayfirst: bool | None) -> Variable:
     try:
         return variable_of(column, dayfirst)
     except DayOrderError as error:
-        raise LadleError(*error.args) from None
+        raise LadleError(error.problem) from None
 
 
 def _described(variable: Variable, column: "pd.Series[Any]") -> Covariate:
     known = variable.values[~np.isnan(variable.values)]
     if len(distinct := np.unique(known)) < 2:
-        raise LadleError(f"The covariate {variable.name!r} doesn't vary, so leave it out.")
+        raise LadleError(
+            "The covariate {name!r} doesn't vary, so leave it out.", name=variable.name
+        )
     if variable.kind == "category":
         return Covariate(variable.name, "category", levels=_levels(variable))
     if variable.kind == "number":
         points = np.array([known.min(), known.max(), known.mean(), known.std()])
         if not 0 < points[-1] < np.inf:
             raise LadleError(
-                f"The numbers in {variable.name!r} are too large or small. Scale them."
+                "The numbers in {name!r} are too large or small. Scale them.", name=variable.name
             )
     else:
         points = np.quantile(distinct, np.linspace(0, 1, min(_MOST_KNOTS, len(distinct))))
@@ -83,7 +88,7 @@ def _levels(variable: Variable) -> tuple[str, ...]:
 
 
 def values_of(covariates: Sequence[Covariate], corpus: Corpus, given: Any) -> Floats:
-    """For new documents: from their metadata, unless they are `given`."""
+    """Return the covariates of new documents: from their metadata, unless they are `given`."""
     names = [covariate.name for covariate in covariates]
     entries = names if given is None else entries_of(given)
     by_name = {entry.name: entry for entry in entries if isinstance(entry, pd.Series)}
@@ -91,8 +96,9 @@ def values_of(covariates: Sequence[Covariate], corpus: Corpus, given: Any) -> Fl
         entries = [by_name[name] for name in names]
     if len(entries) != len(names) or (given is None and corpus.metadata.columns.empty):
         raise LadleError(
-            f"This model needs each document's {some_of(names)}. Give a file or a Corpus that has "
-            "those columns, or give their values as covariates."
+            "This model needs each document's {names}. Give a file or a Corpus that has those "
+            "columns, or give their values as {option[covariates]}.",
+            names=listed(names, 10),
         )
     pairs = zip(covariates, _columns(corpus, entries), strict=True)
     return _warned_of_gaps(covariates, [_values(*pair) for pair in pairs])
@@ -111,17 +117,21 @@ def _values(covariate: Covariate, column: "pd.Series[Any]") -> Floats:
     # New dates are read as the fit's were, unless they show another order themselves.
     dayfirst = covariate.dayfirst if (shown := day_order(column)) is None else shown
     if (variable := _variable(column, dayfirst)).kind != covariate.kind:
-        raise LadleError(f"{covariate.name!r} must hold a {covariate.kind}, as it did in the fit.")
+        raise LadleError(
+            "{name!r} must hold {kind}, as it did in the fit.",
+            name=covariate.name,
+            kind=say("a number") if covariate.kind == "number" else say("a date"),
+        )
     return variable.values
 
 
 def _warned_of_gaps(covariates: Sequence[Covariate], columns: Sequence[Floats]) -> Floats:
     for covariate, values in zip(covariates, columns, strict=True):
         if n_missing := np.isnan(values).sum():
-            warnings.warn(
-                f"{n_missing:,} documents have no value of {covariate.name!r}, or one that the "
-                "model doesn't know. They count as average in it.",
-                LadleWarning,
-                stacklevel=2,
+            warn(
+                "{n_missing:,} documents have no value of {name!r}, or one that the model doesn't "
+                "know. They count as average in it.",
+                n_missing=n_missing,
+                name=covariate.name,
             )
     return np.column_stack(columns).astype(np.float64)

@@ -9,7 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from ladle.errors import LadleError, LadleWarning
+from ladle.errors import LadleError, warn
+from ladle.locales import Message, say, together
 from ladle.readers.months import written_date
 from ladle.text.cells import cell_text
 
@@ -41,14 +42,16 @@ class AmbiguousDatesError(LadleError):
 
 
 class DayOrderError(AmbiguousDatesError):
-    """Its argument is the message for a caller that has no option for the order."""
+    """`problem` is the message for a caller that has no option for the order."""
 
-    def __str__(self) -> str:
-        return f"{self.args[0]} Or give dayfirst=True or False (--day-first, --month-first)."
+    def __init__(self, problem: Message) -> None:
+        cure = say("Or give {option[dayfirst=True]} or {option[dayfirst=False]}.")
+        super().__init__(together([problem, cure]))
+        self.problem = problem
 
 
 def mapped(column: "pd.Series[Any]", convert: Callable[[Any], Any]) -> "pd.Series[Any]":
-    """Missing values stay missing. Whole numbers and strings are converted once for each value."""
+    """Convert each value that is not missing. Repeated ones are converted only once."""
     repeats = pd.api.types.infer_dtype(column) in ("string", "integer")
     return column.astype(object).map(cache(convert) if repeats else convert, "ignore")
 
@@ -79,12 +82,12 @@ def _as_texts(column: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def day_order(column: "pd.Series[Any]") -> bool | None:
-    """Whether its dates have the day first, as 31/03/2024 has. None if they don't show it."""
+    """Tell whether dates have the day first, as 31/03/2024 has; None if they don't show it."""
     return _day_order(_days_and_months(_as_texts(column).dropna().unique().tolist()))
 
 
 def _from_numbers(values: list[str]) -> dict[str, pd.Timestamp | None] | None:
-    """Unix times and months such as 201901. Since other numbers look alike, all must fit."""
+    """Read Unix times, or months such as 201901. Other numbers look alike, so all must fit."""
     if values and all(map(_YEAR_AND_MONTH.fullmatch, values)):
         return {value: pd.Timestamp(int(value[:4]), int(value[4:]), 1) for value in values}
     if values and all(map(_UNIX_TIME.fullmatch, values)):
@@ -102,13 +105,17 @@ def _check_for_vague_times(texts: "pd.Series[Any]", values: list[str], name: obj
     if n_times < _ENOUGH * len(values) or are_ranges:
         return
     n_vague, n_all = texts.isin(vague).sum(), texts.isin(values).sum()
-    problem = (
-        f"In {name!r}, {n_vague:,} of {n_all:,} times are relative or lack a year, "
-        f"such as {vague[0]!r}."
+    problem = say(
+        "In {name!r}, {n_vague:,} of {n_all:,} times are relative or lack a year, such as "
+        "{example!r}.",
+        name=name,
+        n_vague=n_vague,
+        n_all=n_all,
+        example=vague[0],
     )
     if n_vague > (1 - _ENOUGH) * n_all:
-        raise AmbiguousDatesError(f"{problem} Write them as 2024-03-31.")
-    warnings.warn(f"{problem} They count as missing.", LadleWarning, stacklevel=2)
+        raise AmbiguousDatesError("{problem} Write them as 2024-03-31.", problem=problem)
+    warn("{problem} They count as missing.", problem=problem)
 
 
 def _looks_like_a_date(value: str) -> bool:
@@ -134,14 +141,14 @@ def _from_spellings(
 
 
 def _are_school_years(values: list[str]) -> bool:
-    """Such as 2003-04 and 2004-05. In a column of months, some would not follow their year."""
+    """Tell 2003-04 and 2004-05 from months, some of which would not follow their year."""
     found = [match for match in map(_TWO_YEARS.fullmatch, values) if match]
     follow = all((int(match[1]) + 1) % 100 == int(match[2]) for match in found)
     return follow and len(found) > 1 and 2 * len(found) > len(values)
 
 
 def _are_versions(values: list[str]) -> bool:
-    """Such as 8.13.10. Dates with dots and a short year have the day first, as 13.8.10."""
+    """Tell versions such as 8.13.10 from dates with dots, which have the day first."""
     found = [match for match in map(_VERSION.fullmatch, values) if match]
     has_zero_in_front = any(
         re.match(r"0\d", part) for match in found for part in match.groups()[:2]
@@ -163,7 +170,7 @@ def _has_month_name(value: str) -> bool:
 
 
 def _days_and_months(values: list[str]) -> list[re.Match[str]]:
-    """The dates that would change if day and month were swapped."""
+    """Return the dates that would change if day and month were swapped."""
     found = filter(None, map(_DAY_AND_MONTH.fullmatch, values))
     return [match for match in found if int(match[1]) != int(match[2])]
 
@@ -176,15 +183,18 @@ def _day_order(dates: list[re.Match[str]]) -> bool | None:
 def _is_day_first(values: list[str], name: object) -> bool:
     dates = _days_and_months(values)
     if dates and _day_order(dates) is None:
-        raise DayOrderError(
-            f"The dates in {name!r} are ambiguous: {dates[0][0]} could have the day or the month "
-            "first. Write them as 2024-03-31."
+        problem = say(
+            "The dates in {name!r} are ambiguous: {example} could have the day or the month "
+            "first. Write them as 2024-03-31.",
+            name=name,
+            example=dates[0][0],
         )
+        raise DayOrderError(problem)
     return bool(_day_order(dates))
 
 
 def _day(value: str, dayfirst: bool) -> pd.Timestamp | None:
-    """The date as written, whatever the time and zone after it."""
+    """Return the date as written, whatever the time and zone after it."""
     try:
         if match := _DAY_AND_MONTH.fullmatch(value):
             first, second, year = map(int, match.groups())

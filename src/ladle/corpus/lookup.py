@@ -8,7 +8,9 @@ import numpy as np
 
 from ladle.core.tokens import renumbered
 from ladle.corpus.corpus import Corpus
-from ladle.errors import LadleError, some_of
+from ladle.errors import LadleError
+from ladle.locales import Message, listed, say
+from ladle.readers.ingested import Ingested
 from ladle.text.cutting import normalise
 from ladle.text.sequences import phrase_of
 from ladle.text.steps import CleanedTexts, TextSteps
@@ -22,7 +24,7 @@ def _can_cut(steps: TextSteps) -> bool:
 
 
 def forms_of(entries: Iterable[str], corpus: Corpus) -> dict[str, str]:
-    """The word that each entry is counted as, whether or not the corpus has it."""
+    """Return the word that each entry is counted as, whether or not the corpus has it."""
     typed, steps, known = list(entries), corpus.steps, set(corpus.vocabulary)
     if steps is None or not _can_cut(steps):
         folded = {_folded(word): word for word in corpus.vocabulary[::-1]}
@@ -37,7 +39,7 @@ def forms_of(entries: Iterable[str], corpus: Corpus) -> dict[str, str]:
 
 
 def expanded(entries: Iterable[str], corpus: Corpus) -> list[str]:
-    """With the vocabulary's words in place of each entry that ends in *, if it has any."""
+    """Replace each entry that ends in * by the words that it matches, if there are any."""
     words: list[str] = []
     for entry in entries:
         start = entry.removesuffix("*")
@@ -45,8 +47,9 @@ def expanded(entries: Iterable[str], corpus: Corpus) -> list[str]:
             words.append(entry)
         elif _OTHER_SYNTAX.search(start) or not start:
             raise LadleError(
-                f"Ladle can't read the keyword {entry!r}. A keyword is a word or a phrase, and "
-                "may end in * for any ending; it takes no other pattern."
+                "Ladle can't read the keyword {entry!r}. A keyword is a word or a phrase, and may "
+                "end in * for any ending; it takes no other pattern.",
+                entry=entry,
             )
         elif start == entry:
             words.append(entry)
@@ -61,10 +64,7 @@ def _folded(word: str) -> str:
 
 
 def keeping(entries: Iterable[str], corpus: Corpus) -> Corpus:
-    """The corpus as it would be had these been phrases, and spared by pruning.
-
-    One that no longer has its cut texts can't change.
-    """
+    """Read the corpus again, with these entries as phrases that pruning spares."""
     if corpus.steps is None or corpus.cut is None:
         return corpus
     known, forms = set(corpus.vocabulary), forms_of(entries, corpus)
@@ -89,28 +89,30 @@ def keeping(entries: Iterable[str], corpus: Corpus) -> Corpus:
             removed_words=[word for word in facts.removed_words or () if word not in columns],
             removed_tokens=facts.removed_tokens | {"frequency": int(np.sum(counts)) - len(words)},
         )
-    return Corpus(
-        words,
-        offsets,
-        vocabulary,
-        corpus.ids,
-        corpus.detached().metadata,
-        excerpts=corpus.excerpts,
-        texts=corpus.texts,
-        steps=steps,
-        facts=facts,
+    return Corpus.of(
+        Ingested(
+            words,
+            offsets,
+            vocabulary,
+            corpus.ids,
+            corpus.detached().metadata,
+            excerpts=corpus.excerpts,
+            texts=corpus.texts,
+            steps=steps,
+            facts=facts,
+        )
     )
 
 
 def steps_with(replacements: Mapping[str, str | None], steps: TextSteps) -> TextSteps:
-    """A stand-in can be new, and of several words; later texts may then hold it as it is."""
+    """Add replacements to the steps. A new stand-in of several words stays whole in new text."""
     stand_ins = [word for word in replacements.values() if word and _can_cut(steps)]
     spelled = steps.spell(stand_ins).values() if stand_ins else ()
     return steps.wanting(spelled).replacing(replacements)
 
 
-def explained(entries: Sequence[str], corpus: Corpus) -> str:
-    """Entries that the corpus lacks, each with the reason or with near spellings."""
+def explained(entries: Sequence[str], corpus: Corpus) -> Message:
+    """List entries that the corpus lacks, each with the reason or with near spellings."""
     shown = forms_of(entries[:_MOST_EXPLAINED], corpus)
     words = corpus.vocabulary[corpus.frequencies() > 0].tolist()
 
@@ -118,11 +120,13 @@ def explained(entries: Sequence[str], corpus: Corpus) -> str:
         if entry not in shown:
             return entry
         if corpus.steps and shown[entry] in corpus.steps.stop_words:
-            return f"{entry!r} (a stop word)"
+            return say("{entry!r} (a stop word)", entry=entry)
         # One character in two is as near as a short Chinese word can be.
         near = difflib.get_close_matches(
             shown[entry], words, cutoff=0.7 if entry.isascii() else 0.5
         )
-        return f"{entry!r} (near: {', '.join(near)})" if near else repr(entry)
+        return (
+            say("{entry!r} (near: {near})", entry=entry, near=listed(near)) if near else repr(entry)
+        )
 
-    return some_of(list(map(explain, entries)), _MOST_EXPLAINED)
+    return listed(list(map(explain, entries)), _MOST_EXPLAINED)

@@ -11,13 +11,15 @@ import numpy as np
 import pandas as pd
 
 from ladle.corpus.variables import Codes, as_numbers, levels_of, ranks_of, times_of
-from ladle.errors import LadleError, some_of, whole_number
-from ladle.locales import say
+from ladle.errors import LadleError, whole_number
+from ladle.locales import listed, say
 from ladle.text.cells import cell_text
 
 MOST_PERIODS = 50
-_MOST_CHOSEN, _USUAL_DOCUMENTS = 5, 300  # when the number of periods is not given
-_MOST_WAVES, _FEW = 8, 50  # so few times, with this many documents each, are a period each
+_MOST_CHOSEN = 5  # periods, if their number is not given; more are hard to read
+_USUAL_DOCUMENTS = 300  # in each period that Ladle chooses, enough for a steady fit
+_MOST_WAVES = 8  # a column with so few times is a survey's waves, each a period
+_FEW = 50  # documents; a time with fewer can't be a period by itself
 _RANGE = re.compile(r"\.\.|[~–—至到]| to | - ")
 _YEARS_WITH_HYPHEN = re.compile(r"(\d{4}|\d{1,3})-(\d{4}|\d{1,3})")
 _DATE = re.compile(r"\d{4}(-\d\d?(-\d\d?)?|Q[1-4])?", re.ASCII)
@@ -30,13 +32,13 @@ class Periods(NamedTuple):
 
 
 def periods_of(column: "pd.Series[Any]", given: Any, dayfirst: bool | None = None) -> Periods:
-    """`given` is None, a number of periods, or the periods as a list or with commas."""
+    """Divide a column into periods. `given` is None, their number, or a list of them."""
     values = times_of(column, dayfirst)
     values = as_numbers(column) if values is None else values
     if isinstance(given, str):
         given = int(given) if re.fullmatch(r"\s*\d{1,2}\s*", given) else re.split("[,，、;]", given)
     if given is not None and not isinstance(given, Iterable):
-        given = whole_number(given, "The number of periods", 2, MOST_PERIODS)
+        given = whole_number(given, say("The number of periods"), 2, MOST_PERIODS)
     if isinstance(given, Iterable):
         entries = [entry for entry in given if str(entry).strip()]
         labels, codes = _named(column, entries) if values is None else _ranges(values, entries)
@@ -44,8 +46,10 @@ def periods_of(column: "pd.Series[Any]", given: Any, dayfirst: bool | None = Non
         labels, codes = _of_like_size(*_steps(column, values, given), given)
     if not 2 <= len(labels) <= MOST_PERIODS:
         raise LadleError(
-            f"There must be from 2 to {MOST_PERIODS} periods, "
-            f"and {column.name!r} gives {len(labels)}."
+            "There must be from 2 to {most_periods} periods, and {name!r} gives {n_labels}.",
+            most_periods=MOST_PERIODS,
+            name=column.name,
+            n_labels=len(labels),
         )
     return Periods(str(column.name), labels, codes)
 
@@ -53,13 +57,15 @@ def periods_of(column: "pd.Series[Any]", given: Any, dayfirst: bool | None = Non
 def _steps(
     column: "pd.Series[Any]", values: "pd.Series[Any] | None", n_periods: int | None
 ) -> tuple[Codes, list[str]]:
-    """The smallest steps of time, in order. No step is divided between periods."""
+    """Return the smallest steps of time, in order. No step is divided between periods."""
     if values is None:
         codes, labels = levels_of(column)
         if not getattr(column.dtype, "ordered", False) and ranks_of(labels) is None:
             raise LadleError(
-                f"{column.name!r} holds neither dates nor numbers, so its order is unknown. Give "
-                f"periods, as its values from first to last: {some_of(list(map(str, labels)))}."
+                "{name!r} holds neither dates nor numbers, so its order is unknown. Give "
+                "{option[periods]}, as its values from first to last: {labels}.",
+                name=column.name,
+                labels=listed(labels, 10),
             )
         return codes, list(map(cell_text, labels))
     if values.dtype.kind == "M":
@@ -79,12 +85,9 @@ def _of_like_size(steps: Codes, names: list[str], n_periods: int | None) -> tupl
         n_periods = min(len(names), _MOST_CHOSEN, max(2, totals[-1] // _USUAL_DOCUMENTS))
     if len(names) < max(2, n_periods):
         raise LadleError(
-            say(
-                "The documents have {n_times} different times, which can't make {n_periods} "
-                "periods.",
-                n_times=len(names),
-                n_periods=max(2, n_periods),
-            ).en
+            "The documents have {n_times} different times, which can't make {n_periods} periods.",
+            n_times=len(names),
+            n_periods=max(2, n_periods),
         )
     ends = [0]
     for n_left in range(n_periods, 1, -1):
@@ -108,8 +111,11 @@ def _named(column: "pd.Series[Any]", entries: list[Any]) -> tuple[list[str], Cod
     for label in labels:
         if label not in levels or labels.count(label) > 1:
             raise LadleError(
-                f"The period {label!r} is given twice, or is not a value of {column.name!r}. "
-                f"Its values are {some_of(levels)}."
+                "The period {label!r} is given twice, or is not a value of {name!r}. Its values "
+                "are {levels}.",
+                label=label,
+                name=column.name,
+                levels=listed(levels, 10),
             )
     places = [labels.index(level) if level in labels else -1 for level in levels]
     return labels, np.array([*places, -1])[codes]
@@ -121,12 +127,10 @@ def _ranges(values: "pd.Series[Any]", entries: list[Any]) -> tuple[list[str], Co
     for (_, end, label), (start, _, following) in pairwise(ranges):
         if start <= end:
             raise LadleError(
-                say(
-                    "The periods {label} and {following} overlap. Each includes its first and "
-                    "its last value, so write them as 2015-2017,2018-2020.",
-                    label=label,
-                    following=following,
-                ).en
+                "The periods {label} and {following} overlap. Each includes its first and "
+                "its last value, so write them as 2015-2017,2018-2020.",
+                label=label,
+                following=following,
             )
     codes = np.full(len(values), -1)
     for number, (start, end, _) in enumerate(ranges):
@@ -135,7 +139,7 @@ def _ranges(values: "pd.Series[Any]", entries: list[Any]) -> tuple[list[str], Co
 
 
 def _range(entry: Any, are_dates: bool) -> tuple[Any, Any, str]:
-    """The first and last values of a period, and its label."""
+    """Return the first and last values of a period, and its label."""
     if isinstance(entry, Iterable) and not isinstance(entry, str):
         ends = [cell_text(end) for end in entry]
         ends = ends[:: len(ends) - 1] if isinstance(entry, range) and len(ends) > 1 else ends
@@ -154,8 +158,10 @@ def _range(entry: Any, are_dates: bool) -> tuple[Any, Any, str]:
         if not start <= end:
             raise ValueError
     except ValueError:
-        dates = ", or 2020-01..2020-06" if are_dates else ""
+        dates = say(", or 2020-01..2020-06") if are_dates else ""
         raise LadleError(
-            f"Ladle can't read the period {entry!r}. Write it as 2015, or 2015-2017{dates}."
+            "Ladle can't read the period {entry!r}. Write it as 2015, or 2015-2017{dates}.",
+            entry=entry,
+            dates=dates,
         ) from None
     return start, end, _label(ends[0], ends[-1])

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ladle.core.options import MAX_TOPICS, check_seed
 from ladle.core.priors import Alpha, Eta
 from ladle.core.tallies import Floats
 from ladle.corpus import Corpus
 from ladle.errors import LadleError, whole_number
+from ladle.locales import option, say
+from ladle.options.fitting import MAX_TOPICS, check_seed
 from ladle.runtime.memory import require_memory
 
 _BATCH_TOKENS = 1 << 20
@@ -32,10 +33,27 @@ def simulate(
     eta: ArrayLike = 0.01,
     seed: int | None = 0,
 ) -> Simulation:
-    """Draw topics, mixes and documents. `length` is the tokens in every document, or in each."""
-    n_documents = whole_number(n_documents, "n_documents", 1)
-    n_words = whole_number(n_words, "n_words", 1, 2**31 - 1)
-    n_topics = whole_number(n_topics, "n_topics", 1, MAX_TOPICS)
+    """Draw topics, mixes and documents from the model of LDA.
+
+    Parameters
+    ----------
+    length
+        The tokens in every document, or in each.
+    alpha, eta
+        The priors: a number, or one value per topic and per word.
+
+    Returns
+    -------
+    An object with the `corpus`, and the true `topic_word`, `doc_topic` and `assignments`.
+
+    Examples
+    --------
+    >>> ladle.simulate(100, 50, 4, length=20).corpus
+    <Corpus: 100 documents, 2,000 tokens, 50 words>
+    """
+    n_documents = whole_number(n_documents, option("n_documents"), 1)
+    n_words = whole_number(n_words, option("n_words"), 1, 2**31 - 1)
+    n_topics = whole_number(n_topics, option("n_topics"), 1, MAX_TOPICS)
     lengths = np.asarray(length)
     if (
         lengths.dtype.kind not in "iu"
@@ -46,8 +64,8 @@ def simulate(
     n_tokens = float(lengths.mean()) * n_documents
     require_memory(
         8 * (n_tokens + n_topics * (n_documents + 2 * n_words)),
-        "This simulation",
-        "Make it smaller.",
+        say("This simulation"),
+        say("Make it smaller."),
     )
     lengths = np.broadcast_to(lengths.astype(np.int64), n_documents)
     random = np.random.default_rng(seed if seed is None else check_seed(seed))

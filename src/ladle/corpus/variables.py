@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ladle.corpus import Corpus
 from ladle.corpus.dates import BLANKS, as_dates, mapped
 from ladle.errors import LadleError
+from ladle.locales import Message, option, say
 from ladle.readers.containers import from_arrow
 from ladle.readers.formats.columns import find_column
 from ladle.readers.intake import SOURCE
@@ -44,15 +45,19 @@ class Variable(NamedTuple):
 
 
 def column_of(
-    corpus: Corpus, given: Any, what: str, default_name: str = "group"
+    corpus: Corpus, given: Any, what: Message, default_name: str = "group"
 ) -> "pd.Series[Any]":
     if isinstance(given, str):
-        return corpus.metadata[find_column(given, list(corpus.metadata.columns), "The metadata")]
+        return corpus.metadata[
+            find_column(given, list(corpus.metadata.columns), say("The metadata"))
+        ]
     given = from_arrow(given)
     if np.ndim(given) != 1 or len(given) != len(corpus):
         raise LadleError(
-            f"{what} must name a metadata column, "
-            f"or hold a value for each of the {len(corpus):,} documents."
+            "{what} must name a metadata column, or hold a value for each of the {n_documents:,} "
+            "documents.",
+            what=what,
+            n_documents=len(corpus),
         )
     return pd.Series(given, name=getattr(given, "name", None) or default_name).reset_index(
         drop=True
@@ -60,7 +65,7 @@ def column_of(
 
 
 def find_columns(typed: Sequence[str], corpus: Corpus) -> list[str]:
-    """From lists with commas, unless a column's own name has them."""
+    """Split typed lists of columns at commas, unless a column's own name has them."""
     lists = ([text] if text in corpus.metadata else re.split("[,\uff0c]", text) for text in typed)
     return [name.strip() for names in lists for name in names if name.strip()]
 
@@ -83,14 +88,14 @@ def levels_of(column: "pd.Series[Any]") -> tuple[Codes, list[Any]]:
 
 
 def sources_of(corpus: Corpus) -> Codes:
-    """Numbers the texts that the documents came from. Only passages share a number."""
+    """Number the texts that the documents came from. Only passages share a number."""
     if corpus.facts.split and SOURCE in corpus.metadata:
         return np.asarray(pd.factorize(corpus.metadata[SOURCE], use_na_sentinel=False)[0], np.int64)
     return np.arange(len(corpus))
 
 
 def ranks_of(labels: list[Any]) -> list[float] | None:
-    """For ratings such as 4, "4 stars", "4/5", 四星 or ★★★★☆. Marks such as n/a come last."""
+    """Rank ratings such as 4, "4 stars", "4/5", 四星 or ★★★★☆. Marks such as n/a come last."""
     ranks = []
     for label in labels:
         text = unicodedata.normalize("NFKC", str(label)).strip().lower()
@@ -108,7 +113,7 @@ def ranks_of(labels: list[Any]) -> list[float] | None:
 
 
 def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float] | None":
-    """Also text with decimal commas, exponents or marks such as n/a. None for anything else."""
+    """Read numbers, also with decimal commas or marks such as n/a. None if it is not numbers."""
     if column.dtype.kind in "iuf":
         return column.astype(float).replace([np.inf, -np.inf], np.nan)
     if column.dtype.kind != "O" or isinstance(column.dtype, pd.CategoricalDtype):
@@ -132,8 +137,10 @@ def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float] | None":
         and not any("." in t or t.count(",") > 1 for t in texts.values())
     ):
         raise LadleError(
-            f"The numbers in {column.name!r} are ambiguous: the comma in {with_commas[0]} "
-            "could mark thousands or decimals. Write them without a comma."
+            "The numbers in {name!r} are ambiguous: the comma in {example} could mark thousands "
+            "or decimals. Write them without a comma.",
+            name=column.name,
+            example=with_commas[0],
         )
     marks = "," if are_thousands else "."
 
@@ -149,7 +156,7 @@ def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float] | None":
 
 
 def _in_digits(text: str) -> str:
-    """1.2万 is 12000. A journal's issue counts as its year, since it need not be a month."""
+    """Write 1.2万 as 12000, and a journal's issue as its year, since it need not be a month."""
     if found := _IN_CHINESE_UNITS.fullmatch(text):
         return str(round(float(found[1]) * _CHINESE_UNITS[found[2]]))
     if found := _ISSUE.fullmatch(text.upper()):
@@ -169,7 +176,7 @@ def is_years(column: "pd.Series[Any]") -> bool:
 def times_of(
     column: "pd.Series[Any]", dayfirst: bool | None = None, insist: bool = False
 ) -> "pd.Series[Any] | None":
-    """The column as dates, or as years, which are numbers. None if it holds neither.
+    """Return the column as dates, or as years, which are numbers. None if it holds neither.
 
     A Categorical holds categories, whatever they look like, unless the caller insists on times.
     """
@@ -201,18 +208,20 @@ def variable_of(
 
 
 def weights_of(corpus: Corpus, given: Any) -> Variable:
-    """Survey weights with a mean of 1. They are NaN where a weight is missing or 0."""
+    """Read survey weights, scaled to a mean of 1. They are NaN where missing or 0."""
     if given is None:
         return Variable("", "number", np.ones(len(corpus)), [])
-    column = column_of(corpus, given, "weights", "weights")
+    column = column_of(corpus, given, option("weights"), "weights")
     numbers = as_numbers(column.astype(int) if column.dtype == bool else column)
     if numbers is None or (numbers < 0).any() or not (numbers > 0).any():
-        raise LadleError(f"The weights in {column.name!r} must be numbers above 0, or else blank.")
+        raise LadleError(
+            "The weights in {name!r} must be numbers above 0, or else blank.", name=column.name
+        )
     values = numbers.where(numbers > 0).to_numpy() / numbers.max()
     return Variable(str(column.name), "number", values / np.nanmean(values), [])
 
 
 def leading_columns(corpus: Corpus) -> list[str]:
-    """The columns that Ladle examines by default. A survey can have thousands more."""
+    """Return the columns that Ladle examines by default. A survey can have thousands more."""
     names = list(corpus.metadata.columns)
     return names[:MOST_EXAMINED] + [name for name in names[MOST_EXAMINED:] if name == SOURCE]

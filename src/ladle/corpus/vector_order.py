@@ -23,7 +23,7 @@ _TELLING_FROM = 35  # for the neighbours that the words themselves give; below i
 
 
 def check_order(corpus: Corpus, vectors: NDArray[np.int8]) -> None:
-    """`vectors` are centred, and a row of zeros means that there is none."""
+    """Refuse vectors that don't fit their documents. They are centred, and zeros mean none."""
     if len(corpus) < _FEWEST_TEXTS:
         return
     random = np.random.default_rng(0)
@@ -57,7 +57,7 @@ def check_order(corpus: Corpus, vectors: NDArray[np.int8]) -> None:
 
 
 def _word_cosines(corpus: Corpus, rows: Integers) -> Floats:
-    """Between the tf-idf vectors of these documents."""
+    """Return the cosines between the tf-idf vectors of these documents."""
     counts = count_matrix(corpus.tokens_at(rows))
     table = tf_idf(counts, rarity_in(counts))
     products = (table @ table.T).toarray()
@@ -72,6 +72,6 @@ def _cosines(vectors: NDArray[np.int8]) -> Floats:
 
 
 def _nearest(cosines: Floats) -> Integers:
-    """Each document's neighbours, which leave out itself."""
+    """Return each document's neighbours, which leave out itself."""
     others = np.where(np.eye(len(cosines), dtype=bool), -np.inf, cosines)
     return np.argpartition(others, -_N_NEIGHBOURS, axis=1)[:, -_N_NEIGHBOURS:]

@@ -24,52 +24,63 @@ _TEXTS_AT_ONCE = 256
 
 
 def as_table(given: Any) -> NDArray[Any]:
-    """Documents x dimensions, from an array, a table, a column of lists or an .npy file."""
+    """Read documents x dimensions from an array, a table, a column of lists or an .npy file."""
     if isinstance(given, str | PathLike):
         given = _opened(Path(given).expanduser())
     if scipy.sparse.issparse(given):
-        raise LadleError("vectors must be dense, such as sentence embeddings; not a sparse matrix.")
+        raise LadleError(
+            "{option[vectors]} must be dense, such as sentence embeddings; not a sparse matrix."
+        )
     try:
         table = np.asarray(from_arrow(given))
         if table.dtype == object:
             table = np.array(table.tolist(), np.float64)
     except (TypeError, ValueError, RuntimeError):
-        raise LadleError("vectors must be a table of numbers, with rows of one length.") from None
+        raise LadleError(
+            "{option[vectors]} must be a table of numbers, with rows of one length."
+        ) from None
     if (
         table.ndim != 2
         or table.dtype.kind not in "fiub"
         or not 2 <= table.shape[1] <= MAX_DIMENSIONS
     ):
         raise LadleError(
-            f"vectors must have a row of 2 to {MAX_DIMENSIONS:,} numbers for each document. "
-            f"These have the shape {table.shape} and the type {table.dtype}."
+            "{option[vectors]} must have a row of 2 to {max_dimensions:,} numbers for each "
+            "document. These have the shape {shape} and the type {dtype}.",
+            max_dimensions=MAX_DIMENSIONS,
+            shape=table.shape,
+            dtype=table.dtype,
         )
     for rows, piece in pieces(table):
         for row in np.flatnonzero(~(np.abs(piece.astype(np.float64)) < 1e100).all(axis=1)):
             raise LadleError(
-                f"Vector {rows.start + row} holds NaN or inf. For a document without a vector, "
-                "give a row of zeros."
+                "Vector {row} holds NaN or inf. For a document without a vector, give a row of "
+                "zeros.",
+                row=rows.start + row,
             )
     return table
 
 
 def _opened(path: Path) -> Any:
     if not path.is_file():
-        raise LadleError(f"There is no file of vectors {path}.")
+        raise LadleError("There is no file of vectors {path}.", path=path)
     try:
         return np.lib.format.open_memmap(path, "r")
     except (ValueError, SyntaxError, EOFError):
         raise LadleError(
-            f"{path} is not an .npy file of numbers, or is cut short. Write one with numpy.save."
+            "{path} is not an .npy file of numbers, or is cut short. Write one with numpy.save.",
+            path=path,
         ) from None
 
 
 def check_rows(table: NDArray[Any], n_documents: int) -> NDArray[Any]:
     if len(table) != n_documents:
         raise LadleError(
-            f"There are {len(table):,} vectors for {n_documents:,} documents. Give one for each "
-            "document as Ladle reads them: blank rows are skipped, and --split and "
-            "--drop-duplicates change their number."
+            "There are {n_vectors:,} vectors for {n_documents:,} documents. Give one for each "
+            "document as Ladle reads them: blank rows are skipped, and {option[split]} and "
+            "{option[drop_duplicates]} change their number.",
+            n_vectors=len(table),
+            n_documents=n_documents,
         )
     return table
 
@@ -77,9 +88,11 @@ def check_rows(table: NDArray[Any], n_documents: int) -> NDArray[Any]:
 def embedded(
     corpus: Corpus, encoder: Encoder, unread_lines: Collection[str]
 ) -> NDArray[np.float32]:
-    """A blank text gets zeros. The table is kept on disk until it is rounded."""
+    """Embed the texts into a table on disk. A blank text gets zeros."""
     if corpus.excerpts is None:
-        raise LadleError("An encoder needs texts, and these are counts. Give vectors instead.")
+        raise LadleError(
+            "An encoder needs texts, and these are counts. Give {option[vectors]} instead."
+        )
     width, unread = 0, frozenset(unread_lines)
 
     def tables() -> Iterator[NDArray[Any]]:
@@ -113,8 +126,10 @@ def mean_direction(table: NDArray[Any]) -> Floats:
 def centred(table: NDArray[Any], mean: Floats) -> NDArray[np.int8]:
     if table.shape[1] != len(mean):
         raise LadleError(
-            f"These vectors have {table.shape[1]:,} numbers each, and the model's have "
-            f"{len(mean):,}. They must come from the same encoder."
+            "These vectors have {n_given:,} numbers each, and the model's have {n_expected:,}. "
+            "They must come from the same encoder.",
+            n_given=table.shape[1],
+            n_expected=len(mean),
         )
     result = np.empty(table.shape, np.int8)
     for rows, piece in pieces(table):

@@ -10,12 +10,12 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import normalized_mutual_info_score
 
 from ladle.core.tallies import Integers
-from ladle.corpus.codes import key_of
+from ladle.corpus.codes import codes_of, key_of
 from ladle.errors import LadleError
 from ladle.evaluate import coding
 from ladle.evaluate.cross_fitting import N_FOLDS, cross_fitted, deal_folds
 from ladle.evaluate.topics import names
-from ladle.locales import NOTHING, Sentence, say, together
+from ladle.locales import NOTHING, Message, say, together
 from ladle.model import Model
 from ladle.runtime.memory import require_memory
 
@@ -45,7 +45,7 @@ class Agreement:
     by_code: pd.DataFrame | None  # None only in a pickle of release 0.1.0, as is the next
     nmi_by_chance: float | None
 
-    def described(self) -> Sentence:
+    def described(self) -> Message:
         result = say(
             "Of {n:,} coded documents, {accuracy:.0%} get their own code: Cohen's kappa is "
             "{kappa:.2f}, and NMI is {nmi:.2f}.",
@@ -54,9 +54,9 @@ class Agreement:
             kappa=self.kappa,
             nmi=self.nmi,
         )
-        chance = say(
-            "Chance gives a kappa of 0, and here an NMI of {nmi:.2f}.", nmi=self.nmi_by_chance
-        )
+        chance = NOTHING
+        if (nmi := self.nmi_by_chance) is not None:
+            chance = say("Chance gives a kappa of 0, and here an NMI of {nmi:.2f}.", nmi=nmi)
         several = say("A document with several codes counts as right if it gets any of them.")
         has_several = self.table.to_numpy().sum() + self.n_blank > self.n_documents
         how = say(
@@ -75,7 +75,7 @@ class Agreement:
         return together(
             [
                 result,
-                NOTHING if self.nmi_by_chance is None else chance,
+                chance,
                 several if has_several else NOTHING,
                 how,
                 validated if self.n_cross_validated else NOTHING,
@@ -84,7 +84,7 @@ class Agreement:
         )
 
     def __str__(self) -> str:
-        return self.described().en
+        return self.described()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         n_documents = int(state["table"].to_numpy().sum()) + state["n_blank"]
@@ -93,18 +93,18 @@ class Agreement:
 
 
 def with_own_codes(model: Model) -> Agreement | None:
-    """With the codes that the model was fitted with. None unless it has at least two."""
-    features = model.require_documents("agreement").features
+    """Compare with the codes of the fit itself. None unless it has at least two."""
+    features = model.require_documents().features
     if features is None or len(model.sources.codes) < 2:
         return None
     return agreement(model, model.sources.codes, features.codes)
 
 
 def agreement(model: Model, codes: tuple[str, ...], marks: Marks) -> Agreement:
-    """`marks` says which of these `codes` each training document has."""
+    """Compare the topics with `codes`. `marks` says which of them each document has."""
     if len(codes) < 2:
         raise LadleError("Agreement needs at least two different codes among the documents.")
-    require_memory(64 * len(codes) * model.n_topics, "This table", "Use fewer codes.")
+    require_memory(64 * len(codes) * model.n_topics, say("This table"), say("Use fewer codes."))
     rows, matches = np.flatnonzero(marks.any(axis=1)), _matches_by_name(model, codes)
     is_by_name = 2 * np.sum(matches >= 0) > min(len(codes), len(model.labelled_topics()))
     among = model.labelled_topics() if is_by_name else list(range(model.n_topics))
@@ -135,7 +135,7 @@ def agreement(model: Model, codes: tuple[str, ...], marks: Marks) -> Agreement:
 
 
 def _matches_by_name(model: Model, codes: tuple[str, ...]) -> Integers:
-    """Each code's topic, or -1 if none has its name."""
+    """Return each code's topic, or -1 if none has its name."""
     called = names(model)
     named = {key_of(called[topic]): topic for topic in model.labelled_topics()}
     named |= {key_of(code): topic for topic, code in enumerate(model.sources.codes)}
@@ -143,8 +143,8 @@ def _matches_by_name(model: Model, codes: tuple[str, ...]) -> Integers:
 
 
 def _predicted_topics(model: Model, rows: Integers, among: list[int]) -> tuple[Integers, int]:
-    """Each row's top topic, or -1 if it is blank; and how many rows were cross-validated."""
-    documents = model.require_documents("agreement")
+    """Return each row's top topic, or -1 if it is blank; and how many rows were cross-validated."""
+    documents = model.require_documents()
     topics = coding.of_own_documents(model, among)["topic"].to_numpy()[rows]
     if documents.features is None:
         return topics, 0
@@ -158,7 +158,7 @@ def _predicted_topics(model: Model, rows: Integers, among: list[int]) -> tuple[I
 
 
 def _table(own: Marks, topics: Integers, n_topics: int) -> Integers:
-    """Codes x topics. A document counts under each of its codes, and a blank one nowhere."""
+    """Count codes x topics. A document counts under each of its codes, a blank one nowhere."""
     places, codes = np.nonzero(own & (topics >= 0)[:, None])
     table = np.zeros((own.shape[1], n_topics), np.int64)
     np.add.at(table, (codes, topics[places]), 1)
@@ -174,7 +174,7 @@ def _best_matches(table: Integers) -> Integers:
 
 
 def _guesses_by_folds(own: Marks, topics: Integers, folds: Integers, n_topics: int) -> Marks:
-    """The code that each document gets from the best matching of the other folds."""
+    """Return the code that each document gets from the best matching of the other folds."""
     guesses = np.zeros_like(own)
     for fold in np.unique(folds):
         is_scored = (folds == fold) & (topics >= 0)
@@ -184,7 +184,7 @@ def _guesses_by_folds(own: Marks, topics: Integers, folds: Integers, n_topics: i
 
 
 def _mutual_information(own: Marks, topics: Integers) -> tuple[float, float]:
-    """The NMI of codes and topics, and its mean when the topics are shuffled."""
+    """Return the NMI of codes and topics, and its mean when the topics are shuffled."""
     places, codes = np.nonzero(own)
     random = np.random.default_rng(0)
     orders = [topics, *(random.permutation(topics) for _ in range(_N_SHUFFLES))]
@@ -198,3 +198,9 @@ def _by_code(codes: tuple[str, ...], own: Marks, guesses: Marks) -> pd.DataFrame
     return table.assign(
         recall=table["both"] / table["have"], precision=table["both"] / table["get"]
     )
+
+
+def with_given_codes(model: Model, codes: Any) -> Agreement:
+    """Compare with codes that are given as `labels` is."""
+    given = codes_of(model.require_documents().corpus, codes, "codes")
+    return agreement(model, given.names, given.table(given.names))

@@ -36,7 +36,7 @@ class Change(NamedTuple):
 
 
 def profiles(model: Model) -> Any:
-    """Topics x words, sparse, with rows of length 1.
+    """Return sparse profiles of topics x words, with rows of length 1.
 
     A word counts by how much commoner it is in the topic than in the period, so that words which
     all topics use link nothing.
@@ -52,12 +52,12 @@ def profiles(model: Model) -> Any:
 
 
 def similarity(first: Model, second: Model) -> Floats:
-    """The first model's topics x the second's."""
+    """Return the cosines between the first model's topics and the second's."""
     return np.asarray((first.cached(profiles) @ second.cached(profiles).T).toarray())
 
 
 def candidates(alike: Floats) -> Iterator[Change]:
-    """A topic splits into those whose nearest predecessor it is. A merge is the reverse."""
+    """Yield possible changes. A topic splits into those whose nearest predecessor it is."""
     is_linked = alike >= LINKED_FROM
     has_next, has_earlier = is_linked.any(axis=1), is_linked.any(axis=0)
     yield from (Change("birth", (), (topic,)) for topic in np.flatnonzero(~has_earlier).tolist())
@@ -71,14 +71,14 @@ def candidates(alike: Floats) -> Iterator[Change]:
 
 
 def own_words(model: Model, topics: list[int]) -> Floats:
-    """Words x these topics: each word's weight, divided among them as its tokens are."""
+    """Weigh words x these topics, dividing each word's weight as its tokens are divided."""
     counts = model.word_sums[:, topics] / model.n_states
     totals = counts.sum(axis=1, keepdims=True)
     return np.asarray(counts * totals / np.square(model.frequencies()[:, None] + _RARE))
 
 
 def presence(words: Floats, documents: Any) -> Floats:
-    """Each document's numerator and denominator of a measure of how present topics are.
+    """Return each document's numerator and denominator of a measure of how present topics are.
 
     `documents` marks the words that each document has. For one topic, the measure is the chance
     that two words of a document are both its own; single words also have other uses. For several
@@ -108,7 +108,7 @@ def level(parts: Floats) -> float:
 
 
 def p_value(ours: Floats, theirs: Floats, clusters: tuple[NDArray[np.int64], ...]) -> float:
-    """That the measure is higher in our period only by chance, by Welch's test over clusters.
+    """Test whether the measure is higher in our period, by Welch's test over clusters.
 
     It takes square roots, since a few clusters often hold most of a topic.
     """

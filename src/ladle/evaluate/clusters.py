@@ -8,7 +8,7 @@ import pandas as pd
 
 from ladle.corpus import Corpus
 from ladle.corpus.variables import Codes, column_of, leading_columns, levels_of, sources_of
-from ladle.locales import Sentence, say
+from ladle.locales import Message, option, say
 from ladle.model import Model
 from ladle.readers.intake import SOURCE
 
@@ -24,11 +24,11 @@ class Clusters(NamedTuple):
     too_coarse: str | None = None  # a column that is nested in the groups, but has too few values
 
     @property
-    def units(self) -> str:
-        return units_of(self.name).en
+    def units(self) -> Message:
+        return units_of(self.name)
 
 
-def units_of(cluster: str | None) -> Sentence:
+def units_of(cluster: str | None) -> Message:
     if cluster is None:
         return say("documents")
     if cluster == SOURCE:
@@ -37,8 +37,8 @@ def units_of(cluster: str | None) -> Sentence:
 
 
 def clusters_for(model: Model, given: Any, *compared: "pd.Series[Any]") -> Clusters:
-    """The clusters for comparing a model's documents by these columns."""
-    corpus = model.require_documents("comparing groups").corpus
+    """Return the clusters for comparing a model's documents by these columns."""
+    corpus = model.require_documents().corpus
     is_chosen = compared and _means(given, "auto", corpus)
     return choose_clusters(corpus, given, compared, repeating_columns(model) if is_chosen else {})
 
@@ -49,7 +49,7 @@ def choose_clusters(
     compared: Iterable["pd.Series[Any]"],
     candidates: Mapping[str, Codes],
 ) -> Clusters:
-    """`given` is a column, "none" or "auto".
+    """Choose the clusters. `given` is a column, "none" or "auto".
 
     "auto" is the coarsest of the `candidates` that is nested in a compared column and has at least
     six values. If there is none, it is the source of each passage, or else each document.
@@ -58,7 +58,7 @@ def choose_clusters(
         return Clusters(None, np.arange(len(corpus)))
     sources = sources_of(corpus)
     if not _means(given, "auto", corpus):
-        column = column_of(corpus, given, "cluster", "cluster")
+        column = column_of(corpus, given, option("cluster"), "cluster")
         return Clusters(str(column.name), _filled(levels_of(column)[0], sources))
     nested = {name for column in compared for name in _nested_in(column, corpus, candidates)}
     too_coarse = None
@@ -76,7 +76,7 @@ def _means(given: Any, word: str, corpus: Corpus) -> bool:
 
 
 def _filled(codes: Codes, sources: Codes) -> Codes:
-    """A text whose cluster is missing is one of its own."""
+    """Give each text whose cluster is missing a cluster of its own."""
     filled = np.where(codes < 0, codes.max() + 1 + sources, codes)
     return np.asarray(pd.factorize(filled)[0], np.int64)
 
@@ -86,11 +86,11 @@ def repeating_columns(model: Model) -> dict[str, Codes]:
 
 
 def _repeating_columns(model: Model) -> dict[str, Codes]:
-    return find_repeating_columns(model.require_documents("comparing groups").corpus)
+    return find_repeating_columns(model.require_documents().corpus)
 
 
 def find_repeating_columns(corpus: Corpus) -> dict[str, Codes]:
-    """Columns that are mostly filled, and whose values repeat; the coarsest first."""
+    """Find the columns that are mostly filled and whose values repeat, coarsest first."""
     found = {}
     for name in leading_columns(corpus):
         codes = levels_of(corpus.metadata[name])[0]
@@ -102,7 +102,7 @@ def find_repeating_columns(corpus: Corpus) -> dict[str, Codes]:
 def _nested_in(
     column: "pd.Series[Any]", corpus: Corpus, candidates: Mapping[str, Codes]
 ) -> list[str]:
-    """The candidates that divide this column's groups further, and don't cross them."""
+    """Return the candidates that divide this column's groups further, and don't cross them."""
     groups = levels_of(column)[0]
     # Each author can have a number of their own, such as a score, and so a group of their own.
     is_score = column.dtype.kind in "iuf" and groups.max() >= _LONGEST_SCALE
@@ -120,7 +120,7 @@ def _nested_in(
 
 
 def _keeps_to_groups(codes: Codes, groups: Codes) -> bool:
-    """Whether a value's documents nearly always share a group. A few authors do change party."""
+    """Tell whether a value's documents nearly always share a group. A few may cross."""
     is_known = (codes >= 0) & (groups >= 0)
     codes, groups = codes[is_known], groups[is_known]
     n_values = np.count_nonzero(np.bincount(codes))
@@ -133,7 +133,7 @@ def _keeps_to_groups(codes: Codes, groups: Codes) -> bool:
     return bool(observed - by_chance >= _NESTED_FROM * (1 - by_chance))
 
 
-def too_coarse_caution(name: str, by: str) -> Sentence:
+def too_coarse_caution(name: str, by: str) -> Message:
     return say(
         "Each value of {name!r} goes with one {by}, so a difference by {by} may as well be one "
         "between the values of {name!r}. They are too few to tell which.",

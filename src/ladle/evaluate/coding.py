@@ -18,13 +18,14 @@ Mixes = Iterable[tuple[slice, Floats]]
 def require_labels(model: Model) -> list[int]:
     if not (topics := model.labelled_topics()):
         raise LadleError(
-            "This model has no codes to suggest. Fit one with labels (--labels) or keywords."
+            "This model has no codes to suggest. Fit one with {option[labels]} or "
+            "{option[keywords]}."
         )
     return topics
 
 
 def likeliest(model: Model, corpus: Corpus, mixes: Mixes, among: list[int]) -> pd.DataFrame:
-    """Columns: topic, share, runner_up, lead. A blank document has topic -1."""
+    """Return each document's topic, share, runner_up and lead. A blank one has topic -1."""
     tables = []
     for rows, piece in mixes:
         shares, is_blank = piece[:, among], model.is_blank(corpus, rows)
@@ -39,8 +40,8 @@ def likeliest(model: Model, corpus: Corpus, mixes: Mixes, among: list[int]) -> p
 
 
 def of_own_documents(model: Model, among: list[int]) -> pd.DataFrame:
-    """`likeliest`, for the training documents."""
-    documents = model.require_documents("suggesting codes")
+    """Return `likeliest` for the training documents."""
+    documents = model.require_documents()
     return likeliest(model, documents.corpus, model.mixes_in_pieces(), among)
 
 
@@ -50,7 +51,7 @@ def suggestions(model: Model, corpus: Corpus, found: pd.DataFrame) -> pd.DataFra
 
 
 def worth_coding(found: pd.DataFrame, is_coded: NDArray[np.bool_], n: int) -> pd.DataFrame:
-    """The uncoded documents with the closest runner-up, taken from each code in turn."""
+    """Return the uncoded documents with the closest runner-up, taken from each code in turn."""
     unsure = found[~is_coded & (found["topic"] >= 0)].sort_values("lead", kind="stable")
     turns = unsure.groupby("topic").cumcount().to_numpy()
     return unsure.iloc[np.argsort(turns, kind="stable")[:n]]

@@ -17,7 +17,7 @@ Integers = NDArray[np.int64]
 
 
 def coherence(top: Integers, corpus: Corpus) -> dict[str, list[float]]:
-    """Three scores for each row of word ids, most probable word first."""
+    """Score each row of word ids, likeliest word first, by NPMI, UMass and C_v."""
     in_documents = _together(top, corpus, _WHOLE_DOCUMENT)
     # Counts have no word order for a window to slide over.
     is_bag = not any(batch.has_word_order() for batch in corpus.batches())
@@ -51,7 +51,7 @@ def _c_v(npmi: Floats) -> Floats:
 
 
 def _together(top: Integers, corpus: Corpus, window: int) -> Floats:
-    """Topics x words x words: the share of windows that hold both. A short text is one."""
+    """Return, by topic and pair of words, the share of windows that hold both words."""
     n_topics, n_words = top.shape
     wanted, places = np.unique(top, return_inverse=True)
     local = np.full(len(corpus.vocabulary), -1)
@@ -78,7 +78,7 @@ def _together(top: Integers, corpus: Corpus, window: int) -> Floats:
 def _presence(
     batch: Batch, local: Integers, n_wanted: int, window: int
 ) -> tuple[list[Integers], int]:
-    """For each wanted word, the windows at which it appears and vanishes in turn."""
+    """Find, for each wanted word, the windows at which it appears and vanishes in turn."""
     n_windows = np.maximum(1, batch.lengths - window + 1)
     tokens = np.flatnonzero(local[batch.ids] >= 0)
     tokens = np.sort(local[batch.ids[tokens]] << 32 | tokens) & 0xFFFFFFFF
@@ -96,5 +96,5 @@ def _presence(
 
 
 def usable_c_v(c_v: "pd.Series[float]", npmi: "pd.Series[float]") -> "pd.Series[float]":
-    """Missing where NPMI is negative. There words seldom meet, and C_v favours the worst topics."""
+    """Blank C_v where NPMI is negative. There words seldom meet, and it favours the worst."""
     return c_v.where(npmi >= 0)

@@ -15,9 +15,11 @@ from ladle.core.random_keys import random_key
 from ladle.core.tallies import Floats, Integers
 from ladle.corpus import Corpus
 from ladle.corpus.variables import sources_of
+from ladle.locales import say
 from ladle.model import Model, Run
 from ladle.runtime.memory import require_memory
 from ladle.runtime.progress import activity, advance
+from ladle.runtime.threads import allowed_jobs
 from ladle.training.loop import Training
 from ladle.training.resuming import continued
 from ladle.training.search.grouping import Grouping
@@ -37,16 +39,18 @@ def needs_cross_fitting(sources: Sources) -> bool:
 
 
 def cross_fitted(model: Model) -> Inferred:
-    """Each training document's topics, from a fit that saw neither it nor its source."""
+    """Return each training document's topics, from a fit that saw neither it nor its source."""
     return model.cached(_cross_fitted)
 
 
 @activity("Cross-validating", "folds", N_FOLDS)
 def _cross_fitted(model: Model) -> Inferred:
-    documents = model.require_documents("cross-validating")
+    documents = model.require_documents()
     corpus, features = documents.corpus, documents.features
     assert features is not None
-    require_memory(8 * len(corpus) * model.n_topics, "Cross-validating", "Use fewer topics.")
+    require_memory(
+        8 * len(corpus) * model.n_topics, say("Cross-validating"), say("Use fewer topics.")
+    )
     folds, lengths = deal_folds(model, features.codes), np.diff(corpus.offsets)
     unguided = features.with_only_vectors()
     mixes = np.empty((len(corpus), model.n_topics))
@@ -58,18 +62,20 @@ def _cross_fitted(model: Model) -> Inferred:
         assert other.prior is not None
         held_out = corpus.tokens_at(np.flatnonzero(is_held_out))
         inference, alpha = other.inference(), other.prior.alpha(unguided.at(is_held_out))
-        mixes[is_held_out] = inference.mixes(held_out, -1, alpha)
-        assignments[is_held_out.repeat(lengths)] = inference.assignments(held_out, -1, alpha=alpha)
+        mixes[is_held_out] = inference.mixes(held_out, allowed_jobs(), alpha)
+        assignments[is_held_out.repeat(lengths)] = inference.assignments(
+            held_out, allowed_jobs(), alpha=alpha
+        )
         advance(1, "folds")
     return Inferred(mixes, assignments)
 
 
 def deal_folds(model: Model, codes: NDArray[np.bool_]) -> Integers:
-    """A fold for each document. The passages of one text share theirs.
+    """Deal the documents into folds. The passages of one text share theirs.
 
     Texts are dealt out code by code, so that each fold leaves most of every code in the others.
     """
-    sources = sources_of(model.require_documents("cross-validating").corpus)
+    sources = sources_of(model.require_documents().corpus)
     first_rows = np.unique(sources, return_index=True)[1]
     first_codes = np.column_stack([codes[first_rows], np.ones(len(first_rows))]).argmax(axis=1)
     random = np.random.default_rng(random_key(model.settings.seed, "folds") % 2**64)
@@ -78,7 +84,7 @@ def deal_folds(model: Model, codes: NDArray[np.bool_]) -> Integers:
 
 
 def _without(model: Model, is_left_out: NDArray[np.bool_]) -> Model:
-    """The model after a short run on the other documents, which learns their prior anew."""
+    """Return the model after a short run on the other documents, which learns their prior anew."""
     start, rows = continued(model), np.flatnonzero(~is_left_out)
     assert start.assignments is not None and start.features is not None
     tokens = start.corpus.tokens_at(rows)
@@ -88,7 +94,7 @@ def _without(model: Model, is_left_out: NDArray[np.bool_]) -> Model:
         assignments=start.assignments[~is_left_out.repeat(np.diff(start.corpus.offsets))],
         features=start.features.at(rows),
     ).with_new_run(Run(0, 0, _SWEEPS, may_stop_early=False))
-    return Training(_regrouped(start) if model.sources.codes else start, n_jobs=-1).run()
+    return Training(_regrouped(start) if model.sources.codes else start, allowed_jobs()).run()
 
 
 def _regrouped(start: StartingPoint) -> StartingPoint:

@@ -35,7 +35,7 @@ class DistinctText(NamedTuple):
 
 
 def distinct_text(model: Model, random: np.random.Generator) -> DistinctText:
-    documents = model.require_documents("a verdict")
+    documents = model.require_documents()
     corpus = documents.corpus
     rows, places, lengths = _sampled(corpus, random)
     sample, topics = Batch(corpus.words[places], lengths), documents.assignments[places]
@@ -55,7 +55,7 @@ def distinct_text(model: Model, random: np.random.Generator) -> DistinctText:
 
 
 def _sampled(corpus: Tokens, random: np.random.Generator) -> tuple[Integers, Integers, Integers]:
-    """Some documents' rows, the places of their tokens, and how many each has of those."""
+    """Sample documents. Return their rows, their tokens' places, and how many each has."""
     lengths = np.diff(corpus.offsets)
     rows = random.permutation(np.flatnonzero(lengths))
     rows = np.sort(rows[np.minimum(lengths[rows], _COUNTED_TOKENS).cumsum() <= SAMPLE_TOKENS])
@@ -66,17 +66,17 @@ def _sampled(corpus: Tokens, random: np.random.Generator) -> tuple[Integers, Int
 
 
 def _positions(lengths: Integers) -> Integers:
-    """Each token's place within its document."""
+    """Return each token's place within its document."""
     return np.asarray(np.arange(lengths.sum()) - (lengths.cumsum() - lengths).repeat(lengths))
 
 
 def _is_copy(sample: Batch) -> NDArray[np.bool_]:
-    """Which documents have the same words as an earlier one, in any order."""
+    """Mark the documents that have the same words as an earlier one, in any order."""
     return np.asarray(pd.Index(sample.bags()).duplicated())
 
 
 def _is_fixed_wording(sample: Batch, n_words: int) -> NDArray[np.bool_]:
-    """Which tokens are in a pair of words that keeps one order and distance.
+    """Mark the tokens in a pair of words that keeps one order and distance.
 
     A topic makes words meet, but in no order: "a then b" is as likely as "b then a".
     """

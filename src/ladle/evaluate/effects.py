@@ -1,7 +1,6 @@
 """How topics' shares differ with one column of the metadata, with others held equal."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,36 +10,24 @@ from scipy.stats import false_discovery_control
 
 from ladle.core.tallies import Floats
 from ladle.corpus.variables import Variable, column_of, variable_of, weights_of
-from ladle.errors import LadleError, decimal, some_of
-from ladle.evaluate.clusters import clusters_for, too_coarse_caution, units_of
+from ladle.errors import LadleError
+from ladle.evaluate.clusters import Clusters, clusters_for, too_coarse_caution
+from ladle.evaluate.findings import Effects
 from ladle.evaluate.groups import compared_column, default_reference, spelled
-from ladle.evaluate.language import language_of
 from ladle.evaluate.regression import Design, Estimates, Integers, curve, which_mixes
 from ladle.evaluate.topics import names
-from ladle.locales import NOTHING, Sentence, listed, say, together
+from ladle.locales import NOTHING, Message, listed, say, together
 from ladle.model import Model
+from ladle.options.groups import Question
 from ladle.runtime.memory import require_memory
 from ladle.runtime.progress import activity
 
 MOST_COLUMNS = 1000  # of the regression: levels, lines and bends
-SIGNIFICANT = 0.05  # of q
-HOLDS_FROM = 0.66  # of the refits, for a finding not to depend on the seed
-FEWEST_CLUSTERS, FEW_CLUSTERS = 3, 5
-_ENOUGH_FREEDOM = 20  # degrees; a test with fewer misses even large differences
+FEWEST_CLUSTERS = 3  # a jackknife over fewer gives no usable error
+FEW_CLUSTERS = 5  # a group with fewer gets a caution
 _FEW_CODES = 12  # whole numbers in a control that are levels, if each has two clusters on average
 _MOST_CODES = 200  # the same, if each has five
 _UNITS = {"year": 1.0, "month": 12.0, "day": 365.25}  # in a year
-
-
-@dataclass(frozen=True)
-class Question:
-    by: Any
-    controls: Any = ()
-    cluster: Any = "auto"
-    reference: Any = None
-    dayfirst: bool | None = None
-    weights: Any = None
-    interaction: Any = None
 
 
 class Terms(NamedTuple):
@@ -51,9 +38,9 @@ class Terms(NamedTuple):
 
 
 @activity("Comparing groups")
-def effects(model: Model, question: Question) -> pd.DataFrame:
-    """`attrs` says what was compared, what was left out, and any `cautions`."""
-    corpus = model.require_documents("effects").corpus
+def effects(model: Model, question: Question) -> Effects:
+    """Regress each topic's share on the question's columns."""
+    corpus = model.require_documents().corpus
     compared = [compared_column(model, question.by)]
     by = variable_of(compared[0], question.dayfirst, as_levels=question.reference is not None)
     named = () if question.controls is None else question.controls
@@ -61,7 +48,7 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
         [named] if isinstance(named, str | pd.Series) or not isinstance(named, Iterable) else named
     )
     controls = [
-        variable_of(column_of(corpus, given, "A control", f"control {n}"), question.dayfirst)
+        variable_of(column_of(corpus, given, say("A control"), f"control {n}"), question.dayfirst)
         for n, given in enumerate(named, 1)
     ]
     second = None
@@ -77,7 +64,7 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
     rows = np.flatnonzero(model.is_placed & ~is_missing)
     if not len(rows):
         needed = ", ".join(variable.name for variable in used if variable.name)
-        raise LadleError(f"No document has both words and a value of {needed}.")
+        raise LadleError("No document has both words and a value of {needed}.", needed=needed)
     codes = np.unique(clusters.codes[rows], return_inverse=True)[1]
     n_clusters = int(codes.max()) + 1
     controls = [_as_levels_if_codes(control, rows, codes) for control in controls]
@@ -85,8 +72,11 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
     terms = _terms(by, rows, question.reference, weights.values)
     if n_clusters < FEWEST_CLUSTERS:
         raise LadleError(
-            f"There are too few clusters: {n_clusters} {clusters.units}. Errors need at least "
-            f"{FEWEST_CLUSTERS}, and can be trusted from about 10."
+            "There are too few clusters: {n_clusters} {units}. Errors need at least "
+            "{fewest_clusters}, and can be trusted from about 10.",
+            n_clusters=n_clusters,
+            units=clusters.units,
+            fewest_clusters=FEWEST_CLUSTERS,
         )
     row_weights = None if question.weights is None else weights.values[rows]
     base = None
@@ -96,39 +86,40 @@ def effects(model: Model, question: Question) -> pd.DataFrame:
     found = design.jackknife(model, rows, contrasts, codes)
     if np.isnan(found.errors).all():
         raise LadleError(
-            f"There are too few clusters: each comparison by {by.name} rests on just one of the "
-            f"{clusters.units}. A group needs several; cluster by something finer."
+            "There are too few clusters: each comparison by {name} rests on just one of the "
+            "{units}. A group needs several; cluster by something finer.",
+            name=by.name,
+            units=clusters.units,
         )
-    table = _tests(model, terms.labels, found)
-    untested, few = _doubtful(by, rows, codes, terms, found.errors)
-    table.attrs = {
-        "by": by.name,
-        "reference": terms.reference,
-        "unit": terms.unit,
-        "controls": [control.name for control in controls],
-        "cluster": clusters.name,
-        "clusters": n_clusters,
-        "documents": len(rows),
-        "left_out": {
-            "empty": int(np.sum(~model.is_placed)),
-            "missing": int(np.sum(is_missing & model.is_placed)),
-        },
-        "control_kinds": [control.kind for control in controls],
-        "too_coarse": clusters.too_coarse,
-        "untested": untested,
-        "few_clusters": few,
-        "weights": weights.name or None,
-        "interaction": second.name if second else None,
-        "interaction_reference": base,
-        "language": language_of(model),
-    }
-    table.attrs["cautions"] = [caution.en for caution in cautions(table.attrs)]
-    table.attrs["description"] = description(model, table.attrs).en
-    return table
+    assumed = say(
+        "The 95% intervals treat the {clusters:,} {units} as independent, and the topics as known.",
+        clusters=n_clusters,
+        units=clusters.units,
+    )
+    weighted = say("Documents are weighted by {weights}.", weights=weights.name)
+    description = [
+        _what_is_estimated(by, terms),
+        _interaction_note(second.name, base) if second else NOTHING,
+        _what_is_held(controls),
+        weighted if weights.name else NOTHING,
+        assumed,
+        which_mixes(model, len(rows)),
+    ]
+    return Effects(
+        _tests(model, terms.labels, found),
+        question,
+        by.name,
+        terms.reference,
+        [control.name for control in controls],
+        clusters,
+        n_clusters,
+        together(description),
+        list(_cautions(by, clusters, *_doubtful(by, rows, codes, terms, found.errors))),
+    )
 
 
 def _as_levels_if_codes(control: Variable, rows: Integers, clusters: Integers) -> Variable:
-    """Surveys export regions as 1, 2, 3. Levels hold those equal, and any true number as well."""
+    """Treat a control of a few whole numbers as levels, since surveys export regions so."""
     distinct, levels = np.unique(control.values[rows], return_inverse=True)
     n_cells = len(np.unique(levels << 32 | clusters))  # each level counts the clusters that have it
     most = min(n_cells / 2, max(_FEW_CODES, n_cells / 5), _MOST_CODES)
@@ -142,11 +133,16 @@ def _check_size(variables: Sequence[Variable], rows: Integers) -> None:
     if sum(widths.values()) > MOST_COLUMNS:
         name = max(widths, key=widths.__getitem__)
         raise LadleError(
-            f"{name!r} has {widths[name]:,} levels, and a regression takes {MOST_COLUMNS:,}. "
-            "If it tells authors or sources apart, make it the cluster."
+            "{name!r} has {n_levels:,} levels, and a regression takes {most_columns:,}. If it "
+            "tells authors or sources apart, make it the cluster.",
+            name=name,
+            n_levels=widths[name],
+            most_columns=MOST_COLUMNS,
         )
     width = sum(widths.values()) + 11 * len(variables)
-    require_memory(56 * len(rows) * width, "This regression", "Use fewer levels or controls.")
+    require_memory(
+        56 * len(rows) * width, say("This regression"), say("Use fewer levels or controls.")
+    )
 
 
 def _terms(by: Variable, rows: Integers, reference: Any, weights: Floats) -> Terms:
@@ -154,11 +150,8 @@ def _terms(by: Variable, rows: Integers, reference: Any, weights: Floats) -> Ter
     found, sizes = np.unique(values, return_counts=True)
     if len(found) < 2:
         raise LadleError(
-            say(
-                "{name!r} has a single level among these documents, so there is nothing to "
-                "compare.",
-                name=by.name,
-            ).en
+            "{name!r} has a single level among these documents, so there is nothing to compare.",
+            name=by.name,
         )
     if by.kind != "category":
         spans = (unit for unit, n in _UNITS.items() if np.ptp(values) * n >= 1 or unit == "day")
@@ -179,21 +172,25 @@ def _terms(by: Variable, rows: Integers, reference: Any, weights: Floats) -> Ter
 def _crossed(
     terms: Terms, by: Variable, second: Variable, rows: Integers, weights: Floats
 ) -> tuple[Terms, str | None]:
-    """With a term for each product, and the level of `second` at which the plain terms hold."""
+    """Add a term for each product. Also return the level at which the plain terms hold."""
     others = _terms(second, rows, None, weights)
     labels = [f"{term} × {other}" for term in terms.labels for other in others.labels]
     if len(labels) > MOST_COLUMNS:
         raise LadleError(
-            f"This interaction has {len(labels):,} terms, and a regression takes {MOST_COLUMNS:,}."
+            "This interaction has {n_terms:,} terms, and a regression takes {most_columns:,}.",
+            n_terms=len(labels),
+            most_columns=MOST_COLUMNS,
         )
-    require_memory(56 * len(rows) * len(labels), "This interaction", "Use fewer levels.")
+    require_memory(56 * len(rows) * len(labels), say("This interaction"), say("Use fewer levels."))
     products = (terms.columns[:, :, None] * others.columns[:, None]).reshape(len(rows), -1)
     columns = np.hstack([terms.columns, products])
     whole = np.hstack([columns, others.columns, np.ones((len(rows), 1))])
     if Design(whole).rank < whole.shape[1]:
         raise LadleError(
-            f"An interaction needs documents in every combination of {by.name!r} and "
-            f"{second.name!r}, and some are missing. Join small groups, or leave it out."
+            "An interaction needs documents in every combination of {name!r} and {second!r}, and "
+            "some are missing. Join small groups, or leave it out.",
+            name=by.name,
+            second=second.name,
         )
     return terms._replace(labels=terms.labels + labels, columns=columns), others.reference
 
@@ -201,7 +198,12 @@ def _crossed(
 def _place(level: str, labels: list[str], name: str) -> int:
     alike = [label for label in labels if label.casefold() == level.casefold()]
     if level not in labels and len(alike) != 1:
-        raise LadleError(f"{name!r} has no level {level!r}. Its levels are {some_of(labels, 20)}.")
+        raise LadleError(
+            "{name!r} has no level {level!r}. Its levels are {labels}.",
+            name=name,
+            level=level,
+            labels=listed(labels, 20),
+        )
     return labels.index(level if level in labels else alike[0])
 
 
@@ -231,13 +233,11 @@ def _design(
     if not design.can_estimate(contrasts).all():
         guilty = next(([control] for control in controls if determines([control])), controls)
         raise LadleError(
-            say(
-                "The control {controls} determines {name!r}, or one of its levels, so their "
-                "effects can't be told apart. Leave it out; if it groups the documents, it may "
-                "be the cluster.",
-                controls=" with ".join(repr(control.name) for control in guilty),
-                name=by.name,
-            ).en
+            "The control {controls} determines {name!r}, or one of its levels, so their "
+            "effects can't be told apart. Leave it out; if it groups the documents, it may "
+            "be the cluster.",
+            controls=" with ".join(repr(control.name) for control in guilty),
+            name=by.name,
         )
     return design, contrasts
 
@@ -269,7 +269,7 @@ def _tests(model: Model, terms: list[str], found: Estimates) -> pd.DataFrame:
 def _doubtful(
     by: Variable, rows: Integers, codes: Integers, terms: Terms, errors: Floats
 ) -> tuple[list[str], list[str]]:
-    """The terms that rest on one cluster, and the others that have few."""
+    """Return the terms that rest on one cluster, and the others that have few."""
     untested = [label for label, row in zip(terms.labels, errors, strict=True) if np.isnan(row[0])]
     if by.kind == "category":
         counts = pd.Series(codes).groupby(by.values[rows]).nunique()
@@ -279,93 +279,52 @@ def _doubtful(
     return untested, [label for label in few if label not in untested]
 
 
-def cautions(facts: dict[Any, Any]) -> Iterator[Sentence]:
-    """`facts` are the `attrs` of a table of effects."""
-    units = units_of(facts["cluster"])
-    if name := facts["too_coarse"]:
-        yield too_coarse_caution(name, facts["by"])
-    if facts["untested"]:
-        groups = listed(facts["untested"], 10)
+def _cautions(
+    by: Variable, clusters: Clusters, untested: list[str], few: list[str]
+) -> Iterator[Message]:
+    if clusters.too_coarse:
+        yield too_coarse_caution(clusters.too_coarse, by.name)
+    if untested:
         yield say(
             "These rest on one of the {units}, and can't be tested: {groups}.",
-            units=units,
-            groups=groups,
+            units=clusters.units,
+            groups=listed(untested, 10),
         )
-    if facts["few_clusters"]:
-        groups = listed(facts["few_clusters"], 10)
+    if few:
         yield say(
             "These have fewer than {few_clusters} {units}, so their tests are weak and their "
             "intervals rough: {groups}.",
             few_clusters=FEW_CLUSTERS,
-            units=units,
-            groups=groups,
+            units=clusters.units,
+            groups=listed(few, 10),
         )
 
 
-def outcome(tests: pd.DataFrame, cluster: str | None) -> Sentence:
-    """What some rows of a table of effects show. Finding nothing is not always no difference."""
-    if tests["q_value"].isna().all():
-        return say("This comparison can't be tested.")
-    if n_clear := tests["topic"][tests["q_value"] < SIGNIFICANT].nunique():
+def _what_is_estimated(by: Variable, terms: Terms) -> Message:
+    if terms.reference is not None:
         return say(
-            "{n} of {n_tests} topics differ by more than chance would explain (q < 0.05).",
-            n=n_clear,
-            n_tests=tests["topic"].nunique(),
-        )
-    found = say("No topic differs by more than chance would explain (q < 0.05).")
-    if tests["df"].min() < _ENOUGH_FREEDOM:
-        found = say(
-            "There are too few {units} to tell whether topics differ.", units=units_of(cluster)
-        )
-    largest = 100 * tests[["low", "high"]].abs().max().max()
-    bound = say(
-        "The intervals allow differences of up to {points} points.", points=decimal(largest, 2)
-    )
-    return together([found, bound])
-
-
-def description(model: Model, facts: dict[Any, Any]) -> Sentence:
-    by, reference, units = facts["by"], facts["reference"], units_of(facts["cluster"])
-    if reference is None:
-        steps = {"day": say("each day"), "month": say("each month"), "year": say("each year")}
-        step = steps.get(facts["unit"], say("each unit"))
-        what = say(
-            "Each estimate is the change in a topic's share for {step} of {by}.", step=step, by=by
-        )
-    else:
-        what = say(
             "Each estimate is a topic's share in one group of {by}, minus its share in "
             "{reference}.",
-            by=by,
-            reference=reference,
+            by=by.name,
+            reference=terms.reference,
         )
+    steps = {"day": say("each day"), "month": say("each month"), "year": say("each year")}
+    step = steps.get(terms.unit or "", say("each unit"))
+    return say(
+        "Each estimate is the change in a topic's share for {step} of {by}.", step=step, by=by.name
+    )
+
+
+def _what_is_held(controls: Sequence[Variable]) -> Message:
+    if not controls:
+        return say("It controls for nothing.")
     forms = {"time": say("a smooth curve"), "number": say("a line"), "category": say("levels")}
-    controls = listed(
-        [
-            say("{name} (as {form})", name=name, form=form)
-            for name, form in zip(
-                facts["controls"], map(forms.get, facts["control_kinds"]), strict=True
-            )
-        ]
-    )
-    held = say("It controls for nothing.")
-    if facts["controls"]:
-        held = say("It controls for {controls}, and for nothing else.", controls=controls)
-    assumed = say(
-        "The 95% intervals treat the {clusters:,} {units} as independent, and the topics as known.",
-        clusters=facts["clusters"],
-        units=units,
-    )
-    used = which_mixes(model, facts["documents"])
-    weighted = say("Documents are weighted by {weights}.", weights=facts.get("weights"))
-    weighted = weighted if facts.get("weights") else NOTHING
-    return together([what, _interaction_note(facts), held, weighted, assumed, used])
+    named = (say("{name} (as {form})", name=c.name, form=forms[c.kind]) for c in controls)
+    return say("It controls for {controls}, and for nothing else.", controls=listed(named))
 
 
-def _interaction_note(facts: dict[Any, Any]) -> Sentence:
-    if (name := facts.get("interaction")) is None:
-        return NOTHING
-    if (level := facts["interaction_reference"]) is None:
+def _interaction_note(name: str, level: str | None) -> Message:
+    if level is None:
         return say(
             "That holds at the mean of {name}. A term with × is how it changes as {name} rises.",
             name=name,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ladle.corpus.periods import periods_of
 from ladle.corpus.variables import Codes, column_of, levels_of, times_of
 from ladle.errors import LadleError
-from ladle.locales import Sentence, say, verbatim
+from ladle.locales import Message, listed, option, say, verbatim
 from ladle.model import Model
 
 MISSING = "(missing)"
@@ -55,7 +55,7 @@ class Groups(NamedTuple):
         return self.known[default_reference(list(map(spelled, self.known)), sizes)]
 
     @property
-    def title(self) -> Sentence:
+    def title(self) -> Message:
         """What a chart is by. A column called year that is grouped in decades is by decade."""
         if self.period in (None, self.name.lower()):
             return verbatim(self.name)
@@ -66,13 +66,13 @@ class Groups(NamedTuple):
 
     @property
     def shown_labels(self) -> list[Any]:
-        """A decade is 1990s, so that nobody takes it for the year 1990."""
+        """The labels for a reader. A decade is 1990s, so that nobody takes it for a year."""
         if self.period not in _YEARS:
             return self.labels
         return [label if label == MISSING else f"{label}s" for label in self.labels]
 
     def among(self, is_counted: NDArray[np.bool_]) -> "Groups":
-        """Without the other documents, and without groups that then have none."""
+        """Keep only the counted documents, and the groups that have any of them."""
         kept, codes = np.unique(self.codes[is_counted], return_inverse=True)
         all_codes = np.full(len(is_counted), -1)
         all_codes[is_counted] = codes
@@ -95,8 +95,8 @@ def default_reference(labels: Sequence[str], sizes: NDArray[Any]) -> int:
 
 
 def holds_the_codes(model: Model, column: "pd.Series[Any]") -> bool:
-    """Whether this is the column that the fit was given as labels, under any name."""
-    features = model.require_documents("comparing groups").features
+    """Tell whether this is the column that the fit was given as labels, under any name."""
+    features = model.require_documents().features
     if features is None or not model.sources.codes:
         return False
     if column.name == model.sources.label_column:
@@ -108,7 +108,7 @@ def holds_the_codes(model: Model, column: "pd.Series[Any]") -> bool:
     return np.array_equal(pd.factorize(levels)[0], pd.factorize(combinations.ravel())[0])
 
 
-def circular(name: object) -> Sentence:
+def circular(name: object) -> Message:
     return say(
         "The topics were fitted to the codes in {name!r}, so comparing them by those codes would "
         "only find the codes again. Compare by another column, or use a model that was fitted "
@@ -120,11 +120,11 @@ def circular(name: object) -> Sentence:
 def compared_column(
     model: Model, given: Any, what: str = "by", default_name: str = "group"
 ) -> "pd.Series[Any]":
-    """The column that `given` names or holds, if the topics can fairly be compared by it."""
-    corpus = model.require_documents("comparing groups").corpus
-    column = column_of(corpus, given, what, default_name)
+    """Return the column that `given` names or holds, if the topics can fairly be compared by it."""
+    corpus = model.require_documents().corpus
+    column = column_of(corpus, given, option(what), default_name)
     if holds_the_codes(model, column):
-        raise LadleError(circular(column.name).en)
+        raise LadleError(circular(column.name))
     return column
 
 
@@ -139,10 +139,10 @@ def groups_for(
     if periods is None:
         return groups_in(model, column, period, dayfirst)
     if period is not None:
-        raise LadleError("Give period or periods, not both.")
+        raise LadleError("Give {option[period]} or {option[periods]}, not both.")
     _, labels, codes = periods_of(column, periods, dayfirst)
     if empty := [label for number, label in enumerate(labels) if number not in codes]:
-        raise LadleError(f"No document is in the period {empty[0]}. Leave it out.")
+        raise LadleError("No document is in the period {period}. Leave it out.", period=empty[0])
     groups = Groups(column, [*labels, MISSING], np.where(codes < 0, len(labels), codes))
     return groups.among(model.is_placed)
 
@@ -156,13 +156,17 @@ def series_for(model: Model, within: Any, dayfirst: bool | None = None) -> Group
 def groups_in(
     model: Model, column: "pd.Series[Any]", period: str | None = None, dayfirst: bool | None = None
 ) -> Groups:
-    """Dates fall into the shortest period that gives at most 60 groups. Years stay years."""
+    """Group by a column. Dates fall into the shortest period that gives at most 60 groups."""
     if period is not None and period not in PERIODS:
-        raise LadleError(f"period must be one of {', '.join(PERIODS)}; not {period!r}.")
+        raise LadleError(
+            "{option[period]} must be one of {periods}; not {period!r}.",
+            periods=listed(PERIODS),
+            period=period,
+        )
     times = times_of(column, dayfirst, insist=period is not None)
     positions = None
     if times is None and period is not None:
-        raise LadleError(f"{column.name!r} doesn't hold dates, so it has no periods.")
+        raise LadleError("{name!r} doesn't hold dates, so it has no periods.", name=column.name)
     if times is None:
         codes, labels = levels_of(column)
     else:
@@ -175,15 +179,17 @@ def groups_in(
 
 
 def _in_periods(times: "pd.Series[Any]", period: str | None) -> tuple["pd.Series[Any]", str | None]:
-    """Each time's period, and the name of that period unless they are years already."""
+    """Return each time's period, and the name of that period unless they are years already."""
     are_years = times.dtype.kind != "M"
     if period in _YEARS:
         years = (times if are_years else times.dt.year).astype("Int64")
         return years // _YEARS[period] * _YEARS[period], period
     if are_years and period not in (None, "year"):
         raise LadleError(
-            f"{times.name!r} holds only years, so it can't be grouped by {period}. "
-            "Use a column of dates, or the period year, decade or century."
+            "{name!r} holds only years, so it can't be grouped by {period}. Use a column of "
+            "dates, or the period year, decade or century.",
+            name=times.name,
+            period=period,
         )
     if are_years:
         return times.astype("Int64"), None
@@ -195,7 +201,7 @@ def _in_periods(times: "pd.Series[Any]", period: str | None) -> tuple["pd.Series
 
 
 def _position(period: Any) -> float:
-    """In years."""
+    """Return where a period starts, in years."""
     if isinstance(period, int):
         return float(period)
     day = period.asfreq("D", "S")

@@ -62,7 +62,7 @@ def check_topics(model: Model, text: DistinctText, random: np.random.Generator) 
 def check_vectors(
     text: DistinctText, vectors: NDArray[np.int8], random: np.random.Generator
 ) -> float:
-    """The same evidence for themes in the documents' vectors, which needs fewer words to recur.
+    """Return the evidence for themes in the vectors, which needs fewer words to recur.
 
     A word stands for the mean vector of the other texts that use it.
     """
@@ -82,7 +82,7 @@ def check_vectors(
 def _topics_of_words(
     model: Model, text: DistinctText, is_sampled: NDArray[np.bool_], seed: int
 ) -> Any:
-    """Words x topics, with a 1 for the topic that uses a word most in these pieces alone."""
+    """Mark, in words x topics, the topic that uses each word most in these pieces alone."""
     shape, half = (
         (text.pieces.n_words, model.n_topics),
         text.pieces.tokens_at(np.flatnonzero(is_sampled)),
@@ -120,15 +120,16 @@ class _Pairs:
         self._squares, self._lengths = self._counts.power(2), self._counts.sum(axis=1)
 
     def _chances(self, weights: Floats | float) -> tuple[Floats, float]:
-        """Of each word to be one of a pair, where a piece's pairs have this weight; and that two
-        such draws differ. Chance must weigh the pieces as the measure does, or it would be biased.
+        """Return each word's chance to be one of a pair, and the chance that two draws differ.
+
+        A piece's pairs have the same weight as in the measure, which would otherwise be biased.
         """
         partners = self._counts.T @ ((self._lengths - 1) * weights)
         chances = partners / max(1, partners.sum())
         return chances, 1 - chances @ chances
 
     def likeness(self, profiles: Any) -> Floats:
-        """For each piece, how much more alike its words' profiles are than those of random words.
+        """Score each piece by how much more alike its words' profiles are than random ones.
 
         That is a sum of products of centred profiles. It is multiplied out, so they stay sparse.
         """
@@ -143,7 +144,7 @@ class _Pairs:
         return np.asarray((products + (mean @ mean - by_chance) * self._n_pairs) * weights)
 
     def tables(self, topics: Any) -> Floats:
-        """Topics x topics, twice: how many pairs have their words there, and would by chance."""
+        """Count pairs by their two words' topics: as observed, and as expected by chance."""
         chances, chance_of_two = self._chances(1.0)
         sums, shares = self._counts @ topics, chances @ topics
         observed = (sums.T @ sums).toarray() - np.diag(self._squares.sum(axis=0) @ topics)
@@ -152,14 +153,14 @@ class _Pairs:
 
 
 def _standard_errors(scores: Floats) -> float:
-    """Student's t of their mean. A few texts, however alike, can't make it large."""
+    """Return Student's t of their mean. A few texts, however alike, can't make it large."""
     if len(scores) < 2:
         return 0.0
     return float(scores.mean() / max(scores.std(ddof=1), 1e-3) * len(scores) ** 0.5)
 
 
 def _is_indistinct(observed: Floats, expected: Floats) -> NDArray[np.bool_]:
-    """Whether a topic's words and another's are shown to meet about as often as their own do.
+    """Tell whether a topic's words and another's are shown to meet about as often as their own do.
 
     Where pairs are few, nothing is shown, and the answer is no.
     """

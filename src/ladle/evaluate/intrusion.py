@@ -4,7 +4,6 @@ The tasks follow from the model alone, so the page needn't hold the key.
 """
 
 import hashlib
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -15,13 +14,15 @@ import pandas as pd
 from scipy.stats import binomtest, poisson_binom
 
 from ladle.core.random_keys import random_key
-from ladle.errors import LadleError, LadleWarning
+from ladle.errors import LadleError, warn
 from ladle.evaluate.topics import top_words
-from ladle.locales import NOTHING, Sentence, say, together
+from ladle.locales import NOTHING, Message, say, together
 from ladle.model import Model
 
 MOST_TOPICS = 100  # of a model with more, the largest are tested
-_N_SHOWN, _N_RANKED, _N_IN_A_TOPIC = 5, 20, 8
+_N_SHOWN = 5  # words of a topic beside the intruder, as in Chang et al.
+_N_RANKED = 20  # top words of other topics, from which intruders come
+_N_IN_A_TOPIC = 8  # words that stand for a topic, as in Chang et al.
 _LEAST_SHARE = 0.15  # of a topic that a document is said to have
 _LONGEST_TEXT = 600
 
@@ -49,7 +50,7 @@ def tasks_of(model: Model) -> list[Task]:
 
 
 def name_of(tasks: Sequence[Task]) -> str:
-    """Tells one quiz from another, by what its page shows."""
+    """Return a name that tells this quiz from others, by what its page shows."""
     shown = [(task.options, task.text) for task in tasks]
     return hashlib.sha256(ascii(shown).encode()).hexdigest()[:12]
 
@@ -60,7 +61,7 @@ def _shuffled(own: list[str], intruder: str, random: np.random.Generator) -> tup
 
 
 def _word_tasks(model: Model, tested: list[int], random: np.random.Generator) -> Iterator[Task]:
-    """An intruder is rare in the topic and common in another. No other task shows it."""
+    """Yield tasks whose intruder is rare in the topic, common in another, and used once."""
     top = top_words(model, _N_RANKED)
     unused = np.setdiff1d(top[:, _N_SHOWN:], top[tested, :_N_SHOWN])
     highest = np.zeros(len(model.vocabulary))
@@ -78,7 +79,7 @@ def _word_tasks(model: Model, tested: list[int], random: np.random.Generator) ->
 
 
 def _topic_tasks(model: Model, tested: list[int], random: np.random.Generator) -> Iterator[Task]:
-    """A document of each topic, with its two or three main topics and one that it lacks."""
+    """Yield a document of each topic, with its main topics and one that it lacks."""
     if model.documents is None or not model.documents.corpus.excerpts or model.n_topics < 3:
         return
     corpus, leaders = model.documents.corpus, []
@@ -126,14 +127,16 @@ class QuizScores:
 def scored(
     tasks: Sequence[Task], raters: Sequence[Mapping[int, int]], names: Sequence[str]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """By topic, and overall. Each rater's answers map a task's place to the option chosen."""
+    """Score the answers by topic and overall. A rater's map each task's place to an option."""
     answers = [[rater[place] for rater in raters if place in rater] for place in range(len(tasks))]
     answered = [(task, given) for task, given in zip(tasks, answers, strict=True) if given]
     if not answered:
         raise LadleError("These files hold no answers.")
     if n_skipped := len(tasks) * len(raters) - sum(map(len, answers)):
-        message = f"{n_skipped:,} answers are missing. Those tasks are left out for that rater."
-        warnings.warn(message, LadleWarning, stacklevel=3)
+        warn(
+            "{n_skipped:,} answers are missing. Those tasks are left out for that rater.",
+            n_skipped=n_skipped,
+        )
     by_topic = pd.DataFrame(
         {"task": task.kind, "topic": task.topic, "name": names[task.topic]}
         | _scores([(task, given)])
@@ -173,7 +176,7 @@ def _scores(answered: Sequence[tuple[Task, list[int]]]) -> dict[str, object]:
     }
 
 
-def described(overall: pd.DataFrame, n_raters: int) -> Sentence:
+def described(overall: pd.DataFrame, n_raters: int) -> Message:
     raters = say("{n} raters", n=n_raters) if n_raters > 1 else say("One rater")
     sentences = [say("{raters} did intrusion tasks (Chang et al., 2009).", raters=raters)]
     for row in overall.to_dict("records"):

@@ -26,12 +26,12 @@ _SPELLINGS: dict[str, Language] = {
 
 def checked_language(asked: Any) -> Language:
     if (language := _SPELLINGS.get(str(asked).strip().lower().replace("_", "-"))) is None:
-        raise LadleError(f"Ladle writes in en, zh or zh-Hant, not {asked!r}.")
+        raise LadleError("Ladle writes in en, zh or zh-Hant, not {asked!r}.", asked=asked)
     return language
 
 
 def language_of(source: Model | Corpus, asked: Any = None) -> Language:
-    """Counts and lists of words have no recorded language, so their commonest words decide."""
+    """Return the language that is asked for, or else the corpus's, by its commonest words."""
     if asked is not None:
         return checked_language(asked)
     words = source.vocabulary[np.argsort(-source.frequencies(), kind="stable")[:200]]

@@ -17,7 +17,7 @@ _BATCH_CELLS = 1 << 22  # tokens x topics
 def held_out_score(
     model: Model, corpus: Corpus, n_jobs: int | None, alpha: OwnAlpha = None
 ) -> float:
-    """Log likelihood per token: half of a document gives its mix, and the rest is scored."""
+    """Return the log likelihood per token of half of each document, given the other half."""
     inference, word_topic = model.inference(), np.ascontiguousarray(model.topic_word().T)
 
     def score(batch: Batch, own: OwnAlpha) -> tuple[float, int]:
@@ -42,7 +42,7 @@ def held_out_score(
 
 
 def _first_half(batch: Batch) -> NDArray[np.bool_]:
-    """A random half of each document, rounded down, that depends on that document alone."""
+    """Return a random half of each document, rounded down, that depends on that document alone."""
     documents, starts = batch.documents(), np.cumsum(batch.lengths) - batch.lengths
     places = np.arange(len(documents)) - starts[documents]
     signatures = np.bincount(documents, batch.ids, len(starts)).astype(np.uint64)

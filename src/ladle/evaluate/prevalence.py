@@ -1,6 +1,5 @@
 """Topics' mean share by a category or over time."""
 
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +9,13 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from ladle.core.tallies import Floats
-from ladle.corpus.variables import weights_of
-from ladle.errors import LadleError, LadleWarning
-from ladle.evaluate.clusters import Clusters, clusters_for, units_of
-from ladle.evaluate.groups import Groups
+from ladle.errors import LadleError
+from ladle.evaluate import columns
+from ladle.evaluate.clusters import Clusters
+from ladle.evaluate.comparisons import Comparison
 from ladle.evaluate.regression import satterthwaite, shares_in_blocks, which_mixes
-from ladle.locales import Sentence, say, together
+from ladle.evaluate.tables import Column, Table
+from ladle.locales import Message, say, together, verbatim
 from ladle.model import Model
 from ladle.runtime.memory import require_memory
 from ladle.runtime.progress import activity
@@ -31,15 +31,17 @@ class Shares(NamedTuple):
     clusters: NDArray[np.int64]
 
 
-def shares_by(
+def _shares_by(
     model: Model, codes: NDArray[np.int64], clusters: Clusters, weights: Floats | None = None
 ) -> Shares:
-    """The interval is Student's, on a jackknife over a group's clusters. With one it is NaN.
+    """Estimate groups' mean shares, with Student's interval on a jackknife over clusters.
 
     A document whose code is -1, or whose weight is NaN, is left out.
     """
     n_groups, units = int(codes.max()) + 1, clusters.codes
-    require_memory(100 * n_groups * model.n_topics, "This prevalence", "Use fewer groups.")
+    require_memory(
+        100 * n_groups * model.n_topics, say("This prevalence"), say("Use fewer groups.")
+    )
     weights = np.ones(len(codes)) if weights is None else weights
     is_counted = (codes >= 0) & ~np.isnan(weights)
     rows: Any = slice(None) if is_counted.all() else np.flatnonzero(is_counted)
@@ -71,62 +73,62 @@ def shares_by(
 
 
 def _freedom(groups: NDArray[np.int64], parts: Floats) -> Floats:
-    """For each group's mean, from the part of its variance that each of its clusters holds."""
+    """Return each group's degrees of freedom, from its clusters' parts of the variance."""
     # A move's variance is the odds p / (1 - p), and a covariance minus the product of two odds.
     odds = parts / np.where(parts < 1, 1 - parts, 1)
     first, second, fourth = (np.bincount(groups, odds**n).astype(float) for n in (1, 2, 4))
     return satterthwaite(first, second + np.maximum(0, second**2 - fourth))
 
 
-def weights_for(model: Model, given: Any) -> Floats | None:
-    if given is None:
-        return None
-    weights = weights_of(model.require_documents("prevalence").corpus, given)
-    if n_missing := int(np.isnan(weights.values).sum()):
-        message = f"{n_missing:,} documents have no weight in {weights.name!r}, and are left out."
-        warnings.warn(message, LadleWarning, stacklevel=3)
-    return weights.values
+class Prevalence(NamedTuple):
+    """Each topic's mean share in each group."""
+
+    labels: dict[str, Any]  # for each column that is compared by, each group's value
+    shares: Shares
+    description: Message
+
+    def table(self) -> Table:
+        """Return a row for each group and topic."""
+        n_groups, n_topics = self.shares.mean.shape
+        own = {
+            columns.TOPIC: np.tile(np.arange(n_topics), n_groups),
+            columns.MEAN_SHARE: self.shares.mean.ravel(),
+            columns.LOW: self.shares.low.ravel(),
+            columns.HIGH: self.shares.high.ravel(),
+            columns.N_DOCUMENTS: self.shares.documents.repeat(n_topics),
+        }
+        taken = {column.name for column in own}
+        labels = {
+            Column(f"{name}_input" if name in taken else name, verbatim(name)): values.repeat(
+                n_topics
+            )
+            for name, values in self.labels.items()
+        }
+        return Table(say("Topics by group"), labels | own, self.description)
 
 
-def clusters_of_groups(model: Model, cluster: Any, *compared: Groups | None) -> Clusters:
-    return clusters_for(model, cluster, *(groups.column for groups in compared if groups))
-
-
-def description(model: Model, clusters: Clusters, n_used: int) -> Sentence:
-    """What the shares by group are, and which documents they rest on."""
+@activity("Comparing groups")
+def prevalence(model: Model, comparison: Comparison) -> Prevalence:
+    groups, clusters, within, weights = comparison
+    if within is not None and within.name == groups.name:
+        raise LadleError(
+            "{option[by]} and {option[within]} are both {name!r}. Give two different columns.",
+            name=groups.name,
+        )
+    cells, codes = groups.codes | (0 if within is None else within.codes << 32), groups.codes.copy()
+    keys, codes[model.is_placed] = np.unique(cells[model.is_placed], return_inverse=True)
+    shares = _shares_by(model, codes, clusters, weights)
+    labels = {
+        part.name: pd.Series(part.labels).to_numpy()[places]
+        for part, places in ((groups, keys & 0xFFFFFFFF), (within, keys >> 32))
+        if part is not None
+    }
     what = say(
         "Each share is a mean over a group's documents, of the topic's share of a document's "
         "words. The 95% intervals treat the {units} as independent, and the topics as known. "
         "Nothing is held equal, so a gap between groups may come from something else, such as "
         "when they wrote.",
-        units=units_of(clusters.name),
+        units=clusters.units,
     )
-    return together([what, which_mixes(model, n_used)])
-
-
-@activity("Comparing groups")
-def prevalence(
-    model: Model, groups: Groups, within: Groups | None, clusters: Clusters, weights: Floats | None
-) -> pd.DataFrame:
-    if within is not None and within.name == groups.name:
-        raise LadleError(f"by and within are both {groups.name!r}. Give two different columns.")
-    cells, codes = groups.codes | (0 if within is None else within.codes << 32), groups.codes.copy()
-    keys, codes[model.is_placed] = np.unique(cells[model.is_placed], return_inverse=True)
-    shares, n_topics = shares_by(model, codes, clusters, weights), model.n_topics
-    table = {
-        "topic": np.tile(np.arange(n_topics), len(keys)),
-        "share": shares.mean.ravel(),
-        "low": shares.low.ravel(),
-        "high": shares.high.ravel(),
-        "documents": shares.documents.repeat(n_topics),
-    }
-    labels = {
-        f"{part.name}_input" if part.name in table else part.name: pd.Series(part.labels)
-        .to_numpy()[places]
-        .repeat(n_topics)
-        for part, places in ((groups, keys & 0xFFFFFFFF), (within, keys >> 32))
-        if part is not None
-    }
-    found = pd.DataFrame(labels | table)
-    found.attrs["description"] = description(model, clusters, int(shares.documents.sum())).en
-    return found
+    used = which_mixes(model, int(shares.documents.sum()))
+    return Prevalence(labels, shares, together([what, used]))

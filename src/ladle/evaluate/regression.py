@@ -10,13 +10,14 @@ from scipy.interpolate import CubicSpline
 
 from ladle.core.tallies import Floats
 from ladle.evaluate.cross_fitting import cross_fitted, needs_cross_fitting
-from ladle.locales import NOTHING, Sentence, say, together
+from ladle.locales import NOTHING, Message, say, together
 from ladle.model import Model
 
 Integers = NDArray[np.int64]
 _MOST_BENDS = 10  # columns of a smooth curve
 _CELLS_AT_ONCE = 1 << 23
-_CELLS_IN_LINE, _CELLS_IN_CACHE = 16, 1 << 18
+_CELLS_IN_LINE = 16  # topics at least, so that a whole cache line is used
+_CELLS_IN_CACHE = 1 << 18  # a block of this size stays in the processor's cache
 _ROUNDING = 1e-8
 _MOST_PAIRED = 300  # clusters whose pairs count in the degrees of freedom
 
@@ -44,8 +45,8 @@ def curve(values: Floats, most_bends: int = _MOST_BENDS) -> CubicSpline:
 
 
 def shares_in_blocks(model: Model, rows: Integers | slice) -> Iterator[tuple[slice, Floats]]:
-    """These documents' mixes, a few topics at a time. No code or covariate has pulled them."""
-    documents = model.require_documents("comparing groups")
+    """Yield these documents' mixes a few topics at a time, free of codes and covariates."""
+    documents = model.require_documents()
     masses = np.diff(documents.corpus.offsets)[rows, None] + model.alpha.total
     fitting = max(_CELLS_IN_LINE, _CELLS_IN_CACHE // len(masses))
     step = max(1, min(fitting, _CELLS_AT_ONCE // len(masses)))
@@ -61,8 +62,8 @@ def shares_in_blocks(model: Model, rows: Integers | slice) -> Iterator[tuple[sli
             yield topics, counts
 
 
-def which_mixes(model: Model, n_used: int) -> Sentence:
-    """Which documents a comparison rests on, and where their mixes come from."""
+def which_mixes(model: Model, n_used: int) -> Message:
+    """Say which documents a comparison rests on, and where their mixes come from."""
     n_blank = int(np.sum(~model.is_placed))
     n_missing = len(model.is_placed) - n_blank - n_used
     used = say("{documents:,} documents were used.", documents=n_used)
@@ -102,7 +103,7 @@ class Design:
         return len(self._sizes)
 
     def can_estimate(self, contrasts: Floats) -> NDArray[np.bool_]:
-        """Whether the data decide each weighted sum of the coefficients."""
+        """Tell whether the data decide each weighted sum of the coefficients."""
         scaled = contrasts / self._scales
         beyond = scaled - scaled @ self._directions.T @ self._directions
         return np.asarray(np.linalg.norm(beyond, axis=1) < 1e-6 * np.linalg.norm(scaled, axis=1))
@@ -110,7 +111,7 @@ class Design:
     def jackknife(
         self, model: Model, rows: Integers, contrasts: Floats, clusters: Integers
     ) -> Estimates:
-        """`clusters` number the rows from 0, with no gap. Nothing is refitted.
+        """Estimate the contrasts and their errors. `clusters` number the rows from 0.
 
         Without cluster g, the coefficients move by (X'X - Xg'Xg)^-1 Xg' times its residuals.
         """
@@ -146,7 +147,7 @@ class Design:
         return _Influence(weights, spreads, is_lost)
 
     def _freedom(self, influence: _Influence, clusters: Integers) -> Floats:
-        """Covariances with a cluster that is not among the heaviest are too small to matter."""
+        """Return degrees of freedom. Only the heaviest clusters' covariances are large enough."""
         members = scipy.sparse.csr_array(
             (np.ones(len(clusters)), (clusters, np.arange(len(clusters))))
         )
@@ -170,7 +171,7 @@ class Design:
 
 
 def satterthwaite(variances: Floats, squares: Floats) -> Floats:
-    """Degrees of freedom from the design, after Bell and McCaffrey (2002).
+    """Return degrees of freedom from the design, after Bell and McCaffrey (2002).
 
     Each cluster moves the estimate when it is left out. With independent rows of equal variance,
     `variances` is the sum of those moves' variances, and `squares` of all their squared
@@ -192,7 +193,7 @@ class _Moves:
         self._starts = np.concatenate([[0], np.cumsum(~is_alone)])
 
     def variances(self, residuals: Floats) -> Floats:
-        """Contrasts x topics, over the clusters."""
+        """Return the variances of the clusters' moves, for contrasts x topics."""
         means = self._weights.T @ residuals / self._n_clusters
         squares = self._squares_alone.T @ np.square(residuals)
         for contrast, weights in enumerate(self._of_shared_rows):

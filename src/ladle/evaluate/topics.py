@@ -1,4 +1,4 @@
-"""Each topic's words and documents, and how alike topics are."""
+"""Each topic's top words, name and top documents."""
 
 import numbers
 from itertools import pairwise
@@ -8,17 +8,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ladle.core.tallies import Floats
 from ladle.errors import LadleError, whole_number
+from ladle.locales import option
 from ladle.model import Model
-from ladle.runtime.progress import activity
 
 NAME_WORDS = 3
 _N_KEPT = 50  # top words, as names, tables, measures and the page all ask for them
 
 
 def best(scores: NDArray[Any], n: int) -> NDArray[np.int64]:
-    """The places of the n highest scores, highest first; ties go to the earlier."""
+    """Return the places of the n highest scores, highest first; ties go to the earlier."""
     contenders = (
         np.flatnonzero(scores >= np.partition(scores, -n)[-n])
         if n < len(scores)
@@ -28,13 +27,16 @@ def best(scores: NDArray[Any], n: int) -> NDArray[np.int64]:
 
 
 def check_ranking(n_words: int, relevance: float) -> None:
-    whole_number(n_words, "n_words", 1)
+    whole_number(n_words, option("n_words"), 1)
     if not isinstance(relevance, numbers.Real) or not 0 <= relevance <= 1:
-        raise LadleError(f"relevance must be a number from 0 to 1, not {relevance!r}.")
+        raise LadleError(
+            "{option[relevance]} must be a number from 0 to 1, not {relevance!r}.",
+            relevance=relevance,
+        )
 
 
 def top_words(model: Model, n_words: int, relevance: float = 1.0) -> NDArray[np.int64]:
-    """Topics x words. Below 1, `relevance` favours words that are rarer in the corpus at large.
+    """Rank word ids for each topic. Below 1, `relevance` favours words that are rarer at large.
 
     This is Sievert and Shirley's measure: log p(w | k) - (1 - relevance) log p(w).
     """
@@ -64,27 +66,14 @@ def _ranked(model: Model, n_words: int = _N_KEPT, relevance: float = 1) -> NDArr
 
 
 def names(model: Model) -> list[str]:
-    """As given by the user, or else a topic's first three words."""
+    """Return each topic's name as the user gave it, or else its first three words."""
     words = model.vocabulary.to_numpy()[top_words(model, NAME_WORDS)]
     return [model.names.get(topic) or ", ".join(first) for topic, first in enumerate(words)]
 
 
-@activity("Finding top words")
-def topic_table(model: Model, n_words: int = 10, relevance: float = 1.0) -> pd.DataFrame:
-    words = model.vocabulary.to_numpy()[top_words(model, n_words, relevance)].tolist()
-    return pd.DataFrame(
-        {
-            "topic": range(model.n_topics),
-            "name": names(model),
-            "share": model.shares(),
-            "words": words,
-        }
-    )
-
-
 def top_rows(model: Model, n: int, topics: slice = slice(None)) -> NDArray[np.int64]:
-    """Topics x rows. Documents with no words are left out: their mix is only the prior."""
-    documents = model.require_documents("listing them")
+    """Return each topic's top documents' rows. Those with no words are left out."""
+    documents = model.require_documents()
     has_words = np.diff(documents.corpus.offsets) > 0
     alpha = model.alpha.values[topics]
     n = min(n, int(has_words.sum()))
@@ -107,8 +96,8 @@ def top_rows(model: Model, n: int, topics: slice = slice(None)) -> NDArray[np.in
 
 
 def rows_to_quote(model: Model, n: int) -> list[NDArray[np.int64]]:
-    """Each topic's top documents, without those that begin as an earlier one does."""
-    corpus = model.require_documents("quoting them").corpus
+    """Return each topic's top documents, without those that begin as an earlier one does."""
+    corpus = model.require_documents().corpus
     found = []
     for rows in top_rows(model, 5 * n):
         beginnings = pd.Index([corpus.excerpts[row] for row in rows] if corpus.excerpts else rows)
@@ -117,9 +106,9 @@ def rows_to_quote(model: Model, n: int) -> list[NDArray[np.int64]]:
 
 
 def top_documents(model: Model, topic: int, n: int) -> pd.DataFrame:
-    topic, documents = model.topic(topic), model.require_documents("listing them")
+    topic, documents = model.topic(topic), model.require_documents()
     corpus, tokens = documents.corpus, np.diff(documents.corpus.offsets)
-    rows = top_rows(model, whole_number(n, "n", 1), slice(topic, topic + 1))[0]
+    rows = top_rows(model, whole_number(n, option("n"), 1), slice(topic, topic + 1))[0]
     shares = model.mixes(rows)[:, topic]
     excerpts = [corpus.excerpts[row] if corpus.excerpts else "" for row in rows]
     table = pd.DataFrame(
@@ -134,16 +123,8 @@ def top_documents(model: Model, topic: int, n: int) -> pd.DataFrame:
     return table.join(metadata).assign(text=corpus.texts_at(rows))
 
 
-def similarities(topics: Floats, others: Floats) -> Floats:
-    """The cosine between each pair of word distributions: 1 is the same, 0 shares no word."""
-    lengths, other_lengths = (
-        np.sqrt(np.einsum("kw,kw->k", table, table)) for table in (topics, others)
-    )
-    return np.asarray((topics @ others.T / lengths[:, None] / other_lengths).clip(0, 1))
-
-
 def coefficient_table(model: Model) -> pd.DataFrame:
-    """A merged topic has no one coefficient, and gets NaN."""
+    """Return the covariates' coefficients. A merged topic has no single one, and gets NaN."""
     terms, units = list[str](), list[float]()
     for covariate in model.sources.covariates:
         if covariate.kind == "number":

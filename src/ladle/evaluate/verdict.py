@@ -7,15 +7,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ladle.core.tallies import Floats
-from ladle.evaluate.checks import checks_of
-from ladle.evaluate.recurrence import LOW_BELOW, as_figure, reliability
+from ladle.evaluate.reliability import LOW_BELOW, as_figure, reliability
 from ladle.evaluate.topics import names
-from ladle.locales import NOTHING, Sentence, listed, say, together
+from ladle.evaluate.verdict_evidence import checks_of
+from ladle.locales import NOTHING, Message, listed, say, together
 from ladle.model import Checks, CodesFound, Model
 from ladle.model.schedule import climbing_warning
 
 Grade = Literal["sound", "doubtful", "noise"]
-GRADES: dict[Grade, Sentence] = {  # from the best to the worst
+GRADES: dict[Grade, Message] = {  # from the best to the worst
     "sound": say("The topics are sound."),
     "doubtful": say("The topics are doubtful."),
     "noise": say("The topics are noise."),
@@ -39,44 +39,51 @@ class Verdict:
     reasons: list[str]
 
     def __str__(self) -> str:
-        return " ".join([GRADES[self.grade].en, *self.reasons])
+        return " ".join([GRADES[self.grade], *self.reasons])
 
 
 class Finding(NamedTuple):
     grade: Grade  # the best that the fit can be, given this
-    said: Sentence
+    said: Message
     needs_advice: bool = False
 
 
-def verdict(model: Model, measured: Floats | None = None) -> Verdict:
-    """`measured` is each topic's reliability from whole refits, if there were any."""
-    grade, reasons = judged(model, reliability(model) if measured is None else measured)
-    return Verdict(grade, [reason.en for reason in reasons])
+class Judgement(NamedTuple):
+    """A verdict whose reasons can still be translated. The most serious reason comes first."""
+
+    grade: Grade
+    reasons: list[Message]
+
+    @property
+    def title(self) -> Message:
+        return GRADES[self.grade]
+
+    def described(self) -> Message:
+        return together([self.title, *self.reasons])
 
 
-def judged(
-    model: Model, reliabilities: Floats, advice: Sentence | None = None
-) -> tuple[Grade, list[Sentence]]:
-    """The most serious reason comes first. Where the topics are noise, nothing else matters.
+def judged(model: Model, advice: Message | None = None) -> Judgement:
+    """Judge a fit. Where its topics are noise, the other reasons are left out.
 
     `advice` replaces the usual one, for a caller whose user has other options than a plain fit's.
     """
     ranks = list(GRADES)
     findings = sorted(
-        [*_findings(model), *_repeatability(model, reliabilities)],
+        [*_findings(model), *_repeatability(model, reliability(model))],
         key=lambda finding: -ranks.index(finding.grade),
     )
     grade = findings[0].grade
     findings = [finding for finding in findings if grade != "noise" or finding.grade == "noise"]
     advised = next((finding for finding in findings if finding.needs_advice), None)
     advice = advice or _advice(model)
-    return grade, [together([f.said, advice]) if f is advised else f.said for f in findings]
+    reasons = [together([f.said, advice]) if f is advised else f.said for f in findings]
+    return Judgement(grade, reasons)
 
 
 def _findings(model: Model) -> Iterator[Finding]:
     run = model.run
     if not run.finished or climbing_warning(run, _n_tokens(model)):
-        yield Finding("noise" if run.starts_due else "doubtful", state_of_run(model))
+        yield Finding("noise" if run.is_searching else "doubtful", state_of_run(model))
     if (checks := checks_of(model)) is None:
         said = say(
             "An earlier release saved this model without its documents, so it can't be checked "
@@ -106,14 +113,14 @@ def _could_use_encoder(model: Model) -> bool:
     return model.steps is not None and not model.sources.has_vectors
 
 
-def _advice(model: Model) -> Sentence:
-    """What would most likely give better topics, of all that this model's input allows."""
+def _advice(model: Model) -> Message:
+    """Advise what would most likely give better topics, of all that this input allows."""
     checks = checks_of(model)
     if checks is not None and _could_use_encoder(model):
         if checks.one_language:
-            return say('To join the languages by their meaning, add --encoder (encoder="auto").')
+            return say("To join the languages by their meaning, add {option[encoder='auto']}.")
         if _n_tokens(model) < _SHORT_TEXT * sum(checks.n_led):
-            return say('The texts are short, so add their meaning with --encoder (encoder="auto").')
+            return say("The texts are short, so add their meaning with {option[encoder='auto']}.")
     if model.sources.codes:
         return say("Code more documents, or join codes that are hard to tell apart.")
     if model.n_topics > 2:
@@ -185,17 +192,19 @@ def _size(model: Model, checks: Checks) -> Iterator[Finding]:
         )
         cure = say("Use fewer topics.")
         if model.steps and n_tokens >= _SHORT_TEXT * n_documents:
-            cure = say("Cut long documents into passages with --split, or use fewer topics.")
+            cure = say(
+                "Cut long documents into passages with {option[split=200]}, or use fewer topics."
+            )
         yield Finding("doubtful", together([said, cure]))
 
 
-def _called(model: Model, topics: Sequence[int]) -> Sentence:
+def _called(model: Model, topics: Sequence[int]) -> Message:
     called = names(model)
     return listed([f"{topic} ({called[topic]})" for topic in topics], 20)
 
 
 def _flawed_topics(model: Model, checks: Checks) -> Iterator[Finding]:
-    """Topics that are real, and yet no subject of their own. Half of them make a fit doubtful."""
+    """Name the topics that are no subject of their own. Half of them make a fit doubtful."""
     n_codes = len(model.sources.codes)  # their topics come first, and kappa speaks for them
     repeated, one_language, indistinct = (
         [topic for topic in topics if topic >= n_codes]
@@ -209,7 +218,10 @@ def _flawed_topics(model: Model, checks: Checks) -> Iterator[Finding]:
             "These topics are mostly copies or fixed wording: {topics}.",
             topics=_called(model, repeated),
         )
-        cure = say("If that is not what you study, use --drop-duplicates or --drop-repeated.")
+        cure = say(
+            "If that is not what you study, use {option[drop_duplicates=True]} or "
+            "{option[drop_repeated=True]}."
+        )
         yield Finding(grade, together([said, cure if model.steps else NOTHING]))
     if one_language:
         said = say(
@@ -273,9 +285,9 @@ def _repeatability(model: Model, found: Floats) -> Iterator[Finding]:
         yield Finding("sound", said)
 
 
-def state_of_run(model: Model) -> Sentence:
+def state_of_run(model: Model) -> Message:
     run = model.run
-    if run.starts_due:
+    if run.is_searching:
         return say(
             "Training was interrupted in the search, so these topics are random. Finish it "
             "with: ladle resume"

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from ladle.core.document_prior import NO_SOURCES, DocumentPrior, Features, Sources
 from ladle.core.inference import Inference, Topics
 from ladle.core.keywords import NO_KEYWORDS, Keywords, PseudoCounts
-from ladle.core.options import FitOptions, sampling_values
 from ladle.core.priors import Alpha, Eta, posterior_mixes
 from ladle.core.tallies import Floats
 from ladle.corpus import Corpus
@@ -21,8 +20,10 @@ from ladle.corpus.adding import Pruning
 from ladle.corpus.alignment import Aligner
 from ladle.corpus.corpus import word_index
 from ladle.errors import LadleError, whole_number
+from ladle.locales import say
 from ladle.model.history import NO_HISTORY, History
 from ladle.model.run import Run, Settings
+from ladle.options.fitting import FitOptions, sampling_values
 from ladle.runtime.memory import pieces
 from ladle.text.steps import TextSteps
 
@@ -112,10 +113,10 @@ class Model:
         return max(1, self.run.n_summed)
 
     def topic(self, topic: object) -> int:
-        return whole_number(topic, "A topic's number", 0, self.n_topics - 1)
+        return whole_number(topic, say("A topic's number"), 0, self.n_topics - 1)
 
     def components(self) -> Floats:
-        """Topics x words: mean counts plus eta, and plus any keywords' pseudo-counts."""
+        """Return topics x words: the mean counts, plus eta and any keywords' pseudo-counts."""
         components: Floats = np.divide(self.word_sums.T, self.n_states, order="C")
         components += self.eta.plain()
         words, topics, counts = self.pseudo_counts()
@@ -143,7 +144,7 @@ class Model:
         return {}
 
     def cached(self, compute: Callable[["Model"], Result]) -> Result:
-        """`compute(self)`, computed only once. The result is neither saved nor copied."""
+        """Return `compute(self)`, computed only once. The result is neither saved nor copied."""
         if compute not in self._cache:
             self._cache[compute] = compute(self)
         result: Result = self._cache[compute]
@@ -161,7 +162,7 @@ class Model:
         return by_topic.astype(np.float64), by_word.astype(np.float64)
 
     def probabilities(self, words: NDArray[np.int64]) -> Floats:
-        """The entries of `topic_word` for a row of words of each topic."""
+        """Return the entries of `topic_word` for a row of words of each topic."""
         topics = np.arange(self.n_topics)[:, None]
         counts = self.word_sums[words, topics] / self.n_states
         for word, topic, pseudo in zip(*self.pseudo_counts(), strict=True):
@@ -175,7 +176,7 @@ class Model:
         return {k: self.vocabulary[list(ids)].tolist() for k, ids in self.keywords.by_topic.items()}
 
     def options(self) -> FitOptions:
-        """The options that give this model."""
+        """Return the options that give this model."""
         return FitOptions(
             **sampling_values(self.settings),
             doc_topic_prior=self.alpha.as_parameter(),
@@ -185,7 +186,7 @@ class Model:
         )
 
     def codebook(self) -> dict[str, list[str]]:
-        """The keywords as `LDA` takes them, which needs a name of its own for each topic."""
+        """Return the keywords as `LDA` takes them, which needs a name of its own for each topic."""
         codebook: dict[str, list[str]] = {}
         for topic, words in self.keyword_lists().items():
             name = self.names.get(topic, "")
@@ -198,8 +199,8 @@ class Model:
         return self.vocabulary if self.history.columns is None else word_index(self.history.columns)
 
     def aligner(self, grow: bool = False) -> Aligner:
-        """With `grow`, for documents that will be added to the model's own."""
-        pruning = Pruning.of(self.require_documents("adding more").corpus) if grow else None
+        """Return what puts new documents into its vocabulary. With `grow`, they can add words."""
+        pruning = Pruning.of(self.require_documents().corpus) if grow else None
         replacements = self.history.replacements()
         return Aligner(self.vocabulary, self.steps, pruning, replacements, self.columns)
 
@@ -218,16 +219,16 @@ class Model:
 
     @cached_property
     def _document_alpha(self) -> NDArray[np.float32]:
-        features = self.require_documents("their priors").features
+        features = self.require_documents().features
         assert self.prior and features
         return self.prior.alpha(features)
 
     def alpha_at(self, rows: slice | NDArray[np.int64]) -> NDArray[Any]:
-        """A row for each of these training documents, or one that all of them share."""
+        """Return a row for each of these training documents, or one that all of them share."""
         return self.alpha.values if self.prior is None else self._document_alpha[rows]
 
     def is_blank(self, corpus: Corpus, rows: slice | NDArray[np.int64]) -> NDArray[np.bool_]:
-        """Which documents say nothing about their topics: they have no word, and no vector."""
+        """Mark the documents that say nothing about their topics: no word, and no vector."""
         starts, ends = corpus.offsets[:-1][rows], corpus.offsets[1:][rows]
         is_blank: NDArray[np.bool_] = starts == ends
         if self.sources.has_vectors:
@@ -242,25 +243,28 @@ class Model:
     @cached_property
     def is_placed(self) -> NDArray[np.bool_]:
         """Which training documents have a mix of their own. Every comparison counts just these."""
-        return ~self.is_blank(self.require_documents("comparing groups").corpus, slice(None))
+        return ~self.is_blank(self.require_documents().corpus, slice(None))
 
     def labelled_topics(self) -> list[int]:
-        """Those that codes or keywords define, and that can so be suggested for a document."""
+        """Return the topics that codes or keywords define, which can be suggested."""
         return sorted({*range(len(self.sources.codes)), *self.keywords.by_topic})
 
     def mixes(self, rows: slice | NDArray[np.int64] = slice(None)) -> Floats:
-        """The posterior mean mixes of these training documents."""
-        sums = self.require_documents("their mixes").sums[rows]
+        """Return the posterior mean mixes of these training documents."""
+        sums = self.require_documents().sums[rows]
         return posterior_mixes(sums, self.alpha_at(rows), self.n_states)
 
+    def assignments(self) -> NDArray[np.int32]:
+        return self.require_documents().assignments.astype(np.int32)
+
     def mixes_in_pieces(self) -> Iterator[tuple[slice, Floats]]:
-        """Those of all training documents, a few megabytes at a time."""
-        for rows, _ in pieces(self.require_documents("their mixes").sums):
+        """Yield the mixes of all training documents, a few megabytes at a time."""
+        for rows, _ in pieces(self.require_documents().sums):
             yield rows, self.mixes(rows)
 
     def shares_in(self, rows: NDArray[np.int64], topics: NDArray[np.int64]) -> Floats:
-        """Single entries of the training documents' mixes."""
-        documents = self.require_documents("their mixes")
+        """Return single entries of the training documents' mixes."""
+        documents = self.require_documents()
         lengths = documents.corpus.offsets[rows + 1] - documents.corpus.offsets[rows]
         counts = documents.sums[rows, topics] / self.n_states
         if self.prior is None:
@@ -269,16 +273,16 @@ class Model:
         return np.asarray((counts + self._document_alpha[rows, topics]) / (lengths + masses))
 
     def shares(self) -> Floats:
-        """Each topic's share of the tokens."""
+        """Return each topic's share of the tokens."""
         return np.asarray(self._totals[0] / self._totals[0].sum())
 
     def frequencies(self) -> Floats:
-        """Each word's count in the corpus."""
+        """Return each word's count in the corpus."""
         return self._totals[1] / self.n_states
 
-    def require_documents(self, purpose: str) -> Documents:
+    def require_documents(self) -> Documents:
         if self.documents is None:
             raise NoDocumentsError(
-                f"This model was saved without its documents, and {purpose} needs them."
+                "This model was saved without its documents, and this needs them.",
             )
         return self.documents

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import ladle
 from ladle.corpus import Corpus
-from ladle.locales import Sentence, listed, say
+from ladle.locales import Message, listed, say
 from ladle.text.steps import composed
 
 
@@ -32,13 +32,13 @@ class Refinement:
         return " ".join(self.sentences())
 
     def sentences(self) -> list[str]:
-        """What moved where."""
-        return [sentence.en for sentence in self.described()]
+        """Say what moved where."""
+        return list(map(str, self.described()))
 
-    def described(self) -> Iterator[Sentence]:
+    def described(self) -> Iterator[Message]:
         numbers = dict(self.moved)
 
-        def called(topic: int) -> Sentence:
+        def called(topic: int) -> Message:
             label = self.labels[topic]
             return say("{topic} ({label})", topic=topic, label=label)
 
@@ -67,7 +67,7 @@ class Refinement:
             yield say("These words were joined: {words}.", words=words)
 
 
-def joined_words(synonyms: Sequence[tuple[str, str]]) -> Sentence:
+def joined_words(synonyms: Sequence[tuple[str, str]]) -> Message:
     return listed([say("{word} as {to}", word=word, to=to) for word, to in synonyms])
 
 
@@ -87,7 +87,7 @@ class Stage:
     follows_interruption: bool = False
     version: str = ladle.__version__
     frozen_sweeps: int = 0  # over the added documents alone; the chain's own count leaves them out
-    trust: float | None = None  # of a fit, as in `priors.evidence`; None if it wasn't recorded
+    trust: float | None = None  # as in `priors.evidence`; None if it wasn't recorded
 
     @classmethod
     def on(cls, corpus: Corpus, kind: Any, first_sweep: int = 0, **more: Any) -> "Stage":
@@ -105,17 +105,16 @@ class History:
     stages: tuple[Stage, ...] = ()
     refinements: tuple[Refinement, ...] = ()
     columns: tuple[str, ...] | None = None  # the vocabulary, before a refinement first changed it
-    began_from_model: bool = False
 
     def then(self, stage: Stage) -> "History":
         return replace(self, stages=(*self.stages, stage))
 
     def amended(self, **changes: Any) -> "History":
-        """With these changes to its last stage."""
+        """Return it with these changes to its last stage."""
         return replace(self, stages=(*self.stages[:-1], replace(self.stages[-1], **changes)))
 
     def replacements(self) -> dict[str, str | None]:
-        """What each word that was dropped or joined counts as now."""
+        """Map each word that was dropped or joined to what it counts as now."""
         whole: dict[str, str | None] = {}
         for refinement in self.refinements:
             whole = composed(whole, refinement.replacements())

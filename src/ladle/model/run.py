@@ -1,19 +1,20 @@
-"""The settings of a model's chain, and how far its run has come."""
+"""The settings of a model's chain, the plan of its start, and how far its run has come."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
+from ladle.options.fitting import SamplingOptions
 
-from ladle.core.options import SamplingOptions
-from ladle.core.priors import evidence
-from ladle.core.tokens import Tokens
-
-TopWords = tuple[tuple[tuple[int, ...], ...], ...]  # by chain and topic, the commonest first
-# How a search made one start of its chains: by crossing them, by k-means on their mixes, by
-# crossing only their free topics; or, with no chains, by k-means on vectors or on words.
-SearchKind = Literal["crossed", "consensus", "steered", "vectors", "words"]
-N_START_WORDS = 20  # kept of each topic of each start
+StartKind = Literal[
+    "random",
+    "earlier",  # from another model's topics
+    "crossed",  # short chains were crossed until one was left
+    "consensus",  # k-means on the documents' mixes in several short chains
+    "steered",  # short chains with keywords, of which only the free topics were crossed
+    "vectors",  # k-means on the documents' vectors
+    "words",  # k-means on the documents' words, around the coded documents
+    "searched",  # crossed or consensus; release 0.1.0 didn't record which
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,13 +24,27 @@ class Settings(SamplingOptions):
     seed: int
     chooses_partitions: bool = True  # whether they were left to Ladle, and so follow the corpus
     named_columns: bool = False  # fitted on a DataFrame of counts
-    steadies_small_corpora: bool = False  # False if an earlier release or MALLET began it
 
-    def trust_in(self, corpus: Tokens) -> float:
-        """As in `priors.evidence`. Below 1, the priors shrink and the search uses consensus."""
-        if not self.steadies_small_corpora:
-            return 1.0
-        return evidence(len(corpus.words), int(np.count_nonzero(corpus.frequencies())))
+
+@dataclass(frozen=True)
+class StartPlan:
+    """How a fit finds the state that burn-in starts from. `training/search/plan.py` decides it."""
+
+    kind: StartKind = "random"
+    n_starts: int = 0  # short chains, or runs of k-means; with none, there is no search
+    n_finalists: int = 1  # chains that are left when crossing ends
+    n_refits: int = 0  # short refits from the finalists, which measure reliability
+    most_parts: int = 1  # into which the tokens are dealt, so that a start sees only some
+    sample_tokens: int | None = None  # that the search sees, if not all
+    is_settled: bool = False  # whether the start is so near the end that burn-in can be short
+
+
+@dataclass(frozen=True)
+class OtherFits:
+    """Fits of the same documents under other seeds. Reliability is measured against them."""
+
+    source: Literal["starts", "short refits", "refits", "earlier refits"]
+    top_words: tuple[tuple[tuple[int, ...], ...], ...]  # ids by fit and topic, the commonest first
 
 
 @dataclass(frozen=True)
@@ -45,10 +60,9 @@ class Run:
     n_summed: int = 0
     converged: bool = False
     trace: tuple[tuple[int, float], ...] = ()  # sweep and log joint
-    starts_due: int = 0  # the search's starts, until the search has ended
-    search: SearchKind | None = None  # once it has ended; an earlier release didn't record it
-    start_words: TopWords = ()
-    refit_words: TopWords = ()  # of the search's short refits, on a small corpus
+    plan: StartPlan = StartPlan()
+    is_searching: bool = False  # until the search has ended, the topics are random
+    other_fits: OtherFits | None = None
 
     @property
     def finished(self) -> bool:

@@ -1,6 +1,7 @@
-"""Matplotlib figures for notebooks and papers. Each function returns a `Figure`.
+"""Matplotlib figures for notebooks and papers.
 
-A figure is in the corpus's language, or in `language`: "en", "zh" or "zh-Hant".
+Each function returns a `Figure`. `topics` are the numbers of those to draw, and `language` is "en",
+"zh" or "zh-Hant", by default that of the corpus. Other arguments are as in the methods of `LDA`.
 """
 
 from ladle.errors import missing_extra
@@ -9,7 +10,7 @@ try:
     from ladle.plot.figures import effects, prevalence, top_words, trace, trends, word_cloud
     from ladle.plot.paper import choice, evolution, heat_map, intensity
 except ImportError:
-    raise ImportError(str(missing_extra("ladle.plot", "plot"))) from None
+    raise ImportError(str(missing_extra("plot"))) from None
 
 __all__ = [
     "choice",

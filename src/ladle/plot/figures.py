@@ -1,41 +1,48 @@
 """Draws the figures that `ladle.plot` offers."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from ladle.corpus.variables import variable_of
+from ladle.drawing.finishing import BLUE, COLOURS, MOST_GROUPS, chosen_topics, finished, short
+from ladle.drawing.fonts import one_font_for
 from ladle.errors import LadleError, missing_extra
+from ladle.estimator import LDA
 from ladle.evaluate import prevalence as over_groups
-from ladle.evaluate.effects import HOLDS_FROM, SIGNIFICANT
-from ladle.evaluate.groups import compared_column, groups_for, series_for, stretches
+from ladle.evaluate.comparisons import comparison_for
+from ladle.evaluate.findings import is_clear, is_shaky
+from ladle.evaluate.groups import compared_column, stretches
 from ladle.evaluate.language import checked_language, language_of
 from ladle.evaluate.topics import names
 from ladle.evaluate.topics import top_words as ranked_words
 from ladle.evaluate.trends import trends as smoothed
 from ladle.locales import listed, say
 from ladle.model import Model
-from ladle.plot.finishing import BLUE, COLOURS, MOST_GROUPS, chosen_topics, finished, short
-from ladle.plot.fonts import one_font_for
+from ladle.options.groups import Question
 
-if TYPE_CHECKING:
-    from ladle.estimator import LDA
-
-_MOST_PANELS, _COLUMNS, _MOST_ROWS = 20, 4, 200
+_MOST_PANELS = 20  # that can be read in one figure
+_COLUMNS = 4  # of panels, as many as fit a page's width
+_MOST_ROWS = 200  # topics in a figure of effects
 
 
 def top_words(
-    lda: "LDA",
+    lda: LDA,
     topics: int | Iterable[int] | None = None,
     *,
     n_words: int = 10,
     relevance: float = 1.0,
     language: str | None = None,
 ) -> Figure:
-    """Word bars for each topic; by default, for the 20 largest."""
+    """Draw word bars for each topic; by default, for the 20 largest.
+
+    Examples
+    --------
+    >>> figure = ladle.plot.top_words(lda, n_words=5)
+    """
     model = lda.model_
     top = ranked_words(model, n_words, relevance)
     probabilities = model.probabilities(top)
@@ -52,19 +59,26 @@ def top_words(
 
 
 def word_cloud(
-    lda: "LDA",
+    lda: LDA,
     topics: int | Iterable[int] | None = None,
     *,
     n_words: int = 50,
     language: str | None = None,
 ) -> Figure:
-    """A cloud for each topic; by default, for the 20 largest. Likelier words are larger."""
+    """Draw a cloud for each topic; by default, for the 20 largest. Likelier words are larger.
+
+    Examples
+    --------
+    >>> figure = ladle.plot.word_cloud(lda, 0)
+    """
     try:
         from wordcloud import WordCloud
     except ImportError:
-        raise missing_extra("A word cloud", "plot") from None
+        raise missing_extra("plot") from None
     model = lda.model_
-    language_of(model, language)  # only checked, since a cloud has no sentence
+    language_of(
+        model, language
+    )  # a cloud has no text to translate, but a wrong value is still refused
     top = ranked_words(model, n_words)
     probabilities = model.probabilities(top)
     figure, panels = _topic_panels(model, topics, 2.3)
@@ -90,7 +104,7 @@ def word_cloud(
 
 
 def prevalence(
-    lda: "LDA",
+    lda: LDA,
     by: Any,
     topics: int | Iterable[int] | None = None,
     *,
@@ -102,9 +116,13 @@ def prevalence(
     weights: Any = None,
     language: str | None = None,
 ) -> Figure:
-    """Each topic's mean share with its 95% interval: a line over time, or else bars.
+    """Draw each topic's mean share with its 95% interval: a line over time, or else bars.
 
     With `within`, this is `trends`.
+
+    Examples
+    --------
+    >>> figure = ladle.plot.prevalence(lda, "theme")
     """
     if within is not None:
         return trends(
@@ -118,15 +136,20 @@ def prevalence(
             language=language,
         )
     model = lda.model_
-    groups = groups_for(model, by, period, dayfirst, periods)
+    question = Question(
+        by, cluster=cluster, period=period, periods=periods, dayfirst=dayfirst, weights=weights
+    )
+    comparison = comparison_for(model, question)
+    groups = comparison.groups
     times, places = groups.positions, range(len(groups.labels))
     if times is None and len(places) > MOST_GROUPS:
         raise LadleError(
-            f"{groups.name!r} has {len(places):,} values; a figure can show {MOST_GROUPS}."
+            "{name!r} has {n_values:,} values; a figure can show {most}.",
+            name=groups.name,
+            n_values=len(places),
+            most=MOST_GROUPS,
         )
-    clusters = over_groups.clusters_of_groups(model, cluster, groups)
-    row_weights, spoken = over_groups.weights_for(model, weights), language_of(model, language)
-    shares = over_groups.shares_by(model, groups.codes, clusters, row_weights)
+    shares, spoken = over_groups.prevalence(model, comparison).shares, language_of(model, language)
     figure, panels = _topic_panels(model, topics, 2 if times else 0.8 + 0.2 * len(places))
     for topic, axes in panels:
         mean, low, high = (table[:, topic] for table in shares[1:4])
@@ -150,7 +173,7 @@ def prevalence(
 
 
 def trends(
-    lda: "LDA",
+    lda: LDA,
     by: Any,
     topics: int | Iterable[int] | None = None,
     *,
@@ -160,21 +183,27 @@ def trends(
     weights: Any = None,
     language: str | None = None,
 ) -> Figure:
-    """Each topic's share as a smooth curve over a date or number, with a 95% band.
+    """Draw each topic's share as a smooth curve over a date or number, with a 95% band.
 
     `within` gives a curve for each of its groups.
+
+    Examples
+    --------
+    >>> figure = ladle.plot.trends(lda, "date")
     """
     model = lda.model_
     along = variable_of(compared_column(model, by), dayfirst)
-    series = series_for(model, within, dayfirst)
+    question = Question(by, cluster=cluster, within=within, dayfirst=dayfirst, weights=weights)
+    comparison = comparison_for(model, question)
+    series = comparison.within
     if series and len(series.labels) > len(COLOURS):
         raise LadleError(
-            f"{series.name!r} has {len(series.labels):,} values; a figure can show {len(COLOURS)}."
+            "{name!r} has {n_values:,} values; a figure can show {most}.",
+            name=series.name,
+            n_values=len(series.labels),
+            most=len(COLOURS),
         )
-    clusters = over_groups.clusters_of_groups(
-        model, cluster, groups_for(model, by, None, dayfirst), series
-    )
-    found = smoothed(model, along, series, clusters, over_groups.weights_for(model, weights))
+    found = smoothed(model, along, comparison)
     figure, panels = _topic_panels(model, topics, 2.2)
     for topic, axes in panels:
         for trend, colour in zip(found, COLOURS, strict=False):
@@ -201,11 +230,15 @@ def trends(
 
 
 def effects(
-    found: "LDA | pd.DataFrame", by: Any = None, *, language: str | None = None, **options: Any
+    found: LDA | pd.DataFrame, by: Any = None, *, language: str | None = None, **options: Any
 ) -> Figure:
-    """A dot and a 95% interval for each topic; filled where q is below 0.05.
+    """Draw a dot and a 95% interval for each topic; filled where q is below 0.05.
 
     Takes rows of the table from `LDA.effects`, or a model and that method's arguments.
+
+    Examples
+    --------
+    >>> figure = ladle.plot.effects(lda.effects("theme"))
     """
     table = found if isinstance(found, pd.DataFrame) else found.effects(by, **options)
     terms, reference = table["term"].unique(), table.attrs.get("reference")
@@ -213,8 +246,10 @@ def effects(
     spoken = checked_language(language or table.attrs.get("language", "en"))
     if not 0 < len(terms) <= _MOST_PANELS or n_topics > _MOST_ROWS:
         raise LadleError(
-            f"A figure can show 1 to {_MOST_PANELS} terms and {_MOST_ROWS} topics. "
-            "Give it some rows of the table."
+            "A figure can show 1 to {most_panels} terms and {most_rows} topics. Give it some rows "
+            "of the table.",
+            most_panels=_MOST_PANELS,
+            most_rows=_MOST_ROWS,
         )
     order = table.groupby("topic")["estimate"].mean().sort_values().index
     n_columns = min(_COLUMNS, len(terms))
@@ -226,16 +261,15 @@ def effects(
     for number, term in enumerate(terms):
         axes = figure.add_subplot(n_rows, n_columns, number + 1)
         rows = table[table["term"] == term]
-        places, is_clear = order.get_indexer(rows["topic"]), rows["q_value"] < SIGNIFICANT
-        is_clear &= rows.get("holds", 1) >= HOLDS_FROM
-        colours = np.where(is_clear, BLUE, "#777777").tolist()
+        places, is_found = order.get_indexer(rows["topic"]), is_clear(rows) & ~is_shaky(rows)
+        colours = np.where(is_found, BLUE, "#777777").tolist()
         axes.axvline(0, color="0.2", linewidth=0.8)
         axes.hlines(places, 100 * rows["low"], 100 * rows["high"], colours)
         axes.scatter(
             100 * rows["estimate"],
             places,
             28,
-            np.where(is_clear, BLUE, "#ffffff"),
+            np.where(is_found, BLUE, "#ffffff"),
             edgecolors=colours,
             zorder=3,
         )
@@ -262,8 +296,13 @@ def _label_times(axes: Any, times: Sequence[float], labels: Sequence[Any]) -> No
     )
 
 
-def trace(lda: "LDA", *, language: str | None = None) -> Figure:
-    """The log joint by sweep, with the averaged stretch shaded."""
+def trace(lda: LDA, *, language: str | None = None) -> Figure:
+    """Draw the log joint by sweep, with the averaged stretch shaded.
+
+    Examples
+    --------
+    >>> figure = ladle.plot.trace(lda)
+    """
     run, spoken = lda.model_.run, language_of(lda.model_, language)
     figure = Figure((6, 3.2), layout="constrained")
     axes = figure.subplots()

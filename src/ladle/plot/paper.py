@@ -1,39 +1,23 @@
 """Figures for a paper: as wide as one column where they fit, and legible in grey."""
 
 from collections.abc import Iterable
-from itertools import cycle
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
-import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.patches import Polygon, Rectangle
-from rich.cells import cell_len, chop_cells
-from rich.console import Console
-from rich.text import Text
 
-from ladle.core.tallies import Floats
+from ladle.drawing.finishing import BLUE, MOST_GROUPS, finished
+from ladle.drawing.paper import COLUMN, TEXT_SIZE, cells_of, lines_of, sankey_of
 from ladle.errors import LadleError
-from ladle.evaluate import prevalence
-from ladle.evaluate.clusters import clusters_for
-from ladle.evaluate.groups import MISSING, Groups, groups_for, stretches
+from ladle.estimator import LDA
+from ladle.evaluate.comparisons import Comparison, comparison_for
 from ladle.evaluate.language import checked_language, language_of
-from ladle.evaluate.topics import names
-from ladle.locales import Language, say
-from ladle.model import Model
-from ladle.plot.finishing import BLUE, MOST_GROUPS, chosen_topics, finished
-from ladle.studies import diagram
-from ladle.studies.evolution import Timeline
+from ladle.evolution import Evolution
+from ladle.locales import listed, say
+from ladle.model.fitted import Model
+from ladle.options.groups import Question
+from ladle.studies.choice import Choice
 
-if TYPE_CHECKING:
-    from ladle.estimator import LDA
-    from ladle.runs.evolving import Evolution
-    from ladle.studies.choice import Choice
-
-COLUMN, PAGE = 3.4, 7.0  # inches
-MOST_LINES, MOST_ROWS = 20, 60
-_SIZE = 7.5  # points
-_BOX_INCHES, _LINE_INCHES = 0.44, 0.1
-_DARK_COLOURS = ("#000000", "#005b8f", "#b34700", "#6b6b6b", "#00664a")
 _MEASURES = {
     "perplexity": say("Held-out perplexity (lower is better)"),
     "coherence": say("Coherence, NPMI (higher is better)"),
@@ -41,19 +25,16 @@ _MEASURES = {
     "exclusivity": say("Exclusivity (higher is better)"),
     "recurrence": say("Topics that recur (higher is better)"),
 }
-_RIBBONS: dict[str, dict[str, Any]] = {
-    "event": {"facecolor": "#3a4a57", "alpha": 0.75},
-    "steady": {"facecolor": "#8fa3b3", "alpha": 0.45},
-    "unsure": {"facecolor": "none", "edgecolor": "0.6", "linestyle": ":", "linewidth": 0.5},
-}
 
 
-def choice(
-    evidence: "Choice", measure: str | None = None, *, language: str | None = None
-) -> Figure:
-    """What `ladle.choose` found, with the spread over seeds and its recommendation marked.
+def choice(evidence: Choice, measure: str | None = None, *, language: str | None = None) -> Figure:
+    """Draw what `ladle.choose` found, with the spread over seeds and its recommendation marked.
 
     `measure`, such as "perplexity" or "coherence", gives one chart alone.
+
+    Examples
+    --------
+    >>> figure = ladle.plot.choice(ladle.choose(corpus, [2, 3], n_seeds=1), "perplexity")
     """
     spoken, table = (
         checked_language(language or evidence.language),
@@ -61,7 +42,9 @@ def choice(
     )
     shown = [name for name in _MEASURES if name in table and table[name].notna().any()]
     if measure is not None and measure not in shown:
-        raise LadleError(f"measure must be one of {', '.join(shown)}; not {measure!r}.")
+        raise LadleError(
+            "measure must be one of {shown}; not {measure!r}.", shown=listed(shown), measure=measure
+        )
     shown = shown if measure is None else [measure]
     n_columns, n_rows = min(2, len(shown)), -(-len(shown) // 2)
     figure = Figure((COLUMN * n_columns, 2.3 * n_rows), layout="constrained")
@@ -70,14 +53,14 @@ def choice(
         axes.errorbar(table["n_topics"], table[name], spread, fmt="o-", color=BLUE, ms=3, capsize=2)
         axes.axvline(evidence.best, color="0.4", linestyle=":")
         axes.locator_params("x", integer=True)
-        axes.set_xlabel(say("Number of topics").text(spoken), size=_SIZE)
-        axes.set_title(_MEASURES[name].text(spoken), size=_SIZE + 1)
-        axes.tick_params(labelsize=_SIZE)
+        axes.set_xlabel(say("Number of topics").text(spoken), size=TEXT_SIZE)
+        axes.set_title(_MEASURES[name].text(spoken), size=TEXT_SIZE + 1)
+        axes.tick_params(labelsize=TEXT_SIZE)
     return finished(figure)
 
 
 def intensity(
-    lda: "LDA",
+    lda: LDA,
     by: Any,
     topics: int | Iterable[int] | None = None,
     *,
@@ -87,15 +70,21 @@ def intensity(
     weights: Any = None,
     language: str | None = None,
 ) -> Figure:
-    """The topics' mean shares over time, as lines on one axis; by default, the 20 largest."""
-    model = lda.model_
-    groups = _groups(model, by, period, periods, dayfirst)
-    row_weights, spoken = prevalence.weights_for(model, weights), language_of(model, language)
-    return lines_of(model, groups, spoken, topics, row_weights)
+    """Draw the topics' mean shares over time, as lines on one axis; by default, the 20 largest.
+
+    Examples
+    --------
+    >>> figure = ladle.plot.intensity(lda, "date", period="year")
+    """
+    model, question = (
+        lda.model_,
+        Question(by, period=period, periods=periods, dayfirst=dayfirst, weights=weights),
+    )
+    return lines_of(model, _comparison(model, question), language_of(model, language), topics)
 
 
 def heat_map(
-    lda: "LDA",
+    lda: LDA,
     by: Any,
     topics: int | Iterable[int] | None = None,
     *,
@@ -105,151 +94,42 @@ def heat_map(
     weights: Any = None,
     language: str | None = None,
 ) -> Figure:
-    """Each topic's mean share in each group or period; by default, for the 60 largest topics."""
-    model = lda.model_
-    groups = _groups(model, by, period, periods, dayfirst)
-    row_weights, spoken = prevalence.weights_for(model, weights), language_of(model, language)
-    return cells_of(model, groups, spoken, topics, row_weights)
+    """Draw each topic's mean share in each group or period; by default, for the 60 largest topics.
+
+    Examples
+    --------
+    >>> figure = ladle.plot.heat_map(lda, "theme")
+    """
+    model, question = (
+        lda.model_,
+        Question(by, period=period, periods=periods, dayfirst=dayfirst, weights=weights),
+    )
+    return cells_of(model, _comparison(model, question), language_of(model, language), topics)
 
 
-def _groups(model: Model, by: Any, period: Any, periods: Any, dayfirst: bool | None) -> Groups:
-    groups = groups_for(model, by, period, dayfirst, periods)
-    if period is None and len(groups.positions or ()) > MOST_GROUPS:
-        groups = groups_for(model, by, "decade", dayfirst)
+def _comparison(model: Model, question: Question) -> Comparison:
+    """Group times by decade if there are too many to draw. These figures need no clusters."""
+    comparison = comparison_for(model, question := replace(question, cluster=None))
+    if question.period is None and len(comparison.groups.positions or ()) > MOST_GROUPS:
+        comparison = comparison_for(model, replace(question, period="decade"))
+    groups = comparison.groups
     if len(groups.labels) > MOST_GROUPS + 1:
         raise LadleError(
-            f"{groups.name!r} has {len(groups.labels):,} values; a figure can show {MOST_GROUPS}."
+            "{name!r} has {n_values:,} values; a figure can show {most}.",
+            name=groups.name,
+            n_values=len(groups.labels),
+            most=MOST_GROUPS,
         )
-    return groups
+    return comparison
 
 
-def _percentages(model: Model, groups: Groups, weights: Floats | None) -> Floats:
-    return 100 * prevalence.shares_by(model, groups.codes, clusters_for(model, None), weights).mean
+def evolution(found: Evolution, *, language: str | None = None) -> Figure:
+    """Draw the Sankey diagram of what `ladle.evolve` found.
 
-
-def _cut(text: str, n_cells: int) -> str:
-    """A Chinese character takes two cells."""
-    text = " ".join(text.split())
-    return text if cell_len(text) <= n_cells else chop_cells(text, n_cells - 1)[0] + "…"
-
-
-def lines_of(
-    model: Model,
-    groups: Groups,
-    language: Language,
-    topics: Any = None,
-    weights: Floats | None = None,
-) -> Figure:
-    chosen, called = chosen_topics(model, topics, MOST_LINES), names(model)
-    labels = [str(label) for label in groups.shown_labels if label != MISSING]
-    if len(labels) < 2:
-        raise LadleError(f"A line needs at least two values of {groups.name!r}.")
-    shares, times = _percentages(model, groups, weights), groups.positions or range(len(labels))
-    n_columns = 2 if len(chosen) <= 10 else 4
-    size = COLUMN * n_columns / 2, 1.7 + 0.35 * n_columns + 0.15 * -(-len(chosen) // n_columns)
-    figure = Figure(size, layout="constrained")
-    axes, handles = figure.subplots(), []
-    styles = zip(cycle("os^vDxP"), cycle(["-", "--", ":", "-."]), cycle(_DARK_COLOURS))
-    for topic, (marker, dashes, colour) in zip(chosen, styles, strict=False):
-        for run in stretches(times):
-            (line,) = axes.plot(
-                np.take(times, run), shares[run, topic], marker=marker, linestyle=dashes
-            )
-            line.set(color=colour, linewidth=0.9, markersize=3.2, markerfacecolor="white")
-        handles.append(line)
-    most_labels = 22 * n_columns // (max(map(cell_len, labels)) + 2)
-    step = -(-len(labels) // max(1, most_labels))
-    axes.set_xticks(times[::step], [_cut(label, 24) for label in labels[::step]])
-    axes.set_ylim(bottom=0)
-    axes.set_xlabel(groups.title.text(language), size=_SIZE)
-    axes.set_ylabel(say("Mean share (%)").text(language), size=_SIZE)
-    axes.tick_params(labelsize=_SIZE)
-    figure.legend(
-        handles,
-        [_cut(f"{topic} {called[topic]}", 21) for topic in chosen],
-        loc="outside lower center",
-        ncols=n_columns,
-        fontsize=_SIZE - 0.5,
-        frameon=False,
-        columnspacing=0.8,
-        handlelength=2.6,
-    )
-    return finished(figure)
-
-
-def cells_of(
-    model: Model,
-    groups: Groups,
-    language: Language,
-    topics: Any = None,
-    weights: Floats | None = None,
-) -> Figure:
-    chosen, called = chosen_topics(model, topics, MOST_ROWS), names(model)
-    shares = _percentages(model, groups, weights)[:, chosen].T
-    missing = say("(missing)").text(language)
-    labels = [
-        missing if label == MISSING else _cut(str(label), 22) for label in groups.shown_labels
-    ]
-    width = COLUMN if len(labels) <= 6 else min(PAGE, 1.9 + 0.27 * len(labels))
-    height = 0.6 + 0.045 * max(map(cell_len, labels)) + 0.19 * len(chosen)
-    figure = Figure((width, height), layout="constrained")
-    axes = figure.subplots()
-    image = axes.pcolormesh(shares, cmap="Blues", vmin=0, edgecolors="white", linewidth=0.5)
-    axes.invert_yaxis()
-    step = -(-len(labels) // 30)
-    places = np.arange(0, len(labels), step) + 0.5
-    axes.set_xticks(places, labels[::step], rotation=45, ha="right", rotation_mode="anchor")
-    axes.set_yticks(np.arange(len(chosen)) + 0.5, [_cut(f"{k} {called[k]}", 26) for k in chosen])
-    axes.tick_params(labelsize=_SIZE, length=0)
-    axes.spines[:].set_visible(False)
-    if len(labels) <= 25:
-        for (row, column), share in np.ndenumerate(shares):
-            colour = "white" if share > 0.6 * shares.max() else "black"
-            middle = column + 0.5, row + 0.5
-            axes.text(*middle, f"{share:.0f}", ha="center", va="center", size=6.5, color=colour)
-    else:
-        figure.colorbar(image, shrink=0.6, pad=0.01).ax.tick_params(labelsize=_SIZE)
-    title = say("Mean share (%), by {by}", by=groups.title)
-    figure.suptitle(title.text(language), size=_SIZE + 1)
-    return finished(figure)
-
-
-def evolution(found: "Evolution", *, language: str | None = None) -> Figure:
-    """The Sankey diagram of what `ladle.evolve` found."""
+    Examples
+    --------
+    >>> found = ladle.evolve(ladle.Corpus.read("papers.csv"), "year", periods=2, n_topics=3)
+    >>> figure = ladle.plot.evolution(found)
+    """
     timeline = found.timeline()
     return sankey_of(timeline, checked_language(language or timeline.language))
-
-
-def sankey_of(timeline: Timeline, language: Language) -> Figure:
-    boxes, ribbons, height = diagram.diagram(timeline)
-    span = len(timeline.labels) - 1 + diagram.BOX_WIDTH
-    width = COLUMN if span < 2 else max(PAGE * min(1, span / 3.6), 1.2 * span)
-    key = wrapped(diagram.KEY.text(language), int(width * 18))
-    figure = Figure(
-        (width, 0.4 + _BOX_INCHES * height + 0.14 * key.count("\n")), layout="constrained"
-    )
-    axes = figure.subplots()
-    for ribbon in ribbons:
-        axes.add_patch(Polygon(ribbon.outline(), **_RIBBONS[ribbon.kind]))
-    n_cells = int(19 * width / span * diagram.BOX_WIDTH) - 1
-    for box in boxes:
-        edge: dict[str, Any] = {"edgecolor": "0.15", "linewidth": 1.3 if box.events else 0.4}
-        corner, marks = (box.period, box.top), "".join(map(diagram.MARKS.__getitem__, box.events))
-        axes.add_patch(Rectangle(corner, diagram.BOX_WIDTH, box.height, fc="#f3f5f7", **edge))
-        lines = wrapped(f"{marks} {box.topic} {box.name}".strip(), n_cells).split("\n")
-        last = int(box.height * _BOX_INCHES / _LINE_INCHES) - 1
-        text = "\n".join([*lines[:last], _cut(" ".join(lines[last:]), n_cells)]).strip()
-        middle = box.period + diagram.BOX_WIDTH / 2, box.top + box.height / 2
-        axes.text(*middle, text, ha="center", va="center", size=6.2, linespacing=1.05)
-    for period, label in enumerate(timeline.labels):
-        axes.text(period + diagram.BOX_WIDTH / 2, -0.2, label, ha="center", size=_SIZE)
-    axes.set(xlim=(-0.02, span + 0.02), ylim=(height + 0.05, -0.6))
-    axes.set_axis_off()
-    figure.supxlabel(key, size=6.2)
-    return finished(figure)
-
-
-def wrapped(text: str, n_cells: int) -> str:
-    """Matplotlib breaks lines only at spaces, and Chinese has none."""
-    lines = Text(text).wrap(Console(), n_cells)
-    return "\n".join(line.plain.strip() for line in lines)

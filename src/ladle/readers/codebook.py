@@ -2,14 +2,13 @@
 
 import json
 import re
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ladle.errors import LadleError, LadleWarning
+from ladle.errors import LadleError, warn
 from ladle.locales import say
 from ladle.readers.decoding import TextFile
 from ladle.readers.lists import Line, read_list, words_in
@@ -32,30 +31,34 @@ _WORDS = re.compile(
 
 
 def readings_of(given: object) -> list[Codebook]:
-    """One codebook; or two, by rows and by columns, of a table whose shape doesn't say which."""
+    """Read a codebook. If a table's shape is ambiguous, read it both by rows and by columns."""
     if isinstance(given, str | PathLike):
-        lines = read_list(given, "keywords")
+        lines = read_list(given, say("keywords"))
         if Path(given).suffix.lower() in _STRUCTURED or lines[0].text.startswith("{"):
             return [_from_structure(Path(given).expanduser())]
         if lines[0].text.strip(",") == "%":
-            raise LadleError(f"{given} is a LIWC dictionary. Write lines of name: word, word")
+            raise LadleError(
+                "{given} is a LIWC dictionary. Write lines of name: word, word", given=given
+            )
         return _from_lines(lines, str(given))
     if not isinstance(given, Mapping):
         raise LadleError(
-            'keywords must be a file, or a mapping such as {"Sport": ["ball", "goal"]}.'
+            '{option[keywords]} must be a file, or a mapping such as {{"Sport": ["ball", "goal"]}}.'
         )
     codebook: Codebook = {}
     for name, words in given.items():
         listed = words_in(words) if isinstance(words, str) else words
         listed = list(listed) if isinstance(listed, Iterable) else [listed]
         if not str(name).strip() or not all(isinstance(word, str) for word in listed):
-            raise LadleError(f"The keywords of {name!r} must be a list of strings, under a name.")
+            raise LadleError(
+                "The keywords of {name!r} must be a list of strings, under a name.", name=name
+            )
         codebook.setdefault(well_formed(str(name).strip()), []).extend(w.strip() for w in listed)
     return [codebook]
 
 
 def _from_structure(path: Path) -> Codebook:
-    """JSON or YAML, with a list of words under each name. A name that repeats adds to its topic."""
+    """Read JSON or YAML with a list of words under each name. A repeated name adds words."""
     import yaml
 
     text = TextFile(path).read()
@@ -67,22 +70,25 @@ def _from_structure(path: Path) -> Codebook:
         else:
             found = _plain(yaml.compose(text, yaml.BaseLoader))
     except (ValueError, yaml.YAMLError, RecursionError) as error:
-        raise LadleError(f"{path} can't be read as keywords: {error}") from None
+        raise LadleError(
+            "{path} can't be read as keywords: {error}", path=path, error=error
+        ) from None
     codebook: Codebook = {}
     for name, words in found if isinstance(found, tuple) and found else [(None, None)]:
         listed: Any = words_in(words) if isinstance(words, str) else words
         is_list = isinstance(listed, list) and all(isinstance(word, str) for word in listed)
         if not (is_list and isinstance(name, str) and name.strip()):
             raise LadleError(
-                f"{path} must have a list of words under each topic's name, and nothing else, "
-                'as in {"Sport": ["ball", "goal"]}.'
+                "{path} must have a list of words under each topic's name, and nothing else, as "
+                'in {{"Sport": ["ball", "goal"]}}.',
+                path=path,
             )
         codebook.setdefault(well_formed(name.strip()), []).extend(map(str.strip, listed))
     return codebook
 
 
 def _plain(node: Any) -> Any:
-    """A YAML mapping as a tuple of pairs, and every word as it was typed: `no` is not False."""
+    """Turn a YAML mapping into pairs, with every word as it was typed: `no` is not False."""
     if node is None:
         return None
     if node.id == "mapping":
@@ -126,7 +132,8 @@ def _from_lines(lines: list[Line], file: str) -> list[Codebook]:
         columns = list(zip_longest(*rows, fillvalue=""))
     if len(columns) == 1:
         raise LadleError(
-            f"{file} must have lines of name: word, word; or be a table of names and words."
+            "{file} must have lines of name: word, word; or be a table of names and words.",
+            file=file,
         )
     if _is_heading(columns[0]):
         return [_by_rows(columns[1:], file, columns[0])]
@@ -144,22 +151,22 @@ def _is_heading(cells: Sequence[str]) -> bool:
 
 
 def _has_a_topic_a_row(table: Table) -> bool:
-    """Every row is a name and words, with blanks only at its end."""
+    """Tell whether every row is a name and words, with blanks only at its end."""
     return all((n := sum(map(bool, row))) > 1 and all(row[:n]) for row in table)
 
 
 def _by_rows(table: Table, file: str, heading: Sequence[str] = ()) -> Codebook:
-    """A name that repeats adds to its topic. So does a blank one, as under a merged cell."""
+    """Return a name that repeats adds to its topic. So does a blank one, as under a merged cell."""
     others = {n for n, cell in enumerate(heading) if cell and not _WORDS.fullmatch(cell)} | {0}
     codebook: Codebook = {}
     name = ""
     for row in table:
         if not (name := row[0] or name):
-            raise LadleError(f"In {file}, the first topic has no name.")
+            raise LadleError("In {file}, the first topic has no name.", file=file)
         cells = (cell for place, cell in enumerate(row) if place not in others)
         codebook.setdefault(name, []).extend(words_in(",".join(cells)))
     if not codebook:
-        raise LadleError(f"{file} holds no keywords.")
+        raise LadleError("{file} holds no keywords.", file=file)
     return codebook
 
 
@@ -171,9 +178,7 @@ def _from_prose(lines: list[Line], file: str) -> Codebook:
             _skip_title(line, file)
         elif not (named := ":".join(name).replace(",", ", ").strip(" ,")):
             raise LadleError(
-                say(
-                    "{file}, line {line}: expected name: word, word", file=file, line=line.number
-                ).en
+                "{file}, line {line}: expected name: word, word", file=file, line=line.number
             )
         else:
             codebook.setdefault(named, []).extend(words_in(words))
@@ -181,5 +186,9 @@ def _from_prose(lines: list[Line], file: str) -> Codebook:
 
 
 def _skip_title(line: Line, file: str) -> None:
-    message = f"{file}, line {line.number}: {line.text.strip(',')[:60]!r} was taken for a title."
-    warnings.warn(message, LadleWarning, stacklevel=2)
+    warn(
+        "{file}, line {number}: {text!r} was taken for a title.",
+        file=file,
+        number=line.number,
+        text=line.text.strip(",")[:60],
+    )

@@ -1,26 +1,16 @@
 """What readers take and give."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from ladle.errors import LadleError
-from ladle.locales import say
+from ladle.locales import Message, say
+from ladle.options.reading import ReadOptions
 
 if TYPE_CHECKING:
     from ladle.readers.decoding import TextFile
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    text: Sequence[str] = ()
-    id: str | None = None
-    sheet: str | int | None = None
-    format: str | None = None
-    encoding: str | None = None
-    vocabulary: str | Path | Sequence[str] | None = None
-    usual_text: Sequence[str] = ()  # a model's text columns, used if this input has them too
 
 
 @dataclass
@@ -35,7 +25,7 @@ class Findings:
     skipped: list[dict[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    def skip(self, name: str, reason: str) -> None:
+    def skip(self, name: str, reason: Message) -> None:
         self.skipped.append({"file": name, "reason": reason})
 
     def extend(self, other: "Findings") -> None:
@@ -59,7 +49,7 @@ class File(NamedTuple):
 
         text = TextFile(self.path, self.name, options.encoding)
         if text.is_binary:
-            raise UnreadableError(self.name, say("is not text, nor a format that Ladle knows.").en)
+            raise UnreadableError(self.name, say("is not text, nor a format that Ladle knows."))
         findings.encodings.append(text.encoding)
         return text
 
@@ -67,12 +57,12 @@ class File(NamedTuple):
 class UnreadableError(LadleError):
     """A file that, among others in a folder, is skipped and listed."""
 
-    def __init__(self, name: str, problem: str) -> None:
-        super().__init__(name, problem)
+    def __init__(self, name: str, problem: Message) -> None:
+        super().__init__("{name} {problem}", name=name, problem=problem)
         self.name, self.problem = name, problem
 
-    def __str__(self) -> str:
-        return f"{self.name} {self.problem}"
+    def __reduce__(self) -> tuple[type[Self], tuple[str, Message]]:
+        return type(self), (self.name, self.problem)
 
 
 class Document(NamedTuple):

@@ -8,12 +8,13 @@ import pandas as pd
 import pyarrow
 
 from ladle.errors import LadleError
+from ladle.locales import Message, say
 from ladle.readers.common import Document
 from ladle.text.cells import well_formed
 
 
 def from_arrow(data: Any) -> Any:
-    """A DataFrame or a Series if `data` has the Arrow interface, as polars does; else `data`."""
+    """Convert `data` to pandas if it has the Arrow interface, as polars does."""
     if isinstance(data, pd.DataFrame | pd.Series | pd.Index):
         return data
     if hasattr(data, "__arrow_c_stream__"):
@@ -32,12 +33,12 @@ def from_arrow(data: Any) -> Any:
 
 
 def _convertible(column: Any) -> Any:
-    """Arrow can't give pandas the lists of strings that polars makes, until they are rebuilt."""
+    """Rebuild the lists of strings that polars makes, since Arrow can't give them to pandas."""
     return pyarrow.array(column.to_pylist()) if pyarrow.types.is_nested(column.type) else column
 
 
 def as_documents(data: Any) -> Any:
-    """Like `from_arrow`, and a table whose one column holds texts or words becomes that column.
+    """Convert as `from_arrow` does, and unwrap a table whose one column holds texts or words.
 
     ColumnTransformer hands over such a table, and so does `frame[["text"]]`.
     """
@@ -71,21 +72,30 @@ def is_missing(value: Any) -> bool:
     )
 
 
-def as_many(documents: Any, what: str) -> Iterable[Any]:
+def as_many(documents: Any, what: Message) -> Iterable[Any]:
     documents = as_documents(documents)
     if isinstance(documents, str | bytes):
         raise LadleError(
-            f"Expected a list of {what}, but got a single string. Put it in a list, as [text]; "
-            "or, if it names a file, use Corpus.read."
+            "Expected a list of {what}, but got a single string. Put it in a list, as [text]; or, "
+            "if it names a file, use Corpus.read.",
+            what=what,
         )
     if isinstance(documents, pd.DataFrame | Mapping) or not isinstance(documents, Iterable):
         kind = type(documents).__name__
-        raise LadleError(f"Expected a list of {what}, or one column of them, but got a {kind}.")
+        raise LadleError(
+            "Expected a list of {what}, or one column of them, but got a {kind}.",
+            what=what,
+            kind=kind,
+        )
     return documents
 
 
 def documents_of(texts: Iterable[Any]) -> Iterator[Document]:
-    for number, given in enumerate(as_many(texts, "texts")):
+    for number, given in enumerate(as_many(texts, say("texts"))):
         if not isinstance(given, str) and not is_missing(given):
-            raise LadleError(f"Text {number} is of type {type(given).__name__}, not a string.")
+            raise LadleError(
+                "Text {number} is of type {kind}, not a string.",
+                number=number,
+                kind=type(given).__name__,
+            )
         yield Document(well_formed(given) if isinstance(given, str) else "")

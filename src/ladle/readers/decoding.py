@@ -16,7 +16,7 @@ _LEAST_CONFIDENCE = 0.03  # UTF-8 with one stray byte falls below this
 
 
 def detect_encoding(data: bytes, among: Sequence[str] | None = None) -> tuple[str | None, float]:
-    """With its confidence. None for bytes that are not text."""
+    """Return the encoding and its confidence. The encoding is None if the bytes are not text."""
     import chardet
 
     found = chardet.detect(
@@ -43,10 +43,10 @@ class TextFile:
         if found is not None and not is_clear and not self.is_binary:
             raise UnclearError(
                 say(
-                    "The encoding of {name} is unclear; it may be damaged. Save it as UTF-8, "
-                    "or name its encoding with --encoding, such as utf-8, cp1252 or gb18030.",
+                    "The encoding of {name} is unclear; it may be damaged. Save it as UTF-8, or "
+                    "give the option {option[encoding]}, such as utf-8, cp1252 or gb18030.",
                     name=self.name,
-                ).en,
+                ),
                 "encoding",
                 self._examples(),
             )
@@ -55,28 +55,29 @@ class TextFile:
             io.TextIOWrapper(io.BytesIO(), self.encoding)
         except LookupError:
             raise LadleError(
-                f"{encoding!r} is not an encoding. Try utf-8, cp1252, gb18030, big5 or shift_jis."
+                "{encoding!r} is not an encoding. Try utf-8, cp1252, gb18030, big5 or shift_jis.",
+                encoding=encoding,
             ) from None
 
     def __iter__(self) -> Iterator[str]:
-        """The lines, each ending in \\n and without a byte-order mark."""
+        """Yield the lines, each ending in \\n and without a byte-order mark."""
         try:
             with self.path.open(encoding=self.encoding) as file:
                 yield from map(str.removeprefix, file, repeat("\ufeff"))
         except UnicodeError:
             raise UnclearError(
                 say(
-                    "{name} has bytes that are not {encoding} text. Name its encoding with "
-                    "--encoding, such as utf-8, cp1252, gb18030, big5 or shift_jis.",
+                    "{name} has bytes that are not {encoding} text. Give the option "
+                    "{option[encoding]}, such as utf-8, cp1252, gb18030, big5 or shift_jis.",
                     name=self.name,
                     encoding=self.encoding,
-                ).en,
+                ),
                 "encoding",
                 self._examples(),
             ) from None
 
     def _examples(self) -> dict[str, str]:
-        """The first stretch that is not plain ASCII, as each usual encoding would show it."""
+        """Show the first stretch that is not plain ASCII, as each usual encoding would read it."""
         with self.path.open("rb") as file:
             head = file.read(_DETECTION_BYTES)
         found = re.search(rb"[\x80-\xff]", head)
@@ -89,5 +90,5 @@ class TextFile:
 
 
 def read_lines(path: Path) -> list[str]:
-    """The stripped lines of a small file, without blank ones."""
+    """Return the stripped lines of a small file, without blank ones."""
     return [line.strip() for line in TextFile(path) if line.strip()]

@@ -19,7 +19,7 @@ _MOST_CELLS = 10_000  # different ones among a column's copies; with more, it ho
 def without_copies(
     intake: Intake, ids: Any, metadata: Any
 ) -> tuple[Intake, Any, Any, dict[str, Cells]]:
-    """The intake, ids and metadata of each text's first row; and `Facts.copies`.
+    """Return the intake, ids and metadata of each text's first row; and `Facts.copies`.
 
     Any column may later be given as labels, so what only a copy has in it is kept aside.
     """
@@ -29,7 +29,9 @@ def without_copies(
     table = pd.DataFrame(from_arrow(metadata))
     if len(ids) != len(is_kept) or (len(table.columns) and len(table) != len(is_kept)):
         raise LadleError(
-            f"ids and metadata must have a row for each of the {len(is_kept):,} texts."
+            "{option[ids]} and {option[metadata]} must have a row for each of the {n_texts:,} "
+            "texts.",
+            n_texts=len(is_kept),
         )
     copies = {str(name): _only_on_copies(column, originals) for name, column in table.items()}
     return (
@@ -51,7 +53,7 @@ def _only_on_copies(column: "pd.Series[Any]", originals: NDArray[np.int64]) -> C
 
 
 def _texts(cells: "pd.Series[Any]") -> list[str]:
-    """A list of codes is spelled as a file would have it."""
+    """Return a list of codes is spelled as a file would have it."""
     return [
         ";".join(map(cell_text, cell))
         if isinstance(cell, list | tuple | set | frozenset | np.ndarray)

@@ -2,12 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, Literal, Required, Self, TypedDict
+from copy import deepcopy
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Required, Self, TypedDict
 
 import msgspec
 
+from ladle.options.text import SWITCHES, TextOptions
+
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 Finite = Annotated[float, msgspec.Meta(ge=-1.7e308, le=1.7e308)]
+_MESSAGES = {"skipped", "notes"}
 
 
 class Skipped(TypedDict):
@@ -20,25 +24,19 @@ class Sample(TypedDict):
     after: list[str]
 
 
-class Options(TypedDict, total=False):
-    """The text options that a user gave."""
-
-    language: str
-    stop_words: list[str]
-    extra_stop_words: list[str]
-    min_length: Count
-    min_df: Count | Finite
-    max_df: Count | Finite
-    max_features: Count
-    phrases: bool | tuple[str, ...]
-    lemmatize: bool
-    tokenizer: bool
-    synonyms: tuple[tuple[str, str], ...]
-    negations: bool
-    drop_duplicates: bool
-    drop_repeated: bool
-    pos: tuple[str, ...]
-    split: Count | None
+# The text options that a user gave. A new one adds a key, and so changes the model file's format.
+_RECORDED = (
+    dict.fromkeys(["tokenizer", *SWITCHES], bool)
+    | dict.fromkeys(["stop_words", "extra_stop_words"], list[str])
+    | dict.fromkeys(["min_length", "max_features"], Count)
+    | dict.fromkeys(["min_df", "max_df"], Count | Finite)
+    | {name: TextOptions.__annotations__[name] for name in ("phrases", "synonyms", "pos")}
+    | {"language": str, "split": Count | None}
+)
+if TYPE_CHECKING:
+    Options = dict[str, Any]
+else:
+    Options = TypedDict("Options", _RECORDED, total=False)
 
 
 class Source(TypedDict, total=False):
@@ -84,7 +82,7 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
         return msgspec.structs.replace(self, **changes)
 
     def for_some_rows(self, rows: Iterable[int], n_documents: int) -> "Facts":
-        """How the corpus was read still holds for a subset; what was found in it does not."""
+        """Keep how the corpus was read, which holds for a subset too, and drop what was found."""
         names = self.__struct_fields__
         kept = {
             n: getattr(self, n) for n in names[names.index("options") : names.index("duplicates")]
@@ -104,9 +102,11 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
         }
 
     def summary(self) -> dict[str, Any]:
-        """A copy as plain data, for `Corpus.summary`."""
+        """Return a copy as plain data, for `Corpus.summary`."""
         shown = self.changed(source=None, options={}, has_row_numbers=None, copies=None)
-        known: dict[str, Any] = msgspec.to_builtins(shown)
+        known: dict[str, Any] = msgspec.to_builtins(shown, enc_hook=str)
+        # These stay messages, so that a front end can translate them.
+        known |= {name: deepcopy(getattr(self, name)) for name in known.keys() & _MESSAGES}
         known.pop("options", None)
         return dict.fromkeys(("format", "encoding", "text_column", "split")) | known
 

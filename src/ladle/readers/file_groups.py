@@ -9,18 +9,20 @@ import numpy as np
 
 from ladle.core.tokens import Join
 from ladle.errors import LadleError
-from ladle.readers.common import Document, Findings, ReadOptions
+from ladle.options.reading import ReadOptions
+from ladle.options.text import Term, TextOptions
+from ladle.readers.common import Document, Findings
 from ladle.readers.formats.counts import Counts
 from ladle.readers.inputs import Entry, read_entries
 from ladle.readers.intake import Intake, joined, take_in
 from ladle.readers.worker_pool import WorkerPool
 from ladle.text import chinese
 from ladle.text.cutting import Cutter, NewWords, Rules
-from ladle.text.options import TextOptions
 
 N_FIRST = 100
 OPENING_BYTES = 4000  # of text, that take as long as opening a file does
-_LEAST_GROUP_BYTES, _MOST_GROUP_BYTES = 1 << 21, 1 << 25
+_LEAST_GROUP_BYTES = 1 << 21  # a smaller task costs more to send than to read
+_MOST_GROUP_BYTES = 1 << 25  # bounds a worker's memory
 
 MakeCutter = Callable[[Rules], Cutter]
 
@@ -45,7 +47,7 @@ def counts_or_documents(items: Iterator[Document | Counts]) -> Counts | Iterator
 
 
 def rules_for(first: Sequence[Document], options: TextOptions) -> Rules:
-    """From the first documents, so that all are cut alike, wherever they are read."""
+    """Choose the rules from the first documents, so that every process cuts alike."""
     texts = [document.text for document in first]
     is_japanese = options.language == "ja" if options.language else chinese.is_japanese(texts)
     return Rules(
@@ -56,7 +58,7 @@ def rules_for(first: Sequence[Document], options: TextOptions) -> Rules:
     )
 
 
-def dictionary_of(options: TextOptions) -> tuple[chinese.Entry, ...]:
+def dictionary_of(options: TextOptions) -> tuple[Term, ...]:
     return tuple(entry for entry in options.entries if chinese.is_chinese_word(entry[0]))
 
 
@@ -65,7 +67,6 @@ def read_in_groups(
     sizes: Sequence[int],
     options: ReadOptions,
     text: TextOptions,
-    split: int | None,
     findings: Findings,
     pool: WorkerPool,
     make_cutter: MakeCutter,
@@ -84,7 +85,6 @@ def read_in_groups(
             [replace(entry, path=entry.path.absolute()) for entry in entries[first:end]],
             sizes[first:end],
             options,
-            split,
             partial(make_cutter, rules),
         )
         for first, end in pairwise([0, *cuts.tolist(), len(entries)])
@@ -102,19 +102,19 @@ def read_group(
     entries: Sequence[Entry],
     sizes: Sequence[int],
     options: ReadOptions,
-    split: int | None,
     make_cutter: Callable[[], Cutter],
 ) -> tuple[Intake, NewWords, Findings]:
     for entry, size in zip(entries, sizes, strict=True):
         if not entry.path.is_file() or entry.path.stat().st_size != size:
             raise LadleError(
-                f"A worker can't see {entry.path}, or sees another file there. Input must not "
-                "change while it is read, and a cluster's workers must have it at the same path."
+                "A worker can't see {path}, or sees another file there. Input must not change "
+                "while it is read, and a cluster's workers must have it at the same path.",
+                path=entry.path,
             )
     findings = Findings()
     content = counts_or_documents(read_entries(entries, options, findings))
     if isinstance(content, Counts):
-        raise LadleError(f"{entries[0].name} is a count file, which must be read alone.")
-    intake = take_in(content, cutter := make_cutter(), split)
+        raise LadleError("{name} is a count file, which must be read alone.", name=entries[0].name)
+    intake = take_in(content, cutter := make_cutter(), options.split)
     intake.cut.words.clear()  # the caller knows most of them
     return intake, cutter.new_words(), findings

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path, PurePosixPath
 
+from ladle.locales import say
 from ladle.readers.common import Findings
 from ladle.readers.formats import prose
 from ladle.readers.formats.registry import BY_SUFFIX, TABLES
@@ -27,7 +28,10 @@ def walk(folder: Path, findings: Findings) -> Iterator[tuple[str, Path]]:
     seen = {folder.resolve()}
 
     def refused(error: OSError) -> None:
-        findings.skip(well_formed(str(error.filename)), error.strerror or "can't be listed")
+        findings.skip(
+            well_formed(str(error.filename)),
+            say("it can't be listed: {cause}", cause=error.strerror),
+        )
 
     for parent, folders, names in os.walk(folder, onerror=refused, followlinks=True):
         for name in sorted(folders):
@@ -36,7 +40,7 @@ def walk(folder: Path, findings: Findings) -> Iterator[tuple[str, Path]]:
                 continue
             if (real := Path(parent, name).resolve()) in seen:
                 findings.skip(
-                    well_formed(str(Path(parent, name))), "a link to a folder already read"
+                    well_formed(str(Path(parent, name))), say("a link to a folder already read")
                 )
             else:
                 seen.add(real)
@@ -46,7 +50,7 @@ def walk(folder: Path, findings: Findings) -> Iterator[tuple[str, Path]]:
             if path.is_file() and os.access(path, os.R_OK):
                 yield inside, path
             else:
-                findings.skip(inside, "not a file that can be opened")
+                findings.skip(inside, say("not a file that can be opened"))
 
 
 def _kind(inside: str) -> str | None:
@@ -79,5 +83,7 @@ def without_results(files: dict[str, Path], findings: Findings) -> dict[str, Pat
         place = files[next(iter(members.values()))].parent
         for name in sorted(results_among(members, place)):
             del kept[members[name]]
-            findings.skip(members[name], "one of Ladle's own results; name the file to read it")
+            findings.skip(
+                members[name], say("one of Ladle's own results; name the file to read it")
+            )
     return kept

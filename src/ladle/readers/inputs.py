@@ -13,8 +13,9 @@ from urllib.parse import unquote
 
 from ladle.errors import LadleError
 from ladle.locales import say
+from ladle.options.reading import ReadOptions
 from ladle.readers import folders
-from ladle.readers.common import Document, File, Findings, ReadOptions, UnreadableError
+from ladle.readers.common import Document, File, Findings, UnreadableError
 from ladle.readers.formats import framing, literature, mail, news, prose
 from ladle.readers.formats.archives import unpack_gzip, unpack_zip
 from ladle.readers.formats.counts import Counts
@@ -31,6 +32,10 @@ from ladle.text.cells import well_formed
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 STANDARD_INPUT = "-"
+_AMONG_OTHERS = {
+    "document": say("a table among documents; see the option {option[format]}"),
+    "table": say("a document among tables; see the option {option[format]}"),
+}
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,7 @@ def listed_paths(paths: Paths) -> list[str]:
 def list_entries(
     paths: Paths, options: ReadOptions, findings: Findings, scratch: Path
 ) -> list[Entry]:
-    """Archives and standard input are unpacked into `scratch`, which must outlive the entries."""
+    """List the files to read. Archives are unpacked into `scratch`, which must outlive them."""
     entries = [
         e for path in listed_paths(paths) for e in _entries(path, options, findings, scratch)
     ]
@@ -66,7 +71,7 @@ def list_entries(
 def _entries(given: str, options: ReadOptions, findings: Findings, scratch: Path) -> list[Entry]:
     path, name = Path(os.path.expanduser(given)), well_formed(given)
     if given != STANDARD_INPUT and not os.path.exists(path):
-        raise LadleError(f"There is no file or folder {name[:300]}.")
+        raise LadleError("There is no file or folder {name}.", name=name[:300])
     if given != STANDARD_INPUT and path.is_dir():
         return _sorted_out(dict(folders.walk(path, findings)), name, options, findings)
     if given == STANDARD_INPUT or not path.is_file():  # a pipe can be read only once
@@ -113,9 +118,12 @@ def _sorted_out(
                 Entry(files[inside], f"{name.rstrip('/')}/{known}", known, are_documents)
             )
         elif kinds[inside]:
-            findings.skip(inside, f"a {kinds[inside]} among {wanted}s; see --format")
+            findings.skip(
+                inside,
+                _AMONG_OTHERS[wanted],
+            )
         else:
-            findings.skip(inside, say("not a type of file that Ladle reads from a folder").en)
+            findings.skip(inside, say("not a type of file that Ladle reads from a folder"))
     return entries
 
 
@@ -139,10 +147,10 @@ def read_entries(
                 # A table is many documents, and some of them may have been read already.
                 if not (entry.is_document and entry.inside):
                     raise
-                findings.skip(entry.inside, f"it {error.problem}")
+                findings.skip(entry.inside, say("it {problem}", problem=error.problem))
             except OSError as error:
                 raise LadleError(
-                    f"{entry.name} can't be read: {error.strerror or error}."
+                    "{name} can't be read: {error}.", name=entry.name, error=error.strerror or error
                 ) from None
 
 
@@ -158,11 +166,10 @@ def _read(
     findings.formats.append(format)
     if (format not in TABLES or format == "mbox") and (options.text or options.id):
         raise LadleError(
-            say(
-                "{name} is read as {format!r}, which has no columns for --text or --id to name.",
-                name=entry.name,
-                format=format,
-            ).en
+            "{name} is read as {format!r}, which has no columns for the options {option[text]} or "
+            "{option[id]} to name.",
+            name=entry.name,
+            format=format,
         )
     folder = (entry.inside or "").rpartition("/")[0]
     if format in ("folder", "document", "mail"):
@@ -198,6 +205,15 @@ def _items(
 
 
 def _partitions(folder: str) -> dict[str, str]:
-    """Spark and Arrow keep such columns only in the names of folders, as year=2020."""
+    """Read the columns that Spark and Arrow keep in folders' names, as year=2020."""
     pairs = (map(unquote, part.split("=", 1)) for part in folder.split("/") if "=" in part)
     return {name: value.replace("__HIVE_DEFAULT_PARTITION__", "") for name, value in pairs}
+
+
+def open_input(
+    paths: Paths, options: ReadOptions, findings: Findings
+) -> Iterator[Document | Counts]:
+    """Yield the documents of these files one by one, uncut."""
+    with scratch_folder() as scratch:
+        entries = list_entries(paths, options, findings, Path(scratch))
+        yield from read_entries(entries, options, findings)

@@ -46,7 +46,7 @@ class Intake:
     repeated_lines: list[Repeat] | None = None  # once they have been looked for
 
     def add_rows(self, documents: Sequence[Document], passages: Sequence[int]) -> None:
-        """Ids and metadata."""
+        """Add the ids and metadata of these documents."""
         rows = [document.fields for document in documents]
         for name in dict.fromkeys(chain.from_iterable(rows)):
             if name not in self.columns:
@@ -57,7 +57,7 @@ class Intake:
         self.passages += passages
 
     def final_ids(self, first: int = 0) -> "pd.Index[Any]":
-        """As given, or else row numbers from `first`."""
+        """Return the ids as given, or else row numbers from `first`."""
         if not any(self.passages) and all(given is None for given in self.ids):
             return pd.RangeIndex(first, first + len(self.ids))
         rows = first - 1 + np.cumsum(np.array(self.passages, np.int64) <= 1)
@@ -76,13 +76,13 @@ class Intake:
         return with_sources(table, [id.removesuffix(f"#{n}") if n else id for id, n in ids])
 
     def originals(self) -> NDArray[np.int64]:
-        """For each row, the first one with the same text. Blank texts never count as copies."""
+        """Find each row's first one with the same text. Blank texts never count as copies."""
         first: dict[bytes, int] = {}
         rows = enumerate(self.digests)
         return np.array([first.setdefault(text, row) if text else row for row, text in rows])
 
     def only(self, is_kept: NDArray[np.bool_]) -> "Intake":
-        """These rows' words, texts and digests. Take ids and metadata first."""
+        """Keep only these rows' words, texts and digests. Take ids and metadata first."""
         ends = np.cumsum([len(batch.lengths) for batch in self.cut.batches])
         batches = [
             batch.only(rows)
@@ -94,14 +94,14 @@ class Intake:
         return Intake(cut, excerpts=excerpts, digests=digests, texts=texts, rules=self.rules)
 
     def repeats(self) -> tuple[int, dict[str, int]]:
-        """How many texts repeat an earlier one, and the short ones that repeat most."""
+        """Return how many texts repeat an earlier one, and the short ones that repeat most."""
         seen = Counter(filter(None, self.digests))
         short = Counter(text for text in self.excerpts if 0 < len(text) <= _PLACEHOLDER_LENGTH)
         return seen.total() - len(seen), {text: n for text, n in short.most_common(5) if n > 1}
 
 
 def with_sources(metadata: pd.DataFrame, sources: Sequence[str]) -> pd.DataFrame:
-    """With the id of the document that each passage was cut from, as the last column."""
+    """Add a last column with the id of the document that each passage was cut from."""
     free = SOURCE
     while free in metadata:
         free += "_input"
@@ -111,7 +111,7 @@ def with_sources(metadata: pd.DataFrame, sources: Sequence[str]) -> pd.DataFrame
 
 
 def typed_column(values: list[str]) -> Any:
-    """Numbers where that changes no value's spelling, so 007 and 1.10 stay text."""
+    """Convert to numbers if that changes no value's spelling, so 007 and 1.10 stay text."""
     distinct = set(values) - {""}
     if distinct and all(map(_NUMBER.fullmatch, distinct)):
         if not any("." in value or value == "-0" for value in distinct):
@@ -132,7 +132,7 @@ def take_in(
     split: int | None = None,
     pool: WorkerPool | None = None,
 ) -> Intake:
-    """The result is the same with or without `pool`. A pool can't use the user's tokenizer."""
+    """Cut documents into words. A `pool` changes no result, and takes no user's tokenizer."""
     intake = Intake(Cut([], []), split=split, rules=cutter.rules)
     renumbering = Renumbering(cutter.words)
 
@@ -162,7 +162,7 @@ def take_in(
 def _in_batches(
     documents: Iterable[Document], split: int | None
 ) -> Iterator[tuple[list[Document], list[int]]]:
-    """Documents or their passages, with the passages' numbers."""
+    """Yield batches of documents or their passages, with the passages' numbers."""
     rows, numbers, size = [], [], 0
     for document in documents:
         parts = (
@@ -181,7 +181,7 @@ def _in_batches(
 
 @infrequent_gc()
 def joined(parts: Iterable[tuple[Intake, NewWords]], join: Join) -> Intake:
-    """One intake from those of consecutive files. `join` decides where all the ids lie."""
+    """Join the intakes of consecutive files. `join` decides where all the ids lie."""
     whole, words = Intake(Cut([], [])), Numbering({None: GAP})
     renumbering, lengths = Renumbering(words), []
 
@@ -208,7 +208,7 @@ def joined(parts: Iterable[tuple[Intake, NewWords]], join: Join) -> Intake:
 
 
 def commonest(words: Sequence[str], counts: Any, n: int = 20) -> list[str]:
-    """Ties are sorted alphabetically, so the result doesn't depend on the order of reading."""
+    """Return the commonest words. Ties go by the alphabet, not by the order of reading."""
     floor = max(1, np.sort(counts)[-n:][0]) if len(counts) else 1
     return [
         word

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ladle.errors import LadleError
+from ladle.locales import Message, listed
 from ladle.readers.common import File
 from ladle.readers.decoding import TextFile
 from ladle.readers.formats import workbook
@@ -33,28 +34,31 @@ def words_in(text: str) -> list[str]:
     return list(filter(None, (word.strip(_AROUND_WORDS) for word in _BETWEEN_WORDS.split(text))))
 
 
-def read_list(given: str | PathLike[str], what: str) -> list[Line]:
+def read_list(given: str | PathLike[str], what: Message) -> list[Line]:
     """The lines that are neither blank nor comments, without columns that are wholly blank."""
     path = Path(given).expanduser()
     if not path.exists() or path.is_dir():
-        raise LadleError(f"There is no file of {what} {given}.")
+        raise LadleError("There is no file of {what} {given}.", what=what, given=given)
     if path.stat().st_size > MOST_BYTES:
         raise LadleError(
-            f"{given} is too large for a file of {what}: over {MOST_BYTES // 10**6} MB."
+            "{given} is too large for a file of {what}: over {megabytes} MB.",
+            given=given,
+            what=what,
+            megabytes=MOST_BYTES // 10**6,
         )
     lines = [Line(n, [cell.strip() for cell in row]) for n, row in enumerate(_rows(path, what), 1)]
     lines = [
         line for line in lines if any(line.cells) and not line.cells[0].startswith(("#", "```"))
     ]
     if not lines:
-        raise LadleError(f"{given} holds no {what}.")
+        raise LadleError("{given} holds no {what}.", given=given, what=what)
     used = {place for line in lines for place, cell in enumerate(line.cells) if cell}
     return [
         Line(n, [cell for place, cell in enumerate(cells) if place in used]) for n, cells in lines
     ]
 
 
-def _rows(path: Path, what: str) -> list[list[str]]:
+def _rows(path: Path, what: Message) -> list[list[str]]:
     with path.open("rb") as file:
         is_workbook = file.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
     if is_workbook:
@@ -62,7 +66,10 @@ def _rows(path: Path, what: str) -> list[list[str]]:
         filled = {name: rows for name, rows in sheets.items() if any(map(any, rows))}
         if len(filled) > 1:
             raise LadleError(
-                f"{path} has the sheets {', '.join(filled)}. Save the {what} alone in a file."
+                "{path} has the sheets {filled}. Save the {what} alone in a file.",
+                path=path,
+                filled=listed(filled),
+                what=what,
             )
         return next(iter(filled.values()), [])
     lines = ["\n" if re.match('"?sep=.', line, re.IGNORECASE) else line for line in TextFile(path)]
@@ -72,4 +79,6 @@ def _rows(path: Path, what: str) -> list[list[str]]:
     try:
         return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
-        raise LadleError(f"{path} can't be read as {what}: {error}.") from None
+        raise LadleError(
+            "{path} can't be read as {what}: {error}.", path=path, what=what, error=error
+        ) from None

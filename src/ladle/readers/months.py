@@ -29,7 +29,7 @@ def _months() -> dict[str, int]:
 
 
 def written_date(text: str) -> datetime.date | None:
-    """The first in the text, such as "3 de mayo de 2021". A month alone gives its first day."""
+    """Find the first date such as "3 de mayo de 2021". A month alone gives its first day."""
     for spelling in _SPELLINGS:
         for found in spelling.finditer(text.lower()):
             if month := _months().get(found["month"]):

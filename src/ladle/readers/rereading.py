@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from copy import deepcopy
 from dataclasses import replace
 from itertools import compress
 from typing import Any
@@ -12,14 +11,16 @@ import pyarrow
 import pyarrow.compute
 
 from ladle.core.tokens import Batch
-from ladle.readers import building
-from ladle.readers.common import Findings, ReadOptions
+from ladle.options.reading import ReadOptions
+from ladle.options.text import TextOptions
+from ladle.readers import sources
+from ladle.readers.building import build
 from ladle.readers.file_groups import dictionary_of
+from ladle.readers.ingested import Ingested
 from ladle.readers.intake import Intake
 from ladle.readers.text_options import text_options
 from ladle.text.chinese import in_both_scripts, is_chinese_word
 from ladle.text.cutting import Cutter, Numbering
-from ladle.text.options import TextOptions
 from ladle.text.steps import Cut
 
 _MOST_SEARCHED = 200  # terms; with more changes, cutting all texts again is as quick
@@ -29,26 +30,22 @@ class Rereading:
     """Its first options decide the language. Any later ones must name the same."""
 
     def __init__(
-        self,
-        paths: Sequence[str],
-        options: ReadOptions,
-        split: int | None,
-        given: Mapping[str, Any],
+        self, paths: Sequence[str], reading: ReadOptions, given: Mapping[str, Any]
     ) -> None:
-        self.findings, self._split = Findings(), building.check_split(split)
-        self._cut_with = checked = text_options(given)
-        self._content = building.content_of(paths, options, split, checked, self.findings, -1)
+        self._split, self._cut_with = reading.split, text_options(given)
+        self.content = sources.of_files(paths, reading, self._cut_with, -1)
 
-    def with_options(self, given: Mapping[str, Any]) -> building.Ingested:
-        checked = text_options(given)
-        changed = {term for term, _, _ in {*checked.entries} ^ {*self._cut_with.entries}}
-        if changed and isinstance(self._content, Intake):
-            self._content, self._cut_with = _cut_again(self._content, checked, changed), checked
-        return building.from_content(self._content, checked, self._split, deepcopy(self.findings))
+    def with_options(self, given: Mapping[str, Any]) -> Ingested:
+        options, rows = text_options(given), self.content.rows
+        changed = {term for term, _, _ in {*options.entries} ^ {*self._cut_with.entries}}
+        if changed and isinstance(rows, Intake):
+            self.content = self.content._replace(rows=_cut_again(rows, options, changed))
+            self._cut_with = options
+        return build(self.content, options, self._split)
 
 
 def _cut_again(intake: Intake, options: TextOptions, changed: set[str]) -> Intake:
-    """Only texts that hold a changed term can be cut in another way."""
+    """Cut again the texts that hold a changed term. No other text's words can change."""
     rules = intake.rules._replace(dictionary=dictionary_of(options))
     cutter, pattern = Cutter(options.terms, None, rules), _pattern(changed)
     batches, marks = [], []
@@ -71,7 +68,7 @@ def _cut_again(intake: Intake, options: TextOptions, changed: set[str]) -> Intak
 
 
 def _pattern(terms: Iterable[str]) -> str:
-    """Chinese terms match in either script. Spaces and line ends may stand anywhere in a term."""
+    """Match the terms in either Chinese script, with spaces or line ends anywhere in them."""
     spellings = {*terms, *in_both_scripts(filter(is_chinese_word, terms))}
     return "|".join(map(_spelled, spellings))
 

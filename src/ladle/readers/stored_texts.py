@@ -21,7 +21,7 @@ _ENTITY = re.compile(r"&(?:amp;)?(?:#?\w{1,32};|nbsp)")
 
 
 def readable(text: str) -> str:
-    """With entities such as &amp; as their characters. A link's ?a=1&copy=2 has none."""
+    """Turn entities such as &amp; into their characters. A link's ?a=1&copy=2 has none."""
     if "&" not in text:
         return text
     return _ENTITY.sub(lambda found: html.unescape(html.unescape(found[0])), text)
@@ -61,7 +61,7 @@ class Texts:
 
     @classmethod
     def joined(cls, blocks: Iterable[Block]) -> "Texts":
-        """Within the limit. The same texts are kept however they fall into blocks."""
+        """Join blocks, up to the limit. The same texts are kept however they fall into blocks."""
         kept: list[Block] = []
         room = MOST_CHARACTERS
         for block in blocks:
@@ -83,7 +83,7 @@ class Texts:
         return sum(block.rows for block in self.blocks)
 
     def at(self, rows: ArrayLike) -> Iterator[str | None]:
-        """The texts of these ascending rows, and None for one that was not kept."""
+        """Yield the texts of these ascending rows, and None for one that was not kept."""
         wanted, first = np.asarray(rows, np.int64), 0
         for block in self.blocks:
             low, high = np.searchsorted(wanted, [first, first + block.rows])
@@ -93,7 +93,7 @@ class Texts:
             first += block.rows
 
     def taken(self, rows: ArrayLike) -> "Texts":
-        """The texts of these rows, which may be in any order."""
+        """Return the texts of these rows, which may be in any order."""
         if not any(block.data for block in self.blocks):
             return Texts.missing(np.size(rows))
         wanted, places = np.unique(rows, return_inverse=True)

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from os import PathLike
 
 from ladle.errors import LadleError
+from ladle.locales import say
 from ladle.readers.lists import Line, read_list, words_in
 from ladle.text.synonyms import Pairs
 
-_ARROW, _COLON = re.compile("=>|->|\u2192"), re.compile("[:=\uff1a\uff1d]")
+_ARROW = re.compile("=>|->|\u2192")
+_COLON = re.compile("[:=\uff1a\uff1d]")
 _HEADING = re.compile(
     r"(words?|terms?|from|to|old|new|synonyms?|variants?|replace(ment)?s?|with|canonical|standard"
     r"|preferred|original|词|词语|原词|同义词|近义词|替换词?|替换为|标准词)"
@@ -22,13 +24,13 @@ _STAND_IN = re.compile(
 
 def synonym_pairs(given: object) -> Pairs:
     if isinstance(given, str | PathLike):
-        return _from_lines(read_list(given, "synonyms"), str(given))
+        return _from_lines(read_list(given, say("synonyms")), str(given))
     if not isinstance(given, Mapping) or not all(
         isinstance(word, str) and word.strip() for pair in given.items() for word in pair
     ):
         raise LadleError(
-            "synonyms must be a file, or map each word to the one that stands for it, "
-            'as in {"tv": "television"}.'
+            "{option[synonyms]} must be a file, or map each word to the one that stands for it, "
+            'as in {{"tv": "television"}}.'
         )
     return tuple((word.strip(), stand_in.strip()) for word, stand_in in given.items())
 
@@ -56,12 +58,14 @@ def _from_lines(lines: list[Line], file: str) -> Pairs:
             left, right = right, left
         if not left or len(right) != 1:
             raise LadleError(
-                f"{file}, line {line.number}: expected words and the one that stands for them, "
-                "as in: tv, telly -> television"
+                "{file}, line {number}: expected words and the one that stands for them, as in: "
+                "tv, telly -> television",
+                file=file,
+                number=line.number,
             )
         pairs += [(word, right[0]) for word in left]
     if not pairs:
-        raise LadleError(f"{file} holds no synonyms.")
+        raise LadleError("{file} holds no synonyms.", file=file)
     return tuple(pairs)
 
 

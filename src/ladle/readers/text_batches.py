@@ -30,14 +30,14 @@ def cut_batch(texts: Sequence[str], cutter: Cutter) -> CutBatch:
 
 
 def cut_in_worker(texts: Sequence[str], terms: tuple[str, ...], rules: Rules) -> CutBatch:
-    """For a worker process, whose cutter numbers the words differently from the caller's."""
+    """Cut a batch in a worker, whose cutter numbers words differently from the caller's."""
     cutter = cached_cutter(terms, rules)
     return cut_batch(texts, cutter)._replace(words=cutter.new_words())
 
 
 @lru_cache(1)
 def cached_cutter(terms: tuple[str, ...], rules: Rules) -> Cutter:
-    """A worker keeps one cutter for all its tasks, because a cutter caches its work."""
+    """Return a worker's one cutter for all its tasks, since a cutter caches its work."""
     return Cutter(terms, None, rules)
 
 

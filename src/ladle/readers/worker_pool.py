@@ -30,7 +30,7 @@ class WorkerPool(NamedTuple):
     number: int
 
     def results(self, tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
-        """In order, and only a few ahead, so that neither tasks nor results pile up."""
+        """Yield results in order, only a few ahead, so that neither tasks nor results pile up."""
         running: deque[Any] = deque()
         for task in tasks:
             running.append(self.submit(task))
@@ -42,7 +42,7 @@ class WorkerPool(NamedTuple):
 
 @contextmanager
 def local_pool(n_bytes: int, most: int) -> Iterator[WorkerPool | None]:
-    """A pool that suits this much input, or None if one process is quicker."""
+    """Yield a pool that suits this much input, or None if one process is quicker."""
     import joblib
     from joblib.externals.loky import ProcessPoolExecutor
 
@@ -58,8 +58,8 @@ def local_pool(n_bytes: int, most: int) -> Iterator[WorkerPool | None]:
         yield WorkerPool(pool.submit, number)
     except BrokenExecutor:
         raise LadleError(
-            "A process that was reading the input died, perhaps for lack of memory. "
-            "To read in one process, give --jobs 1 (n_jobs=1)."
+            "A process that was reading the input died, perhaps for lack of memory. To read in "
+            "one process, give {option[n_jobs=1]}."
         ) from None
     finally:
         pool.shutdown(kill_workers=True)
@@ -67,7 +67,7 @@ def local_pool(n_bytes: int, most: int) -> Iterator[WorkerPool | None]:
 
 @contextmanager
 def _sigint_blocked() -> Iterator[None]:
-    """Ctrl-C reaches every process of a command, and only the parent should handle it."""
+    """Block Ctrl-C, which reaches every process of a command. Only the parent handles it."""
     if sys.platform == "win32":
         yield
         return

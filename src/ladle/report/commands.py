@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ladle.core.document_prior import Sources
-from ladle.core.options import DEFAULTS, OPTIONS
-from ladle.locales import Sentence, listed, say, together
+from ladle.locales import Message, listed, option, say, together
+from ladle.locales.spelling import quoted
 from ladle.model import Run
 from ladle.model.history import History, Refinement, Stage
-from ladle.runtime.platforms import quoted
+from ladle.options import options_of
+from ladle.options.fitting import DEFAULTS, OPTIONS
+from ladle.options.reading import ReadOptions
 from ladle.text.encoder import AUTO
 
 _STAND_INS = {
@@ -23,11 +25,11 @@ _STAND_INS = {
 
 class Repeat(NamedTuple):
     lines: list[str]
-    note: Sentence
+    note: Message
 
 
 class _BeyondCommandsError(Exception):
-    """Its argument is a `Sentence` of the reason."""
+    """Its argument is a `Message` of the reason."""
 
 
 def repeating(history: History, run: Run, sources: Sources) -> Repeat:
@@ -63,8 +65,8 @@ def repeating(history: History, run: Run, sources: Sources) -> Repeat:
     if sources.encoder:
         notes.append(
             say(
-                "On another processor the encoder's last digits can differ; for the same "
-                "numbers there, give --vectors this model's file in place of --encoder."
+                "On another processor the encoder's last digits can differ; for the same numbers "
+                "there, give {option[vectors]} this model's file in place of {option[encoder]}."
             )
         )
     return Repeat([" ".join(map(quoted, command)) for command in commands], together(notes))
@@ -93,7 +95,7 @@ def _comparing(name: str, by: str, cluster: str | None, more: Iterable[tuple[str
     return " ".join(map(quoted, ["ladle", name, "model.ladle", *words]))
 
 
-def _require(holds: object, reason: Sentence) -> None:
+def _require(holds: object, reason: Message) -> None:
     if not holds:
         raise _BeyondCommandsError(reason)
 
@@ -103,7 +105,7 @@ def _folder(stage: int) -> str:
 
 
 def last_folder(history: History) -> str:
-    """Where the commands that repeat a fit leave its model."""
+    """Name the folder where the commands that repeat a fit leave its model."""
     stages = enumerate(history.stages, 1)
     return _folder(max((n for n, stage in stages if stage.kind == "refine"), default=1))
 
@@ -127,7 +129,7 @@ def _commands(history: History, run: Run, sources: Sources) -> Iterator[list[str
     folder, refinements = _folder(1), iter(history.refinements)
     yield [
         "ladle",
-        *_first(first, history.began_from_model),
+        *_first(first, run.plan.kind == "earlier"),
         *_side_input(first, sources),
         "-o",
         folder,
@@ -161,7 +163,7 @@ def _first(stage: Stage, began_from_model: bool) -> Iterator[str]:
             yield from _flag("--keywords", stage.files.get("keywords", "KEYWORDS"))
         if began_from_model:
             yield from _flag("--from", stage.files.get("start", "EARLIER"))
-        flags = {name: option.flag for name, option in OPTIONS.items() if name != "random_state"}
+        flags = {name: option(name).text() for name in OPTIONS if name != "random_state"}
         if not given["tol"]:
             del flags["max_iter"], flags["tol"]
             yield from ("--sweeps", str(given["max_iter"]))
@@ -195,9 +197,9 @@ def _paths(source: Mapping[str, Any], stand_in: str) -> list[str]:
 def _reading(source: Mapping[str, Any]) -> Iterator[str]:
     for column in source.get("text", ()):
         yield from _flag("--text", column)
-    for name in "id", "sheet", "format", "encoding", "vocabulary":
-        if source.get(name) is not None:
-            yield from _flag(f"--{name}", source[name])
+    for name in options_of(ReadOptions):
+        if name != "text" and source.get(name) is not None:
+            yield from _flag(option(name).text(), source[name])
 
 
 def _list(entries: Iterable[str], separators: str = "[,，]") -> str:
@@ -216,9 +218,9 @@ def _pairs(pairs: Iterable[tuple[str, str]]) -> str:
 
 def _text_options(options: Mapping[str, Any]) -> Iterator[str]:
     for name, value in options.items():
-        flag = f"--{name.replace('_', '-')}"
+        flag = option(name).text()
         if isinstance(value, bool):
-            yield flag if value else f"--no-{name}"
+            yield option(name, value).text()
         elif name == "synonyms":
             yield from _flag(flag, _pairs(value))
         elif isinstance(value, list | tuple):

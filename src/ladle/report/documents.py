@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ladle.corpus import Corpus
 from ladle.evaluate.topics import top_rows
-from ladle.locales import Sentence, say, together
+from ladle.locales import Message, say, together
 from ladle.model import Model
 from ladle.readers.stored_texts import EXCERPT_LENGTH, readable
 from ladle.report import privacy, prose
@@ -18,23 +18,25 @@ from ladle.report.privacy import Disclosure
 from ladle.storage.tables import UNCLEAR_FROM
 from ladle.text.cells import cell_text, well_formed
 
-_N_TOP, _MOST_TOP = 10, 5000  # for each topic, and in all
+_N_TOP = 10  # documents of each topic that a page always holds
+_MOST_TOP = 5000  # such documents in all, where there are many topics
 _LONGEST_TOP = 10_000  # characters, where a page holds only top documents
 _LEAST_SHARE = 0.01  # of a topic that a mix names
-_LONGEST_CELL, _LONGEST_ROW = 200, 800  # of the metadata
+_LONGEST_CELL = 200  # characters of a cell of metadata
+_LONGEST_ROW = 800  # characters of a document's metadata, which leaves room for its text
 _WHOLE = 2**62
 
 Rows = NDArray[np.int64]
 
 
 def packed(value: Any) -> bytes:
-    """With no "<" in it, no text can end the element that holds it."""
+    """Write JSON with no "<" in it, so that no text can end the element that holds it."""
     return msgspec.json.encode(value).replace(b"<", b"\\u003c")
 
 
 def contents(model: Model, shown: Disclosure, n_bytes: int) -> tuple[dict[str, Any], bytes]:
-    """What the page says of them, and their rows in at most about `n_bytes`."""
-    corpus = model.require_documents("a list of them").corpus
+    """Return what the page says of the documents, and their rows in about `n_bytes`."""
+    corpus = model.require_documents().corpus
     tops = top_rows(model, max(1, min(_N_TOP, _MOST_TOP // model.n_topics)))
     leading = np.unique(tops)
     sample = _spaced(len(corpus), 1000)
@@ -66,9 +68,9 @@ def contents(model: Model, shown: Disclosure, n_bytes: int) -> tuple[dict[str, A
 
 
 def only_top(model: Model, n: int, topics: slice = slice(None)) -> tuple[dict[str, Any], list[Any]]:
-    """As `contents`, but for these topics' top documents alone, for the app."""
+    """Return `contents` for these topics' top documents alone, for the app."""
     tops = top_rows(model, n, topics)
-    shown = privacy.for_own_screen(model.require_documents("a list of them").corpus)
+    shown = privacy.for_own_screen(model.require_documents().corpus)
     rows = np.unique(tops)
     listed = list(_rows(model, rows, shown, np.full(len(rows), _LONGEST_TOP)))
     return _described(model, shown, tops, rows, listed, topics), listed
@@ -82,7 +84,7 @@ def _described(
     listed: list[list[Any]],
     topics: slice = slice(None),
 ) -> dict[str, Any]:
-    corpus = model.require_documents("a list of them").corpus
+    corpus = model.require_documents().corpus
     columns, shares = shown.columns, model.shares_in(tops, np.arange(model.n_topics)[topics, None])
     return {
         "total": len(corpus),
@@ -113,7 +115,7 @@ class _Sizes:
         return float(self._rest + np.mean(self._bytes * np.minimum(1, length / self._characters)))
 
     def longest(self, n_bytes: float) -> int:
-        """A round length that fits, and never less than an excerpt's."""
+        """Return a round length that fits, and never less than an excerpt's."""
         if self.mean(_WHOLE) <= n_bytes:
             return _WHOLE
         lengths = (step * 10**power for power in range(2, 8) for step in range(10, 100))
@@ -122,11 +124,11 @@ class _Sizes:
 
 
 def _rows(model: Model, rows: Rows, shown: Disclosure, lengths: Rows) -> Iterator[list[Any]]:
-    """Id, text, tokens, mix, metadata, and the whole text's length if it is cut (-1 if unknown).
+    """Yield id, text, tokens, mix, metadata, and a cut text's whole length (-1 if unknown).
 
     A mix is topics and their shares in whole millionths, by turns, largest first.
     """
-    documents = model.require_documents("a list of them")
+    documents = model.require_documents()
     corpus = documents.corpus
     tokens, texts = np.diff(corpus.offsets), corpus.texts.at(rows)
     step = max(1, 2**19 // model.n_topics)
@@ -182,7 +184,7 @@ def _clipped(text: str, length: int) -> str:
     return well_formed(text if len(text) <= length else text[: length - 1] + "…")
 
 
-def _part(corpus: Corpus, n_held: int, n_cut: int, length: int, top_length: int) -> Sentence:
+def _part(corpus: Corpus, n_held: int, n_cut: int, length: int, top_length: int) -> Message:
     said = []
     if n_held < len(corpus):
         said.append(
@@ -204,7 +206,5 @@ def _part(corpus: Corpus, n_held: int, n_cut: int, length: int, top_length: int)
             )
         )
     if said:
-        said.append(
-            say("The search sees no more than that. For the rest, use ladle export --to xlsx.")
-        )
+        said.append(say("The search sees no more than that. For the rest, export a workbook."))
     return together([*said, prose.texts_kept(corpus)])

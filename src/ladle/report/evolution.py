@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ladle.evaluate.changes import LINKED_FROM
 from ladle.evaluate.clusters import units_of
 from ladle.evaluate.topics import names, rows_to_quote, top_words
-from ladle.locales import NOTHING, Language, Sentence, listed, say, together
+from ladle.locales import NOTHING, Language, Message, listed, say, together
 from ladle.model import Model
 from ladle.report import methods as of_one_fit
 from ladle.report import pages, privacy
@@ -16,13 +16,14 @@ from ladle.storage.atomic import replacing
 from ladle.studies import diagram
 from ladle.studies.evolution import N_REFITS, SUPPORTED_FROM, Timeline, doubt_about
 
-_N_WORDS, _N_DOCUMENTS = 15, 4
+_N_WORDS = 15  # of each topic of each period
+_N_DOCUMENTS = 4  # quoted for each, which keeps the page small
 EVENT_HEADINGS = say("Between"), say("Event"), say("Before"), say("After"), say("Support")
 
 
 class EventRow(NamedTuple):
     between: str
-    name: Sentence
+    name: Message
     before: list[tuple[int, int, str]]  # each topic's period, number and name
     after: list[tuple[int, int, str]]
     support: str
@@ -42,7 +43,7 @@ def event_rows(timeline: Timeline) -> list[EventRow]:
     return rows
 
 
-def outcome(timeline: Timeline) -> Sentence:
+def outcome(timeline: Timeline) -> Message:
     passed = say("Changes that pass the checks: {n}.", n=len(timeline.events))
     if timeline.events.empty:
         passed = say("No birth, end, split or merge passes the checks.")
@@ -53,7 +54,7 @@ def outcome(timeline: Timeline) -> Sentence:
     return together([passed, rejected if timeline.n_rejected else NOTHING])
 
 
-def cautions(timeline: Timeline) -> Iterator[Sentence]:
+def cautions(timeline: Timeline) -> Iterator[Message]:
     if timeline.n_left_out:
         yield say("{n:,} documents are in no period, and were left out.", n=timeline.n_left_out)
     for label, model in zip(timeline.labels, timeline.models, strict=True):
@@ -61,12 +62,12 @@ def cautions(timeline: Timeline) -> Iterator[Sentence]:
             yield doubt
 
 
-def methods(timeline: Timeline) -> Sentence:
+def methods(timeline: Timeline) -> Message:
     sizes = [
         say(
             "{period} ({n_documents:,} documents, {n_topics} topics)",
             period=label,
-            n_documents=len(model.require_documents("the methods").corpus),
+            n_documents=len(model.require_documents().corpus),
             n_topics=model.n_topics,
         )
         for label, model in zip(timeline.labels, timeline.models, strict=True)
@@ -106,7 +107,7 @@ def methods(timeline: Timeline) -> Sentence:
 
 
 def _topics(model: Model, quotes: bool) -> Iterator[dict[str, Any]]:
-    corpus, top = model.require_documents("the page").corpus, top_words(model, _N_WORDS)
+    corpus, top = model.require_documents().corpus, top_words(model, _N_WORDS)
     rows, excerpts = rows_to_quote(model, _N_DOCUMENTS), corpus.excerpts if quotes else None
     shown = privacy.asked_for(model, ())
     for topic, probabilities in enumerate(model.probabilities(top)):
@@ -124,7 +125,7 @@ def write(timeline: Timeline, path: Path, documents: bool, language: Language) -
         "report/evolution.html",
         language,
         labels=timeline.labels,
-        sizes=[len(model.require_documents("the page").corpus) for model in timeline.models],
+        sizes=[len(model.require_documents().corpus) for model in timeline.models],
         drawing=diagram.diagram(timeline),
         diagram=diagram,
         topics=[list(_topics(model, documents)) for model in timeline.models],

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ladle.errors import decimal
-from ladle.locales import NOTHING, Sentence, joined, listed, say, together
+from ladle.evaluate.reliability import source_of_reliability
+from ladle.locales import NOTHING, Message, joined, listed, say, together
 from ladle.model import Model
 from ladle.model.history import History, Refinement, Stage, joined_words
+from ladle.model.run import StartPlan
 from ladle.report import prior_methods
 from ladle.text.chinese import SINGLE_WORDS
 from ladle.text.language import NAMES
@@ -25,6 +27,14 @@ _SETTINGS = {
     "partitions": say("the number of partitions"),
     "random_state": say("the seed"),
     "keyword_weight": say("the weight of keywords"),
+}
+_JOINING = {
+    "crossed": say(", and they were crossed in pairs and merged down again until one was left"),
+    "consensus": say(", and documents were then grouped by k-means on their mixes in the chains"),
+    "steered": say(
+        ", which were crossed in pairs, merging free topics by the gain in the log joint"
+    ),
+    "searched": say(", which were then combined"),
 }
 _REFERENCES = {
     "Blei et al., 2003": (
@@ -50,7 +60,7 @@ _REFERENCES = {
         "interpretable text mining. Proceedings of KDD, 457–465."
     ),
     "Reimers & Gurevych, 2019": (
-        "Reimers, N., & Gurevych, I. (2019). Sentence-BERT: Sentence embeddings using Siamese "
+        "Reimers, N., & Gurevych, I. (2019). Message-BERT: Message embeddings using Siamese "
         "BERT-networks. Proceedings of EMNLP-IJCNLP, 3982–3992."
     ),
     "Yan et al., 2009": (
@@ -62,7 +72,7 @@ LDA_CITED = say("latent Dirichlet allocation (Blei et al., 2003)")
 GIBBS_CITED = say("collapsed Gibbs sampling (Griffiths & Steyvers, 2004)")
 
 
-def paragraph(model: Model, history: History, summary: Mapping[str, Any]) -> Sentence:
+def paragraph(model: Model, history: History, summary: Mapping[str, Any]) -> Message:
     first, *later = stages = history.stages
     ends = [*(stage.first_sweep for stage in later), model.run.sweep]
     stopped = [*(stage.follows_interruption for stage in later), not model.run.finished]
@@ -73,19 +83,24 @@ def paragraph(model: Model, history: History, summary: Mapping[str, Any]) -> Sen
         said += [_size(first), _imported(first)]
     else:
         said.append(_unrecorded(model, summary, ends[0]))
-    refinements = iter(history.refinements)
+    refinements, is_learned = (
+        iter(history.refinements),
+        model.alpha.is_learned or model.eta.is_learned,
+    )
     for before, stage, end, was_stopped in zip(stages, later, ends[1:], stopped[1:], strict=False):
         said += _refined(next(refinements)) if stage.kind == "refine" else _added(before, stage)
         said.append(_sampled_on(stage, end - stage.first_sweep, was_stopped))
+        if stage.trust not in (None, before.trust) and not stage.frozen_sweeps and is_learned:
+            said.append(_shrinking(stage.trust))
     return together([*said, *_estimates(model)])
 
 
-def references(cited_in: Sentence) -> list[str]:
-    return [text for citation, text in _REFERENCES.items() if citation in cited_in.en]
+def references(cited_in: Message) -> list[str]:
+    return [text for citation, text in _REFERENCES.items() if citation in cited_in]
 
 
-def word_lists(history: History) -> list[tuple[Sentence, Sequence[str]]]:
-    """The user's own lists that are too long for the paragraph."""
+def word_lists(history: History) -> list[tuple[Message, Sequence[str]]]:
+    """Return the user's own lists that are too long for the paragraph."""
     options = history.stages[0].options
     return [
         (title, options[name])
@@ -94,7 +109,7 @@ def word_lists(history: History) -> list[tuple[Sentence, Sequence[str]]]:
     ]
 
 
-def reading(model: Model, stage: Stage, summary: Mapping[str, Any]) -> Iterator[Sentence]:
+def reading(model: Model, stage: Stage, summary: Mapping[str, Any]) -> Iterator[Message]:
     options, steps = stage.options, model.steps
     if steps and (split := options.get("split", summary.get("split"))):
         yield say("Long texts were cut into passages of about {split} words.", split=split)
@@ -120,7 +135,7 @@ def reading(model: Model, stage: Stage, summary: Mapping[str, Any]) -> Iterator[
         yield from _replacing(steps, model.history)
 
 
-def _pruned(least: int, most: int, n_documents: int) -> Sentence:
+def _pruned(least: int, most: int, n_documents: int) -> Message:
     limits = []
     if least > 1:
         limits.append(say("fewer than {least:,}", least=least))
@@ -132,7 +147,7 @@ def _pruned(least: int, most: int, n_documents: int) -> Sentence:
     return say("We removed words found in {limit} documents.", limit=limit)
 
 
-def _cutting(steps: TextSteps, stage: Stage) -> Iterator[Sentence]:
+def _cutting(steps: TextSteps, stage: Stage) -> Iterator[Message]:
     if steps.own_tokenizer:
         yield say("Texts were cut into words by our own tokenizer.")
     else:
@@ -180,7 +195,7 @@ def _cutting(steps: TextSteps, stage: Stage) -> Iterator[Sentence]:
         yield say("Words shorter than {n} characters were removed{but}.", n=n, but=but)
 
 
-def _replacing(steps: TextSteps, history: History) -> Iterator[Sentence]:
+def _replacing(steps: TextSteps, history: History) -> Iterator[Message]:
     told_elsewhere = {*history.replacements(), *map(phrase_of, steps.pairs)}
     pairs = [(word, to) for word, to in steps.replacements if word not in told_elsewhere]
     if synonyms := [(word, to) for word, to in pairs if to]:
@@ -191,7 +206,7 @@ def _replacing(steps: TextSteps, history: History) -> Iterator[Sentence]:
         yield say("These words were dropped: {words}.", words=words)
 
 
-def size_of(documents: int, tokens: int, words: int) -> Sentence:
+def size_of(documents: int, tokens: int, words: int) -> Message:
     return say(
         "{documents:,} documents, {tokens:,} tokens and a vocabulary of {words:,} words.",
         documents=documents,
@@ -200,12 +215,12 @@ def size_of(documents: int, tokens: int, words: int) -> Sentence:
     )
 
 
-def _size(stage: Stage) -> Sentence:
+def _size(stage: Stage) -> Message:
     size = size_of(stage.documents, stage.tokens, stage.vocabulary)
     return say("The corpus had {size}", size=size)
 
 
-def _fit(model: Model, stage: Stage, n_sweeps: int, was_stopped: bool) -> Iterator[Sentence]:
+def _fit(model: Model, stage: Stage, n_sweeps: int, was_stopped: bool) -> Iterator[Message]:
     given = stage.parameters
     n_topics, seed = given["n_components"], given["random_state"]
     yield say(
@@ -231,7 +246,7 @@ def _fit(model: Model, stage: Stage, n_sweeps: int, was_stopped: bool) -> Iterat
             times=times,
         )
     yield from prior_methods.described(model.sources, model.steps.repeated if model.steps else ())
-    yield _start(model, n_topics, bool(keywords))
+    yield _start(model.run.plan, n_topics, bool(keywords))
     yield _priors(given)
     if given["doc_topic_prior"] is None or given["topic_word_prior"] in (None, "per_word"):
         yield _shrinking(stage.trust)
@@ -250,7 +265,7 @@ def _fit(model: Model, stage: Stage, n_sweeps: int, was_stopped: bool) -> Iterat
         )
 
 
-def _shrinking(trust: float | None) -> Sentence:
+def _shrinking(trust: float | None) -> Message:
     if trust is None:
         return say(
             "If the corpus was small, learned priors were shrunk towards alpha = 1/K and eta = "
@@ -264,45 +279,40 @@ def _shrinking(trust: float | None) -> Sentence:
     return shrunk if trust < 1 else NOTHING
 
 
-def _start(model: Model, n_topics: int, has_keywords: bool) -> Sentence:
-    if model.history.began_from_model:
+def _start(plan: StartPlan, n_topics: int, has_keywords: bool) -> Message:
+    if plan.kind == "earlier":
         return say("The chain started from the topics of an earlier model.")
-    if not (n_starts := len(model.run.start_words)):
-        if has_keywords:
-            return say("The other topics started at random.")
-        return say("The chain started at random.")
-    if (search := model.run.search) in ("vectors", "words"):
-        return prior_methods.start(search)
-    chains, n_spare = say("{n_starts} short chains", n_starts=n_starts), 2 * n_topics
-    if n_starts == 1:
-        chains = say("one short chain")
-    if search == "steered":
-        crossed = say(
-            ", which were crossed in pairs, merging free topics by the gain in the log joint"
+    if plan.kind == "random":
+        return (
+            say("The other topics started at random.")
+            if has_keywords
+            else say("The chain started at random.")
         )
-        crossed = crossed if n_starts > 1 else NOTHING
+    if plan.kind in ("vectors", "words"):
+        return prior_methods.start(plan.kind)
+    chains, joining = say("one short chain"), NOTHING
+    if plan.n_starts > 1:
+        chains, joining = (
+            say("{n_starts} short chains", n_starts=plan.n_starts),
+            _JOINING[plan.kind],
+        )
+    if plan.kind == "steered":
         return say(
             "The chain's start came from a search with {chains}{crossed}.",
             chains=chains,
-            crossed=crossed,
+            crossed=joining,
         )
-    crossed = say(", and they were crossed in pairs and merged down again until one was left")
-    if search is None:
-        crossed = say(", which were then combined")
-    elif search == "consensus":
-        crossed = say(", and documents were then grouped by k-means on their mixes in the chains")
-    crossed = crossed if n_starts > 1 else NOTHING
     return say(
-        "The chain's start came from a search: {chains} of {n_spare} topics, merged down "
-        "to {n_topics} by the gain in the log joint{crossed}.",
+        "The chain's start came from a search: {chains} of {n_spare} topics, merged down to "
+        "{n_topics} by the gain in the log joint{crossed}.",
         chains=chains,
-        n_spare=n_spare,
+        n_spare=2 * n_topics,
         n_topics=n_topics,
-        crossed=crossed,
+        crossed=joining,
     )
 
 
-def _priors(given: Mapping[str, Any]) -> Sentence:
+def _priors(given: Mapping[str, Any]) -> Message:
     names = {
         "doc_topic_prior": say("The document-topic prior, alpha,"),
         "topic_word_prior": say("The topic-word prior, eta,"),
@@ -323,7 +333,7 @@ def _priors(given: Mapping[str, Any]) -> Sentence:
     return together(said)
 
 
-def _imported(stage: Stage) -> Sentence:
+def _imported(stage: Stage) -> Message:
     n_topics = stage.parameters["n_components"]
     return say(
         "The model is {lda} with {n_topics} topics. We imported its assignments and priors "
@@ -335,7 +345,7 @@ def _imported(stage: Stage) -> Sentence:
     )
 
 
-def _unrecorded(model: Model, summary: Mapping[str, Any], n_sweeps: int) -> Sentence:
+def _unrecorded(model: Model, summary: Mapping[str, Any], n_sweeps: int) -> Message:
     size = size_of(summary["documents"], summary["tokens"], summary["vocabulary"])
     n_topics = model.n_topics - sum(done.n_gained for done in model.history.refinements)
     return say(
@@ -351,13 +361,13 @@ def _unrecorded(model: Model, summary: Mapping[str, Any], n_sweeps: int) -> Sent
     )
 
 
-def _refined(done: Refinement) -> list[Sentence]:
+def _refined(done: Refinement) -> list[Message]:
     kept_apart = say("A merged topic is the sum of its parts, which the sampler kept apart.")
     said = together([say("We then refined the model."), *done.described()])
     return [said, kept_apart] if done.merged else [said]
 
 
-def _added(before: Stage, stage: Stage) -> list[Sentence]:
+def _added(before: Stage, stage: Stage) -> list[Message]:
     if "split" not in stage.options:  # on record only with added documents
         return []
     size = size_of(stage.documents, stage.tokens, stage.vocabulary)
@@ -379,7 +389,7 @@ def _added(before: Stage, stage: Stage) -> list[Sentence]:
     ]
 
 
-def _sampled_on(stage: Stage, n_sweeps: int, was_stopped: bool) -> Sentence:
+def _sampled_on(stage: Stage, n_sweeps: int, was_stopped: bool) -> Message:
     if stage.frozen_sweeps:
         return say(
             "Ladle {version} sampled these documents alone for {n_sweeps:,} sweeps, with the "
@@ -404,12 +414,12 @@ def _sampled_on(stage: Stage, n_sweeps: int, was_stopped: bool) -> Sentence:
     return together([went_on, _priors(stage.parameters)])
 
 
-def _prior(each: float | None, total: float) -> Sentence:
+def _prior(each: float | None, total: float) -> Message:
     value = decimal(total if each is None else each, 3)
     return say("summing to {value}", value=value) if each is None else say("{value}", value=value)
 
 
-def _estimates(model: Model) -> Iterator[Sentence]:
+def _estimates(model: Model) -> Iterator[Message]:
     if model.run.sweep and (partitions := model.settings.partitions) != 1:
         yield say(
             "The last run sampled in {partitions} partitions of the documents and words (Yan "
@@ -425,3 +435,4 @@ def _estimates(model: Model) -> Iterator[Sentence]:
         "Estimates {states}, with alpha {alpha} and eta {eta}.", states=states, alpha=alpha, eta=eta
     )
     yield say("Coherence is the mean NPMI (Bouma, 2009) of each topic's ten top words.")
+    yield source_of_reliability(model)

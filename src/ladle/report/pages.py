@@ -8,7 +8,10 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
-from ladle.locales import Language, Sentence, catalogue, say
+import msgspec
+
+from ladle.locales import Language, Message, catalogue, say
+from ladle.locales.spelling import Spelling, as_flag
 
 if TYPE_CHECKING:
     import jinja2
@@ -16,7 +19,7 @@ if TYPE_CHECKING:
 
 @cache
 def source(name: str) -> str:
-    """`name` is a path inside the package, such as report/page.css."""
+    """Read a file of the package, such as report/page.css."""
     return files("ladle").joinpath(name).read_text("utf-8")
 
 
@@ -26,7 +29,11 @@ def _templates() -> "jinja2.Environment":
 
     @jinja2.pass_context
     def in_language(context: Any, value: Any) -> Any:
-        return value.text(context["language"]) if isinstance(value, Sentence) else value
+        return (
+            value.text(context["language"], context["spell"])
+            if isinstance(value, Message)
+            else value
+        )
 
     loader = jinja2.FunctionLoader(source)
     return jinja2.Environment(loader=loader, autoescape=True, finalize=in_language)
@@ -37,9 +44,9 @@ def scripts(package: str, names: Iterable[str]) -> str:
 
 
 def rendered(template: str, language: Language, script: str = "", **values: Any) -> str:
-    """The template's head lets only `script` run."""
+    """Render a page whose head lets only `script` run."""
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    shared = {"say": say, "style": source("report/page.css"), "digest": digest}
+    shared = {"say": say, "style": source("report/page.css"), "digest": digest, "spell": as_flag}
     return (
         _templates()
         .get_template(template)
@@ -49,20 +56,23 @@ def rendered(template: str, language: Language, script: str = "", **values: Any)
 
 @cache
 def phrases_in(script: str, language: Language) -> dict[str, str]:
-    """The translations that the script needs."""
-    translations = {} if language == "en" else catalogue(language)
-    return {english: text for english, text in translations.items() if f'"{english}"' in script}
+    """Return the translations that the script needs."""
+    return {
+        english: text for english, text in catalogue(language).items() if f'"{english}"' in script
+    }
 
 
-def packed(data: dict[str, Any]) -> str:
-    """As JSON. A sentence becomes a pair: in English, and in the language of the data."""
+def packed(data: dict[str, Any], spell: Spelling = as_flag) -> str:
+    """Write data as JSON. A message becomes a list: in English, and in the data's language."""
 
-    def pair(sentence: Sentence) -> list[str]:
-        language = data["language"]
-        return [sentence.en] if language == "en" else [sentence.en, sentence.text(language)]
+    languages: list[Language] = list(dict.fromkeys(["en", data["language"]]))
 
+    def plain(value: Any) -> Any:
+        if isinstance(value, Message):
+            return [value.text(each, spell) for each in languages]
+        return value.item()  # one of NumPy's scalars
+
+    builtins = msgspec.to_builtins(data, enc_hook=plain)
+    text = json.dumps(builtins, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
     # With no "<" in it, no text can end the element that holds the data.
-    text = json.dumps(
-        data, ensure_ascii=False, separators=(",", ":"), allow_nan=False, default=pair
-    )
     return text.replace("<", "\\u003c")

@@ -1,16 +1,18 @@
 """What goes into a Word file: the tables, figures, quotations and methods of a paper."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from ladle.errors import LadleError, missing_extra
-from ladle.evaluate import verdict
-from ladle.evaluate.diagnostics import summary_of
-from ladle.evaluate.recurrence import reliability
-from ladle.evaluate.topics import names, rows_to_quote, top_words
-from ladle.locales import Language, Sentence, joined, say, together
+from ladle.evaluate import columns, verdict
+from ladle.evaluate.further_tables import further_tables
+from ladle.evaluate.sharing import summary_of
+from ladle.evaluate.tables import Table
+from ladle.evaluate.topic_table import topic_table
+from ladle.evaluate.topics import names, rows_to_quote
+from ladle.locales import Language, Message, say, together
 from ladle.model import Model
 from ladle.report import evolution, groups, methods, privacy
 from ladle.report.privacy import Disclosure
@@ -18,27 +20,42 @@ from ladle.report.word_file import WordFile
 from ladle.studies.evolution import Timeline
 from ladle.text.cells import cell_text
 
-_MOST_TOPICS, _N_WORDS, _N_QUOTED, _MOST_GROUPINGS = 500, 10, 2, 3
+_MOST_TOPICS = 500  # Word grows slow with a longer table
+_N_QUOTED = 2  # documents for each topic
+_MOST_GROUPINGS = 3  # columns whose shares are drawn
+_NUMBER_WIDTH = 16  # characters, enough for the longest word of a heading
+_MOST_WIDTH = 60  # characters, so that the words leave room for the numbers
+_OF_TOPICS = (
+    columns.TOPIC,
+    columns.NAME,
+    columns.SHARE,
+    columns.RELIABILITY,
+    columns.WEIGHTED_WORDS,
+)
 
 
 def _figures() -> ModuleType:
     try:
-        from ladle.plot import paper
+        from ladle.drawing import paper
     except ImportError:
-        raise missing_extra("A Word file's figure", "plot") from None
+        raise missing_extra("plot") from None
     return paper
 
 
 def write(model: Model, path: Path, language: Language, show: Any) -> None:
     if model.n_topics > _MOST_TOPICS:
-        raise LadleError(f"A Word file takes up to {_MOST_TOPICS} topics. Export to xlsx instead.")
+        raise LadleError(
+            "A Word file takes up to {most_topics} topics. Export to xlsx instead.",
+            most_topics=_MOST_TOPICS,
+        )
     file = WordFile(say("A model of {n} topics", n=model.n_topics), language)
-    grade, reasons = verdict.judged(model, reliability(model))
-    file.paragraph(together([verdict.GRADES[grade], *reasons]))
+    file.paragraph(verdict.judged(model).described())
     file.heading(say("Topics"))
     _topic_table(file, model, say("Topics, with their likeliest words and probabilities"))
     if model.documents is not None or show:
         asked = privacy.asked_for(model, show)
+        for table in further_tables(model):
+            _table(file, table)
         _shares(file, model, asked, language)
         _quotations(file, model, asked)
     _methods(file, methods.paragraph(model, model.history, summary_of(model)))
@@ -65,37 +82,35 @@ def _topics(side: Iterable[tuple[int, int, str]]) -> str:
     return "\n".join(f"{topic} · {name}" for _, topic, name in side)
 
 
-def _topic_table(file: WordFile, model: Model, caption: Sentence) -> None:
-    top = top_words(model, _N_WORDS)
-    words = [
-        joined(map("{} ({:.3f})".format, model.vocabulary[own], probabilities), say(", "))
-        for own, probabilities in zip(top, model.probabilities(top), strict=True)
-    ]
-    rows = zip(
-        range(len(top)), names(model), map("{:.1%}".format, model.shares()), words, strict=True
-    )
-    headings = say("No."), say("Name"), say("Share"), say("Words")
-    file.table(caption, [headings, *rows], (8, 22, 10, 60))
+def _topic_table(file: WordFile, model: Model, caption: Message) -> None:
+    _table(file, topic_table(model, _OF_TOPICS).filled()._replace(title=caption))
+
+
+def _table(file: WordFile, table: Table) -> None:
+    widths = [min(column.width or _NUMBER_WIDTH, _MOST_WIDTH) for column in table.columns]
+    rows: list[Sequence[str]] = [[column.heading for column in table.columns], *table.rows()]
+    file.table(table.title, rows, [100 * width // sum(widths) for width in widths])
+    file.paragraph(together([*table.meanings(), table.notes]), "Caption")
 
 
 def _shares(file: WordFile, model: Model, asked: Disclosure, language: Language) -> None:
-    shown = [each.groups for each in groups.chosen(model, asked=asked.columns)[0][:_MOST_GROUPINGS]]
+    shown = groups.chosen(model, asked=asked.columns)[0][:_MOST_GROUPINGS]
     if shown:
         file.heading(say("Where and when"))
-    for by in shown:
-        figures, title = _figures(), by.title
-        drawings = [(figures.lines_of, figures.MOST_LINES)] if by.positions else []
+    for comparison in shown:
+        figures, title = _figures(), comparison.groups.title
+        drawings = [(figures.lines_of, figures.MOST_LINES)] if comparison.groups.positions else []
         for draw, most in [*drawings, (figures.cells_of, figures.MOST_ROWS)]:
             caption = say("The topics' mean shares, by {by}", by=title)
             if model.n_topics > most:
                 caption = say(
                     "The mean shares of the {n} largest topics, by {by}", n=most, by=title
                 )
-            file.figure(draw(model, by, language), caption)
+            file.figure(draw(model, comparison, language), caption)
 
 
 def _quotations(file: WordFile, model: Model, asked: Disclosure) -> None:
-    corpus = model.require_documents("quoting them").corpus
+    corpus = model.require_documents().corpus
     if not corpus.excerpts:
         return
     file.heading(say("Top documents"))
@@ -117,7 +132,7 @@ def _quotations(file: WordFile, model: Model, asked: Disclosure) -> None:
             file.paragraph(quoted, "Quote")
 
 
-def _methods(file: WordFile, paragraph: Sentence) -> None:
+def _methods(file: WordFile, paragraph: Message) -> None:
     file.heading(say("Methods"))
     file.paragraph(paragraph)
     file.heading(say("References"))

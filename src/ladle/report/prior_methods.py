@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator
 
 from ladle.core.document_prior import Sources
 from ladle.evaluate.cross_fitting import N_FOLDS, needs_cross_fitting
-from ladle.locales import Sentence, listed, say
-from ladle.model.run import SearchKind
+from ladle.locales import Message, listed, say
+from ladle.model.run import StartKind
 from ladle.training.prior_learning import TEMPERATURE
 from ladle.training.search.grouping import N_NEIGHBOURS
 
 
-def described(sources: Sources, repeated_lines: Collection[str]) -> Iterator[Sentence]:
+def described(sources: Sources, repeated_lines: Collection[str]) -> Iterator[Message]:
     if sources.codes:
         yield say(
             "{n} topics stood for our codes ({codes}). A coded document could use only its own "
@@ -49,7 +49,7 @@ def described(sources: Sources, repeated_lines: Collection[str]) -> Iterator[Sen
         )
 
 
-def start(search: SearchKind) -> Sentence:
+def start(search: StartKind) -> Message:
     if search == "words":
         return say(
             "The chain started from k-means on the documents' weighted words, seeded with the "

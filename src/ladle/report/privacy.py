@@ -17,7 +17,7 @@ from ladle.corpus import Corpus
 from ladle.corpus.dates import AmbiguousDatesError
 from ladle.corpus.variables import leading_columns, sources_of, times_of
 from ladle.evaluate.groups import Groups
-from ladle.locales import NOTHING, Sentence, say, together
+from ladle.locales import NOTHING, Message, say, together
 from ladle.model import Model
 from ladle.readers.formats.columns import find_column, plain
 from ladle.readers.intake import SOURCE
@@ -68,44 +68,45 @@ class Disclosure(NamedTuple):
             return list(map(str, corpus.ids[rows]))
         return [f"#{row + 1}" for row in rows.tolist()]
 
-    def note(self, corpus: Corpus) -> Sentence:
-        """What is left out, and how to get it."""
+    def note(self, corpus: Corpus) -> Message:
+        """Say what is left out, and how to get it."""
         n_left_out = len(set(corpus.metadata) - {SOURCE, *self.columns})
         columns = say(
-            "Columns of metadata that are left out: {n:,}. --show COLUMN adds one.", n=n_left_out
+            "Columns of metadata that are left out: {n:,}. {option[show='COLUMN']} adds one.",
+            n=n_left_out,
         )
         return together([columns if n_left_out else NOTHING, self.note_on_ids()])
 
-    def note_on_ids(self) -> Sentence:
+    def note_on_ids(self) -> Message:
         if self.shows_ids:
             return NOTHING
         return say(
             "The ids may identify people, so a document is called by its place: #1 is the first. "
-            "--show id shows them."
+            "{option[show='id']} shows them."
         )
 
 
 def for_own_screen(corpus: Corpus) -> Disclosure:
-    """As much as fits, since the user who brought the file is the only reader."""
+    """Disclose as much as fits, since the user who brought the file is the only reader."""
     return Disclosure(_in_order(corpus.metadata.columns)[:_MOST_ON_SCREEN], [], True)
 
 
 def asked_for(model: Model, show: Any) -> Disclosure:
-    """With only the columns that `show` names. "id", or the id column's name, shows the ids."""
-    corpus = model.require_documents("showing their metadata").corpus
+    """Disclose only the columns that `show` names. "id", or its column, shows the ids."""
+    corpus = model.require_documents().corpus
     typed = [show] if isinstance(show, str) else list(map(str, show or ()))
     headings = [stage.source.get("id") for stage in model.history.stages if stage.source]
     id_names = {plain(name) for name in ["id", *headings] if name}
     columns = list(corpus.metadata.columns)
     id_names -= set(map(plain, columns))
     names = [name for name in typed if plain(name) not in id_names]
-    asked = list(dict.fromkeys(find_column(name, columns, "The metadata") for name in names))
+    asked = list(dict.fromkeys(find_column(name, columns, say("The metadata")) for name in names))
     shows_ids = len(names) < len(typed) or not _are_personal_ids(corpus.ids, filter(None, headings))
     return Disclosure(asked, asked, shows_ids)
 
 
 def with_usual_columns(asked: Disclosure, corpus: Corpus, compared: Iterable[str]) -> Disclosure:
-    """With a title, a date, and the columns that the file compares by."""
+    """Also disclose a title, a date, and the columns that the file compares by."""
     names = leading_columns(corpus)
     titles = (name for name in names if name.lower() in TITLES)
     dates = (name for name in names if _TIMES.search(name) and _is_time(corpus.metadata[name]))
@@ -118,7 +119,7 @@ def with_usual_columns(asked: Disclosure, corpus: Corpus, compared: Iterable[str
 
 
 def _in_order(names: Iterable[Any]) -> list[str]:
-    """A title first, then times, then the rest as they come."""
+    """Sort columns: a title first, then times, then the rest as they come."""
     return sorted(map(str, names), key=lambda n: (n.lower() not in TITLES, not _TIMES.search(n)))
 
 
@@ -130,7 +131,7 @@ def _is_time(column: "pd.Series[Any]") -> bool:
 
 
 def may_identify(groups: Groups, corpus: Corpus) -> bool:
-    """Whether a chart of these groups may list people."""
+    """Tell whether a chart of these groups may list people."""
     is_known = (groups.codes >= 0) & (groups.codes < len(groups.known))
     n_texts = len(np.unique(sources_of(corpus)[is_known]))
     has_own_labels = groups.positions is None and n_texts < _LEAST_TEXTS * len(groups.known)
@@ -138,7 +139,7 @@ def may_identify(groups: Groups, corpus: Corpus) -> bool:
 
 
 def is_personal(column: "pd.Series[Any]") -> bool:
-    """By its heading or its values: people's names, and ways to reach or find them."""
+    """Tell by its heading or values whether a column names people, or ways to reach them."""
     heading, values = _words_of(str(column.name)), _some_values(column)
     are_people = _PEOPLE_HEADING.search(heading) and _are_names(values)
     return bool(are_people or _PERSONAL_HEADING.search(heading) or _are_contacts(values))
@@ -152,7 +153,7 @@ def _are_personal_ids(ids: "pd.Index[Any]", headings: Iterable[str]) -> bool:
 
 
 def _words_of(heading: str) -> str:
-    """RecipientLastName and recipient_last_name are "recipient last name"."""
+    """Split a heading into words: RecipientLastName is "recipient last name"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", heading)
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 

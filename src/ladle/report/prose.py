@@ -4,16 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from ladle.corpus import Corpus
-from ladle.evaluate.recurrence import HIGH_FROM, LOW_BELOW
-from ladle.locales import NOTHING, Sentence, say, together
+from ladle.locales import NOTHING, Message, say
 from ladle.model import Model
 
-_NEAR_DUPLICATE, _TINY_SHARE = 0.8, 0.05  # a cosine; a fraction of an even share
-_MOSTLY_KEYWORDS = 0.5
 
-
-def identity(model: Model, key: str, summary: Mapping[str, Any]) -> Sentence:
-    """Which model a download is from."""
+def identity(model: Model, key: str, summary: Mapping[str, Any]) -> Message:
+    """Say which model a download is from."""
     n_topics, n_documents, seed = model.n_topics, summary["documents"], model.settings.seed
     return say(
         "Ladle model {key}: {n_topics} topics, {n_documents:,} documents, seed {seed}.",
@@ -24,32 +20,7 @@ def identity(model: Model, key: str, summary: Mapping[str, Any]) -> Sentence:
     )
 
 
-def flags(row: Mapping[Any, Any], n_topics: int, keyword_share: float) -> Sentence:
-    found = []
-    if keyword_share >= _MOSTLY_KEYWORDS:
-        found.append(
-            say(
-                "It holds little besides its keywords, which are {keyword_share:.0%} of "
-                "its tokens.",
-                keyword_share=keyword_share,
-            )
-        )
-    if row["share"] < _TINY_SHARE / n_topics:
-        found.append(say("It holds almost no words."))
-    if row["reliability"] < LOW_BELOW:
-        found.append(say("It may not come back under another seed."))
-    # In short texts even a good topic's words seldom meet, so one that comes back is not flagged.
-    if row["npmi"] < 0 and not row["reliability"] >= HIGH_FROM:
-        found.append(
-            say("Its top words seldom appear in the same document, so it may not be one theme.")
-        )
-    if row["similarity"] >= _NEAR_DUPLICATE:
-        other = row["closest"]
-        found.append(say("It is nearly a duplicate of topic {other}.", other=other))
-    return together(found)
-
-
-def reading(summary: Mapping[str, Any]) -> list[tuple[Sentence, str]]:
+def reading(summary: Mapping[str, Any]) -> list[tuple[Message, str]]:
     removed = summary.get("removed_tokens", {})
     counts = {
         say("Rows read"): summary.get("rows"),
@@ -70,8 +41,8 @@ def reading(summary: Mapping[str, Any]) -> list[tuple[Sentence, str]]:
     return rows
 
 
-def texts_kept(corpus: Corpus) -> Sentence:
-    """A note, if the model has only the beginnings of some texts."""
+def texts_kept(corpus: Corpus) -> Message:
+    """Return a note, if the model has only the beginnings of some texts."""
     n_missing = sum(block.rows for block in corpus.texts.blocks if not block.data)
     if not n_missing or not corpus.excerpts:
         return NOTHING

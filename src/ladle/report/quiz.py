@@ -28,7 +28,7 @@ class Answers(msgspec.Struct):
 
 def write(model: Model, path: Path, language: str | None) -> None:
     if path.suffix.lower() not in (".html", ".htm", ""):
-        raise LadleError(f"A quiz is an .html page, not {path.suffix}.")
+        raise LadleError("A quiz is an .html page, not {suffix}.", suffix=path.suffix)
     tasks = intrusion.tasks_of(model)
     html = pages.rendered(
         "report/quiz.html",
@@ -50,34 +50,40 @@ def score(model: Model, paths: Any) -> QuizScores:
         found = _read(file := Path(path).expanduser(), tasks)
         if (rater := found.rater.strip().casefold()) in raters:
             raise LadleError(
-                f"{raters[rater][0]} and {file} are both from the rater {found.rater!r}. "
-                "Give one file for each rater."
+                "{earlier} and {file} are both from the rater {rater!r}. Give one file for each "
+                "rater.",
+                earlier=raters[rater][0],
+                file=file,
+                rater=found.rater,
             )
         raters[rater] = file, found
     table, overall = intrusion.scored(
         tasks, [each.answers for _, each in raters.values()], names(model)
     )
     sentence, language = intrusion.described(overall, len(raters)), language_of(model)
-    text = sentence.en if language == "en" else f"{sentence.en}\n{sentence.text(language)}"
+    text = sentence if language == "en" else f"{sentence}\n{sentence.text(language)}"
     return QuizScores(table, overall, len(raters), text)
 
 
 def _read(path: Path, tasks: Sequence[Task]) -> Answers:
     if not path.is_file():
-        raise LadleError(f"There is no file of answers {path}.")
+        raise LadleError("There is no file of answers {path}.", path=path)
     try:
         text = TextFile(path).read() if path.stat().st_size <= _MOST_BYTES else ""
         found = msgspec.json.decode(text, type=Answers)
     except (ValueError, RecursionError) as error:
         raise LadleError(
-            f"{path} is not a file of answers as the quiz's page downloads it: {error}"
+            "{path} is not a file of answers as the quiz's page downloads it: {error}",
+            path=path,
+            error=error,
         ) from None
     if found.quiz != intrusion.name_of(tasks):
         raise LadleError(
-            f"{path} answers another model's quiz. Score it with the model that wrote its page, "
-            "as it was then, and with its documents if it had them."
+            "{path} answers another model's quiz. Score it with the model that wrote its page, as "
+            "it was then, and with its documents if it had them.",
+            path=path,
         )
     for place, chosen in found.answers.items():
         if not (0 <= place < len(tasks) and 0 <= chosen < len(tasks[place].options)):
-            raise LadleError(f"{path} has an answer that its quiz doesn't offer.")
+            raise LadleError("{path} has an answer that its quiz doesn't offer.", path=path)
     return found

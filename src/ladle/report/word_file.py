@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ladle.errors import missing_extra
-from ladle.locales import Language, Sentence, say
+from ladle.locales import Language, Message, say
 from ladle.storage.atomic import replacing
 from ladle.text.cells import well_formed
 
@@ -18,9 +18,10 @@ try:
     from docx.oxml.ns import qn
     from docx.shared import Inches, Mm, Pt, RGBColor
 except ImportError:
-    raise missing_extra("A Word file", "files") from None
+    raise missing_extra("files") from None
 
-_TEXT_WIDTH, _MOST_HEIGHT = 6.3, 8.4  # inches, on A4
+_TEXT_WIDTH = 6.3  # inches, on A4
+_MOST_HEIGHT = 8.4  # inches of a figure, so that its caption fits on the page
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SIZES = {"Normal": 11, "Title": 18, "Heading 1": 14, "Heading 2": 11, "Caption": 10, "Quote": 10}
 _EAST_ASIAN = {
@@ -35,7 +36,7 @@ def _element(tag: str, **attributes: str) -> Any:
 
 
 class WordFile:
-    def __init__(self, title: Sentence, language: Language) -> None:
+    def __init__(self, title: Message, language: Language) -> None:
         self._language, self._n_tables, self._n_figures = language, 0, 0
         self._document: Any = docx.Document()
         document, (font, locale) = self._document, _EAST_ASIAN[language]
@@ -57,7 +58,7 @@ class WordFile:
         self.paragraph(title, "Title")
 
     def _text(self, text: object) -> str:
-        plain = text.text(self._language) if isinstance(text, Sentence) else str(text)
+        plain = text.text(self._language) if isinstance(text, Message) else str(text)
         return _NOT_IN_XML.sub(" ", well_formed(plain))
 
     def paragraph(self, text: object, style: str = "Normal") -> Any:
@@ -67,9 +68,9 @@ class WordFile:
         self.paragraph(text, f"Heading {level}")
 
     def table(
-        self, caption: Sentence, rows: Sequence[Sequence[object]], widths: Sequence[int]
+        self, caption: Message, rows: Sequence[Sequence[object]], widths: Sequence[int]
     ) -> None:
-        """With the three rules that journals ask for. `widths` are percentages."""
+        """Add a table with the three rules that journals ask for. `widths` are percentages."""
         self._n_tables += 1
         numbered = say("Table {number}. {caption}", number=self._n_tables, caption=caption)
         self.paragraph(numbered, "Caption").paragraph_format.keep_with_next = True
@@ -93,7 +94,7 @@ class WordFile:
                 cell._tc.get_or_add_tcPr().append(borders)  # noqa: SLF001
         self.paragraph("")
 
-    def figure(self, figure: Any, caption: Sentence) -> None:
+    def figure(self, figure: Any, caption: Message) -> None:
         self._n_figures += 1
         figure.savefig(picture := io.BytesIO(), format="png", dpi=300)
         width, height = figure.get_size_inches()

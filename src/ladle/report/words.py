@@ -8,7 +8,8 @@ import numpy as np
 from ladle.evaluate.topics import best, top_rows, top_words
 from ladle.model import Model
 
-_N_BARS, _N_IN_CLOUD = 15, 50
+_N_BARS = 15  # words in a topic's chart
+_N_IN_CLOUD = 50  # words in a topic's cloud
 _MOST_SEARCHED = 300_000  # pairs of a topic and a word
 _FINE_SLIDER_UP_TO = 500  # topics; beyond, only these relevances are exact
 _MOST_CUT_AGAIN = 1_000_000  # tokens, to find words' inflected forms
@@ -16,7 +17,7 @@ _COARSE = (0, 0.3, 0.5, 1)
 
 
 def contents(model: Model, with_texts: bool) -> dict[str, Any]:
-    """`shown` has p(w | topic) of every word that the slider or the cloud can bring up.
+    """Gather the page's words. `shown` has p(w | topic) of all that it can bring up.
 
     `found` lists by rank the words that a topic uses more than the corpus does; -1 is any other.
     """
@@ -59,7 +60,7 @@ def contents(model: Model, with_texts: bool) -> dict[str, Any]:
 
 
 def _other_forms(model: Model, with_texts: bool) -> dict[str, str | None]:
-    """From synonyms, and from inflected words in the texts, to the words that they count as."""
+    """Map synonyms, and inflected words in the texts, to the words that they count as."""
     steps = model.steps
     if steps is None or (steps.own_tokenizer and steps.tokenizer is None):
         return {}
@@ -77,7 +78,7 @@ def _other_forms(model: Model, with_texts: bool) -> dict[str, str | None]:
 
 
 def _searchable(model: Model, in_corpus: Any) -> tuple[list[Any], int | None]:
-    """Also how many of a topic's words that is, if some topic has more."""
+    """List each topic's searchable words. If any list was cut, also return its length."""
     counts, depth = model.counts, max(_N_BARS, _MOST_SEARCHED // model.n_topics)
     # Half a token on average; but a word that is spread thinner still belongs somewhere.
     least = np.zeros(len(in_corpus))

@@ -1,25 +1,30 @@
 """The job that writes an evolution into a folder: a page, tables, models and a figure."""
 
-import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
-from ladle.core.options import FitOptions
 from ladle.corpus import Corpus
 from ladle.corpus.periods import MOST_PERIODS
-from ladle.errors import LadleError, LadleWarning
+from ladle.errors import LadleError, missing_extra, warn
+from ladle.evaluate.topic_table import topic_table
+from ladle.operations.files import save
+from ladle.options.fitting import FitOptions
+from ladle.options.groups import Question
 from ladle.report.evolution import event_rows
-from ladle.runs.claims import RUN_LOCK, claimed
-from ladle.runs.evolving import Evolution, evolve
+from ladle.report.exports import write_evolution
 from ladle.runs.jobs import Destination
+from ladle.runs.locks import RUN_LOCK, claimed
 from ladle.runs.ownership import record
+from ladle.runtime.threads import count_threads
 from ladle.storage import tables
 from ladle.storage.atomic import replacing
-from ladle.studies.evolution import topic_counts
+from ladle.studies.evolution import Timeline, follow, topic_counts
 
-PAGE, _WORD_FILE, _FIGURE = "evolution.html", "evolution.docx", "evolution.png"
+PAGE = "evolution.html"
+_WORD_FILE = "evolution.docx"
+_FIGURE = "evolution.png"
 _TABLES = "events.csv", "links.csv", "period-topics.csv"
 _MODELS = [f"period-{number}.ladle" for number in range(1, MOST_PERIODS + 1)]
 
@@ -27,40 +32,43 @@ _MODELS = [f"period-{number}.ladle" for number in range(1, MOST_PERIODS + 1)]
 def fill(
     read: Callable[[], Corpus],
     n_topics: Any,
-    question: Mapping[str, Any],
+    question: Question,
     options: FitOptions,
     to: Destination,
     n_jobs: int,
-) -> Evolution:
-    """`question` has arguments of `evolve`. `read` is called once all else has been checked."""
-    topic_counts(n_topics, options)
+) -> Timeline:
+    """Write the files. `read` is called once all else has been checked."""
+    counts = topic_counts(n_topics, options)
+    count_threads(n_jobs)
     files = [to.path / name for name in (PAGE, *_TABLES, _FIGURE, _WORD_FILE, *_MODELS)]
     with claimed(to.path, [file.name for file in files], to.force, to.inputs, RUN_LOCK):
-        found = evolve(read(), n_topics=n_topics, n_jobs=n_jobs, **question, **vars(options))
+        found = follow(read(), question, counts, options, n_jobs)
         for file in files:
             file.unlink(missing_ok=True)  # an earlier run may have had more periods
-        for lda, name in zip(found.models, _MODELS, strict=False):
-            lda.save(to.path / name, documents=not to.no_documents)
+        for model, name in zip(found.models, _MODELS, strict=False):
+            save(model, to.path / name, documents=not to.no_documents)
         for name, table in zip(_TABLES, _tables(found), strict=True):
             tables.write_csv(to.path / name, [tables.columns_of(table)])
-        found.report(to.path / PAGE, documents=not to.no_documents)
+        write_evolution(found, to.path / PAGE, not to.no_documents, None)
         try:
-            from ladle import plot
+            from ladle.drawing.paper import sankey_of  # it needs an extra
 
             with replacing(to.path / _FIGURE) as picture:
-                plot.evolution(found).savefig(picture, format="png", dpi=300)
-            found.report(to.path / _WORD_FILE)
-        except (ImportError, LadleError) as error:
-            warnings.warn(f"Some files are left out. {error}", LadleWarning, stacklevel=2)
+                sankey_of(found, found.language).savefig(picture, format="png", dpi=300)
+            write_evolution(found, to.path / _WORD_FILE, True, None)
+        except ImportError:
+            warn("Some files are left out. {error}", error=missing_extra("plot"))
+        except LadleError as error:
+            warn("Some files are left out. {error}", error=error)
         for file in files:
             if file.exists():
                 record(file)
     return found
 
 
-def named_events(found: Evolution) -> pd.DataFrame:
-    """With the topics' names beside their numbers."""
-    rows = event_rows(found.timeline())
+def named_events(found: Timeline) -> pd.DataFrame:
+    """Return the events with the topics' names beside their numbers."""
+    rows = event_rows(found)
 
     def named(side: list[tuple[int, int, str]]) -> str:
         return "; ".join(f"{topic} ({name})" for _, topic, name in side)
@@ -70,7 +78,10 @@ def named_events(found: Evolution) -> pd.DataFrame:
     )
 
 
-def _tables(found: Evolution) -> list[pd.DataFrame]:
-    each = {period: lda.topics() for period, lda in zip(found.periods, found.models, strict=True)}
+def _tables(found: Timeline) -> list[pd.DataFrame]:
+    each = {
+        label: topic_table(model).frame()
+        for label, model in zip(found.labels, found.models, strict=True)
+    }
     topics = pd.concat(each, names=["period"]).reset_index("period")
     return [named_events(found), found.links, topics.assign(words=topics["words"].map(" ".join))]

@@ -1,19 +1,18 @@
 """The output folder of a run. If the run stops, a note on the exception says how to go on."""
 
 import tempfile
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ladle.errors import LadleError, LadleWarning
-from ladle.estimator import LDA, RoughFitWarning
-from ladle.model.schedule import climbing_warning
-from ladle.readers.manifest import DOCUMENTS, MODEL, REPORT, RESULTS, TOPICS, ReportOptions
-from ladle.runs.claims import RUN_LOCK, claimed
-from ladle.runs.results import Result, stale_notice, write_all
-from ladle.runtime.platforms import quoted
+from ladle.errors import LadleError, warn
+from ladle.locales import NOTHING, Message, say, together
+from ladle.model.fitted import Model
+from ladle.readers.manifest import DOCUMENTS, MODEL, REPORT, RESULTS, TOPICS
+from ladle.report.options import ReportOptions
+from ladle.runs.locks import RUN_LOCK, claimed
+from ladle.runs.results import Result, resuming, stale_notice, write_all
 from ladle.runtime.signals import uninterrupted
 from ladle.storage import model_file
 from ladle.storage.atomic import clear_drafts
@@ -23,37 +22,36 @@ CHECKPOINT = "checkpoint.ladle"  # takes the model's place while a --no-document
 
 
 class Outcome(NamedTuple):
-    lda: LDA
+    model: Model
     places: dict[str, Path]  # of the model and each result, by its usual name
 
 
 class Folder:
-    """`model` is where the model goes, and `places` where each of its results does."""
+    """`path` is where the model goes, and `places` where each of its results does."""
 
-    def __init__(self, model: Path, results: Sequence[Result], no_documents: bool) -> None:
-        self.model, self.results = model, results
+    def __init__(self, path: Path, results: Sequence[Result], no_documents: bool) -> None:
+        self.path, self.results = path, results
         self.places = {result.kind: result.place for result in results}
         self.checkpoint = Checkpoint(
-            model.with_name(CHECKPOINT) if no_documents else model, no_documents
+            path.with_name(CHECKPOINT) if no_documents else path, no_documents
         )
 
-    def train(self, train: Callable[[], LDA]) -> Outcome:
+    def train(self, train: Callable[[], Model]) -> Outcome:
         """Call `train`, which saves to `checkpoint`. Then write the results beside the model."""
         checkpoint = self.checkpoint
         try:
-            warnings.filterwarnings("ignore", category=RoughFitWarning)  # `fill` gives its own
-            lda = train()
+            model = train()
         except (KeyboardInterrupt, LadleError) as error:
             with uninterrupted():
                 if advice := self._rescue() or self._how_to_go_on():
                     error.add_note(advice)
             raise
-        outcome = self.fill(lda, f"ladle resume {quoted(checkpoint.path)}")
-        if checkpoint.path != self.model:
+        outcome = self.fill(model, resuming(checkpoint.path))
+        if checkpoint.path != self.path:
             checkpoint.path.unlink(missing_ok=True)
         return outcome
 
-    def _rescue(self) -> str | None:
+    def _rescue(self) -> Message | None:
         """If the model couldn't be saved in its folder, save it in the temporary folder."""
         place = self.checkpoint.kept
         if self.checkpoint.unsaved is not None:
@@ -63,27 +61,27 @@ class Folder:
                 place = other
         if place is None:
             return None
-        return (
-            f"{self._stale()}The run is saved elsewhere. Go on with: ladle resume {quoted(place)}"
-        )
+        saved = say("The run is saved elsewhere. Go on with: {command}", command=resuming(place))
+        return together([self._stale(), saved])
 
-    def _how_to_go_on(self) -> str | None:
+    def _how_to_go_on(self) -> Message | None:
         if (sweep := self.checkpoint.saved_sweep) is None:
             return None
-        command = f"ladle resume {quoted(self.checkpoint.path)}"
-        return f"{self._stale()}The run is saved after {sweep:,} sweeps. Go on with: {command}"
+        saved = say(
+            "The run is saved after {sweep:,} sweeps. Go on with: {command}",
+            sweep=sweep,
+            command=resuming(self.checkpoint.path),
+        )
+        return together([self._stale(), saved])
 
-    def _stale(self) -> str:
-        is_replaced = self.checkpoint.path == self.model and self.checkpoint.saved_sweep is not None
-        return stale_notice(self.places.values()) if is_replaced else ""
+    def _stale(self) -> Message:
+        is_replaced = self.checkpoint.path == self.path and self.checkpoint.saved_sweep is not None
+        return stale_notice(self.places.values()) if is_replaced else NOTHING
 
-    def fill(self, lda: LDA, cure: str) -> Outcome:
+    def fill(self, model: Model, cure: str) -> Outcome:
         """Write the tables and the report. If documents are withheld, write the model too."""
-        write_all(lda, self.model, self.results, cure, self.checkpoint.withholds_documents)
-        n_tokens = len(lda.model_.require_documents("tables").corpus.words)
-        if warning := climbing_warning(lda.model_.run, n_tokens):
-            warnings.warn(f"{warning} Give more --sweeps.", LadleWarning, stacklevel=2)
-        return Outcome(lda, {MODEL: self.model, **self.places})
+        write_all(model, self.path, self.results, cure, self.checkpoint.withholds_documents)
+        return Outcome(model, {MODEL: self.path, **self.places})
 
 
 @contextmanager
@@ -106,29 +104,34 @@ def locked(model: Path) -> Iterator[None]:
         yield
 
 
-def beside(path: Path, lda: LDA, no_documents: bool, inputs: Sequence[Path]) -> Folder:
+def beside(path: Path, model: Model, no_documents: bool, inputs: Sequence[Path]) -> Folder:
     """The folder of a model that is resumed. A result gets another name if its own is taken."""
-    is_checkpoint = lda.model_.withholds_documents
-    model = path.with_name(MODEL) if is_checkpoint and path.name == CHECKPOINT else path
-    is_anothers = model.name != MODEL and model.with_name(MODEL).exists()
+    is_checkpoint = model.withholds_documents
+    final = path.with_name(MODEL) if is_checkpoint and path.name == CHECKPOINT else path
+    is_anothers = final.name != MODEL and final.with_name(MODEL).exists()
     no_documents = no_documents or is_checkpoint
     results = []
     for kind in RESULTS:
-        usual, other = model.with_name(kind), model.with_name(f"{model.stem}.{kind}")
+        usual, other = final.with_name(kind), final.with_name(f"{final.stem}.{kind}")
         places = [other] if is_anothers else [usual, other]
         before = (Result.as_before(kind, place, is_checkpoint) for place in places)
-        free = next((each.place for each in before if each.is_free(path, lda, inputs)), None)
+        free = next((each.place for each in before if each.is_free(path, model, inputs)), None)
         if free is None:
-            raise LadleError(f"{other} may be your own, and would be replaced. Move it.")
+            raise LadleError(
+                "{other} may be your own, and would be replaced. Move it.", other=other
+            )
         if free == other and not is_anothers:
-            message = f"{usual} may be your own. It stays, and {other.name} is used."
-            warnings.warn(message, LadleWarning, stacklevel=2)
+            warn(
+                "{usual} may be your own. It stays, and {name} is used.",
+                usual=usual,
+                name=other.name,
+            )
         results.append(Result.as_before(kind, free, no_documents))
-    folder = Folder(model, results, no_documents)
+    folder = Folder(final, results, no_documents)
     if is_checkpoint:
         folder.checkpoint.path = path
     elif folder.checkpoint.path != path and folder.checkpoint.path.exists():
         raise LadleError(
-            f"{folder.checkpoint.path} is from another run. Resume that, or delete it."
+            "{path} is from another run. Resume that, or delete it.", path=folder.checkpoint.path
         )
     return folder

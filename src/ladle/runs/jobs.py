@@ -3,37 +3,33 @@
 To follow one, use `progress.listening`. To stop one and keep its work, use `signals.cancelled_by`.
 """
 
-import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ladle.core.options import FitOptions
 from ladle.corpus import Corpus
-from ladle.corpus.variables import find_columns
 from ladle.corpus.vectors import as_table, check_rows
-from ladle.errors import LadleError, LadleWarning
-from ladle.estimator import LDA, load, load_mallet, side_input
-from ladle.evaluate.matching import changed_topics
+from ladle.errors import LadleError, warn
+from ladle.locales import listed, say
 from ladle.model import Model
+from ladle.operations import files, training
+from ladle.operations.inference import Reader
+from ladle.operations.training import Addition, Fit, Trainer
 from ladle.report import exports
-from ladle.report.room import require_room
+from ladle.report.memory_use import require_room
 from ladle.runs import folder, results
-from ladle.runs.claims import claimed
 from ladle.runs.folder import Outcome
+from ladle.runs.locks import claimed
 from ladle.runs.new_input import NewInput
-from ladle.runtime.memory import pieces
-from ladle.runtime.platforms import quoted
 from ladle.runtime.progress import activity, note
 from ladle.runtime.threads import count_threads
 from ladle.sampling.cluster.connection import connect
-from ladle.storage import tables
-from ladle.training.freezing import check_freezing
-from ladle.training.starting import Recipe, check_earlier
+from ladle.storage import model_file, tables
+from ladle.storage.checkpoints import Checkpoint
 
 
 @dataclass(frozen=True)
@@ -43,9 +39,15 @@ class Resources:
     n_jobs: int = -1
     cluster: str | None = None
 
-    def client(self) -> AbstractContextManager[Any]:
+    @contextmanager
+    def trainer(self, out: folder.Folder) -> Iterator[Trainer]:
         count_threads(self.n_jobs)
-        return nullcontext() if self.cluster is None else connect(self.cluster, self.n_jobs)
+        with (
+            connect(self.cluster, self.n_jobs)
+            if self.cluster is not None
+            else nullcontext() as client
+        ):
+            yield Trainer(self.n_jobs, client, Checkpoint.checked(out.checkpoint))
 
 
 @dataclass(frozen=True)
@@ -60,46 +62,19 @@ class Destination:
 
 
 def train(
-    read: Callable[[Any], Corpus],
-    n_topics: int | None,
-    options: FitOptions,
-    to: Destination,
-    resources: Resources,
-    keywords: Path | None = None,
-    start: Path | None = None,
-    encoder: str | None = None,
-    vectors: Path | None = None,
-    labels: str | None = None,
-    covariates: Sequence[str] = (),
+    read: Callable[[Any], Corpus], checked: Callable[[], Fit], to: Destination, resources: Resources
 ) -> Outcome:
-    """`read` gets the cluster's client, or None. It is called once all else has been checked."""
-    earlier = None if start is None else load(start, on_disk=True).model_
-    if n_topics is None:
-        if earlier is None:
-            raise LadleError("Give the number of topics, as in -k 20.")
-        n_topics = earlier.n_topics
-    recipe = Recipe(n_topics, options, keywords)
-    if earlier is not None:
-        check_earlier(earlier, recipe, labels is not None)
-    with to.claimed() as out, resources.client() as client:
-        side_input(encoder, vectors, labels, covariates)
-        corpus = read(client)
-        columns = find_columns(covariates, corpus)
-        if not recipe.codebooks:
-            corpus.cut = None  # only keywords need the cut texts, so free their memory
-        # On a cluster, the model's rows for documents stay on disk.
-        sizes = len(corpus), len(corpus.words), corpus.n_words, n_topics
-        require_room(*sizes, is_trained=client is not None)
-        lda = LDA(n_topics, keywords=keywords, encoder=encoder, **vars(options))
-        lda.set_params(n_jobs=resources.n_jobs, client=client, checkpoint=out.checkpoint)
-        outcome = out.train(
-            partial(
-                lda.fit, corpus, start=start, vectors=vectors, labels=labels, covariates=columns
-            )
-        )
-    if earlier is not None and not changed_topics(earlier, lda.model_):
-        note("No topic changed much: each kept 7 or more of its 10 top words.")
-    return outcome
+    """Fit a model. `read` gets the cluster's client or None, once the fit has been `checked`."""
+    with to.claimed() as out:
+        fit = checked()
+        with resources.trainer(out) as trainer:
+            corpus = read(trainer.client)
+            if not fit.recipe.codebooks:
+                corpus.cut = None  # only keywords need the cut texts, so free their memory
+            # On a cluster, the model's rows for documents stay on disk.
+            sizes = len(corpus), len(corpus.words), corpus.n_words, len(fit.recipe.alpha)
+            require_room(*sizes, is_trained=trainer.client is not None)
+            return out.train(partial(fit.run, corpus, trainer))
 
 
 def resume(
@@ -113,19 +88,17 @@ def resume(
     freeze: bool = False,
 ) -> Outcome:
     with folder.locked(path):
-        lda = load(path, on_disk=resources.cluster is not None)
-        model = lda.model_
-        model.require_documents("resuming")
-        check_freezing(freeze, read_more is not None, model)
-        out = folder.beside(path, lda, no_documents, inputs)
+        model = model_file.load(path, on_disk=resources.cluster is not None)
+        add = Addition(freeze=freeze, vectors=vectors)
+        add.check(model, read_more is not None)
+        out = folder.beside(path, model, no_documents, inputs)
         if model.run.finished and n_sweeps is None and read_more is None:
-            note("This run has finished. To sample more, give --sweeps.")
+            note(say("This run has finished. To sample more, give {option[n_iter]}."))
             if no_documents and not model.withholds_documents:
                 out.checkpoint.save(model)  # if writing the tables fails, a retry needs them
-        with resources.client() as client:
-            added = None if read_more is None else read_more(model)
-            lda.set_params(n_jobs=resources.n_jobs, client=client, checkpoint=out.checkpoint)
-            return out.train(partial(lda.resume, n_sweeps, added, vectors=vectors, freeze=freeze))
+        with resources.trainer(out) as trainer:
+            add = add._replace(documents=None if read_more is None else read_more(model))
+            return out.train(partial(training.resume, model, trainer, n_sweeps, add, {}))
 
 
 def refine(
@@ -135,16 +108,16 @@ def refine(
     resources: Resources,
     names: Mapping[int, str] | None = None,
 ) -> Outcome:
-    """`edits` are arguments of `LDA.refine`. `names` are given first, and may come alone."""
-    lda = load(path, on_disk=resources.cluster is not None).rename(names or {})
+    """Refine into a new folder. `names` are given first, and may come without `edits`."""
+    model = model_file.load(path, on_disk=resources.cluster is not None)
+    model = files.with_names(model, names or {})
     if path.parent.resolve() == to.path.resolve():
-        raise LadleError("The original is never changed, so give -o another folder.")
-    with to.claimed() as out, resources.client() as client:
+        raise LadleError("The original is never changed, so give {option[output]} another folder.")
+    with to.claimed() as out, resources.trainer(out) as trainer:
         if names and not any(edits.values()):
-            lda.save(out.model)
-            return out.fill(lda, f"ladle resume {quoted(out.model)}")
-        lda.set_params(n_jobs=resources.n_jobs, client=client)
-        return out.train(partial(lda.refine, **edits, checkpoint=out.checkpoint))
+            files.save(model, out.path)
+            return out.fill(model, results.resuming(out.path))
+        return out.train(partial(training.refine, model, trainer, **edits))
 
 
 def infer(
@@ -159,66 +132,64 @@ def infer(
     """Write the mixes of new documents. Returns the model, and the mixes of the first ones."""
     tables.format_of(output)
     with claimed(output.parent, [output.name], force, inputs):
-        lda = results.opened(path, on_disk=True).set_params(n_jobs=n_jobs)
+        reader = Reader(results.opened(path, on_disk=True), n_jobs)
         with activity("Inferring", "documents"):
-            first = next(parts := _mixed(lda, new, vectors))
-            exports.write_mixes(lda.model_, output, chain([first], parts))
-    return lda.model_, first
+            first = next(parts := _mixed(reader, new, vectors))
+            exports.write_mixes(reader.model, output, chain([first], parts))
+    return reader.model, first
 
 
-def _mixed(lda: LDA, new: NewInput, vectors: Path | None) -> Iterator[tables.Mixed]:
+def _mixed(reader: Reader, new: NewInput, vectors: Path | None) -> Iterator[tables.Mixed]:
     carried: list[str] | None = None
     late: set[str] = set()
     table, n_read = None if vectors is None else as_table(vectors), 0
-    for corpus in new.chunks(lda.model_):
+    for corpus in new.chunks(reader.model):
         carried = list(corpus.metadata.columns) if carried is None else carried
         late.update(set(corpus.metadata.columns) - set(carried))
         first, n_read = n_read, n_read + len(corpus)
         if table is not None and len(table) < n_read:
             continue  # the rest is only counted, for the message below
         own = None if table is None else table[first:n_read]
-        for part, mixes in pieces(lda.transform(corpus, vectors=own)):
-            yield tables.Mixed(corpus, part, mixes)
+        yield from tables.in_parts(corpus, reader.mixes(corpus, own))
     if table is not None:
         check_rows(table, n_read)
     if late:
-        warnings.warn(
-            "these columns first appear far into the input, "
-            f"and are left out: {', '.join(sorted(late))}",
-            LadleWarning,
-            stacklevel=2,
+        warn(
+            "these columns first appear far into the input, and are left out: {late}",
+            late=listed(sorted(late)),
         )
 
 
 def import_state(state: Path, seed: int, encoding: str | None, to: Destination) -> Outcome:
     with to.claimed() as out:
-        lda = load_mallet(state, random_state=seed, encoding=encoding)
+        model = training.import_mallet(state, seed, encoding)
         if not to.no_documents:
-            lda.save(out.model)
-        return out.fill(lda, "the same command and --force")
+            files.save(model, out.path)
+        return out.fill(model, say("the same command and {option[force=True]}"))
 
 
-def add_metadata(path: Path, file: Path, on: str) -> list[str]:
-    """Join a table to the model and to the results beside it. Returns the new columns."""
+def change(path: Path, changed: Callable[[Model], Model], inputs: Sequence[Path] = ()) -> Model:
+    """Make a change that leaves the topics alone, in a model and in the results beside it."""
     with folder.locked(path):
-        before = load(path)
-        lda = LDA.from_model(before.model_).add_metadata(file, on)
-        _replace(path, before, lda, [file], f"ladle resume {quoted(path)}")
-    return list(
-        lda.corpus_.metadata.columns.difference(before.corpus_.metadata.columns, sort=False)
-    )
+        model = changed(before := model_file.load(path))
+        following = results.following(path, before, inputs)
+        files.save(model, path)
+        cure = results.resuming(path) if model.documents else say("the same command")
+        results.write_all(model, path, following, cure)
+    return model
 
 
-def _replace(path: Path, before: LDA, lda: LDA, inputs: Sequence[Path], cure: str) -> None:
-    following = results.following(path, before, inputs)
-    lda.save(path)
-    results.write_all(lda, path, following, cure)
+def store_reliability(path: Path, measured: Model) -> bool:
+    """Store the refits of a model that was opened from `path`, or warn that this failed."""
 
+    def upgraded(model: Model) -> Model:
+        if model.history != measured.history or model.run.trace != measured.run.trace:
+            raise LadleError("{path} has changed meanwhile.", path=path)
+        return replace(model, run=replace(model.run, other_fits=measured.run.other_fits))
 
-def rename(path: Path, file: Path | None, names: Mapping[int, str]) -> LDA:
-    """Store the names in `file`, and then `names`, in the model and in the results beside it."""
-    with folder.locked(path):
-        before = load(path)
-        lda = LDA.from_model(before.model_).rename(file or {}).rename(names)
-        _replace(path, before, lda, [file] if file else [], "the same command")
-    return lda
+    try:
+        change(path, upgraded)
+    except LadleError as error:
+        warn("The reliability was not stored everywhere. {error}", error=error)
+        return False
+    return True

@@ -1,6 +1,5 @@
 """Reads input for a model that exists, whole or a part at a time."""
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -9,18 +8,20 @@ from typing import NamedTuple
 from ladle.corpus import Corpus
 from ladle.corpus.adding import count_sources
 from ladle.corpus.alignment import Aligned, Aligner, unknown_warning
-from ladle.errors import LadleError, LadleWarning
-from ladle.locales import say
+from ladle.errors import LadleError, warn
 from ladle.model import Model
-from ladle.readers import building
-from ladle.readers.common import Document, Findings, ReadOptions
+from ladle.options.reading import ReadOptions
+from ladle.readers.common import Document, Findings
 from ladle.readers.facts import as_facts
 from ladle.readers.file_groups import counts_or_documents
 from ladle.readers.formats.counts import Counts
+from ladle.readers.inputs import open_input
 from ladle.readers.intake import take_in
+from ladle.readers.sources import source_of
 from ladle.runtime.progress import activity
 
-_CHUNK_CHARACTERS, _CHUNK_CELLS = 8_000_000, 2_000_000
+_CHUNK_CHARACTERS = 8_000_000  # that are read at once, which bounds the memory of `infer`
+_CHUNK_CELLS = 2_000_000  # documents times topics, likewise
 
 
 class Tally(NamedTuple):
@@ -36,17 +37,16 @@ class NewInput:
 
     paths: Sequence[str]
     options: ReadOptions
-    split: int | None
     when_read: Callable[[Tally], None]
 
     def chunks(self, model: Model, grow: bool = False, whole: bool = False) -> Iterator[Corpus]:
-        """The input in the model's vocabulary. The columns that it was trained on come first."""
+        """Yield the input in the model's vocabulary. Its own text columns are tried first."""
         facts = model.documents.corpus.facts if model.documents else as_facts(model.summary)
         options, findings = replace(self.options, usual_text=facts.text_columns or ()), Findings()
         n_documents = n_known = n_unknown = 0
         aligner = model.aligner(grow)
-        content = counts_or_documents(building.open_input(self.paths, options, findings))
-        split, first_id = building.check_split(self.split), 0
+        content = counts_or_documents(open_input(self.paths, options, findings))
+        split, first_id = options.split, 0
         if grow and model.documents:
             split, first_id = split or facts.split, count_sources(model.documents.corpus)
         for corpus, unknown in _aligned(content, aligner, split, model.n_topics, whole, first_id):
@@ -56,14 +56,14 @@ class NewInput:
             yield corpus
         self.when_read(Tally(findings, n_documents, n_known, n_unknown))
         if not n_documents:
-            raise LadleError(say("The input has no documents.").en)
+            raise LadleError("The input has no documents.")
         if warning := unknown_warning(n_known, n_unknown):
-            warnings.warn(warning, LadleWarning, stacklevel=2)
+            warn(warning)
 
     @activity("Reading", "documents")
     def read(self, model: Model, grow: bool = False) -> Corpus:
         (corpus,) = self.chunks(model, grow, whole=True)
-        return corpus.with_facts(source=building.source_of(self.paths, self.options))
+        return corpus.with_facts(source=source_of(self.paths, self.options))
 
 
 def _aligned(

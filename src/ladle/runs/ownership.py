@@ -6,8 +6,23 @@ from pathlib import Path
 
 import msgspec
 
-from ladle.readers.manifest import MANIFEST, ReportOptions, Written, read_manifest
+from ladle.readers.manifest import MANIFEST
+from ladle.report.options import ReportOptions
 from ladle.storage.atomic import WriteError, replacing
+
+
+class Written(msgspec.Struct, omit_defaults=True):
+    sha256: str
+    model: str | None = None  # the SHA-256 of the model file that it shows
+    report: ReportOptions | None = None
+
+
+def read_manifest(folder: Path) -> dict[str, Written]:
+    """Read the records by file name. A manifest that is missing or damaged lists nothing."""
+    try:
+        return msgspec.json.decode((folder / MANIFEST).read_bytes(), type=dict[str, Written])
+    except (OSError, ValueError, RecursionError):
+        return {}
 
 
 def digest_of(path: Path) -> str:
@@ -16,12 +31,12 @@ def digest_of(path: Path) -> str:
 
 
 def record_of(path: Path) -> Written | None:
-    """What Ladle last wrote under this name. The file may have changed since."""
+    """Return what Ladle last wrote under this name. The file may have changed since."""
     return read_manifest(path.parent).get(path.name)
 
 
 def is_unchanged(path: Path) -> bool:
-    """Whether Ladle wrote this file, and nobody has changed it."""
+    """Tell whether Ladle wrote this file, and nobody has changed it."""
     written = record_of(path)
     try:
         return written is not None and written.sha256 == digest_of(path)

@@ -10,58 +10,65 @@ from typing import NamedTuple
 
 import msgspec
 
-from ladle.errors import LadleError, LadleWarning
-from ladle.estimator import LDA, load
+from ladle.errors import LadleError, warn
+from ladle.evaluate.topic_table import topic_table
 from ladle.evaluate.topics import names
-from ladle.readers.manifest import (
-    DOCUMENTS,
-    MODEL,
-    REPORT,
-    RESULTS,
-    TOPICS,
-    ReportOptions,
-    read_manifest,
-)
-from ladle.runs.claims import is_among
-from ladle.runs.ownership import digest_of, is_unchanged, record, record_of
-from ladle.runtime.platforms import quoted, scratch_folder
+from ladle.locales import NOTHING, Message, listed, message_of, say, together
+from ladle.locales.spelling import quoted
+from ladle.model.fitted import Model
+from ladle.operations import files
+from ladle.readers.manifest import DOCUMENTS, MODEL, REPORT, RESULTS, TOPICS
+from ladle.report import page
+from ladle.report.options import ReportOptions
+from ladle.runs.locks import is_among
+from ladle.runs.ownership import digest_of, is_unchanged, read_manifest, record, record_of
+from ladle.runtime.platforms import scratch_folder
 from ladle.runtime.signals import uninterrupted
-from ladle.storage import tables
+from ladle.storage import model_file, tables
 
 
-def places_of(model: Path, result: str) -> list[Path]:
-    """Where one of a model's results can be. The usual name is for `model.ladle`."""
-    other = model.with_name(f"{model.stem}.{result}")
-    return [model.with_name(result), other] if model.name == MODEL else [other]
+def places_of(path: Path, result: str) -> list[Path]:
+    """List where one of a model's results can be. The usual name is for `model.ladle`."""
+    other = path.with_name(f"{path.stem}.{result}")
+    return [path.with_name(result), other] if path.name == MODEL else [other]
 
 
-def opened(path: Path, on_disk: bool = False) -> LDA:
+def opened(path: Path, on_disk: bool = False) -> Model:
     """Load a model, and warn if the results beside it show another."""
-    lda = load(path, on_disk=on_disk)
+    model = model_file.load(path, on_disk=on_disk)
     if stale := stale_results(path):
-        cure = f" Write them again with: ladle resume {quoted(path)}"
-        warnings.warn(
-            f"{', '.join(place.name for place in stale)} in {path.parent} "
-            f"came from an earlier model than {path.name}.{cure if lda.model_.documents else ''}",
-            LadleWarning,
-            stacklevel=2,
+        cure = say("Write them again with: {command}", command=resuming(path))
+        names = listed(place.name for place in stale)
+        said = say(
+            "{names} in {folder} came from an earlier model than {model}.",
+            names=names,
+            folder=path.parent,
+            model=path.name,
         )
-    return lda
+        warn(together([said, cure if model.documents else NOTHING]))
+    return files.usable(model)
 
 
-def stale_results(model: Path) -> list[Path]:
-    """The unedited results that came from an earlier version of this model file."""
-    files = read_manifest(model.parent)
-    places = [place for result in RESULTS for place in places_of(model, result)]
-    shown = {place: files[place.name].model for place in places if place.name in files}
+def resuming(path: Path) -> str:
+    """Return the command that goes on from a model, and writes its results."""
+    return f"ladle resume {quoted(path)}"
+
+
+def stale_results(path: Path) -> list[Path]:
+    """Return the unedited results that came from an earlier version of this model file."""
+    listed_files = read_manifest(path.parent)
+    places = [place for result in RESULTS for place in places_of(path, result)]
+    shown = {
+        place: listed_files[place.name].model for place in places if place.name in listed_files
+    }
     if not shown:
         return []
-    now = digest_of(model)
+    now = digest_of(path)
     return [place for place in shown if shown[place] != now and is_unchanged(place)]
 
 
 def report_options(place: Path, no_documents: bool) -> ReportOptions:
-    """As that report was last written, unless its documents must now be left out."""
+    """Return the options that a report last had, unless its documents must now go."""
     written = record_of(place)
     options = written.report if written and written.report else ReportOptions()
     bare = ReportOptions(documents=False, language=options.language)
@@ -79,21 +86,20 @@ class Result(NamedTuple):
     def as_before(cls, kind: str, place: Path, no_documents: bool) -> "Result":
         return cls(kind, place, report_options(place, no_documents) if kind == REPORT else None)
 
-    def write(self, lda: LDA) -> None:
-        model = lda.model_
+    def write(self, model: Model) -> None:
         if self.kind == TOPICS:
-            tables.write_topics(self.place, lda.topics())
+            tables.write_topics(self.place, topic_table(model).frame())
         elif self.kind == DOCUMENTS and model.documents is None:
             tables.rename_in_documents(self.place, model, names(model))
         elif self.kind == DOCUMENTS:
             tables.write_documents(self.place, model, names(model))
         elif self.report is None or model.documents is None:
-            lda.report(self.place)
+            page.write(model, self.place)
         else:
-            lda.report(self.place, **msgspec.structs.asdict(self.report))
+            page.write(model, self.place, **msgspec.structs.asdict(self.report))
 
-    def is_free(self, model: Path, lda: LDA, inputs: Sequence[Path]) -> bool:
-        """Whether writing it loses nothing.
+    def is_free(self, path: Path, model: Model, inputs: Sequence[Path]) -> bool:
+        """Tell whether writing it loses nothing.
 
         A file that the manifest doesn't list, as in the folder of an earlier release or of a run
         that was killed, is Ladle's only if this model would write the same bytes now.
@@ -110,68 +116,67 @@ class Result(NamedTuple):
             warnings.catch_warnings(action="ignore"),
         ):
             twin = self._replace(place=Path(scratch, self.kind))
-            twin.write(lda)
+            twin.write(model)
             if filecmp.cmp(twin.place, self.place, shallow=False):
-                record(self.place, digest_of(model), self.report)
+                record(self.place, digest_of(path), self.report)
                 return True
         return False
 
 
 def write_all(
-    lda: LDA, model: Path, results: Sequence[Result], cure: str, strips_model: bool = False
+    model: Model, path: Path, results: Sequence[Result], cure: str, strips_model: bool = False
 ) -> None:
     """Write as many results as possible. If one fails, the error says which are out of date.
 
     With `strips_model`, the model is first saved without its documents.
     """
-    digest = cache(partial(digest_of, model))
+    digest = cache(partial(digest_of, path))
 
     def write(result: Result) -> None:
-        result.write(lda)
-        record(result.place, digest() if model.exists() else None, result.report)
+        result.write(model)
+        record(result.place, digest() if path.exists() else None, result.report)
 
     writers = {result.place: partial(write, result) for result in results}
     if strips_model:
-        writers = {model: partial(lda.save, model, documents=False)} | writers
+        writers = {path: partial(files.save, model, path, documents=False)} | writers
     behind, causes = list(writers), []
 
-    def advice() -> str:
-        missing = ", ".join(path.name for path in behind if not path.exists())
-        unwritten = f"Not written: {missing}. " if missing else ""
-        return f"The fit is saved. {stale_notice(behind)}{unwritten}Write them with: {cure}"
+    def advice() -> Message:
+        missing = listed(place.name for place in behind if not place.exists())
+        unwritten = say("Not written: {names}.", names=missing) if missing else NOTHING
+        retry = say("Write them with: {cure}", cure=cure)
+        return together([say("The fit is saved."), stale_notice(behind), unwritten, retry])
 
     try:
-        for path, writer in writers.items():
+        for place, writer in writers.items():
             try:
                 writer()
-                behind.remove(path)
+                behind.remove(place)
             except Exception as error:
-                causes.append(
-                    str(error) if isinstance(error, LadleError) else f"{path} failed: {error!r}."
-                )
+                failed = say("{path} failed: {cause}.", path=place, cause=repr(error))
+                causes.append(message_of(error) if isinstance(error, LadleError) else failed)
     except KeyboardInterrupt as interrupt:
         with uninterrupted():
             interrupt.add_note(advice())
         raise
     if causes:
-        raise LadleError(f"{' '.join(causes)} {advice()}")
+        raise LadleError(together([*causes, advice()]))
 
 
-def stale_notice(paths: Iterable[Path]) -> str:
-    names = ", ".join(path.name for path in paths if path.exists())
-    return f"Stale, from an earlier fit: {names}. " if names else ""
+def stale_notice(paths: Iterable[Path]) -> Message:
+    names = listed(path.name for path in paths if path.exists())
+    return say("Stale, from an earlier fit: {names}.", names=names) if names else NOTHING
 
 
-def following(path: Path, lda: LDA, inputs: Sequence[Path]) -> list[Result]:
-    """The results that must follow a change of names or metadata. Ask before the change."""
+def following(path: Path, model: Model, inputs: Sequence[Path]) -> list[Result]:
+    """Return the results that must follow a change of names or metadata. Ask before the change."""
     stale, found = stale_results(path), []
     for kind in RESULTS:
         for place in filter(Path.exists, places_of(path, kind)):
-            result = Result.as_before(kind, place, lda.model_.withholds_documents)
-            if not result.is_free(path, lda, inputs):
-                message = f"{place} may be your own, so it stays as it is."
-                warnings.warn(message, LadleWarning, stacklevel=2)
+            result = Result.as_before(kind, place, model.withholds_documents)
+            if not result.is_free(path, model, inputs):
+                warn("{place} may be your own, so it stays as it is.", place=place)
             # Without its documents, a model can only put names into the table that is there.
-            elif not (kind == DOCUMENTS and lda.model_.documents is None and place in stale):
+            elif not (kind == DOCUMENTS and model.documents is None and place in stale):
                 found.append(result)
     return found

@@ -13,6 +13,7 @@ import psutil
 from numpy.typing import DTypeLike, NDArray
 
 from ladle.errors import LadleError
+from ladle.locales import Message
 
 MANY_OBJECTS = 100_000  # more than a batch of documents holds at once
 _PIECE_BYTES = 1 << 21
@@ -34,7 +35,7 @@ def available_bytes() -> int:
 
 
 def cgroup_room(root: Path) -> Iterator[int]:
-    """What is left under each limit on this process: its group's, and those above it."""
+    """Yield what is left under each limit on this process: its group's, and those above."""
     listing = root / "proc/self/cgroup"
     for line in listing.read_text().splitlines() if listing.exists() else ():
         _, controllers, group = line.split(":", 2)
@@ -56,11 +57,15 @@ def cgroup_room(root: Path) -> Iterator[int]:
                 yield room
 
 
-def require_memory(n_bytes: float, job: str, cure: str) -> None:
+def require_memory(n_bytes: float, job: Message, cure: Message) -> None:
     if n_bytes > _PIECE_BYTES and n_bytes > (available := available_bytes()):
         raise NoRoomError(
-            f"{job} needs about {n_bytes / 1e9:,.1f} GB of memory, "
-            f"and {available / 1e9:,.1f} GB is available. {cure}"
+            "{job} needs about {needed:,.1f} GB of memory, and {available:,.1f} GB is available. "
+            "{cure}",
+            job=job,
+            needed=n_bytes / 1000000000.0,
+            available=available / 1000000000.0,
+            cure=cure,
         )
 
 
@@ -89,7 +94,7 @@ def unload(array: NDArray[Any]) -> None:
 
 
 def pieces(array: NDArray[Any]) -> Iterator[tuple[slice, NDArray[Any]]]:
-    """The array's rows a few megabytes at a time, each piece with its place."""
+    """Yield the array's rows a few megabytes at a time, each piece with its place."""
     step = max(1, _PIECE_BYTES // max(8, 8 * array[:1].size))
     for start in range(0, len(array), step):
         rows = slice(start, min(start + step, len(array)))
@@ -99,7 +104,7 @@ def pieces(array: NDArray[Any]) -> Iterator[tuple[slice, NDArray[Any]]]:
 
 @contextlib.contextmanager
 def infrequent_gc() -> Iterator[None]:
-    """For reading and for importing, which make many objects and little garbage."""
+    """Collect garbage less often. Reading and importing make many objects, and little of it."""
     before = gc.get_threshold()
     if not 0 < before[0] < MANY_OBJECTS:
         yield

@@ -16,9 +16,9 @@ _MOVED = {
     "ladle.ingest.text.cutting": "ladle.text.cutting",
     "ladle.ingest.text.steps": "ladle.text.steps",
     "ladle.ingest.texts": "ladle.readers.stored_texts",
+    "ladle.runs.evolving": "ladle.evolution",
     "ladle.sampling.simulation": "ladle.corpus.simulation",
     "ladle.studies.agreement": "ladle.evaluate.agreement",
-    "ladle.training.progress": "ladle.runtime.progress",
 }
 
 

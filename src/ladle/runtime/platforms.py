@@ -1,20 +1,8 @@
 """What differs between Windows and the rest."""
 
-import re
 import secrets
-import shlex
-import sys
 import tempfile
 from pathlib import Path
-
-
-def quoted(argument: object) -> str:
-    """As it must be typed in this system's shell."""
-    text = str(argument)
-    if sys.platform != "win32":
-        return shlex.quote(text)
-    # Double quotes work in cmd and in PowerShell, and no path can hold one.
-    return text if re.fullmatch(r"[\w.:\\/-]+", text) else f'"{text}"'
 
 
 def probe_writable(folder: Path) -> None:
@@ -28,5 +16,5 @@ def probe_writable(folder: Path) -> None:
 
 
 def scratch_folder() -> "tempfile.TemporaryDirectory[str]":
-    """Windows can't delete a file that a failed reader holds, which must not hide its error."""
+    """Make a temporary folder. If Windows can't delete it, that must not hide a real error."""
     return tempfile.TemporaryDirectory(ignore_cleanup_errors=True)

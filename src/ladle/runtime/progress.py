@@ -9,25 +9,18 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from ladle.locales import Message
 from ladle.runtime.signals import stop_if_cancelled
 
-FIRST_LINE_SECONDS, LINE_SECONDS = 2.0, 10.0
-
-
-class Progress(NamedTuple):
-    """`done` of at most `total` sweeps. `log_joint` is there when it has just been computed."""
-
-    stage: str
-    done: int
-    total: int
-    log_joint: float | None = None
+FIRST_LINE_SECONDS = 2.0  # quicker work needs no line in a log
+LINE_SECONDS = 10.0  # between later lines, so that a log stays short
 
 
 class Event(NamedTuple):
     """An activity `began`, `advanced` or `ended`; the chain `swept`; or there is a `note`."""
 
     kind: Literal["began", "advanced", "ended", "swept", "note"]
-    name: str  # of the activity or the phase, or the text of the note
+    stage: str  # the name of the activity or the phase, or the text of the note
     done: int = 0
     total: int | None = None
     unit: str = ""
@@ -35,10 +28,9 @@ class Event(NamedTuple):
 
     def __str__(self) -> str:
         of_total = f" of {self.total:,}" if self.total else ""
-        return f"{self.name}: {self.done:,}{of_total} {self.unit}" if self.done else self.name
+        return f"{self.stage}: {self.done:,}{of_total} {self.unit}" if self.done else self.stage
 
 
-Watcher = Callable[[Progress], None]
 Listener = Callable[[Event], None]
 
 
@@ -53,7 +45,7 @@ _current: ContextVar[_Activity | None] = ContextVar("current", default=None)
 
 @contextmanager
 def listening(listener: Listener) -> Iterator[None]:
-    """Within it, `listener` gets the events of this thread's work."""
+    """Pass the events of this thread's work in the block to `listener`."""
     token = _listeners.set((*_listeners.get(), listener))
     try:
         yield
@@ -89,13 +81,13 @@ def advance(n_done: int, unit: str) -> None:
         _send(current.latest)
 
 
-def swept(progress: Progress) -> None:
+def swept(stage: str, done: int, total: int, log_joint: float | None = None) -> None:
+    """Report `done` of at most `total` sweeps, with the log joint if it has just been computed."""
     if not _current.get():
-        stage, done, total, log_joint = progress
         _send(Event("swept", stage, done, total, "sweeps", log_joint))
 
 
-def note(text: str) -> None:
+def note(text: Message) -> None:
     _send(Event("note", text))
 
 
@@ -109,7 +101,7 @@ class LineWriter:
 
     def __call__(self, event: Event) -> None:
         if event.kind == "note":
-            self._write(event.name)
+            self._write(event.stage)
             return
         self._latest = event
         if event.kind == "began":
@@ -126,7 +118,7 @@ class LineWriter:
     def _write_sweeps(self, event: Event, total: int) -> None:
         if (tenths := 10 * event.done // total) <= self._tenths:
             return
-        self._tenths, line = tenths, f"{event.name}: sweep {event.done:,} of {total:,}"
+        self._tenths, line = tenths, f"{event.stage}: sweep {event.done:,} of {total:,}"
         if event.log_joint is not None:
             line += f", log joint {event.log_joint:,.0f}"
         pace = (time.monotonic() - self._began) / max(1, event.done - self._first_sweep.done)
@@ -141,12 +133,12 @@ class LineWriter:
 
 
 @contextmanager
-def shown(verbose: bool | Watcher) -> Iterator[None]:
-    """For `verbose` in Python. True prints lines, and a function gets the sweeps' `Progress`."""
+def shown(verbose: bool | Listener) -> Iterator[None]:
+    """Show progress for `verbose`: True prints lines, and a function gets the sweeps' events."""
 
     def pass_on(event: Event) -> None:
         if callable(verbose) and event.kind == "swept":
-            verbose(Progress(event.name, event.done, event.total or 0, event.log_joint))
+            verbose(event)
 
     with listening(LineWriter(_print) if verbose and not callable(verbose) else pass_on):
         yield

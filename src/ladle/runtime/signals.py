@@ -42,7 +42,7 @@ def as_interrupts(received: list[int]) -> Iterator[None]:
 
 @contextmanager
 def ending_late() -> Iterator[None]:
-    """A signal that would end the process interrupts the block first, so that it can save."""
+    """Let a signal that would end the process interrupt the block first, so it can save."""
     received: list[int] = []
     try:
         with as_interrupts(received):
@@ -58,7 +58,7 @@ class Cancelled(KeyboardInterrupt):
 
 @contextmanager
 def cancelled_by(request: threading.Event | None) -> Iterator[None]:
-    """Once another thread sets `request`, this thread's work stops at its next safe point."""
+    """Stop this thread's work at its next safe point, once another thread sets `request`."""
     token = _request.set(request)
     try:
         yield

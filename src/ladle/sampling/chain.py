@@ -7,11 +7,12 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ladle.core.options import Sampler, check_seed
 from ladle.core.priors import Alpha, Eta
 from ladle.core.tallies import Floats
 from ladle.core.tokens import Tokens
 from ladle.errors import LadleError, whole_number
+from ladle.locales import option, say
+from ladle.options.fitting import Sampler, check_seed
 from ladle.runtime.memory import pieces
 from ladle.runtime.signals import uninterrupted
 from ladle.sampling.engine import ThreadEngine
@@ -39,6 +40,11 @@ class Chain:
         Threads; -1 is one per core.
     assignments, n_sweeps
         The state to go on from, in place of a random start.
+
+    Examples
+    --------
+    >>> ladle.Chain(corpus, 3).sweep(10).n_sweeps
+    10
     """
 
     def __init__(
@@ -67,7 +73,7 @@ class Chain:
             check_seed(seed),
             ThreadEngine(n_jobs),
             None if assignments is None else _checked(assignments, corpus, plan.n_topics),
-            whole_number(n_sweeps, "n_sweeps", 0),
+            whole_number(n_sweeps, option("n_sweeps"), 0),
         )
 
     @property
@@ -110,15 +116,36 @@ class Chain:
             return self._chain.assignments(np.int32)
 
     def sweep(self, n: int = 1) -> "Chain":
-        """Draw every token's topic anew, `n` times. Ctrl-C stops between sweeps."""
-        end = whole_number(n, "The number of sweeps", 0) + self.n_sweeps
+        """Draw every token's topic anew, `n` times. Ctrl-C stops between sweeps.
+
+        Returns
+        -------
+        This chain.
+
+        Examples
+        --------
+        >>> len(ladle.Chain(corpus, 3).sweep().assignments)
+        2160
+        """
+        end = whole_number(n, say("The number of sweeps"), 0) + self.n_sweeps
         while self.n_sweeps < end:
             with self._lock, uninterrupted():
                 self._chain.advance(end)
         return self
 
     def log_joint(self) -> float:
-        """log p(w, z | alpha, eta), constants included."""
+        """Score the present state.
+
+        Returns
+        -------
+        log p(w, z | alpha, eta), constants included.
+
+        Examples
+        --------
+        >>> chain = ladle.Chain(corpus, 3)
+        >>> chain.log_joint() < chain.sweep(10).log_joint()
+        True
+        """
         with self._lock:
             return self._chain.log_joint(self._chain.tally())
 
@@ -143,7 +170,8 @@ def _checked(given: ArrayLike, corpus: Tokens, n_topics: int) -> NDArray[Any]:
         or any(part.min() < 0 or part.max() >= n_topics for _, part in pieces(assignments))
     ):
         raise LadleError(
-            f"assignments must be {len(corpus.words):,} whole numbers, "
-            f"one per token, from 0 to {n_topics - 1}."
+            "assignments must be {n_tokens:,} whole numbers, one per token, from 0 to {last}.",
+            n_tokens=len(corpus.words),
+            last=n_topics - 1,
         )
     return assignments

@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from ladle.core.priors import Alpha, Eta
 from ladle.core.tallies import Histogram
+from ladle.locales import say
 from ladle.runtime.memory import require_memory
 from ladle.runtime.threads import count_threads
 from ladle.sampling.layouts import Assignments, layout_for
@@ -39,7 +40,7 @@ class Engine(ABC):
 
     @abstractmethod
     def sweep(self, keys: NDArray[np.int64]) -> None:
-        """One sweep for each key."""
+        """Run one sweep for each key."""
 
     @abstractmethod
     def _on_groups(
@@ -64,21 +65,21 @@ class Engine(ABC):
     def join(
         self, parts: Iterable[NDArray[Any]], shape: tuple[int, ...], dtype: DTypeLike
     ) -> NDArray[Any]:
-        """One array from each shard's part of it."""
+        """Join one array from each shard's part of it."""
 
     @abstractmethod
     def close(self) -> None:
         """Let go of the shards. The engine can then be started again."""
 
     def could_grow(self) -> bool:
-        """Whether a new engine would have more workers."""
+        """Tell whether a new engine would have more workers."""
         return False
 
     def set_priors(self, alpha: Alpha, eta: Eta) -> None:
         self._on_groups(ShardGroup.set_priors, alpha, eta)
 
     def tally(self, by_word: bool) -> list[tuple[Histogram, Histogram]]:
-        """The histograms of each shard's and block's counts."""
+        """Return the histograms of each shard's and block's counts."""
         return [pair for group in self._on_groups(ShardGroup.tally, by_word) for pair in group]
 
     def accumulate(self, dtype: DTypeLike) -> None:
@@ -89,7 +90,7 @@ class Engine(ABC):
         self._on_holder(ShardGroup.set_sums, index, documents, words)
 
     def document_sums(self, shard: int) -> Sums:
-        """Before any state is summed, the counts of the present one."""
+        """Return the summed counts, or the present state's if none is summed yet."""
         return self._on_holder(ShardGroup.document_sums, shard)
 
     def document_counts(self, shard: int) -> Sums:
@@ -117,8 +118,8 @@ class ThreadEngine(Engine):
         in_flight = min(self.n_threads, plan.partitions) * int(np.diff(plan.first_tokens).max())
         require_memory(
             layout_for(plan).n_bytes() + max(16 * in_flight, spare_bytes),
-            f"Training {plan.n_topics:,} topics on this corpus",
-            "Use fewer topics, documents or words, or a cluster.",
+            say("Training {n_topics:,} topics on this corpus", n_topics=plan.n_topics),
+            say("Use fewer topics, documents or words, or a cluster."),
         )
         self.group = group = ShardGroup(plan, range(plan.partitions), self.n_threads)
         group.totals += sum(group.each(lambda index: group.add_shard(index, source(index))))

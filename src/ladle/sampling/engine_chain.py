@@ -75,10 +75,7 @@ class EngineChain:
         self.set_priors(self.alpha, self.eta)
 
     def set_document_alpha(self, alpha: NDArray[np.float32]) -> None:
-        """Documents x topics, in place of `alpha`. The values must come from `shortened`.
-
-        A value may be zero only where its document has no token in that topic.
-        """
+        """Use an alpha for each document and topic. The values must come from `shortened`."""
         if self._factors is not None:
             alpha = shortened(np.multiply(alpha, self._factors, dtype=np.float64))
         self._document_alpha = alpha
@@ -87,11 +84,11 @@ class EngineChain:
             self._engine.set_document_alpha(shard, bits.astype(np.uint16))
 
     def document_counts(self) -> Sums:
-        """Documents x topics, in the present state."""
+        """Count documents x topics in the present state."""
         return np.concatenate(list(map(self._engine.document_counts, range(self.plan.partitions))))
 
     def learn_priors(self, tally: Tally, trust: float) -> None:
-        """`trust` is as in `priors.evidence`."""
+        """Update the learned priors, and shrink them by `trust`, as in `priors.evidence`."""
         alpha, eta = self.alpha.updated(tally), self.eta.updated(tally)
         self.set_priors(alpha.pulled(trust), eta.pulled(trust))
 
@@ -138,7 +135,7 @@ class EngineChain:
         self._engine.accumulate(self._sum_type)
 
     def sums(self) -> tuple[Sums, Sums]:
-        """Document and word counts by topic: summed over the averaged states, or else present."""
+        """Return document and word counts by topic: summed over states, or else the present."""
         n_topics, dtype = self.plan.n_topics, self._sum_type
         words = np.empty((len(self.plan.row_of), n_topics), dtype)
         for index, rows in enumerate(self.plan.block_words):

@@ -49,14 +49,14 @@ class Layout(ABC):
 
     @abstractmethod
     def block(self, index: int) -> Any:
-        """A block with its pseudo-counts, and no tokens counted yet."""
+        """Return a block with its pseudo-counts, and no tokens counted yet."""
 
     @abstractmethod
     def tally_shard(self, shard: Any) -> Histogram: ...
 
     @abstractmethod
     def entries(self, block: Any) -> tuple[Offsets, Offsets]:
-        """The row and the value of every non-zero count."""
+        """Return the row and the value of every non-zero count."""
 
     @abstractmethod
     def add_shard(self, shard: Any, sums: NDArray[Any]) -> None: ...
@@ -66,14 +66,14 @@ class Layout(ABC):
 
     @abstractmethod
     def n_bytes(self) -> int:
-        """The size of all shards and blocks."""
+        """Return the size of all shards and blocks."""
 
     @abstractmethod
     def _tally_words(self, block: Any, n_tokens: int) -> Histogram:
-        """In any columns."""
+        """Make the histogram of a block's counts, in whichever columns they lie."""
 
     def with_alpha(self, shard: Any, alpha: NDArray[np.uint16]) -> Any:
-        """The shard with an alpha for each of its documents, as short floats."""
+        """Return the shard with an alpha for each of its documents, as short floats."""
         table = aligned(len(alpha) * self.plan.stride, np.uint16)
         table.reshape(-1, self.plan.stride)[:, : self.plan.n_topics] = alpha
         return shard._replace(alpha=table)
@@ -111,7 +111,7 @@ class DenseLayout(Layout):
         self.token_type, self.document_type, self.word_type = map(np.dtype, types)
 
     def _fits_narrow_types(self) -> bool:
-        """Whether they hold every value exactly. Both sets of types give the same draws."""
+        """Tell whether they hold every value exactly. Both sets of types give the same draws."""
         plan = self.plan
         document_bits = int(np.diff(plan.first_documents).max()).bit_length()
         return bool(
@@ -145,7 +145,7 @@ class DenseLayout(Layout):
     def renumbered(
         self, shard: dense.Shard, into: Assignments, n_documents: int, totals: Integers
     ) -> dense.Shard:
-        """The shard with topic k as `into[k]`, and not yet counted except in `totals`."""
+        """Return the shard with topic k as `into[k]`, and not yet counted except in `totals`."""
         dense.renumber(shard.topics, into, totals)
         return shard._replace(counts=aligned(n_documents * self.plan.stride, self.document_type))
 
@@ -155,7 +155,7 @@ class DenseLayout(Layout):
     def _cells(
         self, words: Words, offsets: Offsets
     ) -> Iterator[tuple[Words, Offsets, NDArray[np.uint8]]]:
-        """For each block: its tokens' places and documents, group by group, and the group sizes."""
+        """Lay out each block: its tokens' places and documents by group, and the group sizes."""
         order, cuts = self._split(words, offsets)
         # With one token in each group, such a document would leave over half of the lanes idle.
         has_own_groups = np.diff(offsets) >= max(_LONG_DOCUMENT, 2 * len(words) / LANES)
@@ -220,7 +220,7 @@ class SparseLayout(Layout):
         self.count_type = np.dtype(np.uint32 if self._fits_narrow_types() else np.int64)
 
     def _fits_narrow_types(self) -> bool:
-        """Whether every count fits beside its topic. Both types give the same draws."""
+        """Tell whether every count fits beside its topic. Both types give the same draws."""
         return bool(max(self.plan.longest_document, self.plan.masses.max()) < 2**16)
 
     def shard(self, words: Words, offsets: Offsets, topics: Assignments) -> sparse.Shard:
@@ -250,7 +250,7 @@ class SparseLayout(Layout):
         return np.concatenate([places for places, _, _ in self._cells(words, offsets)])
 
     def _cells(self, words: Words, offsets: Offsets) -> Iterator[tuple[Words, Words, Words]]:
-        """For each block: its tokens' places, the documents visited, and where each visit ends."""
+        """Lay out each block: its tokens' places, the documents visited, and each visit's end."""
         order, cuts = self._split(words, offsets)
         for starts, ends in pairwise(cuts):
             documents = np.flatnonzero(ends > starts).astype(np.int32)

@@ -35,19 +35,19 @@ class MergingChain(EngineChain):
         assignments: Assignments | None = None,
         keywords: Keywords = NO_KEYWORDS,
     ) -> None:
-        """Topics with `keywords` must be the first, and keep their numbers in every move."""
+        """Start a chain. Topics with `keywords` must be the first, and keep their numbers."""
         engine = ThreadEngine(n_threads)
         plan = make_plan(corpus, len(alpha), "dense", keywords=keywords)
         super().__init__(corpus, plan, alpha, eta, seed, engine, assignments)
         self._group = engine.group
 
     def merge(self, into: NDArray[np.integer]) -> None:
-        """Topic k becomes `into[k]`; those numbers run from 0 with no gap. Alphas add."""
+        """Renumber topic k as `into[k]`, which runs from 0 with no gap. Their alphas add."""
         alpha = replace(self.alpha, values=np.bincount(into, self.alpha.values).astype(float))
         self._renumber(into, alpha)
 
     def drop(self, kept: NDArray[np.bool_]) -> None:
-        """The tokens of the other topics are drawn anew among those that are kept."""
+        """Keep only these topics. The tokens of the others are drawn anew among them."""
         group, key = self._group, random_key(self.seed, f"drop {self.n_sweeps}")
         alpha, inverse = self._padded(self.alpha.values), self._padded(kept / self._topic_masses())
 
@@ -63,7 +63,7 @@ class MergingChain(EngineChain):
         self._renumber(into, replace(self.alpha, values=self.alpha.values[kept]))
 
     def drop_losses(self) -> tuple[Floats, Floats]:
-        """How much worse the tokens predict one another without each topic, in log probability.
+        """Measure how much worse tokens predict one another without each topic, in log terms.
 
         Also, topics x topics, how many of each one's tokens would be drawn to each other one.
         """
@@ -96,7 +96,7 @@ class MergingChain(EngineChain):
         self.set_priors(alpha, self.eta)
 
     def merge_gains(self, tally: Tally) -> Floats:
-        """Topics x topics: the exact change in the log joint if the two became one."""
+        """Return, for each pair of topics, the exact change in the log joint if they merged."""
         group, alpha, n_topics = self._group, self.alpha.values, self.plan.n_topics
         (eta,) = self.eta.of(slice(1))
         of_words = _rising(np.arange(self.plan.masses.max() + 1), eta)

@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from ladle._kernels.lanes import LANES
 from ladle.core.keywords import NO_KEYWORDS, Keywords, PseudoCounts
-from ladle.core.options import (
+from ladle.core.tokens import Tokens
+from ladle.errors import LadleError
+from ladle.options.fitting import (
     Sampler,
     check_partitions,
     check_sampler,
     check_topics,
 )
-from ladle.core.tokens import Tokens
-from ladle.errors import LadleError
 
 MAX_SHARD_TOKENS = 2**31 - 64
 _MOST_AUTO_PARTITIONS = 32
@@ -46,7 +46,7 @@ class Plan:
         return self.frequencies + self.pseudo.by_word(len(self.frequencies))
 
     def pseudo_in(self, block: int) -> PseudoCounts:
-        """A block's pseudo-counts, with rows in place of words."""
+        """Return a block's pseudo-counts, with rows in place of words."""
         words, topics, counts = (
             part[self.block_of[self.pseudo.words] == block] for part in self.pseudo
         )
@@ -94,8 +94,8 @@ def make_plan(
     masses = frequencies + pseudo.by_word(len(frequencies))
     if max(np.diff(first_tokens).max(), masses.max()) > MAX_SHARD_TOKENS:
         raise LadleError(
-            "A partition, like a single word, can have at most 2.1 billion tokens. "
-            "Use more partitions, remove the commonest words, or lower keyword_weight."
+            "A partition, like a single word, can have at most 2.1 billion tokens. Use more "
+            "partitions, remove the commonest words, or lower {option[keyword_weight]}."
         )
 
     block_words = _deal_words(frequencies, partitions)
@@ -117,7 +117,7 @@ def make_plan(
 
 
 def choose_partitions(n_documents: int, frequencies: NDArray[np.int64]) -> int:
-    """The largest power of two that gives each cell enough tokens and different words."""
+    """Return the largest power of two that gives each cell enough tokens and different words."""
     n_tokens = int(frequencies.sum())
     most = min(
         _MOST_AUTO_PARTITIONS,
@@ -129,13 +129,13 @@ def choose_partitions(n_documents: int, frequencies: NDArray[np.int64]) -> int:
 
 
 def _choose_sampler(n_topics: int, frequencies: NDArray[np.int64]) -> Sampler:
-    """Dense costs grow with K, and sparse ones with the frequency of a typical token's word."""
+    """Choose the quicker kernel. Dense costs grow with K, sparse ones with word frequency."""
     typical = np.exp(np.average(np.log(np.maximum(frequencies, 1)), weights=frequencies))
     return "dense" if n_topics <= np.clip(11 * np.sqrt(typical), 280, 512) else "sparse"
 
 
 def _deal_words(frequencies: NDArray[np.int64], n_blocks: int) -> list[NDArray[np.int64]]:
-    """Blocks of nearly equal token mass."""
+    """Deal the words into blocks of nearly equal token mass."""
     ranked = np.argsort(-frequencies, kind="stable")
     rounds, seats = np.divmod(np.arange(len(ranked)), n_blocks)
     blocks = np.where(rounds % 2, n_blocks - 1 - seats, seats)

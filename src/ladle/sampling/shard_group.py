@@ -112,7 +112,7 @@ class ShardGroup:
             block.eta[:] = eta.of(self.plan.block_words[index])
 
     def set_document_alpha(self, index: int, alpha: NDArray[np.uint16]) -> None:
-        """Every shard must have one before the next sweep, since a job has one type of shard."""
+        """Give a shard its documents' alphas. All must have theirs before the next sweep."""
         self.shards[index] = self.layout.with_alpha(self.shards[index], alpha)
         self._job = None
         self._places.pop(("shard", index), None)
@@ -154,7 +154,7 @@ class ShardGroup:
         return Job(np.array(cells), len(self.indices), unset, unset, pending, *shards, *blocks)
 
     def _addresses(self, kind: str, parts: dict[int, Any]) -> tuple[Any, NDArray[np.int64]]:
-        """One of the parts, and a row for each. A worker asks at every turn, so rows are kept."""
+        """Return one of the parts, and a row of addresses for each. The rows are cached."""
         for index, arrays in parts.items():
             if (kind, index) not in self._places:
                 self._places[kind, index] = [n for a in arrays for n in (a.ctypes.data, len(a))]
@@ -185,7 +185,7 @@ class ShardGroup:
         self._sums[index] = np.array(documents, order="C"), np.array(words, order="C")
 
     def document_sums(self, index: int) -> Sums:
-        """Before any state is summed, the counts of the present one."""
+        """Return the summed counts, or the present state's if none is summed yet."""
         if index in self._sums:
             return self._sums[index][0]
         return self.document_counts(index)

@@ -23,7 +23,7 @@ class WriteError(LadleError, OSError):
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is complete and on the disk."""
+    """Yield a file that takes the place of `path` once it is complete and on the disk."""
     target = Path(path).expanduser()
     draft = None
     try:
@@ -46,7 +46,9 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     except WriteError:
         raise
     except OSError as error:
-        raise WriteError(f"{path} can't be written: {error.strerror or error}.") from None
+        raise WriteError(
+            "{path} can't be written: {error}.", path=path, error=error.strerror or error
+        ) from None
     finally:
         if draft is not None:
             with suppress(OSError):
@@ -54,7 +56,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 
 
 def is_stream(path: Path) -> bool:
-    """A pipe or a device, which can't be replaced."""
+    """Tell whether a path is a pipe or a device, which can't be replaced."""
     return path.exists() and not path.is_file()
 
 
@@ -62,8 +64,10 @@ def _kept_aside(draft: Path, target: Path) -> WriteError:
     names = (target.with_stem(f"{target.stem}-new{n if n > 1 else ''}") for n in count(1))
     kept = draft.rename(next(name for name in names if not name.exists()))
     error = WriteError(
-        f"{target} can't be replaced; is it open in another program, such as Excel? "
-        f"The new one is kept as {kept}."
+        "{target} can't be replaced; is it open in another program, such as Excel? The new one is "
+        "kept as {kept}.",
+        target=target,
+        kept=kept,
     )
     error.kept = kept
     return error
@@ -88,7 +92,9 @@ def writable(folder: Path) -> Iterator[None]:
             probe_writable(folder)
         except OSError as error:
             raise LadleError(
-                f"The folder {folder} can't be written: {error.strerror}. Choose another."
+                "The folder {folder} can't be written: {strerror}. Choose another.",
+                folder=folder,
+                strerror=error.strerror,
             ) from None
         yield
     except BaseException:

@@ -26,15 +26,19 @@ class Checkpoint:
         if given is None:
             return None
         if not isinstance(given, str | os.PathLike | Checkpoint):
-            raise LadleError(f"checkpoint must be the path of a file, not {given!r}.")
+            raise LadleError("checkpoint must be the path of a file, not {given!r}.", given=given)
         checkpoint = given if isinstance(given, Checkpoint) else cls(Path(given).expanduser())
         if checkpoint.path.is_dir():
-            raise LadleError(f"The checkpoint {checkpoint.path} is a folder. Name a file.")
+            raise LadleError(
+                "The checkpoint {path} is a folder. Name a file.", path=checkpoint.path
+            )
         try:
             probe_writable(checkpoint.path.parent)
         except OSError as error:
             raise LadleError(
-                f"The checkpoint {checkpoint.path} can't be written: {error.strerror}."
+                "The checkpoint {path} can't be written: {strerror}.",
+                path=checkpoint.path,
+                strerror=error.strerror,
             ) from None
         return checkpoint
 

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from ladle.locales import say
 from ladle.runtime.memory import pieces, require_memory, spooled
 from ladle.storage import metadata
 
@@ -21,7 +22,7 @@ _JSON_GROWTH = 10  # about how many bytes of Python objects a byte of JSON becom
 
 
 def write(file: BinaryIO, manifest: dict[str, Any], members: Mapping[str, Any]) -> None:
-    """Members named *.npy are arrays, *.arrow are DataFrames, and the rest are JSON."""
+    """Write a container. Members named *.npy are arrays, *.arrow tables, and the rest JSON."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
 
         def add(name: str, chunks: Iterable[Any]) -> str:
@@ -68,14 +69,16 @@ class Container:
 
     def _require_room(self, name: str, growth: int) -> None:
         size = self._archive.getinfo(name).file_size
-        require_memory(size * growth, "Opening this model", "Open it on a larger machine.")
+        require_memory(
+            size * growth, say("Opening this model"), say("Open it on a larger machine.")
+        )
 
     def _verify(self, name: str, digest: Any) -> None:
         if digest.hexdigest() != self.manifest["sha256"][name]:
             raise ValueError(f"{name} doesn't match its checksum")
 
     def records(self) -> dict[str, Any]:
-        """Every member but the arrays, by name."""
+        """Read every member but the arrays, by name."""
         found = {}
         for name in self.manifest["sha256"]:
             if not name.endswith(".npy"):
@@ -88,7 +91,7 @@ class Container:
     def array(
         self, name: str, dtypes: str, shape: tuple[int, ...], spool: bool = False
     ) -> NDArray[Any]:
-        """An array of this shape, and one of these types. With `spool` it stays on disk."""
+        """Yield an array of this shape, and one of these types. With `spool` it stays on disk."""
         with self._archive.open(name) as member:
             header = member.read(10)
             header += member.read(int.from_bytes(header[8:], "little"))

@@ -1,23 +1,22 @@
 """MALLET's Gibbs state, in and out."""
 
 import gzip
-import warnings
 from array import array
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from ladle.core.options import FitOptions
 from ladle.core.priors import Alpha, Eta
 from ladle.corpus import Corpus
-from ladle.errors import LadleError, LadleWarning
+from ladle.errors import LadleError, warn
+from ladle.locales.spelling import quoted
 from ladle.model import Model, Run
 from ladle.model.history import NO_HISTORY, Stage
+from ladle.options.fitting import FitOptions
 from ladle.readers.decoding import TextFile
 from ladle.readers.formats.archives import unpack_gzip
-from ladle.runtime.platforms import quoted, scratch_folder
+from ladle.runtime.platforms import scratch_folder
 from ladle.runtime.progress import activity
 from ladle.storage.atomic import replacing
 from ladle.text.cells import well_formed
@@ -29,9 +28,9 @@ _MOST_EMPTY = 1_000_000  # documents in a row; more is taken for a damaged numbe
 
 @activity("Reading the state")
 def read_state(path: Path, seed: int, encoding: str | None = None) -> StartingPoint:
-    """A finished run of no sweeps, at MALLET's assignments and priors."""
+    """Read a state as a finished run of no sweeps, at MALLET's assignments and priors."""
     if not path.is_file():
-        raise LadleError(f"There is no file {path}.")
+        raise LadleError("There is no file {path}.", path=path)
     with scratch_folder() as scratch, path.open("rb") as file:
         plain = path
         if file.read(2) == b"\x1f\x8b":
@@ -54,7 +53,7 @@ def read_state(path: Path, seed: int, encoding: str | None = None) -> StartingPo
     )
     return StartingPoint(
         corpus,
-        replace(recipe.settings, steadies_small_corpora=False),
+        recipe.settings,
         Run(0, 0, 0, False),
         Alpha.checked(alpha, len(alpha), is_learned),
         Eta.checked(eta, len(corpus.vocabulary), is_learned),
@@ -72,8 +71,9 @@ def _priors(lines: Iterator[tuple[int, str]], path: Path) -> tuple[list[float], 
     except ValueError:
         pass
     raise LadleError(
-        f"{path} is not a MALLET state: it must start with the lines #doc, #alpha and #beta. "
-        "MALLET writes one with --output-state."
+        "{path} is not a MALLET state: it must start with the lines #doc, #alpha and #beta. "
+        "MALLET writes one with --output-state.",
+        path=path,
     )
 
 
@@ -100,13 +100,16 @@ def _tokens(
             words.append(int(index))
         except (ValueError, OverflowError) as error:
             raise LadleError(
-                f"{path}, line {number}: expected doc, source, pos, typeindex, "
-                f"type and topic ({error})."
+                "{path}, line {number}: expected doc, source, pos, typeindex, type and topic "
+                "({error}).",
+                path=path,
+                number=number,
+                error=error,
             ) from None
         topics.append(int(topic))
         lengths[-1] += 1
     if not words:
-        raise LadleError(f"{path} holds no tokens.")
+        raise LadleError("{path} holds no tokens.", path=path)
     indices, ids = np.unique(words, return_inverse=True)
     named = [f"{row}" if source in ("NA", "") else source for row, source in enumerate(sources)]
     has_names = any(source not in ("NA", "") for source in sources)
@@ -118,16 +121,13 @@ def _tokens(
 
 def write_state(model: Model, state: Path, texts: Path) -> list[str]:
     """Write the state and its input; return the commands that use them."""
-    documents = model.require_documents("a MALLET state")
+    documents = model.require_documents()
     if (eta := model.eta.number) is None:
         raise LadleError("MALLET has one eta for all words, and this model has one for each.")
     if model.keywords:
-        warnings.warn(
-            "MALLET has no keywords, so there these topics can drift.", LadleWarning, stacklevel=4
-        )
+        warn("MALLET has no keywords, so there these topics can drift.")
     if model.prior:
-        message = "MALLET has no prior for each document, so there these topics can drift."
-        warnings.warn(message, LadleWarning, stacklevel=4)
+        warn("MALLET has no prior for each document, so there these topics can drift.")
     corpus, spellings = documents.corpus, _spellings(model)
     types = Numbering()  # MALLET numbers words as it first meets them
     with (
@@ -158,7 +158,7 @@ def write_state(model: Model, state: Path, texts: Path) -> list[str]:
 
 
 def _spellings(model: Model) -> list[str]:
-    """Each word without spaces, which MALLET splits at, and unlike every other."""
+    """Spell each word without spaces, where MALLET splits, and unlike every other word."""
     spellings: dict[str, None] = {}
     for word in model.vocabulary:
         spelling = "_".join(word.split()) or "_"

@@ -10,14 +10,16 @@ from msgspec.structs import asdict
 from numpy.typing import NDArray
 
 from ladle.core.keywords import Keywords
-from ladle.core.options import MAX_TOPICS, check_seed
 from ladle.core.priors import Alpha, Eta
 from ladle.corpus import Corpus
 from ladle.corpus.corpus import word_index
 from ladle.model import Documents, Model, Run, Settings, Subtopics
 from ladle.model.history import History, Refinement, Stage
 from ladle.model.schedule import is_on_schedule
+from ladle.options.fitting import MAX_REFITS, MAX_STARTS, MAX_TOPICS, check_seed
+from ladle.options.text import Tokenizer
 from ladle.readers.facts import Summary
+from ladle.readers.ingested import Ingested
 from ladle.readers.stored_texts import MOST_CHARACTERS, Block, Texts
 from ladle.runtime.memory import pieces
 from ladle.storage.migrations import Records
@@ -31,7 +33,7 @@ from ladle.storage.records import (
     StepsRecord,
     SubtopicsRecord,
 )
-from ladle.text.cutting import LONGEST_WORD, STEPS_VERSION, Tokenizer
+from ladle.text.cutting import LONGEST_WORD, STEPS_VERSION
 from ladle.text.lemmas import require_lemmas
 from ladle.text.negations import NEGATIONS
 from ladle.text.sequences import phrase_of
@@ -132,7 +134,6 @@ def model_from(records: Records, array: ArrayReader, tokenizer: Tokenizer | None
             tuple(Stage(**asdict(stage)) for stage in history.stages),
             tuple(Refinement(**asdict(done)) for done in history.refinements),
             history.columns,
-            history.began_from_model,
         ),
     )
     _check(model)
@@ -177,9 +178,15 @@ def _check(model: Model) -> None:
     _require(is_on_schedule(model.run, model.settings), "the record of the run")
     _require(model.word_sums.min() >= 0 and 0 < model.word_sums.max() < 2**62, "the word counts")
     _require(all(0 <= topic < model.n_topics for topic in model.names), "the topics' names")
-    for start in (*model.run.start_words, *model.run.refit_words):
-        largest = max((max(words, default=0) for words in start), default=0)
-        _require(0 < len(start) <= MAX_TOPICS and largest < len(model.vocabulary), "the starts")
+    _require(0 <= model.run.plan.n_starts <= MAX_STARTS, "the plan of the start")
+    if others := model.run.other_fits:
+        ids = [word for fit in others.top_words for words in fit for word in words]
+        _require(
+            0 < len(others.top_words) <= MAX_REFITS
+            and all(0 < len(fit) <= MAX_TOPICS for fit in others.top_words)
+            and 0 <= min(ids, default=0) <= max(ids, default=0) < len(model.vocabulary),
+            "the other fits",
+        )
     _check_keywords(model.keywords, model.n_topics, len(model.vocabulary))
     for done in model.history.refinements:
         touched = {*(topic for group in done.merged for topic in group), *dict(done.split)}
@@ -213,16 +220,18 @@ def _documents(records: Records, array: ArrayReader, model: Model) -> Documents:
     rows = msgspec.convert(records["documents.json"], DocumentsRecord)
     _require(len(set(map(type, rows.ids))) == 1, "the ids")
     offsets = array("offsets.npy", "<i8", (len(rows.ids) + 1,))
-    corpus = Corpus(
-        array("words.npy", "<i4", (int(offsets[-1]),)),
-        offsets,
-        model.vocabulary,
-        rows.ids,
-        records["metadata.arrow"],
-        excerpts=rows.excerpts,
-        texts=_texts(rows, array),
-        steps=model.steps,
-        facts=rows.facts,
+    corpus = Corpus.of(
+        Ingested(
+            array("words.npy", "<i4", (int(offsets[-1]),)),
+            offsets,
+            model.vocabulary,
+            rows.ids,
+            records["metadata.arrow"],
+            excerpts=rows.excerpts,
+            texts=_texts(rows, array),
+            steps=model.steps,
+            facts=rows.facts,
+        )
     )
     copied = (row for cells in (rows.facts.copies or {}).values() for row, _ in cells)
     _require(max(copied, default=0) < len(corpus), "the metadata of copies")

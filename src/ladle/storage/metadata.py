@@ -11,12 +11,14 @@ import pandas as pd
 import pyarrow
 
 _MARK = b"ladle"  # in the schema's metadata: each column's name, and how it is kept
-_TYPED, _OBJECTS, _AS_JSON = "typed", "objects", "json"
+_TYPED = "typed"
+_OBJECTS = "objects"
+_AS_JSON = "json"
 _TYPED_OBJECTS = ("string", "bytes", "date", "time")
 
 
 def encode(frame: pd.DataFrame) -> Any:
-    """Fields are numbered, since a column's name need not be text that Arrow takes."""
+    """Encode a table with numbered fields, since Arrow may refuse a column's name."""
     columns, marks = {}, {}
     for place, name in enumerate(frame):
         columns[str(place)], marks[str(place)] = _storable(frame[name])
@@ -41,7 +43,7 @@ def _storable(column: "pd.Series[Any]") -> tuple["pd.Series[Any]", str]:
 
 
 def _plain(value: Any) -> Any:
-    """Numbers, strings, truth values and lists of them stay; anything else becomes its text."""
+    """Keep numbers, strings, truth values and lists of them; turn anything else into text."""
     if value is None or value is pd.NA or value is pd.NaT:
         return None
     if isinstance(value, np.number | np.bool_):

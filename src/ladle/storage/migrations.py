@@ -55,7 +55,7 @@ def _from_version_1(records: Records, file_name: str | None) -> None:
 
 
 def _sources(ids: list[Any]) -> list[str]:
-    """Passages were ID#1, ID#2 and so on, in a row. Any other id is a whole document's."""
+    """Find passages' sources. Passages were ID#1, ID#2 and so on, in a row."""
     sources = list(map(str, ids))
     for first, given in enumerate(map(str, ids)):
         source, end = given.removesuffix("#1"), first + 1
@@ -109,9 +109,9 @@ def _from_version_3(records: Records, file_name: str | None) -> None:
     _name_the_release(model, "96f7b7c")
     for stage in model["history"]["stages"]:
         stage |= {"frozen_sweeps": stage.get("frozen_sweeps", 0), "trust": None}
-    if not model["settings"]["steadies_small_corpora"]:
+    _plan_the_start(model, records.get("prior.json"))
+    if not model["settings"].pop("steadies_small_corpora"):
         model["history"]["stages"][0]["trust"] = 1.0
-    model["run"]["search"] = _search_of_version_3(model, records.get("prior.json"))
     if "parts.json" in records:
         records["parts.json"]["has_held"] = False
     if "prior.json" in records:
@@ -134,23 +134,36 @@ def _find_day_orders(covariates: list[Records], metadata: pd.DataFrame) -> None:
 
 
 def _name_the_release(model: Records, commit: str) -> None:
-    """Three releases were called 0.1.0, and a seed holds only within one."""
+    """Add the commit to 0.1.0: three releases had that number, and a seed holds in one."""
     for stage in model["history"]["stages"]:
         if stage["version"] == "0.1.0":
             stage["version"] = f"0.1.0+{commit}"
 
 
-def _search_of_version_3(model: Records, prior: Records | None) -> str | None:
-    """None where the file doesn't show which of two searches ran."""
-    if not model["run"]["start_words"]:
-        return None
-    if prior and (prior["dimensions"] or prior["codes"]):
-        return "vectors" if prior["dimensions"] else "words"
-    if model["history"]["stages"][0]["parameters"].get("keywords"):
-        return "steered"
-    if not model["settings"]["steadies_small_corpora"]:
-        return "crossed"
-    return "consensus" if model["run"]["refit_words"] else None
+def _plan_the_start(model: Records, prior: Records | None) -> None:
+    """Recover the plan of the start from what version 3 kept of its search."""
+    run = model["run"]
+    starts, refits, due = (run.pop(name) for name in ("start_words", "refit_words", "starts_due"))
+    if model["history"].pop("began_from_model"):
+        kind = "earlier"
+    elif not (starts or due):
+        kind = "random"
+    elif prior and (prior["dimensions"] or prior["codes"]):
+        kind = "vectors" if prior["dimensions"] else "words"
+    elif model["history"]["stages"][0]["parameters"].get("keywords"):
+        kind = "steered"
+    elif not model["settings"]["steadies_small_corpora"]:
+        kind = "crossed"
+    else:
+        kind = "consensus" if refits else "searched"
+    run |= {"plan": {"kind": kind, "n_starts": len(starts) or due}, "is_searching": due > 0}
+    run["other_fits"] = None
+    if refits:
+        top_words = [[words[:10] for words in refit] for refit in refits]
+        run["other_fits"] = {"source": "short refits", "top_words": top_words}
+    elif len(starts) > 1:  # the first start of k-means is the fit's own
+        top_words = starts[1:] if kind in ("vectors", "words") else starts
+        run["other_fits"] = {"source": "starts", "top_words": top_words}
 
 
 _FROM_EACH_VERSION: list[Callable[[Records, str | None], None]] = [

@@ -10,7 +10,9 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ladle.errors import LadleError
+from ladle.locales import NOTHING, say
 from ladle.model import Model
+from ladle.options.text import Tokenizer
 from ladle.runtime.memory import NoRoomError
 from ladle.runtime.progress import activity
 from ladle.storage import container, migrations
@@ -18,7 +20,6 @@ from ladle.storage.atomic import replacing
 from ladle.storage.container import Container
 from ladle.storage.members import members_of, model_from
 from ladle.storage.records import FORMAT, VERSION, NewerError
-from ladle.text.cutting import Tokenizer
 
 _GROW_WITH_DOCUMENTS = (
     "words.npy",
@@ -46,8 +47,9 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
 def require_file(path: str | os.PathLike[str]) -> Path:
     file = Path(path).expanduser()
     if not file.is_file():
-        hint = f" Did you mean {file / 'model.ladle'}?" if (file / "model.ladle").is_file() else ""
-        raise LadleError(f"There is no model file {path}.{hint}")
+        inside = file / "model.ladle"
+        hint = say(" Did you mean {path}?", path=inside) if inside.is_file() else NOTHING
+        raise LadleError("There is no model file {path}.{hint}", path=path, hint=hint)
     return file
 
 
@@ -62,20 +64,28 @@ def load(
     except NoRoomError:
         raise
     except NewerError as error:
-        raise LadleError(f"{path} can't be opened: {error}. Upgrade Ladle.") from None
+        raise LadleError(
+            "{path} can't be opened: {error}. Upgrade Ladle.", path=path, error=error
+        ) from None
     except PermissionError as error:
-        raise LadleError(f"{path} can't be opened: {error.strerror}.") from None
+        raise LadleError(
+            "{path} can't be opened: {strerror}.", path=path, strerror=error.strerror
+        ) from None
     except (_ForeignError, zipfile.BadZipFile) as error:
         raise LadleError(
-            f"{path} is not a Ladle model, or is damaged or cut short: {error}."
+            "{path} is not a Ladle model, or is damaged or cut short: {error}.",
+            path=path,
+            error=error,
         ) from None
     except _DAMAGE as error:
         raise LadleError(
-            f"{path} is damaged: {str(error)[:200]}. Use another copy, or train again."
+            "{path} is damaged: {error}. Use another copy, or train again.",
+            path=path,
+            error=str(error)[:200],
         ) from None
     if tokenizer is not None and not (model.steps and model.steps.own_tokenizer):
         raise LadleError(
-            f"{path} was not trained with a tokenizer of your own, so it can't take one."
+            "{path} was not trained with a tokenizer of your own, so it can't take one.", path=path
         )
     return model
 
@@ -84,10 +94,10 @@ def _read(
     archive: zipfile.ZipFile, file_name: str, tokenizer: Tokenizer | None, on_disk: bool
 ) -> Model:
     if container.MANIFEST not in archive.namelist():
-        raise _ForeignError("it has no manifest")
+        raise _ForeignError(say("it has no manifest"))
     stored = Container(archive)
     if stored.manifest.get("format") != FORMAT:
-        raise _ForeignError("its manifest names another format")
+        raise _ForeignError(say("its manifest names another format"))
     version = checked_version(stored.manifest["version"])
     records = stored.records()
     migrations.upgrade(records, version, file_name)
@@ -103,6 +113,8 @@ def checked_version(version: object) -> int:
         raise ValueError("something is wrong with the version")
     if version > VERSION:
         raise NewerError(
-            f"it has format version {version}, from a newer Ladle; this one reads up to {VERSION}"
+            "it has format version {version}, from a newer Ladle; this one reads up to {latest}",
+            version=version,
+            latest=VERSION,
         )
     return version

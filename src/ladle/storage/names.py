@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ladle.errors import LadleError
+from ladle.locales import say
 from ladle.model import Model
 from ladle.readers.decoding import TextFile
 from ladle.readers.formats.delimited import dialect_of
@@ -22,9 +23,9 @@ class Named(NamedTuple):
 
 
 def renamed(model: Model, names: Mapping[int, str]) -> Model:
-    """A blank name gives a topic back its default one."""
+    """Return the model with these names. A blank one gives a topic its default name."""
     if not isinstance(names, Mapping) or not all(isinstance(name, str) for name in names.values()):
-        raise LadleError('Give names as a dict from topic to text, such as {3: "Batteries"}.')
+        raise LadleError('Give names as a dict from topic to text, such as {{3: "Batteries"}}.')
     given = {model.topic(topic): well_formed(name.strip()) for topic, name in names.items()}
     return replace(
         model, names={topic: name for topic, name in (model.names | given).items() if name}
@@ -32,9 +33,9 @@ def renamed(model: Model, names: Mapping[int, str]) -> Model:
 
 
 def read_names(path: Path) -> dict[int, Named]:
-    """From a table with `topic` and `name`, such as topics.csv or the report's download."""
+    """Read a table with `topic` and `name`, such as topics.csv or the report's download."""
     if not path.is_file():
-        raise LadleError(f"There is no file of names {path}.")
+        raise LadleError("There is no file of names {path}.", path=path)
     lines = list(TextFile(path))
     for start, line in enumerate(lines[:30]):
         if "topic" in line.lower() and "name" in line.lower():
@@ -49,8 +50,13 @@ def read_names(path: Path) -> dict[int, Named]:
                     next(rows)
                     return _names(rows, header, path, start)
                 except csv.Error as error:
-                    raise LadleError(f"{path}, line {start + rows.line_num}: {error}.") from None
-    raise LadleError(f"{path} must be a CSV file with the columns topic and name.")
+                    raise LadleError(
+                        "{path}, line {line}: {error}.",
+                        path=path,
+                        line=start + rows.line_num,
+                        error=error,
+                    ) from None
+    raise LadleError("{path} must be a CSV file with the columns topic and name.", path=path)
 
 
 def _names(rows: Any, header: list[str], path: Path, skipped: int) -> dict[int, Named]:
@@ -58,16 +64,22 @@ def _names(rows: Any, header: list[str], path: Path, skipped: int) -> dict[int, 
     for row in (row for row in rows if "".join(row).strip()):
         cells = dict(zip(header, (cell.strip() for cell in row), strict=False))
         topic, name = cells.get("topic", "").removesuffix(".0"), cells.get("name", "")
-        where = f"{path}, line {skipped + rows.line_num}"
+        where = say("{path}, line {line}", path=path, line=skipped + rows.line_num)
         if not (topic.isascii() and topic.isdigit() and len(topic) < 10) or int(topic) in names:
-            raise LadleError(f"{where}: {topic[:30]!r} is not a topic's number, or is there twice.")
+            raise LadleError(
+                "{where}: {topic!r} is not a topic's number, or is there twice.",
+                where=where,
+                topic=topic[:30],
+            )
         if "".join(row[len(header) :]).strip():
-            raise LadleError(f"{where}: too many cells. A name that holds a comma needs quotes.")
+            raise LadleError(
+                "{where}: too many cells. A name that holds a comma needs quotes.", where=where
+            )
         words = _as_typed(cells.get("words") or cells.get("frequent", ""))
         names[int(topic)] = Named(_as_typed(name), words.replace(",", " ").split())
     return names
 
 
 def _as_typed(cell: str) -> str:
-    """The cell without the apostrophe that stops a spreadsheet from running it."""
+    """Return the cell without the apostrophe that stops a spreadsheet from running it."""
     return cell[1:] if as_text(cell[1:]) == cell else cell

@@ -24,11 +24,13 @@ def unpack(packed: Any) -> Model:
         migrations.upgrade(members, checked_version(packed["version"]), None)
         return model_from(members, lambda name, *_: members[name], packed["tokenizer"])
     except NewerError as error:
-        raise LadleError(f"This pickle can't be opened: {error}. Upgrade Ladle.") from None
+        raise LadleError(
+            "This pickle can't be opened: {error}. Upgrade Ladle.", error=error
+        ) from None
 
 
 def _from_objects(model: Any) -> dict[str, Any]:
-    """Version 1 pickled its dataclasses, whose fields had the names of that version's records."""
+    """Turn version 1's pickled dataclasses into its records, which have the same fields."""
     steps = dict(vars(model.steps)) if model.steps else {}
     tokenizer = steps.pop("tokenizer", None)
     members = {

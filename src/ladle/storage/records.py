@@ -11,27 +11,25 @@ from msgspec import Meta, Struct, defstruct
 from numpy.typing import NDArray
 
 from ladle.core.document_prior import MAX_DIMENSIONS, Covariate, EncoderName
-from ladle.core.options import (
+from ladle.errors import LadleError
+from ladle.model import Checks, Settings
+from ladle.model.run import OtherFits, StartPlan
+from ladle.options.fitting import (
     MAX_KEYWORD_WEIGHT,
-    MAX_STARTS,
     MAX_SWEEPS,
     MAX_TOPICS,
     FitOptions,
     SamplingOptions,
 )
-from ladle.errors import LadleError
-from ladle.model import Checks, Settings
-from ladle.model.run import SearchKind
 from ladle.readers.facts import Count, Facts, Finite, Options, Source
 from ladle.text.cutting import LONGEST_WORD
 
-FORMAT, VERSION = "ladle-model", 4
+FORMAT = "ladle-model"
+VERSION = 4
 
 Sweeps = Annotated[int, Meta(ge=1, le=MAX_SWEEPS)]
-Starts = Annotated[int, Meta(ge=0, le=MAX_STARTS)]
 Word = Annotated[str, Meta(max_length=LONGEST_WORD)]
 Term = Annotated[str, Meta(min_length=1, max_length=LONGEST_WORD)]
-TopWords = Annotated[tuple[tuple[tuple[Count, ...], ...], ...], Meta(max_length=MAX_STARTS)]
 
 
 class Record(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -68,10 +66,9 @@ class RunRecord(Record):
     n_summed: Count
     converged: bool
     trace: tuple[tuple[Count, Finite], ...]
-    starts_due: Starts
-    search: SearchKind | None
-    start_words: TopWords
-    refit_words: TopWords
+    plan: StartPlan
+    is_searching: bool
+    other_fits: OtherFits | None
 
 
 class StepsRecord(Record):
@@ -130,7 +127,6 @@ class HistoryRecord(Record):
     stages: Annotated[tuple[StageRecord, ...], Meta(min_length=1)]
     refinements: tuple[RefinementRecord, ...]
     columns: tuple[str, ...] | None
-    began_from_model: bool
 
 
 class PriorRecord(Record):

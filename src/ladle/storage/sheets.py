@@ -3,14 +3,14 @@
 import datetime
 import math
 import os
-import warnings
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ladle.errors import LadleError, LadleWarning
+from ladle.errors import LadleError, warn
+from ladle.locales import Message, say
 from ladle.runtime.platforms import scratch_folder
 from ladle.runtime.progress import advance
 from ladle.storage.atomic import replacing
@@ -18,7 +18,9 @@ from ladle.text.cells import well_formed
 
 Columns = dict[str, Any]
 
-MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_576, 16_384, 32_767
+MOST_ROWS = 1_048_576  # this and the next two are Excel's limits
+MOST_COLUMNS = 16_384
+LONGEST_CELL = 32_767
 LONG_TEXTS = "Long texts"
 _LARGEST_EXACT = 10**15  # Excel keeps fifteen digits
 _HEADER = {"bold": True, "bg_color": "#E8EEF2", "text_wrap": True}
@@ -50,12 +52,12 @@ def write_workbook(path: str | os.PathLike[str], sheets: Iterable[Sheet]) -> Non
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None  # the OSError itself
     for message in book.messages:
-        warnings.warn(message, LadleWarning, stacklevel=6)
+        warn(message)
 
 
 class _Book:
     def __init__(self, workbook: Any) -> None:
-        self.messages: list[str] = []
+        self.messages: list[Message] = []
         self._workbook = workbook
         self._rests: list[tuple[str, str, int, str]] = []
         styles: dict[str, dict[str, Any]] = {
@@ -73,8 +75,11 @@ class _Book:
         for part in sheet.parts:
             if len(part) > MOST_COLUMNS:
                 raise LadleError(
-                    f"The sheet {sheet.name} would have {len(part):,} columns, and Excel takes "
-                    f"{MOST_COLUMNS:,}. Write CSV or Parquet instead."
+                    "The sheet {name} would have {n_columns:,} columns, and Excel takes "
+                    "{most_columns:,}. Write CSV or Parquet instead.",
+                    name=sheet.name,
+                    n_columns=len(part),
+                    most_columns=MOST_COLUMNS,
                 )
             kinds = dict.fromkeys(sheet.wrapped, "wrapped") | dict.fromkeys(sheet.shares, "share")
             styles = [self._styles[kinds.get(name, "plain")] for name in part]
@@ -97,7 +102,12 @@ class _Book:
             page.autofilter(0, 0, row - 1, len(part) - 1)
         if n_pages > 1:
             self.messages.append(
-                f"Excel takes {MOST_ROWS:,} rows, so {sheet.name} is spread over {n_pages} sheets."
+                say(
+                    "Excel takes {most:,} rows, so {name} is spread over {n_pages} sheets.",
+                    most=MOST_ROWS,
+                    name=sheet.name,
+                    n_pages=n_pages,
+                )
             )
 
     def _page(self, sheet: Sheet, part: Columns, number: int) -> Any:
@@ -149,8 +159,13 @@ class _Book:
     def finish(self) -> None:
         if rests := self._rests:
             self.messages.append(
-                f"An Excel cell takes {LONGEST_CELL:,} characters. Longer texts go on in the sheet "
-                f"'{LONG_TEXTS}' (cells: {sum(number == 2 for _, _, number, _ in rests):,})."
+                say(
+                    "An Excel cell takes {most:,} characters. Longer texts go on in the sheet "
+                    "{sheet!r} (cells: {n_cells:,}).",
+                    most=LONGEST_CELL,
+                    sheet=LONG_TEXTS,
+                    n_cells=sum(number == 2 for _, _, number, _ in rests),
+                )
             )
             columns = dict(
                 zip(("sheet", "cell", "part", "text"), zip(*rests, strict=True), strict=True)
@@ -160,7 +175,7 @@ class _Book:
 
 
 def _cells(values: Any) -> list[Any]:
-    """As Python's own types, with None for a missing value."""
+    """Convert values to Python's own types, with None for a missing one."""
     if isinstance(values, np.ndarray) and values.dtype.kind in "iufb":
         return list(np.where(values == values, values, None).tolist())  # type: ignore[call-overload]
     series = pd.Series(values, dtype=object)
@@ -169,7 +184,7 @@ def _cells(values: Any) -> list[Any]:
 
 
 def _height(sheet: Sheet, row: Mapping[str, Any]) -> float:
-    """In points. Bytes stand for width, since a Chinese character has more of both."""
+    """Estimate a row's height in points. Bytes stand for width, which suits Chinese too."""
     lines = max(
         len(str(row[n]).encode(errors="replace")) // sheet.widths[n] + 1 for n in sheet.wrapped
     )
@@ -177,5 +192,5 @@ def _height(sheet: Sheet, row: Mapping[str, Any]) -> float:
 
 
 def _length(text: str) -> int:
-    """As Excel counts, with two for an emoji."""
+    """Count characters as Excel does, with two for an emoji."""
     return len(text.encode("utf-16-le")) // 2

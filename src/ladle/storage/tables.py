@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from ladle.core.tallies import Floats
 from ladle.corpus import Corpus
 from ladle.errors import LadleError
+from ladle.locales import listed
 from ladle.model import Model
 from ladle.runtime.memory import pieces
 from ladle.runtime.progress import activity, advance
@@ -54,7 +55,7 @@ class _Shares(np.ndarray[Any, Any]):
 
 
 def as_text(cell: str) -> str:
-    """With an apostrophe in front if a spreadsheet would take it for a formula.
+    """Put an apostrophe in front of a cell that a spreadsheet would take for a formula.
 
     Control characters become spaces: R and pandas end a cell at NUL, and a terminal obeys escapes.
     """
@@ -75,10 +76,14 @@ def _column(values: Any) -> Any:
 
 
 def format_of(path: Path) -> str:
-    """One of `SUFFIXES`. A name that says nothing gets CSV."""
+    """Return one of `SUFFIXES`. A name that says nothing gets CSV."""
     suffix = path.suffix.lower()
     if suffix in UNWRITTEN:
-        raise LadleError(f"Ladle writes tables as {', '.join(SUFFIXES)}; not as {path.suffix}.")
+        raise LadleError(
+            "Ladle writes tables as {suffixes}; not as {suffix}.",
+            suffixes=listed(SUFFIXES),
+            suffix=path.suffix,
+        )
     return suffix if suffix in SUFFIXES else ".csv"
 
 
@@ -96,7 +101,7 @@ def columns_of(table: pd.DataFrame) -> Columns:
 
 
 def write_csv(path: str | os.PathLike[str], parts: Iterable[Columns], separator: str = ",") -> None:
-    """One table from parts that all have the first one's columns."""
+    """Write one table from parts that all have the first one's columns."""
     with replacing(path) as file:
         file.write(codecs.BOM_UTF8)  # without it, Excel assumes the system's encoding
         for number, part in enumerate(parts):
@@ -109,7 +114,7 @@ def write_csv(path: str | os.PathLike[str], parts: Iterable[Columns], separator:
 
 
 def _lines(columns: list[Any], separator: str) -> Iterator[Any]:
-    """Arrow writes each row with a placeholder for the shares, which are formatted here."""
+    """Yield the rows. Arrow writes a placeholder for the shares, which are formatted here."""
     places = [place for place, column in enumerate(columns) if isinstance(column, _Shares)]
     shares, mark = [columns[place] for place in places], secrets.token_hex(8)
     cells = [_column(column) for column in columns if not isinstance(column, _Shares)]
@@ -126,7 +131,10 @@ def _lines(columns: list[Any], separator: str) -> Iterator[Any]:
 
 
 def _spelled(shares: Floats, separator: str) -> list[bytes]:
-    """Each row of numbers from 0 to 1, with nine decimals: twelve bytes, or three words, a cell."""
+    """Write each row of numbers from 0 to 1 with nine decimals, as three 32-bit words a cell.
+
+    Arrow's formatter takes six times as long; see `writing` in benchmarks/commands.py.
+    """
     heads, middles, tails = _digits(separator)
     rest = np.rint(shares * 10**_DECIMALS).astype(np.uint32, order="C")
     words = np.empty((*rest.shape, 3), np.uint32)
@@ -159,7 +167,7 @@ def _topic_columns(table: Floats) -> Columns:
 
 
 def leaders(mixes: Floats, is_empty: NDArray[np.bool_], names: Sequence[str]) -> Columns:
-    """Each document's top topic. It is unclear if the second is close, or if it is empty."""
+    """Return each document's top topic. It is unclear if the second is close, or if it is empty."""
     top = mixes.argmax(axis=1)
     shares = mixes[np.arange(len(mixes)), top]
     n_close = np.count_nonzero(mixes >= UNCLEAR_FROM * shares[:, None], axis=1)
@@ -174,7 +182,7 @@ def leaders(mixes: Floats, is_empty: NDArray[np.bool_], names: Sequence[str]) ->
 def suggested(
     model: Model, mixes: Floats, is_empty: NDArray[np.bool_], names: Sequence[str]
 ) -> Columns:
-    """The likeliest of the topics that have a code or keywords, if the model has any."""
+    """Return the likeliest of the topics that have a code or keywords, if the model has any."""
     if not (topics := model.labelled_topics()):
         return {}
     found = leaders(mixes[:, topics], is_empty, [names[topic] for topic in topics])
@@ -184,7 +192,7 @@ def suggested(
 def with_metadata(
     before: Columns, corpus: Corpus, rows: Any, carried: Sequence[str], after: Columns | None = None
 ) -> Columns:
-    """Ladle's columns around those of the metadata that are `carried`."""
+    """Put Ladle's columns around those of the metadata that are `carried`."""
     columns, reserved = dict(before), {name.lower() for name in before | (after or {})}
     for name in carried:
         free = name
@@ -198,7 +206,7 @@ def with_metadata(
 def document_rows(
     model: Model, part: Mixed, carried: Sequence[str], names: Sequence[str]
 ) -> Columns:
-    """These rows of documents.csv."""
+    """Make these rows of documents.csv."""
     corpus, rows, mixes = part
     tokens = np.diff(corpus.offsets[rows.start : rows.stop + 1])
     is_empty = model.is_blank(corpus, rows)
@@ -213,8 +221,14 @@ def document_rows(
     return with_metadata(columns, corpus, rows, carried, leading)
 
 
+def in_parts(corpus: Corpus, mixes: Floats) -> Iterator[Mixed]:
+    """Yield at least one part, so that a table with no rows still gets its header."""
+    for rows, piece in pieces(mixes) if len(mixes) else [(slice(0, 0), mixes)]:
+        yield Mixed(corpus, rows, piece)
+
+
 def mixes_of(model: Model) -> Iterator[Mixed]:
-    documents = model.require_documents("a table of documents")
+    documents = model.require_documents()
     for rows, mixes in model.mixes_in_pieces():
         yield Mixed(documents.corpus, rows, mixes)
 
@@ -227,14 +241,14 @@ def document_table(model: Model, parts: Iterable[Mixed], names: Sequence[str]) -
 
 
 def write_documents(path: str | os.PathLike[str], model: Model, names: Sequence[str]) -> None:
-    n_rows = len(model.require_documents("a table of documents").corpus)
+    n_rows = len(model.require_documents().corpus)
     with activity(f"Writing {Path(path).name}", "rows", n_rows):
         write_csv(path, document_table(model, mixes_of(model), names))
 
 
 @activity("Renaming in the table of documents")
 def rename_in_documents(path: Path, model: Model, names: Sequence[str]) -> None:
-    """For a documents.csv whose model no longer holds the documents."""
+    """Put new names into a documents.csv whose model no longer holds the documents."""
     by_number = {str(topic): as_text(name) for topic, name in enumerate(names)}
     with replacing(path) as file:
         file.write(codecs.BOM_UTF8)
@@ -254,7 +268,7 @@ def rename_in_documents(path: Path, model: Model, names: Sequence[str]) -> None:
 
 
 def write_topic_word(path: str | os.PathLike[str], model: Model) -> None:
-    """A row for each word, since a spreadsheet has too few columns for a vocabulary."""
+    """Write a row for each word, since a spreadsheet has too few columns for a vocabulary."""
 
     def parts() -> Iterator[Columns]:
         for rows, piece in pieces(model.topic_word().T):

@@ -8,27 +8,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
 
-from ladle.core.options import (
-    OPTIONS,
-    FitOptions,
-    check_seed,
-    check_topics,
-)
-from ladle.core.tallies import Floats
 from ladle.core.tokens import renumbered
 from ladle.corpus import Corpus
 from ladle.corpus.alignment import as_corpus
 from ladle.errors import LadleError, whole_number
 from ladle.evaluate.coherence import usable_c_v
-from ladle.evaluate.diagnostics import diagnostics
 from ladle.evaluate.language import language_of
-from ladle.evaluate.matching import match_topics
+from ladle.evaluate.matching import match_models
 from ladle.evaluate.perplexity import held_out_score
-from ladle.evaluate.topics import similarities
-from ladle.locales import say
+from ladle.evaluate.topic_table import DIAGNOSTICS, topic_table
+from ladle.locales import option, say
 from ladle.model import Model
+from ladle.options.fitting import (
+    OPTIONS,
+    FitOptions,
+    check_seed,
+    check_topics,
+)
 from ladle.runtime.progress import activity, note, shown
 from ladle.studies.recommending import recommend
 from ladle.training.loop import Training
@@ -56,7 +53,7 @@ class Choice:
     language: str = "en"  # of its figures
 
     def brief(self) -> pd.DataFrame:
-        """The table without its spreads, which is narrow enough to read."""
+        """Return the table without its spreads, which is narrow enough to read."""
         table = self.table[[name for name in self.table if not str(name).endswith("_std")]]
         if "c_v" not in table:  # as in a pickle of the first release
             return table
@@ -78,17 +75,33 @@ def choose(
 ) -> Choice:
     """Fit each number of topics with several seeds, on four fifths of the documents.
 
-    The table has held-out perplexity, coherence (NPMI) and c_v, exclusivity, recurrence (the share
-    of topics that come back under another seed) and stability (the mean cosine between matched
-    topics), each with its standard deviation; and how many topics hold a real share of the text.
-    Other options are those of `LDA`.
+    Parameters
+    ----------
+    n_topics
+        The numbers to compare.
+    n_seeds
+        How many fits for each. Other options are those of `LDA`.
+
+    Returns
+    -------
+    An object with the `best` number, the `reason`, and a `table`. That has held-out perplexity,
+    coherence (NPMI), c_v, exclusivity and recurrence (the share of topics that come back under
+    another seed), each with its standard deviation; and how many topics hold a real share of the
+    text.
+
+    Examples
+    --------
+    >>> ladle.choose(corpus, [2, 3], n_seeds=2).best
+    3
     """
     if not isinstance(n_topics, Iterable):
-        raise LadleError("n_topics must be a list of the numbers to compare, such as [10, 20, 40].")
+        raise LadleError(
+            "{option[n_topics]} must be a list of the numbers to compare, such as [10, 20, 40]."
+        )
     candidates = sorted({check_topics(k) for k in n_topics})
     if not candidates:
-        raise LadleError("n_topics must name at least one number of topics.")
-    n_seeds = whole_number(n_seeds, "n_seeds", 1)
+        raise LadleError("{option[n_topics]} must name at least one number of topics.")
+    n_seeds = whole_number(n_seeds, option("n_seeds"), 1)
     random = np.random.default_rng(None if random_state is None else check_seed(random_state))
     for name in options.keys() - _OPTIONS:
         raise TypeError(f"choose() got an unexpected keyword argument {name!r}")
@@ -110,7 +123,7 @@ def choose(
                         k=k,
                         number=number,
                         n_seeds=n_seeds,
-                    ).en
+                    )
                 )
                 with activity("Fitting"):
                     fits.append(_scored(Training(start, n_jobs).run(), test, n_jobs))
@@ -134,7 +147,7 @@ _list_options()
 
 
 def _scored(model: Model, test: Corpus, n_jobs: int | None) -> tuple[Model, dict[str, float]]:
-    means = diagnostics(model)[["npmi", "c_v", "exclusivity"]].mean()
+    means = topic_table(model, DIAGNOSTICS).frame()[["npmi", "c_v", "exclusivity"]].mean()
     return replace(model, documents=None), {
         "perplexity": np.exp(-held_out_score(model, test, n_jobs)),
         "coherence": means["npmi"],
@@ -146,8 +159,7 @@ def _scored(model: Model, test: Corpus, n_jobs: int | None) -> tuple[Model, dict
 def _row(models: list[Model], scores: list[dict[str, float]]) -> dict[str, float]:
     measures = {name: [found[name] for found in scores] for name in scores[0]}
     pairs = list(itertools.combinations(models, 2))
-    measures["stability"] = [_agreement(a.topic_word(), b.topic_word()) for a, b in pairs]
-    measures["recurrence"] = [float(match_topics(*pair).recurs.mean()) for pair in pairs]
+    measures["recurrence"] = [float(match_models(*pair).recurs.mean()) for pair in pairs]
     n_topics = models[0].n_topics
     in_use = [np.count_nonzero(model.shares() >= _IN_USE / n_topics) for model in models]
 
@@ -158,22 +170,20 @@ def _row(models: list[Model], scores: list[dict[str, float]]) -> dict[str, float
 
     return {
         "n_topics": n_topics,
-        **dict(summed_up("perplexity", "coherence", "stability")),
+        **dict(summed_up("perplexity", "coherence")),
         "topics_in_use": float(np.median(in_use)),
         **dict(summed_up("c_v", "exclusivity", "recurrence")),
     }
 
 
 def _split(corpus: Corpus, random: np.random.Generator) -> tuple[Corpus, Corpus]:
-    """Training and held-out documents. Words that training never sees are not scored."""
+    """Split into training and held-out documents, without words that training never sees."""
     lengths = np.diff(corpus.offsets)
     usable = np.flatnonzero(lengths)
     if len(usable) < _FEWEST_DOCUMENTS:
         raise LadleError(
-            say(
-                "Choosing needs at least {fewest} documents with words. Long ones can be split.",
-                fewest=_FEWEST_DOCUMENTS,
-            ).en
+            "Choosing needs at least {fewest} documents with words. Long ones can be split.",
+            fewest=_FEWEST_DOCUMENTS,
         )
     is_held = np.zeros(len(corpus), bool)
     is_held[random.choice(usable, round(_HELD_OUT * len(usable)), replace=False)] = True
@@ -181,8 +191,3 @@ def _split(corpus: Corpus, random: np.random.Generator) -> tuple[Corpus, Corpus]
     train, test = bare[~is_held], bare[is_held]
     seen = np.where(train.frequencies() > 0, np.arange(len(corpus.vocabulary)), -1)
     return train, Corpus(*renumbered(test.batches(), seen), corpus.vocabulary)
-
-
-def _agreement(topics: Floats, others: Floats) -> float:
-    alike = similarities(topics, others)
-    return float(alike[linear_sum_assignment(alike, maximize=True)].mean())

@@ -12,7 +12,9 @@ from ladle.locales import say
 from ladle.studies.evolution import SUPPORTED_FROM, Timeline
 
 # A period is 1 wide, and a box of average share is 1 high.
-BOX_WIDTH, _LEAST_HEIGHT, _GAP = 0.66, 0.7, 0.16
+BOX_WIDTH = 0.66  # the rest of a period is for the ribbons
+_LEAST_HEIGHT = 0.7  # so that a small topic's name fits
+_GAP = 0.16  # between two boxes
 MARKS = {"birth": "+", "end": "×", "split": "<", "merge": ">"}
 EVENTS = {"birth": say("birth"), "end": say("end"), "split": say("split"), "merge": say("merge")}
 KEY = say(
@@ -92,7 +94,7 @@ def diagram(timeline: Timeline) -> Diagram:
 
 
 def _orders(strengths: list[Floats]) -> list[NDArray[np.int64]]:
-    """Each period's topics from top to bottom. A topic moves to the mean place of its links."""
+    """Order each period's topics from top to bottom, each at the mean place of its links."""
     sizes = [len(strengths[0]), *(table.shape[1] for table in strengths)]
     places = [np.linspace(0, 1, size) for size in sizes]
     forward = [(n + 1, n, table.T) for n, table in enumerate(strengths)]
@@ -110,7 +112,7 @@ def _stacked(heights: Floats, order: NDArray[np.int64], total: float) -> Floats:
 
 
 def _edges(strengths: Floats, tops: Floats, heights: Floats, other_tops: Floats) -> Floats:
-    """Topics x linked topics x 2: each ribbon's edges, stacked about the middle of the box."""
+    """Place each ribbon's two edges, stacked about the middle of its box."""
     order, totals = np.argsort(other_tops), strengths.sum(axis=1, keepdims=True)
     widths = 0.8 * heights[:, None] * strengths / np.maximum(1, totals)
     firsts = (tops + (heights - widths.sum(axis=1)) / 2)[:, None]

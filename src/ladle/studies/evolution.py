@@ -4,7 +4,6 @@ Each period is fitted again five times, with another seed and without one fifth 
 A change must come back in those refits, and must show in the documents that they left out.
 """
 
-import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -14,27 +13,31 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ladle.core.options import FitOptions, check_topics
 from ladle.core.random_keys import random_key
 from ladle.corpus import Corpus
-from ladle.corpus.periods import Periods
-from ladle.errors import LadleError, LadleWarning
+from ladle.corpus.periods import periods_of
+from ladle.corpus.variables import column_of
+from ladle.errors import LadleError, warn
 from ladle.evaluate import changes
 from ladle.evaluate.changes import LINKED_FROM, MOST_REMAINING, Change
-from ladle.evaluate.clusters import Clusters
-from ladle.evaluate.effects import SIGNIFICANT
+from ladle.evaluate.clusters import Clusters, choose_clusters, find_repeating_columns
+from ladle.evaluate.findings import SIGNIFICANT
 from ladle.evaluate.language import language_of
-from ladle.evaluate.recurrence import reliability
 from ladle.evaluate.verdict import GRADES, judged
-from ladle.locales import Language, Sentence, say, together
+from ladle.locales import Language, Message, listed, option, say, together
 from ladle.model import Model
+from ladle.options.fitting import FitOptions, check_topics
+from ladle.options.groups import Question
 from ladle.runtime.progress import activity, note
 from ladle.studies.choice import choose
 from ladle.training.loop import Training
 from ladle.training.starting import Recipe
 
-N_REFITS, SUPPORTED_FROM = 5, 0.6
-FEWEST_DOCUMENTS, FEWEST_PER_TOPIC, FEWEST_CLUSTERS = 50, 5, 10
+N_REFITS = 5  # each leaves out another fifth of the documents
+SUPPORTED_FROM = 0.6  # of the refits, which is three of five
+FEWEST_DOCUMENTS = 50  # in a period, so that a fifth can be held out
+FEWEST_PER_TOPIC = 5  # documents, likewise
+FEWEST_CLUSTERS = 10  # in a period, two for each refit to leave out
 MOST_TOPICS = 100
 _CANDIDATES = (3, 5, 8, 12, 20, 30)  # when the number of topics is chosen
 _EVENT_COLUMNS = ["period", "event", "topics", "next_topics", "support", "next_period", "p_value"]
@@ -70,38 +73,55 @@ class _Period(NamedTuple):
 
 
 def topic_counts(given: Any, options: FitOptions) -> list[int] | None:
-    """One for all periods, or one for each. None if they are to be chosen."""
+    """Check the numbers of topics: one for all periods, or one each. None stands for "auto"."""
     if isinstance(given, str) and given == "auto":
         return None
     is_list = isinstance(given, Iterable) and not isinstance(given, str)
     counts = [check_topics(count) for count in (given if is_list else [given])]
     for count in counts:
         if not 2 <= count <= MOST_TOPICS:
-            raise LadleError(f"A period takes from 2 to {MOST_TOPICS} topics, not {count:,}.")
+            raise LadleError(
+                "A period takes from 2 to {most_topics} topics, not {count:,}.",
+                most_topics=MOST_TOPICS,
+                count=count,
+            )
         Recipe(count, options)
     return counts
 
 
 def follow(
     corpus: Corpus,
-    periods: Periods,
+    question: Question,
     counts: list[int] | None,
-    clusters: Clusters,
     options: FitOptions,
     n_jobs: int | None,
 ) -> Timeline:
+    """Fit each period. `counts` are from `topic_counts`."""
+    corpus = corpus.detached()
+    column = column_of(corpus, question.by, option("by"), "period")
+    periods = periods_of(column, question.periods, question.dayfirst)
+    clusters = choose_clusters(corpus, question.cluster, [column], find_repeating_columns(corpus))
     labels, units = periods.labels, clusters.codes
     if counts is not None and len(counts) not in (1, len(labels)):
         raise LadleError(
-            f"There are {len(counts)} numbers of topics for {len(labels)} periods "
-            f"({', '.join(labels)}). Give one number, or one for each period."
+            "There are {n_counts} numbers of topics for {n_labels} periods ({labels}). Give one "
+            "number, or one for each period.",
+            n_counts=len(counts),
+            n_labels=len(labels),
+            labels=listed(labels),
         )
     wanted: Any = np.broadcast_to(counts or [0], len(labels)).tolist()
     rows = [np.flatnonzero(periods.codes == number) for number in range(len(labels))]
     for label, own, n_topics in zip(labels, rows, wanted, strict=True):
         _check_size(label, units[own[np.diff(corpus.offsets)[own] > 0]], n_topics, clusters)
     if n_left_out := int((periods.codes < 0).sum()):
-        _warn(f"{n_left_out:,} documents are in no period of {periods.name!r}, and are left out.")
+        warn(
+            say(
+                "{n_left_out:,} documents are in no period of {name!r}, and are left out.",
+                n_left_out=n_left_out,
+                name=periods.name,
+            )
+        )
     fitted = [
         _fitted(label, corpus[own], units[own], n_topics, options, n_jobs)
         for label, own, n_topics in zip(labels, rows, wanted, strict=True)
@@ -126,27 +146,25 @@ def follow(
     )
 
 
-def _warn(message: str) -> None:
-    warnings.warn(message, LadleWarning, stacklevel=4)
-
-
 def _check_size(label: str, units: NDArray[np.int64], n_topics: int, clusters: Clusters) -> None:
     if len(units) < (fewest := max(FEWEST_DOCUMENTS, FEWEST_PER_TOPIC * n_topics)):
         raise LadleError(
-            say(
-                "The period {label} has too few documents: {n_documents:,} with words, where "
-                "its topics need {fewest:,}. Use longer periods or fewer topics, or split long "
-                "texts.",
-                label=label,
-                n_documents=len(units),
-                fewest=fewest,
-            ).en
+            "The period {label} has too few documents: {n_documents:,} with words, where "
+            "its topics need {fewest:,}. Use longer periods or fewer topics, or split long "
+            "texts.",
+            label=label,
+            n_documents=len(units),
+            fewest=fewest,
         )
     if (n_units := len(np.unique(units))) < FEWEST_CLUSTERS:
         raise LadleError(
-            f"The period {label} has too few {clusters.units}: {n_units}, where the checks need "
-            f"{FEWEST_CLUSTERS}. Use longer periods, or give cluster='none' (--cluster-by none) "
-            "to treat every document as independent."
+            "The period {label} has too few {units}: {n_units}, where the checks need "
+            "{fewest_clusters}. Use longer periods, or give {option[cluster='none']} to treat "
+            "every document as independent.",
+            label=label,
+            units=clusters.units,
+            n_units=n_units,
+            fewest_clusters=FEWEST_CLUSTERS,
         )
 
 
@@ -178,11 +196,11 @@ def _fitted(
             n_documents=len(corpus),
             n_topics=n_topics,
             n_refits=N_REFITS,
-        ).en
+        )
     )
     model, refits = fit(corpus, options.random_state), []
     if doubt := doubt_about(label, model):
-        _warn(doubt.en)
+        warn(doubt)
     has_words = np.diff(corpus.offsets) > 0
     distinct, units = np.unique(units[has_words], return_inverse=True)
     folds = np.random.default_rng(seed_for("folds")).permutation(len(distinct))[units] % N_REFITS
@@ -212,7 +230,7 @@ def _links(earlier: _Period, later: _Period) -> Iterator[tuple[Any, ...]]:
 def _candidates(
     earlier: _Period, later: _Period, n_tests: int
 ) -> Iterator[tuple[tuple[Any, ...], bool]]:
-    """A row for each change that the links suggest, and whether it passes."""
+    """Yield a row for each change that the links suggest, and whether it passes."""
     for change in changes.candidates(changes.similarity(earlier.model, later.model)):
         ours, theirs = (later, earlier) if change.side else (earlier, later)
         support, is_large, p_value = _evidence(change, ours.refits, theirs.refits)
@@ -224,7 +242,7 @@ def _candidates(
 def _evidence(
     change: Change, ours: list[_Refit], theirs: list[_Refit]
 ) -> tuple[float, bool, float]:
-    """The support, whether the difference between the periods is large, and its p-value."""
+    """Return the support, whether the difference between the periods is large, and its p-value."""
 
     def is_large(here: Any, there: Any) -> bool:
         return max(0, changes.level(there)) < MOST_REMAINING[change.event] * changes.level(here)
@@ -243,10 +261,10 @@ def _evidence(
     return support, is_large(here, there), changes.p_value(here, there, tuple(clusters))
 
 
-def doubt_about(label: str, model: Model) -> Sentence | None:
-    """The verdict on a period's topics and its chief reason, unless they are sound."""
+def doubt_about(label: str, model: Model) -> Message | None:
+    """Return the verdict on a period's topics and its chief reason, unless they are sound."""
     advice = say("Use longer periods, or fewer topics.")
-    grade, reasons = judged(model, reliability(model), advice)
+    grade, reasons = judged(model, advice)
     if grade == "sound":
         return None
     return say(

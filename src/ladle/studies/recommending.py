@@ -8,15 +8,17 @@ from numpy.typing import NDArray
 
 from ladle.core.tallies import Floats
 from ladle.evaluate.coherence import usable_c_v
+from ladle.locales import NOTHING, Message, joined, listed, say, together
 
-_NEGLIGIBLE, _MODEST = 0.01, 0.05  # gains in perplexity
+_NEGLIGIBLE = 0.01  # a gain in perplexity that is no reason for more topics
+_MODEST = 0.05  # a gain that steadier topics outweigh
 _DEFENSIBLE = 0.1  # a loss in perplexity that no other measure makes up for
 # Each measure's name in a sentence, and the least difference in it that a reader would care about.
 # Exclusivity is not among them, since it always favours fewer topics.
 _MEASURES = {
-    "coherence": ("NPMI coherence", 0.02),
-    "c_v": ("C_v coherence", 0.03),
-    "recurrence": ("recurrence", 0.1),
+    "coherence": (say("NPMI coherence"), 0.02),
+    "c_v": (say("C_v coherence"), 0.03),
+    "recurrence": (say("recurrence"), 0.1),
 }
 
 
@@ -28,7 +30,7 @@ class Recommendation(NamedTuple):
 
 
 def recommend(table: pd.DataFrame, lowest: Floats, n_seeds: int) -> Recommendation:
-    """The fewest topics that predict about as well as any, or nearly so and more repeatably.
+    """Choose the fewest topics that predict about as well as any, or nearly and steadier.
 
     `lowest` is each row's best perplexity over the seeds.
     """
@@ -46,69 +48,90 @@ def recommend(table: pd.DataFrame, lowest: Floats, n_seeds: int) -> Recommendati
     best = int(counts[chosen])
     tied = [int(k) for k in counts[is_tied] if k != best] if is_tied[chosen] else []
     if len(counts) == 1:
-        reason = f"Only {best} topics were tried, so there is nothing to compare."
+        reason = say("Only {best} topics were tried, so there is nothing to compare.", best=best)
     elif tied:
-        reason = (
-            f"Held-out perplexity doesn't separate {best} topics from "
-            f"{' or '.join(map(str, tied))}: they are within 1% of the best, or within the noise "
-            f"between seeds. {best} is the fewest, so the simplest to read."
+        reason = say(
+            "Held-out perplexity doesn't separate {best} topics from {tied}: they are within 1% "
+            "of the best, or within the noise between seeds. {best} is the fewest, so the "
+            "simplest to read.",
+            best=best,
+            tied=joined(tied, say(" or ")),
         )
     elif chosen == leader:
         second = int(np.argsort(mean)[1])
-        reason = (
-            f"{best} topics predict held-out words best (perplexity {mean[chosen]:,.1f}, "
-            f"against {mean[second]:,.1f} with {counts[second]})."
+        reason = say(
+            "{best} topics predict held-out words best (perplexity {perplexity:,.1f}, against "
+            "{theirs:,.1f} with {second}).",
+            best=best,
+            perplexity=mean[chosen],
+            theirs=mean[second],
+            second=counts[second],
         )
         if chosen == len(counts) - 1:
-            reason += " It is the most that was tried, so more may do better."
+            reason = together(
+                [reason, say("It is the most that was tried, so more may do better.")]
+            )
     elif is_enough[chosen]:
-        reason = (
-            f"Fits of {counts[leader]} topics predict held-out words best, but use only "
-            f"{in_use:.0f} of them, so {best} are enough."
+        reason = say(
+            "Fits of {leader} topics predict held-out words best, but use only {in_use:.0f} of "
+            "them, so {best} are enough.",
+            leader=counts[leader],
+            in_use=in_use,
+            best=best,
         )
     else:
-        reason = (
-            f"{counts[leader]} topics predict held-out words only "
-            f"{1 - mean[leader] / mean[chosen]:.1%} better than {best}, of which "
-            f"{recurrence[chosen]:.0%} recur under another seed, against {recurrence[leader]:.0%}."
+        reason = say(
+            "{leader} topics predict held-out words only {gain:.1%} better than {best}, of which "
+            "{recurring:.0%} recur under another seed, against {theirs:.0%}.",
+            leader=counts[leader],
+            gain=1 - mean[leader] / mean[chosen],
+            best=best,
+            recurring=recurrence[chosen],
+            theirs=recurrence[leader],
         )
+
     is_rival = (mean <= (1 + _DEFENSIBLE) * mean[leader]) | (counts == best)
     rivals = table[is_rival].reset_index(drop=True)
     rivals = rivals.assign(c_v=usable_c_v(rivals["c_v"], rivals["coherence"]))
     others = _other_preferences(rivals, rivals["n_topics"].tolist().index(best), n_seeds)
     if not is_tied[chosen] and not is_enough[chosen]:
-        others = {"perplexity": int(counts[leader])} | others
+        others = {say("perplexity"): int(counts[leader])} | others
     span = min([best, *others.values()]), max([best, *others.values()])
     if others:
         peaks = {
             said: rivals["n_topics"][rivals[name].fillna(0).argmax()]
             for name, (said, _) in _MEASURES.items()
         }
-        onward = {-1: " or fewer", 0: "", 1: " or more"}
-        listed = ", ".join(
-            f"{measure} prefers {k}{onward[np.sign(peaks.get(measure, k) - k)]}"
-            for measure, k in others.items()
+        preferences = []
+        for measure, k in others.items():
+            onward = {-1: say("{k} or fewer", k=k), 0: k, 1: say("{k} or more", k=k)}
+            preferred = onward[np.sign(peaks.get(measure, k) - k)]
+            preferences.append(say("{measure} prefers {k}", measure=measure, k=preferred))
+        more = say(
+            "The measures disagree: {preferences}. Any number from {fewest} to {most} can be "
+            "defended, so read the topics of both ends.",
+            preferences=listed(preferences),
+            fewest=span[0],
+            most=span[1],
         )
-        reason += (
-            f" The measures disagree: {listed}. Any number from {span[0]} to {span[1]} can be "
-            "defended, so read the topics of both ends."
+    else:
+        more = (
+            say("No other measure clearly prefers another number.") if len(counts) > 1 else NOTHING
         )
-    elif len(counts) > 1:
-        reason += " No other measure clearly prefers another number."
-    return Recommendation(best, reason, tied, span)
+    return Recommendation(best, str(together([reason, more])), tied, span)
 
 
 def _is_behind(
     table: pd.DataFrame, name: str, leader: int, least: float, n_seeds: int
 ) -> NDArray[np.bool_]:
-    """Which rows differ from the leader by more than `least`, and by more than the seeds' noise."""
+    """Mark the rows that differ from the leader by more than `least` and the seeds' noise."""
     mean, spread = table[name].to_numpy(), table[f"{name}_std"].fillna(0).to_numpy()
     noise = 2 * np.sqrt((spread**2 + spread[leader] ** 2) / n_seeds)
     return np.asarray(np.abs(mean - mean[leader]) > np.maximum(least, noise))
 
 
-def _other_preferences(table: pd.DataFrame, chosen: int, n_seeds: int) -> dict[str, int]:
-    """For each measure that clearly prefers another K, the nearest that is as good as its best."""
+def _other_preferences(table: pd.DataFrame, chosen: int, n_seeds: int) -> dict[Message, int]:
+    """Give each measure that clearly prefers another K the nearest K that satisfies it."""
     found = {}
     for name, (said, least) in _MEASURES.items():
         if table[name].notna().all():

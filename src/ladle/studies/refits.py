@@ -1,6 +1,6 @@
 """Fits a model again with other seeds, to see which of its topics and findings come back."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -8,38 +8,46 @@ import numpy as np
 import pandas as pd
 
 from ladle.core.document_prior import DocumentPrior, Features
-from ladle.core.options import DEFAULTS
 from ladle.core.random_keys import random_key
 from ladle.corpus import Corpus
-from ladle.errors import whole_number
-from ladle.evaluate.effects import SIGNIFICANT, Question, effects
-from ladle.evaluate.matching import match_topics
-from ladle.evaluate.topics import names
+from ladle.errors import warn, whole_number
+from ladle.evaluate import columns
+from ladle.evaluate.effects import effects
+from ladle.evaluate.findings import Effects, is_clear
+from ladle.evaluate.matching import N_WORDS, match_models
+from ladle.evaluate.reliability import matchings, with_refits
+from ladle.evaluate.topic_table import topic_table
+from ladle.evaluate.topics import top_words
+from ladle.locales import option, say
 from ladle.model import Model
+from ladle.model.run import OtherFits
+from ladle.options.fitting import DEFAULTS, MAX_REFITS
+from ladle.options.groups import Question
 from ladle.training.loop import Training
-from ladle.training.search.searching import count_starts
 from ladle.training.starting import Recipe
 
-MAX_SEEDS = 1000
-_CHEAP_TOKENS, _CHEAP_TOPICS = 100_000, 100  # then a refit takes a few seconds at most
+N_REFITS = 3  # that check a finding on a page
+_CHEAP_TOKENS = 100_000  # up to this, a refit takes a few seconds at most
+_CHEAP_TOPICS = 100  # likewise
 
 
 def check_refitting(model: Model, n_seeds: int) -> Corpus:
-    """The documents to fit again."""
-    whole_number(n_seeds, "The number of seeds", 1, MAX_SEEDS)
-    return model.require_documents("refitting with other seeds").corpus
+    """Refuse a model that can't be fitted again, or return its documents."""
+    whole_number(n_seeds, say("The number of seeds"), 1, MAX_REFITS)
+    return model.require_documents().corpus
 
 
 def are_cheap(model: Model) -> bool:
-    """Whether refits are quick, and would repeat how this model was made."""
+    """Tell whether refits are quick, and would repeat how this model was made."""
     history = model.history
     return (
-        len(model.require_documents("refitting").corpus.words) <= _CHEAP_TOKENS
+        len(model.require_documents().corpus.words) <= _CHEAP_TOKENS
         and model.n_topics <= _CHEAP_TOPICS
         and model.settings.max_iter <= DEFAULTS.max_iter
         and model.run.finished
         and history.stages[0].kind == "fit"
-        and not (history.refinements or history.began_from_model)
+        and not history.refinements
+        and model.run.plan.kind != "earlier"
     )
 
 
@@ -49,58 +57,71 @@ def refits(
     n_jobs: int | None,
     client: Any = None,
 ) -> Iterator[Model]:
-    """One at a time, with the model's settings."""
+    """Yield fits with other seeds and the model's own settings, one at a time."""
     check_refitting(model, n_seeds)
     for number in range(n_seeds):
         seed = random_key(model.settings.seed, f"refit {number}") % 2**32
-        yield refit(model, seed, model.require_documents("refitting").features, n_jobs, client)
+        yield refit(model, seed, model.require_documents().features, n_jobs, client)
 
 
 def refit(
     model: Model, seed: int, features: Features | None, n_jobs: int | None, client: Any = None
 ) -> Model:
     recipe = Recipe(model.n_topics, replace(model.options(), random_state=seed))
-    start = recipe.start(model.require_documents("refitting").corpus)
-    settings = replace(model.settings, seed=seed)
-    n_starts = count_starts(
-        start.corpus, settings, start.alpha, bool(model.keywords), model.sources
-    )
+    start = recipe.start(model.require_documents().corpus)
     start = replace(
         start,
-        settings=settings,
-        run=replace(start.run, starts_due=n_starts),
+        settings=replace(model.settings, seed=seed),
         keywords=model.keywords,
         prior=model.prior and DocumentPrior.untrained(model.sources, start.alpha.values),
         features=features,
     )
-    return Training(start, n_jobs, client).run()
+    return Training(start.planned(), n_jobs, client).run()
 
 
-def stability(model: Model, others: Iterable[Model]) -> pd.DataFrame:
-    found = [match_topics(model, other) for other in others]
-    return pd.DataFrame(
-        {
-            "topic": range(model.n_topics),
-            "name": names(model),
-            "recurs": np.mean([matching.recurs for matching in found], axis=0),
-            "overlap": np.mean([matching.overlap for matching in found], axis=0),
-        }
-    )
+def stability(model: Model, others: Iterable[Model]) -> tuple[pd.DataFrame, Model]:
+    """Return how each topic comes back in whole refits, and the model with that reliability."""
+    tops = (top_words(other, N_WORDS).tolist() for other in others)
+    refitted = OtherFits("refits", tuple(tuple(map(tuple, top)) for top in tops))
+    found = matchings(model, refitted)
+    table = topic_table(model, [columns.TOPIC, columns.NAME]).frame()
+    table["recurs"] = np.mean([matching.recurs for matching in found], axis=0)
+    table["overlap"] = np.mean([matching.overlap for matching in found], axis=0)
+    return table, with_refits(model, refitted)
 
 
-def with_holds(
-    table: pd.DataFrame, model: Model, question: Question, others: Iterable[Model]
-) -> pd.DataFrame:
-    """`table` answers `question` for `model`. A finding is more, less, or no clear difference."""
+def with_holds(found: Effects, model: Model, others: Iterable[Model]) -> Effects:
+    """Add to each test the share of the refits in which the matching topic has the same finding.
+
+    A finding is more, less, or no clear difference.
+    """
 
     def findings(tests: pd.DataFrame) -> Any:
-        signs = np.sign(tests["estimate"]) * (tests["q_value"] < SIGNIFICANT)
+        signs = np.sign(tests["estimate"]) * is_clear(tests)
         return signs.to_numpy().reshape(model.n_topics, -1)
 
-    ours = findings(table)
+    ours = findings(found.tests)
     agree = [
-        findings(effects(other, question))[match_topics(model, other).match] == ours
+        findings(effects(other, found.question).tests)[match_models(model, other).match] == ours
         for other in others
     ]
-    holds = np.where(table["q_value"].isna(), np.nan, np.mean(agree, axis=0).ravel())
-    return table.assign(holds=holds)
+    holds = np.where(found.tests["q_value"].isna(), np.nan, np.mean(agree, axis=0).ravel())
+    return replace(found, tests=found.tests.assign(holds=holds), n_refits=len(agree))
+
+
+def checked_effects(model: Model, question: Question, others: Callable[[], list[Model]]) -> Effects:
+    """Answer a question. If there is a finding, check it in the refits that `others` gives."""
+    found = effects(model, question)
+    return with_holds(found, model, others()) if is_clear(found.tests).any() and others() else found
+
+
+def seeded_effects(
+    model: Model, question: Question, n_seeds: int, n_jobs: int | None, client: Any = None
+) -> Effects:
+    """Answer a question, check it in `n_seeds` refits, and warn of its cautions."""
+    found = effects(model, question)
+    if whole_number(n_seeds, option("n_seeds"), 0, MAX_REFITS):
+        found = with_holds(found, model, refits(model, n_seeds, n_jobs, client))
+    for caution in found.cautions:
+        warn(caution)
+    return found

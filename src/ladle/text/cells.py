@@ -10,13 +10,13 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def well_formed(text: str) -> str:
-    """A plain `str` that can be encoded. A tweet that was cut short can end in half a character."""
+    """Return a `str` that can be encoded. A tweet can be cut short in half a character."""
     text = str.__str__(text)  # encoders refuse subclasses, such as NumPy's strings
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def cell_text(value: Any) -> str:
-    """A value from a typed format, as a CSV file of the same table would spell it."""
+    """Return a value from a typed format, as a CSV file of the same table would spell it."""
     if isinstance(value, str):
         return well_formed(value)
     if value is None or (isinstance(value, float) and math.isnan(value)):

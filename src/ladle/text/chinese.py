@@ -6,11 +6,11 @@ from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
+from ladle.options.text import Term
 from ladle.text.characters import HAN, KANA
 
-Entry = tuple[str, int | None, str | None]  # of a dictionary: a word, its frequency and its tag
-
-_RUN, _KANA = re.compile(f"[{HAN}]+"), re.compile(f"[{KANA}]")
+_RUN = re.compile(f"[{HAN}]+")
+_KANA = re.compile(f"[{KANA}]")
 _GAP = re.compile(f"[{HAN}] +(?=[{HAN}])")
 _SINGLES = re.compile(f" [{HAN}] [{HAN}] ")  # starts with a plain character, so is found quickly
 _SPACED_OUT = re.compile(f"(?<![{HAN}])(?:[{HAN}] ){{3,}}[{HAN}](?![{HAN}])")
@@ -77,13 +77,13 @@ def is_segmented(texts: Iterable[str]) -> bool:
 
 
 def is_japanese(texts: Iterable[str]) -> bool:
-    """Whether most texts with Chinese characters have kana too."""
+    """Tell whether most texts with Chinese characters have kana too."""
     has_kana = [bool(_KANA.search(text)) for text in texts if _RUN.search(text)]
     return 3 * sum(has_kana) >= 2 * len(has_kana) > 0
 
 
-def dictionary_entries(lines: Sequence[str]) -> list[Entry]:
-    """With their frequencies and tags, if these lines are a user dictionary of jieba's."""
+def dictionary_entries(lines: Sequence[str]) -> list[Term]:
+    """Parse terms, with frequencies and tags if the lines are a user dictionary of jieba's."""
     found = [_DICTIONARY_ENTRY.fullmatch(line.strip()[:200]) for line in lines]
     if not any(entry and entry[1] != entry[0] and _RUN.search(entry[1]) for entry in found):
         return [(line, None, None) for line in lines]
@@ -101,13 +101,13 @@ def in_both_scripts(words: Iterable[str]) -> frozenset[str]:
 
 
 def without_degree(word: str) -> str:
-    """Jieba treats "very slow" as one word, which should count as "slow"."""
+    """Remove a word of degree: jieba takes "very slow" for one word, which means "slow"."""
     return word[-1] if word[:-1] in DEGREES and word[-1] in _QUALITIES else word
 
 
 @cache
 def converter(scheme: str) -> Callable[[str], str]:
-    """From one script to another, by OpenCC's name for it. It is slow to make."""
+    """Return OpenCC's converter of this name, from one script to another. It is slow to make."""
     import opencc
 
     convert: Callable[[str], str] = opencc.OpenCC(scheme).convert
@@ -115,7 +115,7 @@ def converter(scheme: str) -> Callable[[str], str]:
 
 
 @lru_cache(2)
-def _jieba(dictionary: tuple[Entry, ...] = ()) -> Any:
+def _jieba(dictionary: tuple[Term, ...] = ()) -> Any:
     import rjieba
 
     if not dictionary:
@@ -126,8 +126,8 @@ def _jieba(dictionary: tuple[Entry, ...] = ()) -> Any:
     return own
 
 
-def cut(runs: Sequence[str], dictionary: tuple[Entry, ...]) -> Iterator[list[str]]:
-    """Jieba knows Simplified words, so cut a Simplified copy and apply its cuts to the original."""
+def cut(runs: Sequence[str], dictionary: tuple[Term, ...]) -> Iterator[list[str]]:
+    """Cut a Simplified copy, whose words jieba knows, and apply its cuts to the original."""
     jieba = _jieba(dictionary).cut
     for run, simplified in zip(runs, converter("t2s")("\n".join(runs)).split("\n"), strict=True):
         if simplified == run or len(simplified) != len(run):
@@ -138,6 +138,6 @@ def cut(runs: Sequence[str], dictionary: tuple[Entry, ...]) -> Iterator[list[str
 
 
 def tag_of(word: str) -> str:
-    """Jieba's part of speech. A compound has that of its last part."""
+    """Return jieba's part of speech. A compound has that of its last part."""
     tagged = _jieba().tag(converter("t2s")(word))
     return str(tagged[-1][1]) if tagged else "x"

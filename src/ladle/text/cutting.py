@@ -4,7 +4,7 @@ import html
 import re
 import secrets
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence, Sized
+from collections.abc import Iterable, Sequence, Sized
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -16,18 +16,19 @@ from numpy.typing import NDArray
 
 from ladle.core.tokens import Batch
 from ladle.errors import LadleError
+from ladle.options.text import Term, Tokenizer
 from ladle.text import chinese
 from ladle.text.characters import HAN, KANA, UNSPACED
 from ladle.text.repeats import without_repeats
 
-Tokenizer = Callable[[str], Iterable[str]]
-
 STEPS_VERSION = 3  # raise it with any change to how a text is cut, and keep the old way too
 GAP = 0  # the id of punctuation and numbers, across which no phrase forms
 LONGEST_WORD = 80
-_END, _SPACE = -1, -2
+_END = -1
+_SPACE = -2
 _CACHED_CHARACTERS = 20_000_000
-_TERM, _SLOT = "\x01", "\x02"  # stand in for a user's term, and for words cut apart from ICU
+_TERM = "\x01"  # stands in for a user's term
+_SLOT = "\x02"  # stands in for words that are cut apart from ICU
 
 _MARKUP = re.compile(
     r"<(?:(script|style)\b[^<>]*>(?:(?!<\1).)*?</\1>|!--(?:(?!<!--).)*?-->|!doctype[^<>]*>"
@@ -49,8 +50,10 @@ _SPELLED_APART = re.compile("([\u0e33\u0eb3\u0edc\u0edd\u3131-\u318e]+)")
 _ENCODED_TWICE = re.compile("[\xc2-\xf4][\x80-\xbf\u0152-\u0192\u02c6\u02dc\u2013-\u2122]")
 _TURKISH = re.compile("[\u0131\u0130\u011f\u015f]")
 _LETTER = re.compile(r"[^\W\d_]")
-_PIECE, _CHINESE_WORD = re.compile(r"\S+"), re.compile(f"[A-Za-z0-9{HAN}]{{1,{LONGEST_WORD}}}")
-_HAN_RUN, _KANA = re.compile(f"[{HAN}]+"), re.compile(f"[{KANA}]")
+_PIECE = re.compile(r"\S+")
+_CHINESE_WORD = re.compile(f"[A-Za-z0-9{HAN}]{{1,{LONGEST_WORD}}}")
+_HAN_RUN = re.compile(f"[{HAN}]+")
+_KANA = re.compile(f"[{KANA}]")
 
 
 def normalise(text: str, version: int = STEPS_VERSION) -> str:
@@ -74,12 +77,12 @@ class Rules(NamedTuple):
     is_segmented: bool = False  # its Chinese has spaces between words already
     is_turkish: bool = False  # as the user said; many Turkish letters also mark a text
     is_japanese: bool = False  # so that words in kanji alone don't go to the Chinese cutter
-    dictionary: tuple[chinese.Entry, ...] = ()  # the user's Chinese terms
+    dictionary: tuple[Term, ...] = ()  # the user's Chinese terms
     repeated: tuple[str, ...] = ()  # lines and sentences to leave out, as `repeats.py` spells them
 
 
 def mended(text: str) -> str:
-    """With UTF-8 that was once read in another encoding put right, as in "cafÃ©"."""
+    """Mend UTF-8 that was once read in another encoding, as in "cafÃ©"."""
     if text.isascii() or not _ENCODED_TWICE.search(text):
         return text
     import ftfy
@@ -155,7 +158,7 @@ class Cutter:
         self._forget()
 
     def new_words(self) -> NewWords:
-        """The words that were added since the last call."""
+        """Return the words that were added since the last call."""
         words = list(islice(reversed(self.words), len(self.words) - self._n_told))[::-1]
         self._n_told = len(self.words)
         return NewWords(self._name, words)
@@ -264,10 +267,8 @@ def _kept_whole(piece: re.Match[str]) -> str:
     )
 
 
-def _filled(
-    segments: Iterable[str], slots: list[str], dictionary: tuple[chinese.Entry, ...]
-) -> list[str]:
-    """Each slot is a term, which stays whole, or a run of Chinese."""
+def _filled(segments: Iterable[str], slots: list[str], dictionary: tuple[Term, ...]) -> list[str]:
+    """Fill each slot with its term, which stays whole, or with its run of Chinese."""
     cut = chinese.cut([slot for slot in slots if slot[0] != _TERM], dictionary)
     waiting = iter(slots)
     filled: list[str] = []

@@ -1,9 +1,8 @@
-"""Sentence vectors from a pretrained model. It runs on this machine, and no text leaves it."""
+"""Message vectors from a pretrained model. It runs on this machine, and no text leaves it."""
 
 import hashlib
 import math
 import threading
-import warnings
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from os import PathLike
@@ -14,8 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ladle.core.document_prior import EncoderName
-from ladle.errors import LadleError, LadleWarning, missing_extra
-from ladle.locales import say
+from ladle.errors import LadleError, missing_extra, warn
 from ladle.runtime.progress import activity
 from ladle.text.cells import well_formed
 from ladle.text.cutting import without_markup
@@ -23,7 +21,8 @@ from ladle.text.cutting import without_markup
 AUTO = EncoderName(
     "ibm-granite/granite-embedding-107m-multilingual", "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"
 )
-PIECE_TOKENS, MOST_PIECES = 120, 4  # more pieces cost time, and gave no better topics
+PIECE_TOKENS = 120  # which the default encoder reads whole
+MOST_PIECES = 4  # more cost time, and gave no better topics
 _MEASURED_CHARACTERS = 4000
 _WEIGHTS = ".safetensors", ".bin"  # the first is preferred; PyTorch reads neither as code
 _SETTINGS = ".json", ".txt", ".model"
@@ -40,13 +39,14 @@ class Encoder(NamedTuple):
 
 
 def encoder_for(given: Any, recorded: EncoderName | None = None) -> Encoder:
-    """`given` is "auto", a name, a folder or a function. `recorded` is a fitted model's."""
+    """Load "auto", a name or a folder, or wrap a function. `recorded` is a fitted model's."""
     if callable(given):
         return Encoder(given, None)
     if not isinstance(given, str | PathLike) or not str(given).strip():
         raise LadleError(
-            'encoder must be "auto", the name or folder of a sentence-transformers model, or a '
-            f"function from a list of texts to vectors; not {given!r}."
+            '{option[encoder]} must be "auto", the name or folder of a sentence-transformers '
+            "model, or a function from a list of texts to vectors; not {given!r}.",
+            given=given,
         )
     name = str(given)
     wanted = (recorded or AUTO) if name == "auto" else recorded
@@ -56,8 +56,11 @@ def encoder_for(given: Any, recorded: EncoderName | None = None) -> Encoder:
         encoder = _loaded(name, None)
     if recorded and encoder.name and encoder.name.revision != recorded.revision:
         raise LadleError(
-            f"The model was fitted with the encoder {recorded.name} at revision "
-            f"{recorded.revision[:12]}. {name} has other weights, so its vectors would not fit."
+            "The model was fitted with the encoder {name} at revision {revision}. {given} has "
+            "other weights, so its vectors would not fit.",
+            name=recorded.name,
+            revision=recorded.revision[:12],
+            given=name,
         )
     return encoder
 
@@ -70,9 +73,9 @@ def _loaded(name: str, revision: str | None) -> Encoder:
         from sentence_transformers import SentenceTransformer
     except ImportError:
         raise LadleError(
-            f"{missing_extra('An encoder', 'encoder')} (on Linux, first install the much smaller "
-            "CPU build of PyTorch: pip install torch --index-url "
-            "https://download.pytorch.org/whl/cpu )"
+            "{needed} (on Linux, first install the much smaller CPU build of PyTorch: pip install "
+            "torch --index-url https://download.pytorch.org/whl/cpu )",
+            needed=missing_extra("encoder"),
         ) from None
     if (folder := Path(name).expanduser()).is_dir():
         found = EncoderName(well_formed(str(folder.resolve())), _hash_of_weights(folder))
@@ -92,8 +95,10 @@ def _loaded(name: str, revision: str | None) -> Encoder:
         )
     except (OSError, ValueError, RuntimeError, TypeError, KeyError, ImportError) as error:
         raise LadleError(
-            f"{name} can't be loaded as a sentence-transformers model. Ladle never runs a "
-            f"model's own code. ({str(error)[:300]})"
+            "{name} can't be loaded as a sentence-transformers model. Ladle never runs a model's "
+            "own code. ({error})",
+            name=name,
+            error=str(error)[:300],
         ) from None
     finally:
         if had_bars:
@@ -110,11 +115,11 @@ def _hash_of_weights(folder: Path) -> str:
 
 
 def _downloaded(name: str, revision: str | None) -> Path:
-    """Its folder in Hugging Face's cache. The network is used only if it isn't there yet."""
+    """Return its folder in Hugging Face's cache, and download it if it isn't there yet."""
     import huggingface_hub as hub
 
     if Path(name).is_absolute() or name.startswith((".", "~")):
-        raise LadleError(f"There is no folder {name} with an encoder.")
+        raise LadleError("There is no folder {name} with an encoder.", name=name)
     repository = name if "/" in name else f"sentence-transformers/{name}"
     try:
         # The configuration is downloaded last, so with it the model is whole.
@@ -125,15 +130,11 @@ def _downloaded(name: str, revision: str | None) -> Path:
         files = _needed([file.rfilename for file in info.siblings or ()], name)
         urls = (hub.hf_hub_url(repository, file, revision=info.sha) for file in files)
         size = sum(hub.get_hf_file_metadata(url).size or 0 for url in urls)
-        warnings.warn(
-            say(
-                "Downloading the encoder {repository} ({megabytes:,.0f} MB) from Hugging Face. "
-                "This happens once. Your texts are not sent anywhere.",
-                repository=repository,
-                megabytes=size / 1000000.0,
-            ).en,
-            LadleWarning,
-            stacklevel=2,
+        warn(
+            "Downloading the encoder {repository} ({megabytes:,.0f} MB) from Hugging Face. "
+            "This happens once. Your texts are not sent anywhere.",
+            repository=repository,
+            megabytes=size / 1000000.0,
         )
         for file in files:
             path = hub.hf_hub_download(repository, file, revision=revision)
@@ -141,21 +142,21 @@ def _downloaded(name: str, revision: str | None) -> Path:
         raise
     except Exception as error:  # the client's errors share no base class
         raise DownloadError(
-            say(
-                "The encoder {name} is not on this machine, and can't be downloaded from "
-                "Hugging Face. Check its name and the network, or give the folder of a copy. "
-                "({cause})",
-                name=name,
-                cause=str(error).splitlines()[0][:200] if str(error) else type(error).__name__,
-            ).en
+            "The encoder {name} is not on this machine, and can't be downloaded from "
+            "Hugging Face. Check its name and the network, or give the folder of a copy. "
+            "({cause})",
+            name=name,
+            cause=str(error).splitlines()[0][:200] if str(error) else type(error).__name__,
         ) from None
     return Path(path).parent
 
 
 def _needed(files: Sequence[str], name: str) -> list[str]:
-    """Settings and one kind of weights, with modules.json last. Never Python files."""
+    """Choose the settings and one kind of weights, with modules.json last. Never Python."""
     if "modules.json" not in files:
-        raise LadleError(f"{name} is not a sentence-transformers model: it has no modules.json.")
+        raise LadleError(
+            "{name} is not a sentence-transformers model: it has no modules.json.", name=name
+        )
     paths = [PurePosixPath(file) for file in files if not file.startswith(("onnx/", "openvino/"))]
     kind = _WEIGHTS[0] if any(path.suffix == _WEIGHTS[0] for path in paths) else _WEIGHTS[1]
     needed = [str(path) for path in paths if path.suffix in (kind, *_SETTINGS)]
@@ -163,7 +164,7 @@ def _needed(files: Sequence[str], name: str) -> list[str]:
 
 
 def _in_pieces(model: Any, texts: list[str]) -> NDArray[np.float32]:
-    """A text's vector is the sum of its pieces' vectors."""
+    """Embed each text as the sum of its pieces' vectors."""
     with _lock:
         pieces = [_pieces_of(" ".join(without_markup(text).split()), model) for text in texts]
         flat = [piece for own in pieces for piece in own]
@@ -172,7 +173,7 @@ def _in_pieces(model: Any, texts: list[str]) -> NDArray[np.float32]:
 
 
 def _pieces_of(text: str, model: Any) -> list[str]:
-    """Evenly spaced from a long text, and each short enough for the model to read whole."""
+    """Take evenly spaced pieces of a long text, each short enough for the model."""
     if not callable(model.tokenizer):  # static embeddings, which read any length
         return [text]
     start = text[:_MEASURED_CHARACTERS]

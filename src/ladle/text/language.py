@@ -9,6 +9,7 @@ from functools import cache
 from importlib.resources import files
 
 from ladle.errors import LadleError
+from ladle.locales import listed
 from ladle.text.characters import HAN, KANA
 from ladle.text.chinese import in_both_scripts
 from ladle.text.cutting import normalise
@@ -31,7 +32,8 @@ NAMES = {
 }
 UNKNOWN = "und"
 _SCRIPTS = {"ja": f"[{KANA}]", "zh": f"[{HAN}]", "ru": "[\u0430-\u044f]", "latin": "[a-z]"}
-_LETTERS, _LINK = re.compile(r"[^\W\d_]+"), re.compile(r"https?://[!-~]+")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_LINK = re.compile(r"https?://[!-~]+")
 _WELL_EXPLAINED = 0.27  # of the tokens, by function words; prose has 0.3 to 0.5
 _LATIN = ("en", "de", "fr", "es", "pt", "nl", "it", "id", "pl", "tr", "vi")
 
@@ -54,14 +56,16 @@ def function_words(code: str) -> frozenset[str]:
 
 
 def language_code(given: str) -> str:
-    """The two-letter code of "de", "German" or "zh-TW"."""
+    """Return the two-letter code of "de", "German" or "zh-TW"."""
     by_name = {name.lower(): code for code, name in NAMES.items()}
     spelled = str(given).strip().lower()
     code = by_name.get(spelled) or re.split("[-_]", spelled)[0]
     if not function_words(code) and code not in _identifiable():
         raise LadleError(
-            f"Ladle has no function words for the language {given!r}. Give a two-letter code, "
-            f"such as {', '.join(NAMES)}; or leave it out and give your own stop words."
+            "Ladle has no function words for the language {given!r}. Give a two-letter code, such "
+            "as {names}; or leave it out and give your own stop words.",
+            given=given,
+            names=listed(NAMES),
         )
     return code
 
@@ -73,7 +77,7 @@ def _identifiable() -> set[str]:
 
 
 def find_languages(counts: Mapping[str, int], sample: Sequence[str]) -> list[str]:
-    """The languages with a real share of these words, the main one first.
+    """Return the languages with a real share of these words, the main one first.
 
     Scripts and function words tell the commonest languages, in any mix. Where they explain too
     little, a library that takes a second to load identifies some of the texts.
@@ -137,7 +141,7 @@ def language_of_each(texts: Sequence[str]) -> list[str | None]:
 
 
 def _script_of(letters: str) -> str | None:
-    """Texts in other scripts often hold Latin names, so a fifth of the letters is enough."""
+    """Name a text's script. Others often hold Latin names, so a fifth of the letters will do."""
     if letters.isascii():
         return "LATIN" if letters else None
     scripts = Counter(unicodedata.name(letter, "LATIN").partition(" ")[0] for letter in letters)
@@ -168,7 +172,7 @@ def _by_function_words(counts: Mapping[str, int]) -> list[str]:
 
 
 def _latin_languages(counts: Mapping[str, int], n_tokens: int) -> dict[str, float]:
-    """Each language's share of the tokens. A function word counts for one language only."""
+    """Return each language's share of the tokens. A function word counts for one language only."""
     left = {code: {word for word in _own_list(code) if word in counts} for code in _LATIN}
     found: dict[str, float] = {}
     while left:

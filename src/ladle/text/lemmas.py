@@ -39,6 +39,7 @@ def require_lemmas(language: str) -> None:
         lemma("word", "en" if language == "zh" else language, 1)
     except ValueError:
         raise LadleError(
-            f"There are no lemmas for {NAMES.get(language, language)}. "
-            "Leave lemmatize off, or give the right language."
+            "There are no lemmas for {language}. Leave {option[lemmatize]} off, or give the right "
+            "language.",
+            language=NAMES.get(language, language),
         ) from None

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ladle.errors import LadleError
+from ladle.locales import listed
 
 _NAMES = ("nr", "nrfg", "nrt", "ns", "nt", "nz")
 # Words in Latin letters, such as iPhone, are tagged eng, and are nearly always nouns.
@@ -19,12 +20,14 @@ TAGS = frozenset(_OTHER_TAGS.split()).union(*_GROUPS.values())
 
 
 def checked_parts(given: object) -> tuple[str, ...]:
-    listed = given.replace("\uff0c", ",").split(",") if isinstance(given, str) else given
-    names = list(listed) if isinstance(listed, Iterable) else [listed]
+    typed = given.replace("\uff0c", ",").split(",") if isinstance(given, str) else given
+    names = list(typed) if isinstance(typed, Iterable) else [typed]
     parts = tuple(filter(None, (str(name).strip().lower() for name in names)))
     if unknown := [part for part in parts if part not in _GROUPS and part not in TAGS]:
         raise LadleError(
-            f"pos takes {', '.join(_GROUPS)}, or jieba's tags such as vn; not {unknown[0]!r}."
+            "{option[pos]} takes {groups}, or jieba's tags such as vn; not {unknown!r}.",
+            groups=listed(_GROUPS),
+            unknown=unknown[0],
         )
     return parts
 

@@ -12,7 +12,7 @@ _PAUSES = ",;:\uff0c\uff1b\u3001"
 
 
 def passages(text: str, n_words: int) -> list[str]:
-    """Passages of about `n_words` words, ending with a sentence where one ends nearby."""
+    """Cut into passages of about `n_words` words, ending with a sentence where one is near."""
     ends = array("q", (word.end() for word in _WORD.finditer(text)))
     n_parts = max(1, round(len(ends) / n_words))
     reach = n_words // 4

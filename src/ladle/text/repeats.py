@@ -10,8 +10,11 @@ from ladle.text.characters import UNSPACED
 _BETWEEN = re.compile(r"((?<=[.!?])\s+|(?<=[\u3002\uff01\uff1f])|[\n|])")
 _WORD = re.compile(rf"[{UNSPACED}]|(?:(?![{UNSPACED}])[^\W\d_])+")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
-_LEAST_DOCUMENTS, _LEAST_SHARE, _MOST_FOUND = 5, 0.03, 200
-_LEAST_WORDS, _LONGEST = 3, 1000  # two unspaced characters count as a word
+_LEAST_DOCUMENTS = 5  # that repeat a line, for it not to be chance
+_LEAST_SHARE = 0.03  # of the documents; a rarer line can't make a topic
+_MOST_FOUND = 200  # lines, since a model stores them
+_LEAST_WORDS = 3  # of a line; two unspaced characters count as a word
+_LONGEST = 1000  # characters; a longer passage is a copy, and no footer
 
 
 class Repeat(NamedTuple):
@@ -21,12 +24,12 @@ class Repeat(NamedTuple):
 
 
 def _key(sentence: str) -> str:
-    """Its words alone, so that another year or page number makes no difference."""
+    """Keep a line's words alone, so that another year or page number makes no difference."""
     return " ".join(_WORD.findall(sentence.lower())) if len(sentence) <= _LONGEST else ""
 
 
 def find_repeats(texts: Iterable[str]) -> list[Repeat]:
-    """The commonest first. A text that is repeated whole is a duplicate, and counts once."""
+    """Find repeated lines, commonest first. A text that is repeated whole counts once."""
     distinct, counts, examples = dict.fromkeys(texts), Counter[str](), dict[str, str]()
     for text in distinct:
         sentences = {_key(sentence): sentence for sentence in _BETWEEN.split(text)[::2]}
@@ -44,7 +47,7 @@ def find_repeats(texts: Iterable[str]) -> list[Repeat]:
 
 
 def without_repeats(text: str, keys: Container[str], gap: str = "/") -> str:
-    """`gap` takes each one's place. The default keeps a phrase from forming across it."""
+    """Put `gap` in place of each repeat. The default keeps a phrase from forming across it."""
     parts = _BETWEEN.split(text)
     parts[::2] = [gap if _key(sentence) in keys else sentence for sentence in parts[::2]]
     return "".join(parts)

@@ -14,12 +14,14 @@ from ladle.text.characters import HAN
 from ladle.text.cutting import Numbering, longest_of
 
 Words = tuple[str, ...]  # as the cutter gives them, with "" for a gap
-_EDGE, _GAP, _END = "\x1f", "\x1e", "\x1d"
+_EDGE = "\x1f"
+_GAP = "\x1e"  # between two boxes
+_END = "\x1d"
 ALL_HAN = re.compile(f"[{HAN}]+")
 
 
 def phrase_of(words: Words) -> str:
-    """The one word that stands for a run. Cutting it gives the run again."""
+    """Return the one word that stands for a run. Cutting it gives the run again."""
     phrase = words[0]
     for before, word in pairwise(words):
         is_tight = not before or not word or ALL_HAN.fullmatch(before + word)

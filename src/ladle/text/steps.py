@@ -11,20 +11,21 @@ from numpy.typing import NDArray
 
 from ladle.core.tokens import Batch
 from ladle.errors import LadleError
-from ladle.locales import say
+from ladle.locales import listed
+from ladle.options.text import Term, TextOptions, Tokenizer
 from ladle.runtime.memory import unload
 from ladle.text import chinese
-from ladle.text.cutting import GAP, LONGEST_WORD, Cutter, Numbering, Rules, Tokenizer
+from ladle.text.cutting import GAP, LONGEST_WORD, Cutter, Numbering, Rules
 from ladle.text.language import UNKNOWN, find_languages, function_words
 from ladle.text.lemmas import lemma, require_lemmas
 from ladle.text.negations import NEGATIONS, Negator
-from ladle.text.options import TextOptions
 from ladle.text.parts_of_speech import tags_of
 from ladle.text.sequences import Joiner, Words, phrase_of
 from ladle.text.synonyms import resolved
 
 _ELISION = re.compile(r"(?:[cdjlmnst]|qu|\w+qu|un|all|dall|dell|nell|sull|quest|quell)'(?=\w)")
-_PHRASE_COUNT, _PHRASE_NPMI = 5, 0.5
+_PHRASE_COUNT = 5  # a pair that is rarer may be chance
+_PHRASE_NPMI = 0.5  # from which two words are one phrase
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class TextSteps:
     is_turkish: bool = False
     negations: str | None = None  # the language whose negations join the word after them
     is_japanese: bool = False
-    dictionary: tuple[chinese.Entry, ...] = ()
+    dictionary: tuple[Term, ...] = ()
     repeated: tuple[str, ...] = ()
     tags: frozenset[str] = frozenset()  # of the parts of speech to keep; with none, all are kept
 
@@ -87,7 +88,7 @@ class TextSteps:
         return Cutter(self.terms, self.tokenizer, self.rules)
 
     def forms(self, words: Sequence[str | None]) -> list[str | None]:
-        """What each word is counted as, or None if it is removed."""
+        """Return what each word is counted as, or None if it is removed."""
         whole = {term.replace(" ", "_") for term in self.terms} | {*map(phrase_of, self.sequences)}
         found = [word if word is None or word in whole else self.form(word) for word in words]
         if not self.tags:
@@ -107,12 +108,12 @@ class TextSteps:
 
     @cached_property
     def _given_tags(self) -> dict[str, str]:
-        """A user's term is a noun, unless the dictionary says otherwise."""
+        """The tags of the user's terms. A term is a noun, unless the dictionary says otherwise."""
         nouns = {term.replace(" ", "_"): "n" for term in self.terms}
         return nouns | {word: tag for word, _, tag in self.dictionary if tag}
 
     def _has_wanted_tag(self, word: str) -> bool:
-        """Keywords and synonyms stay, whatever they are."""
+        """Tell whether a word's part of speech is kept. Keywords and synonyms always are."""
         if word in self.wanted and word not in chinese.SINGLE_WORDS:
             return True
         return (self._given_tags.get(word) or chinese.tag_of(word)) in self.tags
@@ -123,7 +124,7 @@ class TextSteps:
         return word if is_long and word not in self.stop_words else None
 
     def base(self, word: str) -> str:
-        """Without a possessive or an elided article, and as its lemma if that is asked for."""
+        """Strip a possessive or an elided article, and take the lemma if that is asked for."""
         if word in self.stop_words:
             return word
         if "'" in word and not self.own_tokenizer:
@@ -147,13 +148,15 @@ class TextSteps:
             spelled[entry] = words = tuple(bases[word] for word in np.trim_zeros(ids))
             if words and len(phrase_of(words)) > LONGEST_WORD:
                 raise LadleError(
-                    f"{entry[:40]!r}... is longer than a phrase can be: {LONGEST_WORD} characters. "
-                    "Put commas between words."
+                    "{entry!r}... is longer than a phrase can be: {longest_word} characters. Put "
+                    "commas between words.",
+                    entry=entry[:40],
+                    longest_word=LONGEST_WORD,
                 )
         return spelled
 
     def wanting(self, entries: Iterable[Words]) -> "TextSteps":
-        """Steps that give each of these as one word, unless it is a stop word."""
+        """Return steps that give each of these as one word, unless it is a stop word."""
         runs = set(filter(None, entries))
         words = {phrase_of(run) for run in runs}
         return replace(
@@ -164,7 +167,7 @@ class TextSteps:
         )
 
     def within(self, vocabulary: Set[str]) -> "TextSteps":
-        """These steps, without what they learned about words that are not in the vocabulary."""
+        """Return the steps without what they learned about words outside the vocabulary."""
         known = {*vocabulary, *dict(self.replacements)}
         pairs = tuple(pair for pair in self.pairs if phrase_of(pair) in known or known >= {*pair})
         return replace(self, pairs=pairs, too_common=frozenset())
@@ -249,7 +252,9 @@ def learn_steps(
     negations = "zh" if has_chinese and options.negations is None else None
     if options.negations and (negations := languages[0]) not in NEGATIONS:
         raise LadleError(
-            f"Ladle knows the negations of {', '.join(NEGATIONS)}; not of {negations}."
+            "Ladle knows the negations of {known}; not of {language}.",
+            known=listed(NEGATIONS),
+            language=negations,
         )
     stop_words = options.stop_words
     if stop_words is None:
@@ -259,11 +264,9 @@ def learn_steps(
             stop_words |= function_words("en") - {"it", "us", "who"}
     if options.pos and languages[0] != "zh":
         raise LadleError(
-            say(
-                "pos works only for Chinese, and the language of these texts is {language!r}. "
-                "Leave it out, or give language='zh' if they are Chinese.",
-                language=languages[0],
-            ).en
+            "{option[pos]} works only for Chinese, and the language of these texts is "
+            "{language!r}. Leave it out, or give {option[language='zh']} if they are Chinese.",
+            language=languages[0],
         )
     if options.lemmatize:
         require_lemmas(languages[0])
@@ -300,7 +303,7 @@ def learn_steps(
 
 
 def _as_written(pairs: Sequence[tuple[str, str]], cleaned: CleanedTexts) -> dict[str, str]:
-    """Each phrase of lemmas to its commonest spelling: united_states, not unite_state."""
+    """Map each phrase of lemmas to its commonest spelling: united_states, not unite_state."""
     together: Counter[int] = Counter()
     is_part = {word for pair in pairs for word in pair}
     is_wanted = np.array([form in is_part for form in cleaned.forms])
@@ -321,7 +324,7 @@ def _as_written(pairs: Sequence[tuple[str, str]], cleaned: CleanedTexts) -> dict
 
 
 def _collocations(cleaned: CleanedTexts) -> tuple[tuple[str, str], ...]:
-    """Pairs that stand together far more often than chance, by normalised mutual information."""
+    """Find pairs that stand together far more often than chance, by their NPMI."""
     singles = np.zeros(len(cleaned.words))
     together: Counter[int] = Counter()
     for batch in cleaned.with_gaps():

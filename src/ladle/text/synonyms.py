@@ -3,23 +3,20 @@
 from collections.abc import Iterable
 
 from ladle.errors import LadleError
-from ladle.locales import say
 
 Pairs = tuple[tuple[str, str], ...]  # a word, and the one that stands for it
 
 
 def resolved(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """Each word with the end of its chain: if a goes to b and b to c, both go to c."""
+    """Map each word to the end of its chain: if a goes to b and b to c, both go to c."""
     direct: dict[str, str] = {}
     for word, stand_in in pairs:
         if word != stand_in and direct.setdefault(word, stand_in) != stand_in:
             raise LadleError(
-                say(
-                    "The synonyms turn {word!r} into both {earlier!r} and {stand_in!r}. Keep one.",
-                    word=word,
-                    earlier=direct[word],
-                    stand_in=stand_in,
-                ).en
+                "The synonyms turn {word!r} into both {earlier!r} and {stand_in!r}. Keep one.",
+                word=word,
+                earlier=direct[word],
+                stand_in=stand_in,
             )
     ends: dict[str, str] = {}
     for word in direct:
@@ -27,11 +24,8 @@ def resolved(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
         while end in direct and end not in ends:
             if end in path:
                 raise LadleError(
-                    say(
-                        "The synonyms lead from {end!r} back to it. Let one word stand for the "
-                        "rest.",
-                        end=end,
-                    ).en
+                    "The synonyms lead from {end!r} back to it. Let one word stand for the rest.",
+                    end=end,
                 )
             path.add(end)
             end = direct[end]

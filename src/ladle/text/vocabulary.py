@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from ladle.core.tokens import Batch
 from ladle.errors import LadleError
-from ladle.locales import say
-from ladle.text.options import TextOptions
+from ladle.locales import option
+from ladle.options.text import TextOptions
 
 Integers = NDArray[np.int64]
 _MIN_DF_FROM = {5: 10_000, 4: 10_000, 3: 2000, 2: 0}  # the fewest documents for each default
@@ -26,7 +26,7 @@ class Selection(NamedTuple):
 
 
 def count_words(n_words: int, batches: Iterable[Batch]) -> tuple[Integers, Integers, int]:
-    """Each word's tokens, the documents that hold each word, and the number of documents."""
+    """Return each word's tokens, the documents that hold each word, and the number of documents."""
     counts, spread = np.zeros((2, n_words), np.int64)
     n_documents = 0
     for batch in batches:
@@ -38,7 +38,7 @@ def count_words(n_words: int, batches: Iterable[Batch]) -> tuple[Integers, Integ
 
 
 def in_documents(limit: float, n_documents: int) -> float:
-    """A whole number counts documents, and any other number is a share of them."""
+    """Convert a limit to documents. A whole number counts them, and any other is a share."""
     return limit if isinstance(limit, int) else limit * n_documents
 
 
@@ -65,16 +65,18 @@ def select_words(words: Sequence[str], batches: Iterable[Batch], options: TextOp
         least = 1 if options.min_df is None and least > most else least
 
     keep = (spread >= least) & (spread <= most)
+    if spread.max() < least:
+        raise LadleError(
+            "No word is left after {min_df}: none is in {least:,} documents. Lower it.",
+            min_df=option("min_df", options.min_df),
+            least=least,
+        )
     if not keep.any():
         raise LadleError(
-            say(
-                "No word is left after min_df={min_df}: none is in {least:,} documents. Lower it.",
-                min_df=options.min_df,
-                least=least,
-            ).en
-            if spread.max() < least
-            else f"No word is left after max_df={options.max_df}: every word that min_df keeps "
-            f"is in more than {most:,} documents. Raise max_df, or lower min_df."
+            "No word is left after {max_df}: every word that {option[min_df]} keeps is in more "
+            "than {most:,} documents. Raise {option[max_df]}, or lower {option[min_df]}.",
+            max_df=option("max_df", options.max_df),
+            most=most,
         )
     if options.max_features is not None:
         keep[commonest_first(words, counts, keep)[options.max_features :]] = False

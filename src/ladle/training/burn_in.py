@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from ladle.model import Run, schedule
 from ladle.training.phase import Phase
-from ladle.training.search.sample import is_seen_whole
 
 
 class BurnIn(Phase):
@@ -28,19 +27,8 @@ class BurnIn(Phase):
                 self.learner.learn(self.trust)
             run = replace(run, trace=(*run.trace, (stop, chain.log_joint(tally))))
         n_tokens = len(chain.corpus.words)
-        run = schedule.after_burn_in_step(run, self.settings, n_tokens, self._began_settled(run))
+        run = schedule.after_burn_in_step(run, self.settings, n_tokens)
         if run.averaging_from is None:
             return run
         chain.accumulate()  # its last state is the first to be averaged
         return replace(run, n_summed=1)
-
-    def _began_settled(self, run: Run) -> bool:
-        """Not on a small corpus, which starts from a consensus, nor with more to learn.
-
-        Named topics go on growing, documents' own priors are learned only in burn-in, and tokens
-        outside the search's sample have never been swept.
-        A run that an earlier release began doesn't tell small corpora from large ones.
-        """
-        is_large = self.settings.steadies_small_corpora and self.trust == 1
-        has_more_to_learn = self.keywords or self.learner or not is_seen_whole(self.chain.corpus)
-        return bool(run.start_words) and is_large and not has_more_to_learn

@@ -1,18 +1,17 @@
 """What a user asks of `refine`, checked against the model."""
 
 import numbers
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
-from ladle.core.options import MAX_TOPICS
 from ladle.corpus import lookup
-from ladle.errors import LadleError, LadleWarning
-from ladle.locales import say
+from ladle.errors import LadleError, warn
+from ladle.locales import option, say
 from ladle.model import Model
 from ladle.model.history import Refinement
+from ladle.options.fitting import MAX_TOPICS
 from ladle.readers.lists import words_in
 from ladle.readers.synonyms import synonym_pairs
 from ladle.readers.text_options import entries_of
@@ -22,7 +21,7 @@ from ladle.text.synonyms import resolved
 def checked_edits(
     model: Model, names: Sequence[str], merge: Any, split: Any, drop_words: Any, synonyms: Any
 ) -> Refinement:
-    documents = model.require_documents("refining")
+    documents = model.require_documents()
     if not model.run.finished:
         raise LadleError("This run was interrupted. Finish it with resume, and then refine it.")
     groups = _listed(merge)
@@ -32,25 +31,21 @@ def checked_edits(
     halved = sorted(map(model.topic, _listed(split)))
     if any(len(group) < 2 for group in merged):
         raise LadleError(
-            say("A merge needs at least two topics, as in merge=[[3, 7]] or --merge 3,7.").en
+            "A merge needs at least two topics, as in {example}.", example=option("merge", [[3, 7]])
         )
     touched = Counter([*chain.from_iterable(merged), *halved])
     for topic in (topic for topic, times in touched.items() if times > 1):
         raise LadleError(
-            say(
-                "Topic {topic} is named twice. A topic can be in one merge or one split; for "
-                "more, refine the result again.",
-                topic=topic,
-            ).en
+            "Topic {topic} is named twice. A topic can be in one merge or one split; for "
+            "more, refine the result again.",
+            topic=topic,
         )
     for topic in (topic for topic in touched if topic < len(model.sources.codes)):
         raise LadleError(
-            say(
-                "Topic {topic} ({name}) is a code's, so it can't be merged or split. Change "
-                "the codes in the labels, and fit again.",
-                topic=topic,
-                name=names[topic],
-            ).en
+            "Topic {topic} ({name}) is a code's, so it can't be merged or split. Change "
+            "the codes in the labels, and fit again.",
+            topic=topic,
+            name=names[topic],
         )
     dropped, joined = _words(model, drop_words, synonyms)
     if not (touched or dropped or joined):
@@ -61,7 +56,7 @@ def checked_edits(
     gone = {topic for group in merged for topic in group[1:]}
     n_left = model.n_topics - len(gone)
     if len(parts.owners if (parts := documents.subtopics) else names) + len(halved) > MAX_TOPICS:
-        raise LadleError(f"A model can have at most {MAX_TOPICS:,} topics.")
+        raise LadleError("A model can have at most {max_topics:,} topics.", max_topics=MAX_TOPICS)
     last = [topic for topic in range(model.n_topics - 1, n_left - 1, -1) if topic not in gone]
     return Refinement(
         labels={topic: names[topic] for topic in sorted(touched)},
@@ -80,11 +75,9 @@ def _listed(given: Any) -> list[Any]:
 
 
 def _words(model: Model, drop_words: Any, synonyms: Any) -> tuple[list[str], dict[str, str]]:
-    corpus, known = model.require_documents("refining").corpus, set(model.vocabulary)
-    listed = [] if drop_words is None else entries_of(drop_words, "drop_words")
-    entries = [
-        word for entry in listed for word in ([entry] if entry in known else words_in(entry))
-    ]
+    corpus, known = model.require_documents().corpus, set(model.vocabulary)
+    given = [] if drop_words is None else entries_of(drop_words, "drop_words")
+    entries = [word for entry in given for word in ([entry] if entry in known else words_in(entry))]
     pairs = () if synonyms is None else synonym_pairs(synonyms)
     forms = lookup.forms_of([*entries, *chain.from_iterable(pairs)], corpus)
     earlier = model.history.replacements() | dict(model.steps.replacements if model.steps else ())
@@ -95,11 +88,17 @@ def _words(model: Model, drop_words: Any, synonyms: Any) -> tuple[list[str], dic
         if forms[word] not in earlier
     )
     for word in {*joined, *joined.values()} & {*dropped, *earlier}:
-        raise LadleError(f"{word!r} can't be both dropped and a synonym.")
+        raise LadleError("{word!r} can't be both dropped and a synonym.", word=word)
     if known <= set(dropped):
-        raise LadleError(say("That would drop every word.").en)
-    for what, typed in ("words to drop", entries), ("synonyms", [word for word, _ in pairs]):
+        raise LadleError("That would drop every word.")
+    for what, typed in (
+        (say("words to drop"), entries),
+        (say("synonyms"), [word for word, _ in pairs]),
+    ):
         if absent := [entry for entry in dict.fromkeys(typed) if forms[entry] not in known]:
-            message = f"These {what} never matched a word: {lookup.explained(absent, corpus)}."
-            warnings.warn(message, LadleWarning, stacklevel=4)
+            warn(
+                "These {what} never matched a word: {explained}.",
+                what=what,
+                explained=lookup.explained(absent, corpus),
+            )
     return dropped, joined

@@ -18,7 +18,7 @@ from ladle.core.tokens import Tokens
 from ladle.errors import LadleError
 from ladle.model import Documents, Model
 from ladle.runtime.memory import pieces
-from ladle.runtime.progress import Progress, swept
+from ladle.runtime.progress import swept
 from ladle.runtime.signals import stop_if_cancelled
 from ladle.sampling.engine import ThreadEngine
 from ladle.sampling.engine_chain import EngineChain
@@ -28,16 +28,18 @@ from ladle.training.starting import StartingPoint
 
 def check_freezing(freeze: object, has_added: bool, model: Model) -> None:
     if freeze not in (True, False):
-        raise LadleError(f"freeze must be True or False, not {freeze!r}.")
+        raise LadleError("{option[freeze]} must be True or False, not {freeze!r}.", freeze=freeze)
     if freeze and not has_added:
-        raise LadleError("With freeze, only added documents are sampled. Give add (--add) too.")
+        raise LadleError(
+            "With {option[freeze]}, only added documents are sampled. Give {option[add]} too."
+        )
     if freeze and not model.run.finished:
         raise LadleError("This run was interrupted. Finish it with resume, and then add to it.")
 
 
 def with_frozen(model: Model, start: StartingPoint, n_jobs: int | None) -> Model:
-    """`start` goes on from the finished `model`, with the added documents after its own."""
-    old, corpus = model.require_documents("adding more"), start.corpus
+    """Sample only the added documents, which follow the finished `model`'s in `start`."""
+    old, corpus = model.require_documents(), start.corpus
     assert start.assignments is not None
     n_sweeps, assignments = start.run.end - start.run.start, start.assignments
     n_documents, n_tokens = len(old.corpus), len(old.corpus.words)
@@ -69,7 +71,7 @@ def with_frozen(model: Model, start: StartingPoint, n_jobs: int | None) -> Model
 def _chain(
     start: StartingPoint, n_earlier: int, n_jobs: int | None
 ) -> tuple[NDArray[Any], EngineChain]:
-    """The added documents' words, and a chain in a vocabulary of those and one for all others."""
+    """Return the added documents' words, and their chain. One word stands for all others."""
     corpus, first = start.corpus, start.corpus.offsets[n_earlier]
     assert start.assignments is not None
     words, ids = np.unique(corpus.words[first:], return_inverse=True)
@@ -113,6 +115,6 @@ def _sample(chain: EngineChain, n_sweeps: int, n_states: int) -> None:
         due = burn_in + math.ceil((n_sweeps - burn_in) * state / n_states)
         while chain.n_sweeps < due:
             chain.advance(due)
-            swept(Progress("Sampling", chain.n_sweeps, n_sweeps))
+            swept("Sampling", chain.n_sweeps, n_sweeps)
             stop_if_cancelled()
         chain.accumulate()

@@ -1,28 +1,28 @@
 """The one training loop. It runs the phases, keeps checkpoints, and outlives a lost engine."""
 
 import time
-import warnings
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
-from ladle.errors import LadleError, LadleWarning
+from ladle.core.priors import trust_in
+from ladle.errors import LadleError, warn
 from ladle.model import Documents, Model
 from ladle.runtime import signals
-from ladle.runtime.progress import activity, swept
+from ladle.runtime.progress import activity
 from ladle.sampling import cluster
 from ladle.sampling.engine import Engine, EngineLostError
 from ladle.sampling.engine_chain import EngineChain
 from ladle.sampling.plan import make_plan
 from ladle.training.averaging import Averaging
 from ladle.training.burn_in import BurnIn
-from ladle.training.folding import alpha_factors, folded, held_by_merged_topics
 from ladle.training.phase import Phase
 from ladle.training.prior_learning import PriorLearner
 from ladle.training.resuming import continued
 from ladle.training.search.searching import Search
 from ladle.training.starting import StartingPoint
+from ladle.training.subtopics import alpha_factors, folded, held_by_merged_topics
 
 PHASES: tuple[type[Phase], ...] = (Search, BurnIn, Averaging)
 CHECKPOINT_SECONDS = 30.0
@@ -43,7 +43,7 @@ class Training:
         self._n_jobs, self._client = n_jobs, client
 
     def run(self, checkpoint: Save | None = None) -> Model:
-        """On Ctrl-C, `model` and the checkpoint are brought up to date before it is raised.
+        """Run to the end. On Ctrl-C, bring `model` and the checkpoint up to date first.
 
         With a checkpoint, SIGTERM and SIGHUP have the same effect.
         """
@@ -54,7 +54,7 @@ class Training:
         return model
 
     def _on_a_new_engine(self, checkpoint: Save | None) -> Model | None:
-        """None if the run must go on with another: this one was lost, or there are more workers."""
+        """Run on one engine. Return None if it was lost, or if there are now more workers."""
         engine = cluster.engine_for(self._client, self._n_jobs)
         try:
             self._open(engine)
@@ -78,11 +78,11 @@ class Training:
             self._losses += 1
             if self._losses >= _MOST_LOSSES:
                 raise LadleError(
-                    f"The cluster failed {self._losses} times in a row: {error}"
+                    "The cluster failed {losses} times in a row: {error}",
+                    losses=self._losses,
+                    error=error,
                 ) from None
-            warnings.warn(
-                f"Going on from the last checkpoint, since {error}.", LadleWarning, stacklevel=2
-            )
+            warn("Going on from the last checkpoint, since {error}.", error=error)
             return None
         finally:
             engine.close()
@@ -114,10 +114,10 @@ class Training:
         self._learner = None
         if start.prior is not None and start.features is not None:
             self._learner = PriorLearner(start.prior, start.features, chain)
-            if start.run.trace and not start.run.starts_due:
+            if start.run.trace and not start.run.is_searching:
                 self._learner.apply()
-            elif not start.run.starts_due:  # else the search begins it, once it has a start
-                self._learner.begin(settings.trust_in(corpus))
+            elif not start.run.is_searching:  # else the search begins it, once it has a start
+                self._learner.begin(trust_in(corpus))
         if not start.run.trace:
             self._run = replace(
                 self._run, trace=((start.run.sweep, chain.log_joint(chain.tally())),)
@@ -138,7 +138,7 @@ class Training:
         while not self._run.finished:
             phase = next(phase for phase in phases if phase.is_due(self._run))
             self._run = phase.step(self._run)
-            swept(phase.progress(self._run))
+            phase.report_progress(self._run)
             take_signals()
             if (checkpoint or engine.can_be_lost) and (began := time.monotonic()) > due:
                 model = self._snapshot()
@@ -147,8 +147,8 @@ class Training:
                     if checkpoint:
                         checkpoint(model)
                 except OSError as error:
-                    warnings.warn(f"{error} The run goes on.", LadleWarning, stacklevel=2)
-                if not self._run.starts_due and engine.could_grow():
+                    warn("{error} The run goes on.", error=error)
+                if not self._run.is_searching and engine.could_grow():
                     return
                 due = time.monotonic() + max(
                     CHECKPOINT_SECONDS, _CHECKPOINT_SPACING * (time.monotonic() - began)

@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 
 from ladle.core.keywords import Keywords
+from ladle.core.priors import trust_in
 from ladle.model import Run, Settings
-from ladle.runtime.progress import Progress
+from ladle.runtime.progress import swept
 from ladle.sampling.engine_chain import EngineChain
 from ladle.training.prior_learning import PriorLearner
 
@@ -26,23 +27,23 @@ class Phase(ABC):
         learner: PriorLearner | None,
         n_jobs: int | None,
     ) -> None:
-        """There is a `learner` if each document has its own prior."""
+        """Take a `learner` if each document has its own prior."""
         self.chain, self.settings, self.keywords = chain, settings, keywords
         self.learner, self.n_jobs = learner, n_jobs
 
     @cached_property
     def trust(self) -> float:
-        return self.settings.trust_in(self.chain.corpus)
+        return trust_in(self.chain.corpus)
 
     @abstractmethod
     def is_due(self, run: Run) -> bool:
-        """Whether it has work left. Of the phases that have, the first one runs."""
+        """Tell whether it has work left. Of the phases that have, the first one runs."""
 
     @abstractmethod
     def step(self, run: Run) -> Run:
         """Work for a short while. Ctrl-C waits until this returns."""
 
-    def progress(self, run: Run) -> Progress:
+    def report_progress(self, run: Run) -> None:
         sweep, log_joint = run.trace[-1]
         latest = log_joint if sweep == run.sweep else None
-        return Progress(self.stage, run.sweep - run.start, run.end - run.start, latest)
+        swept(self.stage, run.sweep - run.start, run.end - run.start, latest)

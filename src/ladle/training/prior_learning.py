@@ -11,13 +11,17 @@ from scipy.special import digamma
 from ladle.core.document_prior import WEIGHT_UNIT, DocumentPrior, Features, lengths_of
 from ladle.core.priors import Alpha, posterior_mixes
 from ladle.core.tallies import Floats
+from ladle.locales import say
 from ladle.runtime.memory import pieces, require_memory
 from ladle.sampling.engine_chain import EngineChain
 
-TEMPERATURE = 0.05  # scores vary as much as cosines over this; docs/benchmarks.md has the trial
+# Scores vary as much as cosines over this. It is the highest that loses no clear accuracy, so the
+# words keep a say; see `settings` in benchmarks/priors.py.
+TEMPERATURE = 0.05
 _RIDGE = 1.0  # times the mean variance within topics, added to that of every direction
 COEFFICIENT_VARIANCE = 1.0  # of their normal prior
-_STEPS, _FIRST_STEPS = 2, 10
+_STEPS = 2  # of the regression at each update; the next one goes on from there
+_FIRST_STEPS = 10  # since the coefficients start at zero
 
 
 class PriorLearner:
@@ -27,8 +31,8 @@ class PriorLearner:
         cells, n_dimensions = len(chain.corpus) * len(chain.alpha), features.vectors.shape[1]
         require_memory(
             48 * cells + 32 * n_dimensions**2,
-            "A prior for each document",
-            "Use fewer topics or documents.",
+            say("A prior for each document"),
+            say("Use fewer topics or documents."),
         )
         self.prior, self.features, self._chain = (
             prior.with_base(chain.alpha.values),
@@ -58,7 +62,7 @@ class PriorLearner:
 
     @cached_property
     def _importance(self) -> Floats:
-        """Of each document. The coded ones together weigh at least as much as the others."""
+        """Each document's weight. The coded ones together weigh at least as much as the rest."""
         is_coded = self.features.is_coded
         importance = np.where(is_coded, max(1, np.sum(~is_coded) / max(1, is_coded.sum())), 1.0)
         return np.asarray(importance * self.features.vectors.any(axis=1))
@@ -74,7 +78,7 @@ class PriorLearner:
         return np.asarray(sum(v.T @ (importance[rows] * v) for rows, v in self._unit_vectors()))
 
     def _weights(self, counts: NDArray[Any]) -> NDArray[np.int32]:
-        """Linear discriminants: each topic's mean vector, over the variance within topics."""
+        """Learn linear discriminants: each topic's mean vector, over the variance within topics."""
         mixes, codes = posterior_mixes(counts, self._alpha), self.features.codes
         coded = np.flatnonzero(codes.any(axis=1))
         mixes[coded] = 0
@@ -102,7 +106,7 @@ class PriorLearner:
     def _regression(
         self, counts: NDArray[Any], n_steps: int, learns_base: bool
     ) -> tuple[Alpha, Floats]:
-        """Dirichlet-multinomial regression, by Minka's bound on the likelihood.
+        """Fit a Dirichlet-multinomial regression, by Minka's bound on the likelihood.
 
         Under that bound, each topic is a Poisson regression of `gains` with means `expected`.
         The base and each covariate in turn take a step that can't overshoot.

@@ -12,6 +12,7 @@ from ladle.corpus import Corpus, lookup
 from ladle.errors import LadleError
 from ladle.model import Model
 from ladle.model.history import Refinement
+from ladle.readers.ingested import Ingested
 from ladle.runtime.progress import activity
 from ladle.runtime.threads import count_threads, in_threads
 from ladle.sampling.engine import ThreadEngine
@@ -22,8 +23,11 @@ from ladle.text.cutting import Numbering
 from ladle.training.resuming import continued, next_run, recorded
 from ladle.training.starting import StartingPoint
 
-_FEWEST_SWEEPS, _MOST_SWEEPS = 10, 100
-_TRIES, _LOOSE_SWEEPS, _SETTLING_SWEEPS = 6, 20, 5
+_FEWEST_SWEEPS = 10  # after a change, for the other topics to adjust
+_MOST_SWEEPS = 100  # so that refining stays far quicker than a fit
+_TRIES = 6  # at splitting a topic, of which the likeliest is kept
+_LOOSE_SWEEPS = 20  # in which a try finds its two halves
+_SETTLING_SWEEPS = 5  # under the real alpha, before tries are compared
 _LOOSE_ALPHA = 0.5  # under a small alpha, a document would keep the half that it first drew
 
 
@@ -35,7 +39,7 @@ def refined(
     # The trace begins anew, since the log joint is now of another model.
     run = next_run(model.run, n_sweeps, usual)
     start = replace(
-        continued(model).with_new_run(run),
+        continued(model).with_new_run(run).with_changed_model(),
         history=replace(model.history, refinements=(*model.history.refinements, edits)),
     )
     if edits.replacements():
@@ -75,24 +79,25 @@ def _with_words(start: StartingPoint, replacements: dict[str, str | None]) -> St
     if facts.sample:
         after = filter(None, (replacements.get(word, word) for word in facts.sample["after"]))
         facts = facts.changed(sample={"before": facts.sample["before"], "after": list(after)})
-    corpus = Corpus(
-        *renumbered(old.batches(), into),
-        vocabulary,
-        old.ids,
-        old.metadata,
-        excerpts=old.excerpts,
-        texts=old.texts,
-        steps=old.steps and lookup.steps_with(replacements, old.steps),
-        facts=facts,
+    corpus = Corpus.of(
+        Ingested(
+            *renumbered(old.batches(), into),
+            vocabulary,
+            old.ids,
+            old.metadata,
+            excerpts=old.excerpts,
+            texts=old.texts,
+            steps=old.steps and lookup.steps_with(replacements, old.steps),
+            facts=facts,
+        )
     )
-    start_words, refit_words = (
-        tuple(tuple(_moved(words, into) for words in chain) for chain in chains)
-        for chains in (start.run.start_words, start.run.refit_words)
-    )
+    if others := start.run.other_fits:
+        moved = tuple(tuple(_moved(words, into) for words in fit) for fit in others.top_words)
+        others = replace(others, top_words=moved)
     return replace(
         start,
         corpus=corpus,
-        run=replace(start.run, start_words=start_words, refit_words=refit_words),
+        run=replace(start.run, other_fits=others),
         eta=start.eta.with_words(into),
         assignments=start.assignments[(into >= 0)[old.words]],
         keywords=start.keywords.with_words(into),
@@ -105,7 +110,7 @@ def _moved(words: tuple[int, ...], into: Integers) -> tuple[int, ...]:
 
 
 def _regrouped(start: StartingPoint, into: Integers, owners: Integers) -> StartingPoint:
-    """Subtopic p joins subtopic `into[p]`, which belongs to topic `owners[into[p]]`."""
+    """Move subtopic p into subtopic `into[p]`, which belongs to topic `owners[into[p]]`."""
     kept = np.unique(into)
     firsts = kept[np.unique(owners[kept], return_index=True)[1]]
     order = np.concatenate([firsts, np.setdiff1d(kept, firsts)])
@@ -122,13 +127,13 @@ def _regrouped(start: StartingPoint, into: Integers, owners: Integers) -> Starti
 
 
 def _split(start: StartingPoint, topic: int, called: str, n_jobs: int | None) -> StartingPoint:
-    """The half with more of the topic's keywords, or else the larger, keeps the number and name."""
+    """Split a topic. The half with more of its keywords, or else the larger, keeps its name."""
     owners = np.array(start.owners)
     start = _regrouped(start, np.where(owners == topic, topic, range(len(owners))), owners)
     assert start.assignments is not None
     is_its = start.assignments == topic
     if np.count_nonzero(is_its) < 2:
-        raise LadleError(f"Topic {called} holds too few tokens to be split.")
+        raise LadleError("Topic {called} holds too few tokens to be split.", called=called)
     words, lengths = Batch(start.corpus.words, np.diff(start.corpus.offsets)).kept(is_its)
     part = Tokens(words, np.cumsum([0, *lengths[lengths > 0]]), start.corpus.n_words)
     values = np.append(start.alpha.values, 0)

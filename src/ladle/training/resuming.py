@@ -1,6 +1,5 @@
 """Where a run goes on from a model: with more sweeps, more documents or other parameters."""
 
-import warnings
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
@@ -8,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from ladle.core.document_prior import Features
-from ladle.core.options import MAX_SWEEPS, OPTIONS
+from ladle.core.priors import trust_in
 from ladle.corpus import Corpus
 from ladle.corpus.adding import extended
-from ladle.errors import LadleWarning, whole_number
+from ladle.errors import warn, whole_number
+from ladle.locales import listed, say
 from ladle.model import Model, Run, Subtopics
 from ladle.model.history import Stage
+from ladle.options.fitting import MAX_SWEEPS, OPTIONS
 from ladle.runtime.progress import activity
 from ladle.sampling.plan import choose_partitions
 from ladle.training.starting import Recipe, StartingPoint
@@ -24,10 +25,9 @@ SWEEPS_AFTER_ADDING = 100
 def next_run(last: Run, n_sweeps: int | None, usual: int) -> Run:
     """A run of `n_sweeps`, or else of `usual`, that keeps what the last one's search found."""
     if n_sweeps is not None:
-        n_sweeps = whole_number(n_sweeps, "The number of sweeps", 1, MAX_SWEEPS)
+        n_sweeps = whole_number(n_sweeps, say("The number of sweeps"), 1, MAX_SWEEPS)
     now, end = last.sweep, last.sweep + (n_sweeps or usual)
-    found = {name: getattr(last, name) for name in ("search", "start_words", "refit_words")}
-    return Run(now, now, end, False, **found)
+    return Run(now, now, end, False, plan=last.plan, other_fits=last.other_fits)
 
 
 @activity("Preparing to resume")
@@ -42,7 +42,7 @@ def continued(
 
     `features` are those of the added documents.
     """
-    documents = model.require_documents("resuming")
+    documents = model.require_documents()
     sums = (documents.sums, model.word_sums) if model.run.n_summed else None
     start = StartingPoint(
         documents.corpus,
@@ -59,11 +59,13 @@ def continued(
         documents.features,
     )
     start = start if documents.subtopics is None else with_subtopics(start, documents.subtopics)
+    if model.run.is_searching:  # an earlier release may have begun it, with no plan
+        start = start.planned()
     if n_sweeps is None and added is None:
         return start
-    last = model.run
+    last = start.run
     run = next_run(last, n_sweeps, max(SWEEPS_AFTER_ADDING, last.end - last.sweep))
-    run = replace(run, trace=last.trace, starts_due=last.starts_due)
+    run = replace(run, trace=last.trace, is_searching=last.is_searching)
     start = start.with_new_run(run)
     if added is None:
         return recorded(start, "resume", model)
@@ -85,13 +87,19 @@ def continued(
         wanted = choose_partitions(len(corpus), corpus.frequencies())
         settings = replace(settings, partitions=max(settings.partitions, wanted))
     start = replace(start, corpus=corpus, settings=settings, eta=eta, assignments=assignments)
+    start = start.planned() if last.is_searching else start.with_changed_model()
     source = added.facts.source
     return recorded(start, "resume", model, source=source, options={"split": added.facts.split})
 
 
 def recorded(start: StartingPoint, kind: str, before: Model, **more: Any) -> StartingPoint:
     stage = Stage.on(
-        start.corpus, kind, before.run.sweep, follows_interruption=not before.run.finished, **more
+        start.corpus,
+        kind,
+        before.run.sweep,
+        follows_interruption=not before.run.finished,
+        trust=trust_in(start.corpus),
+        **more,
     )
     return replace(start, history=start.history.then(stage))
 
@@ -100,15 +108,14 @@ _CHANGEABLE = [name for name, option in OPTIONS.items() if option.can_change]
 
 
 def check_changes(changed: Collection[str], is_new_run: bool) -> set[str]:
-    """Which of these parameters apply to going on. A warning names the others."""
+    """Return the changed parameters that apply to going on, and warn of the others."""
     taken = {name for name in changed if is_new_run and name in _CHANGEABLE}
     if ignored := sorted({*changed} - taken):
-        warnings.warn(
-            f"resume ignores the change to {', '.join(ignored)}. Given n_iter or add, and no "
-            "freeze, it accepts "
-            f"{', '.join(_CHANGEABLE)}; anything else needs a new fit.",
-            LadleWarning,
-            stacklevel=3,
+        warn(
+            "resume ignores the change to {ignored}. Given n_iter or add, and no freeze, it "
+            "accepts {changeable}; anything else needs a new fit.",
+            ignored=listed(ignored),
+            changeable=listed(_CHANGEABLE),
         )
     return taken
 
@@ -140,7 +147,7 @@ def with_changes(start: StartingPoint, recipe: Recipe, changed: Collection[str])
 
 
 def with_subtopics(start: StartingPoint, parts: Subtopics) -> StartingPoint:
-    """The sums so far go to each topic's first subtopic."""
+    """Go back to the chain's own subtopics. The sums so far go to each topic's first."""
     more = (0, 0), (0, len(parts.owners) - len(start.alpha))
     return replace(
         start,

@@ -1,5 +1,6 @@
 """What a user gives besides the words: vectors or an encoder, codes and covariates."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 from ladle.core.document_prior import NO_SOURCES, Features, Sources
 from ladle.corpus import Corpus, covariates, vectors
 from ladle.corpus.codes import codes_of
+from ladle.corpus.variables import find_columns
 from ladle.corpus.vector_order import check_order
-from ladle.errors import LadleError, some_of
-from ladle.locales import say
+from ladle.errors import LadleError
+from ladle.locales import listed
 from ladle.model import Model
 from ladle.text.cells import well_formed
 from ladle.text.encoder import encoder_for
@@ -26,38 +28,38 @@ class SideInput:
         columns: Any = None,
         path: object = None,
     ) -> None:
-        """`table` holds the vectors, or is a model that has them. It is used before `encoder`."""
+        """Check the arguments. `table`, vectors or a model of them, is used before `encoder`."""
         self._labels, self.files = labels, file_named(vectors=path)
         self._columns = [] if columns is None else covariates.entries_of(columns)
         self._earlier = table if isinstance(table, Model) else None
         if self._earlier and not self._earlier.sources.has_vectors:
             raise LadleError("That model has no vectors. Give an encoder, or an .npy file.")
         if self._earlier:
-            self._earlier.require_documents("taking its vectors")
+            self._earlier.require_documents()
         self._table = None if table is None or self._earlier else vectors.as_table(table)
         self._encoder = None if encoder is None or table is not None else encoder_for(encoder)
 
     def labelled(self, corpus: Corpus, n_topics: int) -> tuple[Sources, Features]:
-        """The codes and covariates, which are quick to check."""
+        """Return the codes and covariates, which are quick to check."""
         sources, found = NO_SOURCES, dict[str, Any]()
         if self._columns:
-            described, found["covariates"] = covariates.learned(corpus, self._columns)
+            described, found["covariates"] = covariates.learned(
+                corpus, _split(self._columns, corpus)
+            )
             is_named = all(isinstance(entry, str) for entry in self._columns)
             sources = replace(sources, covariates=described, names_its_covariates=is_named)
         if self._labels is not None:
             codes = codes_of(corpus, self._labels)
             if not codes.names:
-                raise LadleError(say("No document has a code: the labels are all blank.").en)
+                raise LadleError("No document has a code: the labels are all blank.")
             if len(codes.names) > n_topics:
                 raise LadleError(
-                    say(
-                        "The labels have {n_codes:,} codes, which is more than the {n_topics} "
-                        "topics asked for: {codes}. Ask for at least as many topics as codes; "
-                        "those beyond them are free.",
-                        n_codes=len(codes.names),
-                        n_topics=n_topics,
-                        codes=some_of([name[:40] for name in codes.names]),
-                    ).en
+                    "The labels have {n_codes:,} codes, which is more than the {n_topics} "
+                    "topics asked for: {codes}. Ask for at least as many topics as codes; "
+                    "those beyond them are free.",
+                    n_codes=len(codes.names),
+                    n_topics=n_topics,
+                    codes=listed([name[:40] for name in codes.names], 10),
                 )
             found["codes"] = codes.table(codes.names)
             sources = replace(sources, codes=codes.names, label_column=codes.column)
@@ -86,7 +88,7 @@ class SideInput:
     def _with_earlier_vectors(
         earlier: Model, corpus: Corpus, sources: Sources, features: Features
     ) -> tuple[Sources, Features]:
-        documents, theirs = earlier.require_documents("its vectors"), earlier.sources
+        documents, theirs = earlier.require_documents(), earlier.sources
         assert documents.features
         rounded = vectors.check_rows(documents.features.vectors, len(corpus))
         if list(corpus.excerpts or corpus.ids) != list(
@@ -111,15 +113,21 @@ class SideInput:
         return sources, features._replace(vectors=rounded)
 
 
+def _split(entries: Sequence[Any], corpus: Corpus) -> list[Any]:
+    """Split names that were typed as a,b."""
+    lists = (find_columns([each], corpus) if isinstance(each, str) else [each] for each in entries)
+    return [column for columns in lists for column in columns]
+
+
 def _repeated(corpus: Corpus) -> tuple[str, ...]:
-    """The lines that `drop_repeated` left out of its words."""
+    """Return the lines that `drop_repeated` left out of its words."""
     return corpus.steps.repeated if corpus.steps else ()
 
 
 def new_features(
     sources: Sources, corpus: Corpus, encoder: Any = None, table: Any = None, columns: Any = None
 ) -> Features:
-    """Of documents that a fitted model is to read. They count as uncoded."""
+    """Return the features of documents that a fitted model is to read, as uncoded."""
     features = new_covariates(sources, corpus, columns)
     return with_new_vectors(features, sources, corpus, encoder, table)
 
@@ -138,7 +146,7 @@ def with_new_vectors(
     if encoder is None and not sources.encoder:
         raise LadleError(
             "This model was fitted with your own vectors, so it needs one for each new document. "
-            "Give vectors (--vectors FILE.npy), or set its encoder to your function."
+            "Give {option[vectors]}, or set its encoder to your function."
         )
     encoder = encoder_for(encoder or "auto", sources.encoder)
     table = vectors.embedded(corpus, encoder, sources.unread_lines)
@@ -157,7 +165,7 @@ def new_covariates(sources: Sources, corpus: Corpus, columns: Any = None) -> Fea
 def added_features(
     sources: Sources, corpus: Corpus, encoder: Any, table: Any, labels: Any, columns: Any
 ) -> Features:
-    """Of documents that join a model's own. They have codes if they have its column of them."""
+    """Return the features of added documents. They have codes if they have that column."""
     if labels is not None and not sources.codes:
         raise LadleError("This model was fitted without labels. To use some, fit it again.")
     own_column = (sources.label_column or "").casefold()
@@ -169,7 +177,7 @@ def added_features(
 
 
 def file_named(**given: object) -> dict[str, str]:
-    """Those of these arguments that are paths."""
+    """Return those of these arguments that are paths."""
     return {
         n: well_formed(str(path)) for n, path in given.items() if isinstance(path, str | PathLike)
     }

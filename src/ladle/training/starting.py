@@ -10,24 +10,26 @@ from numpy.typing import NDArray
 
 from ladle.core.document_prior import NO_SOURCES, DocumentPrior, Features
 from ladle.core.keywords import NO_KEYWORDS, Keywords
-from ladle.core.options import (
+from ladle.core.priors import Alpha, Eta, trust_in
+from ladle.corpus import Corpus
+from ladle.corpus.alignment import places_among
+from ladle.corpus.codes import key_of
+from ladle.corpus.counts import batch_matrix
+from ladle.errors import LadleError
+from ladle.locales import listed
+from ladle.model import Model, Run, Settings
+from ladle.model.history import NO_HISTORY, History, Stage
+from ladle.model.run import StartPlan
+from ladle.options.fitting import (
     DEFAULTS,
     FitOptions,
     check_topics,
     sampling_values,
 )
-from ladle.core.priors import Alpha, Eta
-from ladle.corpus import Corpus
-from ladle.corpus.alignment import places_among
-from ladle.corpus.codes import key_of
-from ladle.corpus.counts import batch_matrix
-from ladle.errors import LadleError, some_of
-from ladle.model import Model, Run, Settings
-from ladle.model.history import NO_HISTORY, History, Stage
 from ladle.readers.codebook import readings_of
 from ladle.runtime.progress import activity
 from ladle.training import steering
-from ladle.training.search.searching import count_starts
+from ladle.training.search.plan import plan_start
 from ladle.training.side_input import SideInput, file_named
 
 
@@ -51,8 +53,21 @@ class StartingPoint:
     held: NDArray[np.int32] | None = None  # as in `Subtopics`, if the run has begun
 
     def with_new_run(self, run: Run) -> "StartingPoint":
-        """Without what belongs to the last run alone."""
+        """Return it for a new run, without what belongs to the last one alone."""
         return replace(self, run=run, sums=None, held=None)
+
+    def with_changed_model(self) -> "StartingPoint":
+        """Return it for other documents or topics, which its whole refits have not seen."""
+        if not (others := self.run.other_fits) or others.source != "refits":
+            return self
+        earlier = replace(others, source="earlier refits")
+        return replace(self, run=replace(self.run, other_fits=earlier))
+
+    def planned(self) -> "StartingPoint":
+        """Return it with the plan of a start for its present corpus."""
+        sources = self.prior.sources if self.prior else NO_SOURCES
+        plan = plan_start(self.corpus, self.settings, self.alpha, bool(self.keywords), sources)
+        return replace(self, run=replace(self.run, plan=plan, is_searching=plan.n_starts > 0))
 
     def top_topics(self, owners: NDArray[Any] | None = None) -> NDArray[np.int64]:
         """The topic that has most of each document's tokens. With `owners`, the merged topic."""
@@ -77,7 +92,6 @@ class Recipe:
             **sampling_values(options),
             seed=options.random_state,
             chooses_partitions=options.partitions == "auto",
-            steadies_small_corpora=True,
         )
         # A table of keywords without headings can be read by rows or by columns.
         self.codebooks = [] if keywords is None else list(filter(None, readings_of(keywords)))
@@ -88,7 +102,7 @@ class Recipe:
         return Eta.from_parameter(self.options.topic_word_prior, n_words)
 
     def parameters(self, n_words: int) -> dict[str, Any]:
-        """For the model's history, under the names that `LDA` has for them."""
+        """Return the parameters for the model's history, under their names in `LDA`."""
         alpha, eta = self.alpha.as_parameter(), self.eta(n_words).as_parameter()
         return vars(self.options) | {
             "n_components": len(self.alpha),
@@ -117,18 +131,12 @@ class Recipe:
             source=corpus.facts.source,
             options={**corpus.facts.options, "split": corpus.facts.split},
             files=self.files | side.files,
-            trust=self.settings.trust_in(corpus),
+            trust=trust_in(corpus),
         )
         return StartingPoint(
             corpus.with_facts(source=None),  # the history has it, as documents may be added later
             replace(self.settings, named_columns=named_columns),
-            Run(
-                0,
-                0,
-                self.settings.max_iter,
-                may_stop_early=self.settings.tol > 0,
-                starts_due=count_starts(corpus, self.settings, self.alpha, bool(steered), sources),
-            ),
+            Run(0, 0, self.settings.max_iter, may_stop_early=self.settings.tol > 0),
             self.alpha,
             self.eta(corpus.n_words),
             names=names,
@@ -136,12 +144,12 @@ class Recipe:
             history=NO_HISTORY.then(stage),
             prior=DocumentPrior.untrained(sources, self.alpha.values) if has_prior else None,
             features=features if has_prior else None,
-        )
+        ).planned()
 
     def _named_topics(
         self, codes: Sequence[str], steered: dict[str, tuple[int, ...]]
     ) -> tuple[dict[int, str], Keywords]:
-        """Codes come first. Keywords under a code's name steer that code's topic."""
+        """Number the named topics, codes first. Keywords under a code's name steer its topic."""
         names, by_topic = list(codes), dict[int, tuple[int, ...]]()
         topics = {key_of(code): topic for topic, code in enumerate(codes)}
         for name, words in steered.items():
@@ -150,8 +158,10 @@ class Recipe:
             by_topic[topic] = tuple(dict.fromkeys([*by_topic.get(topic, ()), *words]))
         if len(names) > len(self.alpha):
             raise LadleError(
-                f"The codes and keywords name {len(names)} topics, which is more than the "
-                f"{len(self.alpha)} asked for. Keywords steer a code's topic only under its name."
+                "The codes and keywords name {n_names} topics, which is more than the {n_asked} "
+                "asked for. Keywords steer a code's topic only under its name.",
+                n_names=len(names),
+                n_asked=len(self.alpha),
             )
         keywords = Keywords(dict(sorted(by_topic.items())), self.options.keyword_weight)
         return dict(enumerate(names)), keywords
@@ -165,14 +175,16 @@ def check_earlier(earlier: Model, recipe: Recipe, has_labels: bool) -> None:
         )
     if earlier.n_topics != len(recipe.alpha):
         raise LadleError(
-            f"The model to start from has {earlier.n_topics} topics, not {len(recipe.alpha)}. "
-            "Ask for as many, and merge or split them afterwards with refine."
+            "The model to start from has {n_topics} topics, not {n_asked}. Ask for as many, and "
+            "merge or split them afterwards with refine.",
+            n_topics=earlier.n_topics,
+            n_asked=len(recipe.alpha),
         )
-    if earlier.run.starts_due:
+    if earlier.run.is_searching:
         raise LadleError("The model to start from has no topics yet. Finish its run with resume.")
     if recipe.settings.n_starts not in ("auto", 0):
         raise LadleError(
-            "A fit that starts from a model has no search. Leave n_starts (--starts) out."
+            "A fit that starts from a model has no search. Leave {option[n_starts]} out."
         )
 
 
@@ -180,22 +192,23 @@ def check_earlier(earlier: Model, recipe: Recipe, has_labels: bool) -> None:
 def from_earlier(
     start: StartingPoint, earlier: Model, path: object, n_jobs: int | None
 ) -> StartingPoint:
-    """A fresh run whose tokens begin where another model would put them."""
+    """Return a fresh run whose tokens begin where another model would put them."""
     files = start.history.stages[-1].files | file_named(start=path)
     numbers = {name: topic for topic, name in earlier.names.items()}
     if unknown := [repr(name) for name in start.names.values() if name not in numbers]:
         raise LadleError(
-            f"The model to start from has no topic named {some_of(unknown)}. "
-            "Keywords steer the topics that have their names, so name those first."
+            "The model to start from has no topic named {unknown}. Keywords steer the topics that "
+            "have their names, so name those first.",
+            unknown=listed(unknown, 10),
         )
     places = places_among(start.corpus.vocabulary, earlier.vocabulary)
     into = np.where(places < 0, len(earlier.vocabulary), places)  # one new word stands for all
     return replace(
         start,
-        run=replace(start.run, starts_due=0),
+        run=replace(start.run, plan=StartPlan("earlier"), is_searching=False),
         alpha=replace(earlier.alpha, is_learned=True) if start.alpha.is_learned else start.alpha,
         assignments=earlier.inference(1).assignments(start.corpus, n_jobs, into),
         names=dict(earlier.names),
         keywords=start.keywords.with_topics(np.array([numbers[n] for n in start.names.values()])),
-        history=replace(start.history, began_from_model=True).amended(files=files),
+        history=start.history.amended(files=files),
     )

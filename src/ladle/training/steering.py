@@ -1,6 +1,5 @@
 """From a codebook to a starting point whose named topics are held to their keywords."""
 
-import warnings
 from collections.abc import Sequence
 from itertools import chain, combinations
 from typing import NamedTuple
@@ -8,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ladle.corpus import Corpus, lookup
-from ladle.errors import LadleError, LadleWarning, some_of
-from ladle.locales import say
+from ladle.errors import LadleError, warn
+from ladle.locales import listed, say
 from ladle.readers.codebook import Codebook
 
 _CLEAR_LEAD = 0.05  # in mean NPMI
@@ -24,18 +23,16 @@ class Steered(NamedTuple):
 def check_room(readings: Sequence[Codebook], n_topics: int) -> None:
     if (n_named := min(map(len, readings))) > n_topics:
         raise LadleError(
-            say(
-                "The keywords name {n_named} topics, which is more than the {n_topics} asked "
-                "for. Ask for at least {n_named}; those beyond them are free.",
-                n_named=n_named,
-                n_topics=n_topics,
-            ).en
+            "The keywords name {n_named} topics, which is more than the {n_topics} asked "
+            "for. Ask for at least {n_named}; those beyond them are free.",
+            n_named=n_named,
+            n_topics=n_topics,
         )
     if len(readings) == 1 and (
         bare := [repr(name) for name, words in readings[0].items() if not words]
     ):
         raise LadleError(
-            say("These topics have no keyword: {names}. Give each some.", names=some_of(bare)).en
+            "These topics have no keyword: {names}. Give each some.", names=listed(bare, 10)
         )
 
 
@@ -53,19 +50,16 @@ def steered(readings: Sequence[Codebook], corpus: Corpus, n_topics: int) -> Stee
     if bare := [name for name, found in words.items() if not found]:
         missing = lookup.explained([entry for name in bare for entry in codebook[name]], corpus)
         raise LadleError(
-            say(
-                "No keyword of {names} occurs in the documents: {missing}. Check the spelling "
-                "and the commas between words, or leave the topic out.",
-                names=some_of(list(map(repr, bare))),
-                missing=missing,
-            ).en
+            "No keyword of {names} occurs in the documents: {missing}. Check the spelling "
+            "and the commas between words, or leave the topic out.",
+            names=listed(list(map(repr, bare)), 10),
+            missing=missing,
         )
     if absent := [entry for entry in entries if entry not in ids]:
-        message = say(
+        warn(
             "These keywords never occur, and are left out: {words}.",
             words=lookup.explained(absent, corpus),
-        ).en
-        warnings.warn(message, LadleWarning, stacklevel=2)
+        )
     return Steered(corpus, words)
 
 
@@ -77,7 +71,7 @@ def _ids(entries: Sequence[str], corpus: Corpus) -> dict[str, int]:
 
 
 def _likelier(readings: Sequence[Codebook], corpus: Corpus) -> Codebook:
-    """Of a table's rows and columns, those whose words share documents."""
+    """Choose between a table's rows and its columns, by whose words share documents."""
     scores = [_coherence(codebook, corpus) for codebook in readings]
     if np.ptp(scores) < _CLEAR_LEAD:
         raise LadleError(
@@ -85,16 +79,16 @@ def _likelier(readings: Sequence[Codebook], corpus: Corpus) -> Codebook:
             "Put a topic in each row, under the headings topic and keywords."
         )
     best = int(np.argmax(scores))
-    message = (
-        f"The table of keywords has no headings. It was read with a topic in each "
-        f"{('row', 'column')[best]}, since those words share documents."
+    warn(
+        "The table of keywords has no headings. It was read with a topic in each {line}, since "
+        "those words share documents.",
+        line=(say("row"), say("column"))[best],
     )
-    warnings.warn(message, LadleWarning, stacklevel=2)
     return readings[best]
 
 
 def _coherence(codebook: Codebook, corpus: Corpus) -> float:
-    """The mean NPMI of each topic's first keywords, with chance or less as 0."""
+    """Return the mean NPMI of each topic's first keywords, with chance or less as 0."""
     lists = [words[:20] for words in list(codebook.values())[:50]]
     ids = _ids(list(chain.from_iterable(lists)), corpus)
     batch = next(corpus.batches(_SAMPLE_TOKENS))

@@ -16,7 +16,6 @@ from ladle.sampling.cluster import connection
 from ladle.training import loop
 
 CORPUS = ladle.simulate(300, 400, 6, length=np.arange(300) % 70).corpus
-pytestmark = pytest.mark.filterwarnings("ignore")
 
 
 def fit(**options):

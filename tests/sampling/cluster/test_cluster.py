@@ -15,8 +15,8 @@ import samples
 from sklearn.base import clone
 
 import ladle
-from ladle.corpus import cluster_reading as reading
-from ladle.readers.common import ReadOptions
+from ladle.corpus.reading import read_corpus
+from ladle.options.reading import ReadOptions
 from ladle.readers.file_groups import read_group
 from ladle.readers.inputs import Entry
 from ladle.sampling.cluster import connection
@@ -24,7 +24,6 @@ from ladle.sampling.engine_chain import EngineChain
 from ladle.training import loop
 
 CORPUS = ladle.simulate(300, 400, 6, length=np.arange(300) % 70).corpus
-pytestmark = pytest.mark.filterwarnings("ignore")
 
 
 def estimator(n_topics=6, **options):
@@ -85,7 +84,7 @@ def test_workers_read_their_own_files(client, tmp_path):
     for part in range(5):
         samples.write_table(tmp_path / f"part-{part}.csv", 20 + part)
     theirs, ours = (
-        reading.read(client, tmp_path, ReadOptions(), None, {}),
+        read_corpus(tmp_path, ReadOptions(), {}, 1, client),
         ladle.Corpus.read(tmp_path),
     )
     np.testing.assert_array_equal(theirs.words, ours.words)

@@ -1,6 +1,7 @@
 """Choosing the words that count."""
 
 import numpy as np
+from msgspec import structs
 from starlette.responses import RedirectResponse, Response
 
 from ladle.app import loaded, notices
@@ -12,9 +13,11 @@ from ladle.locales import say
 from ladle.readers.lists import words_in
 from ladle.readers.stored_texts import readable
 
-_N_WORDS, _MORE_WORDS = 36, 300
-_LONGEST_SAMPLE, _MOST_SAMPLED = 5000, 1000  # characters, and words
-_SWITCHES = ("lemmatize", "phrases", "drop_duplicates", "drop_repeated")
+_N_WORDS = 36  # frequent words at first, as many as fit a screen
+_MORE_WORDS = 300  # on request
+_LONGEST_SAMPLE = 5000  # characters of the text that shows the cleaning
+_MOST_SAMPLED = 1000  # words of that text
+_SWITCHES = [field.name for field in structs.fields(Words) if field.type is bool]
 _PARTS = {
     "noun": say("Nouns"),
     "verb": say("Verbs"),
@@ -51,7 +54,7 @@ def words(visit: Visit) -> Response:
 
 
 def change(visit: Visit) -> None:
-    """A request names one change, so that two tabs don't undo each other's."""
+    """Make one change to the words. Only that is sent, so two tabs don't undo each other's."""
     with visit.project.choosing() as choices:
         _change_lists(visit, choices.words)
         if "has_parts" in visit.fields:
@@ -73,5 +76,5 @@ def _change_lists(visit: Visit, words: Words) -> None:
     if "stand_in" in fields:
         for field in "synonyms", "stand_in":
             if not words_in(visit.text(field)):
-                raise notices.FieldError(say("Type a word here.").en, field)
+                raise notices.FieldError(say("Type a word here."), field)
         words.synonyms |= dict.fromkeys(words_in(visit.text("synonyms")), visit.text("stand_in"))

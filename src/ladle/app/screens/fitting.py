@@ -9,22 +9,23 @@ import msgspec
 from msgspec import structs
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
-from ladle.app import loaded, notices, records, tasks, wording
+from ladle.app import labels, loaded, notices, records, tasks
 from ladle.app.choices import Choices, Fitting
 from ladle.app.projects import Project
 from ladle.app.screens import steering
 from ladle.app.visits import Visit
-from ladle.core.options import MAX_TOPICS
 from ladle.corpus.variables import leading_columns
 from ladle.errors import LadleError, missing_extra
-from ladle.locales import say
+from ladle.locales import message_of, say
+from ladle.options.fitting import MAX_TOPICS
 from ladle.readers.intake import SOURCE
 from ladle.readers.manifest import MODEL
 from ladle.runtime.platforms import scratch_folder
 from ladle.training.side_input import SideInput
 from ladle.training.starting import Recipe
 
-_MOST_SEED, _MOST_CANDIDATES = 2**32 - 1, 20
+_MOST_SEED = 2**32 - 1  # which a page's script holds exactly
+_MOST_CANDIDATES = 20  # numbers of topics, each of which costs three fits
 
 
 def form(visit: Visit) -> Response:
@@ -42,7 +43,7 @@ def form(visit: Visit) -> Response:
         fitting=choices.fitting,
         columns=[name for name in leading_columns(corpus) if name != SOURCE],
         evidence=evidence if evidence and evidence.options == tasks.fingerprint(choices) else None,
-        no_encoder="" if has_encoder else str(missing_extra("An encoder", "encoder")),
+        no_encoder="" if has_encoder else message_of(missing_extra("encoder")),
     )
 
 
@@ -77,7 +78,7 @@ def _write_keywords(folder: Path, choices: Choices) -> Path:
 
 
 def _check_steering(project: Project, choices: Choices, n_topics: int) -> None:
-    """The fit would find the same faults, but could not say which field they are in."""
+    """Check codes and keywords before the fit, so that a fault is shown beside its field."""
     corpus, fitting = loaded.preview(project, choices).corpus, choices.fitting
     side = SideInput(labels=fitting.labels or None)
     with notices.beside("labels"):
@@ -88,12 +89,12 @@ def _check_steering(project: Project, choices: Choices, n_topics: int) -> None:
             try:
                 Recipe(n_topics, keywords=path).start(corpus, side=side)
             except LadleError as error:
-                message = str(error).replace(str(path), say("Keywords").en)
+                message = message_of(error).replacing(str(path), say("Keywords"))
                 raise notices.FieldError(message, "keywords") from None
 
 
 def _embedded(project: Project, choices: Choices) -> str | None:
-    """An earlier model that holds the vectors of the same texts."""
+    """Return an earlier model that holds the vectors of the same texts."""
 
     def texts_of(choices: Choices) -> object:
         return choices.reading, choices.words.drop_duplicates, choices.fitting.encoder
@@ -122,7 +123,7 @@ def choose(visit: Visit) -> None:
     candidates = {visit.number("candidates", 1, MAX_TOPICS, each) for each in typed if each}
     if not 2 <= len(candidates) <= _MOST_CANDIDATES:
         said = say("Give from 2 to {most} numbers to compare.", most=_MOST_CANDIDATES)
-        raise notices.FieldError(said.en, "candidates")
+        raise notices.FieldError(said, "candidates")
     project, seed = visit.project, visit.number("seed", 0, _MOST_SEED)
     source = project.relative(loaded.source_of(project))
     visit.start(tasks.Choose(source, project.choices(), sorted(candidates), seed), visit.url("fit"))
@@ -131,7 +132,7 @@ def choose(visit: Visit) -> None:
 def status(visit: Visit) -> Response:
     if (job := visit.job) is None:
         return JSONResponse({"state": "none"})
-    event, stage = job.event, wording.progress(job.event)
+    event, stage = job.event, labels.progress(job.event)
     if job.state == "stopping":
         stage = say("Stopping, and saving the work so far")
     share = event.done / event.total if event and event.total else None

@@ -7,21 +7,24 @@ from starlette.responses import Response
 from ladle.app import loaded, records, tasks
 from ladle.app.choices import Changes
 from ladle.app.projects import Version
-from ladle.app.screens.versions import finished_model, shared_view, version_page, waiting_changes
+from ladle.app.screens.versions import finished_model, version_page, waiting_changes
 from ladle.app.visits import Visit
 from ladle.errors import LadleError
+from ladle.evaluate.further_tables import further_tables
 from ladle.evaluate.topics import names
-from ladle.locales import say
 from ladle.model import Model
 from ladle.readers.manifest import MODEL
 from ladle.report import documents as held
 from ladle.report import pages
 from ladle.report import words as listed
+from ladle.report.contents import of_topics
 from ladle.text.cells import well_formed
 from ladle.training.edits import checked_edits
 
 _VIEWS = ("charts", "downloads", "matching", "titles", "topics", "topic", "documents")
-_N_TOP, _MOST_TOP, _MOST_ASKED = 5, 1000, 1000  # for a topic at first, in all, and on request
+_N_TOP = 5  # documents of a topic at first, as many as fit a screen
+_MOST_TOP = 1000  # documents of all topics at first, so that the page opens quickly
+_MOST_ASKED = 1000  # documents of a topic on request
 _LONGEST_NAME = 200
 
 
@@ -34,9 +37,9 @@ def _reading(model: Model) -> dict[str, Any]:
 
 
 def prepare(version: Version) -> None:
-    """Does the slow part of its first page."""
+    """Compute the slow parts of a version's first page, so that it opens at once."""
     model = loaded.model_of(version)
-    loaded.once(model, shared_view)
+    loaded.once(model, of_topics)
     loaded.once(model, _reading)
 
 
@@ -54,6 +57,7 @@ def topics(visit: Visit) -> Response:
         scripts=["steering"],
         rows=held.packed(rows).decode(),
         story=story,
+        tables=loaded.once(model, further_tables),
     )
 
 
@@ -67,7 +71,7 @@ def documents(visit: Visit) -> Response:
 
 
 def change(visit: Visit) -> None:
-    """A request names one change, so that two tabs don't undo each other's."""
+    """Note one waiting change. Only that is sent, so two tabs don't undo each other's."""
     model, fields = finished_model(visit), visit.fields
 
     def topic(field: str) -> int:
@@ -76,7 +80,7 @@ def change(visit: Visit) -> None:
     with visit.project.choosing() as choices:
         changes = waiting_changes(choices, visit, model)
         if fields.get("key", changes.key) != changes.key:
-            raise LadleError(say("These topics have been replaced. Load the page again.").en)
+            raise LadleError("These topics have been replaced. Load the page again.")
         if "name" in fields:
             _rename(changes, model, topic("topic"), well_formed(visit.text("name")))
         if "merge" in fields:
@@ -101,9 +105,9 @@ def change(visit: Visit) -> None:
 
 
 def _rename(changes: Changes, model: Model, topic: int, name: str) -> None:
-    """A blank name gives the topic its default one."""
+    """Note a new name. A blank one gives the topic its default name."""
     if len(name) > _LONGEST_NAME:
-        raise LadleError(say("A name can have at most {n} characters.", n=_LONGEST_NAME).en)
+        raise LadleError("A name can have at most {n} characters.", n=_LONGEST_NAME)
     changes.names[topic] = name
     if name in (names(model)[topic], model.names.get(topic, "")):
         del changes.names[topic]  # it is no change
@@ -111,7 +115,7 @@ def _rename(changes: Changes, model: Model, topic: int, name: str) -> None:
 
 def apply_changes(visit: Visit) -> None:
     model, project = finished_model(visit), visit.project
-    model.require_documents("making a new version")
+    model.require_documents()
     with project.choosing() as choices:
         visit.runner.require_idle(project)
         if changes := waiting_changes(choices, visit, model):
@@ -121,7 +125,7 @@ def apply_changes(visit: Visit) -> None:
 
 
 def begin(visit: Visit, version: Version, task: tasks.Task) -> None:
-    """The task is recorded first, so that it can begin again if it ends before its first save."""
+    """Record a task and start it. The record lets it start again if it ends before saving."""
     if not isinstance(task, tasks.Finish):
         records.write(version.file(tasks.RECORD), task)
     visit.start(task, visit.url("topics", version=version.name), lambda: prepare(version))

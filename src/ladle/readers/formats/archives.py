@@ -13,9 +13,11 @@ from ladle.readers.common import UnreadableError
 from ladle.readers.decoding import detect_encoding
 
 # Text packs to a third or a tenth of its size.
-_ALWAYS_ALLOWED, _MOST_GROWTH = 1 << 28, 100
+_ALWAYS_ALLOWED = 1 << 28  # bytes, whatever the archive's own size
+_MOST_GROWTH = 100  # times its size; text never packs so well, but a zip bomb does
 MAX_MEMBERS = 2_000_000
-_UTF8_NAME, _UNICODE_PATH = 0x800, 0x7075  # a flag, and an extra field
+_UTF8_NAME = 0x800  # a flag of a zip file's member
+_UNICODE_PATH = 0x7075  # an extra field of one
 # Those that Windows uses for names, which are too short to choose among more.
 _NAME_ENCODINGS = ("ascii", "utf-8", "gb18030", "big5", "cp932", "cp949", "cp850", "cp866")
 
@@ -26,17 +28,15 @@ def _limit(path: Path) -> int:
 
 def _too_large(path: Path, name: str) -> LadleError:
     return LadleError(
-        say(
-            "{name} unpacks to more than {limit:,.0f} MB, the limit for an archive of its "
-            "size. If you trust it, unpack it yourself and give Ladle what is inside.",
-            name=name,
-            limit=_limit(path) / 1000000.0,
-        ).en
+        "{name} unpacks to more than {limit:,.0f} MB, the limit for an archive of its "
+        "size. If you trust it, unpack it yourself and give Ladle what is inside.",
+        name=name,
+        limit=_limit(path) / 1000000.0,
     )
 
 
 def check_unpacked_size(path: Path, name: str) -> None:
-    """For any file that may be a zip archive inside, as workbooks and Word files are."""
+    """Refuse a file that is a zip archive inside, as workbooks are, and unpacks too large."""
     try:
         with zipfile.ZipFile(path) as archive:
             members = archive.infolist()
@@ -55,7 +55,9 @@ def unpack_gzip(path: Path, name: str, target: Path) -> None:
                     raise _too_large(path, name)
                 unpacked.write(chunk)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise UnreadableError(name, f"is a damaged or incomplete gzip file: {error}") from None
+        raise UnreadableError(
+            name, say("is a damaged or incomplete gzip file: {error}", error=error)
+        ) from None
 
 
 def _name_bytes(member: zipfile.ZipInfo) -> bytes:
@@ -78,7 +80,7 @@ def _unicode_name(member: zipfile.ZipInfo) -> str | None:
 
 
 def unpack_zip(path: Path, name: str, folder: Path) -> dict[str, Path]:
-    """Each member's name and where it now lies. Names never become paths, so none can escape."""
+    """Unpack, and return each member's name and place. A name is never used as a path."""
     check_unpacked_size(path, name)
     found = {}
     try:
@@ -91,12 +93,16 @@ def unpack_zip(path: Path, name: str, folder: Path) -> dict[str, Path]:
                 inner = _unicode_name(member) or _name_bytes(member).decode(encoding, "replace")
                 inner = inner.replace("\\", "/")
                 if inner in found:
-                    raise LadleError(f"{name} holds two files named {inner}. Unpack it yourself.")
+                    raise LadleError(
+                        "{name} holds two files named {inner}. Unpack it yourself.",
+                        name=name,
+                        inner=inner,
+                    )
                 found[inner] = folder / str(number)
                 with archive.open(member) as packed, found[inner].open("wb") as unpacked:
                     shutil.copyfileobj(packed, unpacked)
     except (zipfile.BadZipFile, EOFError, zlib.error, RuntimeError, UnicodeError) as error:
         raise UnreadableError(
-            name, say("is a damaged or protected zip file: {error}", error=error).en
+            name, say("is a damaged or protected zip file: {error}", error=error)
         ) from None
     return found

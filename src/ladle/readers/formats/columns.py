@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
 from ladle.errors import LadleError, UnclearError
-from ladle.locales import say
-from ladle.readers.common import Document, Documents, Findings, ReadOptions
+from ladle.locales import option, say
+from ladle.options.reading import ReadOptions
+from ladle.readers.common import Document, Documents, Findings
 from ladle.readers.formats import papers
 from ladle.readers.stored_texts import excerpt
 from ladle.text.characters import UNSPACED
@@ -26,12 +27,12 @@ def plain(name: str) -> str:
 
 
 def count_words(text: str) -> int:
-    """A rough count, without links, dates and codes."""
+    """Return a rough count, without links, dates and codes."""
     return len(_WORD.findall(text[:5000]))
 
 
 def wordiness(values: Iterable[str]) -> int:
-    """Words in a column's distinct values, so that a long label counts once."""
+    """Count the words in a column's distinct values, so that a long label counts once."""
     return sum(map(count_words, set(values)))
 
 
@@ -79,18 +80,16 @@ def find_column(wanted: str, columns: Sequence[str], name: str) -> str:
     if (found := _match(wanted, columns)) is None:
         listed = ", ".join(column[:60] for column in columns[:100]) or "none"
         raise LadleError(
-            say(
-                "{name} has no column {wanted!r}. Its columns are: {listed}.",
-                name=name,
-                wanted=wanted,
-                listed=listed,
-            ).en
+            "{name} has no column {wanted!r}. Its columns are: {listed}.",
+            name=name,
+            wanted=wanted,
+            listed=listed,
         )
     return found
 
 
 def _named(wanted: Sequence[str], columns: Sequence[str], name: str) -> list[str]:
-    """A comma separates names, unless it is part of a column's name."""
+    """Return a comma separates names, unless it is part of a column's name."""
     names = chain.from_iterable([n] if _match(n, columns) else n.split(",") for n in wanted)
     return [find_column(column, columns, name) for column in names]
 
@@ -105,10 +104,10 @@ def _choose_text(sample: list[Record], columns: list[str], name: str) -> str:
         raise UnclearError(
             say(
                 "{name} has no column of text. Its columns are: {columns}. If one is, name it "
-                "with --text. A table of counts needs words as its headings.",
+                "with the option {option[text]}. A table of counts needs words as its headings.",
                 name=name,
                 columns=", ".join(columns[:100]),
-            ).en,
+            ),
             "text",
             _examples(sample, columns),
         )
@@ -123,13 +122,13 @@ def _choose_text(sample: list[Record], columns: list[str], name: str) -> str:
     if len(rivals) > 1 and plain(best) not in ("text", "full_text"):
         raise UnclearError(
             say(
-                "In {name}, more than one column could be the text: {rivals}. Choose with "
-                "--text {best}, or join them with --text {joined}.",
+                "In {name}, more than one column could be the text: {rivals}. Choose with {best}, "
+                "or join them with {joined}.",
                 name=name,
                 rivals=", ".join(rivals),
-                best=_quoted(best),
-                joined=_quoted(",".join(rivals)),
-            ).en,
+                best=option("text", best),
+                joined=option("text", rivals),
+            ),
             "text",
             _examples(sample, columns),
         )
@@ -137,12 +136,8 @@ def _choose_text(sample: list[Record], columns: list[str], name: str) -> str:
 
 
 def _examples(sample: list[Record], columns: list[str]) -> dict[str, str]:
-    """The first value of each column that is not blank."""
+    """Return the first value of each column that is not blank."""
     return {
         column: next((excerpt(row[column]) for row in sample if row.get(column, "").strip()), "")
         for column in columns[:500]
     }
-
-
-def _quoted(name: str) -> str:
-    return f'"{name}"' if " " in name else name

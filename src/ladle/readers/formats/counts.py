@@ -16,11 +16,15 @@ import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
 
 from ladle.errors import LadleError
-from ladle.readers.common import File, Findings, ReadOptions
+from ladle.locales import Message, say
+from ladle.options.reading import ReadOptions
+from ladle.readers.common import File, Findings
 from ladle.readers.decoding import TextFile
 from ladle.readers.formats.archives import check_unpacked_size
 
-MAX_WORDS, MAX_DOCUMENTS, MAX_COUNT = 50_000_000, 2_000_000_000, 2**31 - 1
+MAX_WORDS = 50_000_000  # in a vocabulary; a file that claims more is damaged
+MAX_DOCUMENTS = 2_000_000_000  # which 32 bits can number
+MAX_COUNT = 2**31 - 1  # the largest that 32 bits hold
 _UNUSED_ROWS = 1_000_000  # rows or columns a header may claim beyond what its entries can fill
 _LINES_AT_ONCE = 50_000
 _WHOLE = re.compile(r"\d{1,18}(?:\.0*)?", re.ASCII)
@@ -32,13 +36,20 @@ class Counts(NamedTuple):
     ids: Sequence[str | int] | None = None
 
 
-def _whole(text: str, name: str, line: int, what: str, lowest: int, highest: int) -> int:
+def _whole(text: str, name: str, line: int, what: Message, lowest: int, highest: int) -> int:
     if _WHOLE.fullmatch(text) and lowest <= (value := int(text.partition(".")[0])) <= highest:
         return value
-    hint = " Weights such as TF-IDF are not counts." if what == "a count" else ""
+    hint = say(" Weights such as TF-IDF are not counts.") if what == "a count" else ""
     raise LadleError(
-        f"{name}, line {line}: {what} must be a whole number from {lowest} to {highest:,}, "
-        f"not {text[:30]!r}.{hint}"
+        "{name}, line {line}: {what} must be a whole number from {lowest} to {highest:,}, not "
+        "{text!r}.{hint}",
+        name=name,
+        line=line,
+        what=what,
+        lowest=lowest,
+        highest=highest,
+        text=text[:30],
+        hint=hint,
     )
 
 
@@ -54,9 +65,14 @@ def _check_claim(name: str, n_documents: int, n_words: int, n_entries: int) -> N
     most = _UNUSED_ROWS + 10 * n_entries
     if n_documents > min(most, MAX_DOCUMENTS) or n_words > min(10 * most, MAX_WORDS):
         raise LadleError(
-            f"{name} claims {n_documents:,} documents and {n_words:,} words for {n_entries:,} "
-            f"entries. The limit for so few is {most:,} documents and "
-            f"{min(10 * most, MAX_WORDS):,} words."
+            "{name} claims {n_documents:,} documents and {n_words:,} words for {n_entries:,} "
+            "entries. The limit for so few is {most:,} documents and {most_words:,} words.",
+            name=name,
+            n_documents=n_documents,
+            n_words=n_words,
+            n_entries=n_entries,
+            most=most,
+            most_words=min(10 * most, MAX_WORDS),
         )
 
 
@@ -72,16 +88,20 @@ def read_ldac(file: File, options: ReadOptions, findings: Findings) -> Counts:
     n_documents = 0
     for line, text in _filled_lines(file.text(options, findings), findings):
         length, *pairs = text.split()
-        if _whole(length, file.name, line, "the number of words", 0, MAX_WORDS) != len(pairs):
+        if _whole(length, file.name, line, say("the number of words"), 0, MAX_WORDS) != len(pairs):
             raise LadleError(
-                f"{file.name}, line {line}: announces {length} words but has {len(pairs)}."
+                "{name}, line {line}: announces {length} words but has {n_pairs}.",
+                name=file.name,
+                line=line,
+                length=length,
+                n_pairs=len(pairs),
             )
         for word, _, count in (pair.partition(":") for pair in pairs):
             rows.append(n_documents)
             columns.append(
-                _whole(word, file.name, line, "a word's place in the vocabulary", 0, last_word)
+                _whole(word, file.name, line, say("a word's place in the vocabulary"), 0, last_word)
             )
-            counts.append(_whole(count, file.name, line, "a count", 0, MAX_COUNT))
+            counts.append(_whole(count, file.name, line, say("a count"), 0, MAX_COUNT))
         n_documents += 1
     n_words = max(columns, default=0) + 1 if vocabulary is None else len(vocabulary)
     _check_claim(file.name, n_documents, n_words, len(counts))
@@ -91,19 +111,30 @@ def read_ldac(file: File, options: ReadOptions, findings: Findings) -> Counts:
 def read_uci(file: File, options: ReadOptions, findings: Findings) -> Counts:
     lines = _filled_lines(file.text(options, findings), findings)
     sizes: list[int] = []
-    for what, limit in ("documents", MAX_DOCUMENTS), ("words", MAX_WORDS), ("entries", 10**12):
+    for what, limit in (
+        (say("the number of documents"), MAX_DOCUMENTS),
+        (say("the number of words"), MAX_WORDS),
+        (say("the number of entries"), 10**12),
+    ):
         line, text = next(lines, (len(sizes) + 1, ""))
-        sizes.append(_whole(text.strip(), file.name, line, f"the number of {what}", 0, limit))
+        sizes.append(_whole(text.strip(), file.name, line, what, 0, limit))
     n_documents, n_words, n_entries = sizes
-    limits = {"the document": (1, n_documents), "the word": (1, n_words), "a count": (0, MAX_COUNT)}
+    limits = {
+        say("the document"): (1, n_documents),
+        say("the word"): (1, n_words),
+        say("a count"): (0, MAX_COUNT),
+    }
     parts = [np.empty((0, 3), np.int32)]
     while part := list(islice(lines, _LINES_AT_ONCE)):
         parts.append(_entries(part, file.name, limits))
     rows, columns, counts = np.concatenate(parts).T
     if len(counts) != n_entries:
         raise LadleError(
-            f"{file.name}, line 3: announces {n_entries:,} entries but has {len(counts):,}. "
-            "Is it cut short?"
+            "{name}, line 3: announces {n_entries:,} entries but has {n_counts:,}. Is it cut "
+            "short?",
+            name=file.name,
+            n_entries=n_entries,
+            n_counts=len(counts),
         )
     _check_claim(file.name, n_documents, n_words, n_entries)
     matrix = _matrix(rows - 1, columns - 1, counts, (n_documents, n_words))
@@ -111,9 +142,9 @@ def read_uci(file: File, options: ReadOptions, findings: Findings) -> Counts:
 
 
 def _entries(
-    lines: list[tuple[int, str]], name: str, limits: dict[str, tuple[int, int]]
+    lines: list[tuple[int, str]], name: str, limits: dict[Message, tuple[int, int]]
 ) -> NDArray[np.int32]:
-    """A row for each line, or an error that names the first bad one."""
+    """Return a row for each line, or an error that names the first bad one."""
     lowest, highest = zip(*limits.values(), strict=True)
     with suppress(ValueError):
         table = np.loadtxt([text for _, text in lines], comments=None, ndmin=2)
@@ -124,7 +155,9 @@ def _entries(
             break
         for field, (what, bounds) in zip(text.split(), limits.items(), strict=True):
             _whole(field, name, line, what, *bounds)
-    raise LadleError(f"{name}, line {line}: expected a document, a word and a count.")
+    raise LadleError(
+        "{name}, line {line}: expected a document, a word and a count.", name=name, line=line
+    )
 
 
 def read_matrix_market(file: File, options: ReadOptions, findings: Findings) -> Counts:
@@ -145,7 +178,9 @@ def read_matrix_market(file: File, options: ReadOptions, findings: Findings) -> 
     except LadleError:
         raise
     except (ValueError, OverflowError, RuntimeError) as error:
-        raise LadleError(f"{file.name} is not a valid Matrix Market file: {error}") from None
+        raise LadleError(
+            "{name} is not a valid Matrix Market file: {error}", name=file.name, error=error
+        ) from None
     return Counts(matrix, _vocabulary(file, options, findings))
 
 
@@ -156,14 +191,16 @@ def read_npz(file: File, options: ReadOptions, findings: Findings) -> Counts:
         n_documents, n_words = matrix.shape
     except (ValueError, KeyError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
         raise LadleError(
-            f"{file.name} is not a matrix from scipy.sparse.save_npz: {error}"
+            "{name} is not a matrix from scipy.sparse.save_npz: {error}",
+            name=file.name,
+            error=error,
         ) from None
     _check_claim(file.name, n_documents, n_words, matrix.data.size)
     return Counts(matrix, _vocabulary(file, options, findings))
 
 
 def vocabulary_names(name: str) -> list[str]:
-    """What the tools of the field call the vocabulary of a count file, in lower case."""
+    """Return what the tools of the field call the vocabulary of a count file, in lower case."""
     whole = Path(name).name.lower()
     stem = Path(whole).stem
     endings = [
@@ -179,13 +216,19 @@ def _vocabulary(file: File, options: ReadOptions, findings: Findings) -> list[st
         given = next((beside[name] for name in vocabulary_names(file.name) if name in beside), None)
     if given is None:
         findings.notes.append(
-            f"{file.name}: no vocabulary found, so words are numbers; see --vocabulary"
+            say(
+                "{name}: no vocabulary found, so words are numbers; see the option "
+                "{option[vocabulary]}",
+                name=file.name,
+            )
         )
         return None
     if not isinstance(given, str | PathLike):
         return list(given)
     if not Path(given).is_file():
-        raise LadleError(f"There is no vocabulary file {given}.")
-    findings.notes.append(f"{file.name}: words from {Path(given).name}")
+        raise LadleError("There is no vocabulary file {given}.", given=given)
+    findings.notes.append(
+        say("{name}: words from {vocabulary}", name=file.name, vocabulary=Path(given).name)
+    )
     # A blank line inside keeps its place, or every later word would shift.
     return [line.strip() for line in TextFile(Path(given)).read().rstrip().split("\n")]

@@ -11,8 +11,8 @@ from itertools import chain, islice
 from typing import Any
 
 from ladle.errors import LadleError
-from ladle.locales import say
-from ladle.readers.common import Document, File, Findings, ReadOptions
+from ladle.options.reading import ReadOptions
+from ladle.readers.common import Document, File, Findings
 from ladle.readers.decoding import TextFile
 from ladle.readers.formats import papers
 from ladle.readers.formats.columns import count_words
@@ -23,7 +23,8 @@ from ladle.readers.formats.term_table import counts_or_documents
 LONGEST_CELL = 1 << 30
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\uffff"  # a non-character
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 2000, 30_000
+_SAMPLE_LINES = 2000  # from which the separator is found
+_SAMPLE_CHARACTERS = 30_000  # at most of those, since finding it is slow
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n?', re.IGNORECASE)
 _PROSE = re.compile(r"[^\n,;\t|\"'\\]{8,}")
 
@@ -50,7 +51,7 @@ def read(file: File, options: ReadOptions, findings: Findings) -> Iterator[Docum
 
 
 def _lines_up(lines: Iterable[str], dialect: Dialect) -> bool:
-    """Whether every quote closes, and no row is wider than most are."""
+    """Tell whether every quote closes, and no row is wider than most are."""
     exact: Dialect = dialect | {"delimiter": dialect["delimiter"] or _NO_SEPARATOR, "strict": True}
     try:
         rows = csv.reader(lines, **exact)
@@ -61,7 +62,7 @@ def _lines_up(lines: Iterable[str], dialect: Dialect) -> bool:
 
 
 def _has_row_names(lines: list[str], dialect: Dialect) -> bool:
-    """R's write.table quotes each row's name, and gives those no heading."""
+    """Tell whether rows begin with a quoted name that has no heading, as R's write.table does."""
     if len(lines) < 3 or not (lines[0].startswith('"') and lines[1].startswith('"')):
         return False
     header, *rows = islice(csv.reader(lines, **dialect), 50)
@@ -93,7 +94,7 @@ def dialect_of(lines: list[str], separators: str = _SEPARATORS) -> Dialect:
 
 
 def _table_width(lines: list[str], dialect: Dialect, options: ReadOptions) -> int:
-    """The number of columns; 1 if the separators are only the punctuation of running text."""
+    """Count the columns. It is 1 if the separators are only the punctuation of running text."""
     rows = list(filter(filled, islice(csv.reader(lines, **dialect), 500)))
     if not rows or max(map(len, rows)) == 1:
         return 1
@@ -117,7 +118,7 @@ def _table_width(lines: list[str], dialect: Dialect, options: ReadOptions) -> in
 
 
 def _is_punctuation(lines: list[str], dialect: Dialect) -> bool:
-    """In prose a space follows a comma, and in a table it rarely does."""
+    """Tell whether a space usually follows the separator, as in prose and rarely in a table."""
     exact: Dialect = dialect | {"skipinitialspace": False}
     rows = csv.reader(lines, **exact)
     spaced = [cell.startswith(" ") for row in rows for cell in row[1:] if cell]
@@ -140,7 +141,7 @@ def _one_column(text: TextFile, skip: int, dialect: Dialect) -> Iterator[Row]:
 
 
 def _table(text: TextFile, skip: int, dialect: Dialect, width: int) -> Iterator[Row]:
-    """Rows that are sure to line up with the header, or an error that names the line."""
+    """Yield rows that line up with the header, or raise an error that names the line."""
     if dialect["delimiter"] != "," and not _parses(islice(text, skip, None), dialect):
         # Quotes that are part of the text: fine if every line is a whole row regardless.
         counts = {line.count(dialect["delimiter"]) + 1 for line in islice(text, skip, None)}
@@ -150,22 +151,20 @@ def _table(text: TextFile, skip: int, dialect: Dialect, width: int) -> Iterator[
     for row, last_line in _rows(text, skip, dialect):
         if len(row) > width and filled(row[width:]):
             raise LadleError(
-                say(
-                    "{name}, line {line}: {n_cells} cells, where the table has {width} "
-                    "columns. A cell that holds {separator!r} needs quotes around it.",
-                    name=text.name,
-                    line=line,
-                    n_cells=len(row),
-                    width=width,
-                    separator=dialect["delimiter"],
-                ).en
+                "{name}, line {line}: {n_cells} cells, where the table has {width} "
+                "columns. A cell that holds {separator!r} needs quotes around it.",
+                name=text.name,
+                line=line,
+                n_cells=len(row),
+                width=width,
+                separator=dialect["delimiter"],
             )
         yield row
         line = last_line + 1
 
 
 def _rows(text: TextFile, skip: int, dialect: Dialect) -> Iterator[tuple[Row, int]]:
-    """Each row with its last line's number. A row of one line may have a stray quote."""
+    """Yield each row with its last line's number. A row of one line may have a stray quote."""
     reader, done = csv.reader(islice(text, skip, None), **dialect, strict=True), skip
     with suppress(csv.Error):
         for row in reader:
@@ -180,13 +179,11 @@ def _rows(text: TextFile, skip: int, dialect: Dialect) -> Iterator[tuple[Row, in
     for row in csv.reader(map(noted, islice(text, done, None)), **dialect):
         if len(lines) > 1 and not _parses(lines, dialect):
             raise LadleError(
-                say(
-                    "{name}, line {line}: a quote opens and is not closed, so the rows after "
-                    "it would run together. Close it, and write a quote inside a cell twice: "
-                    '"".',
-                    name=text.name,
-                    line=done + 1,
-                ).en
+                "{name}, line {line}: a quote opens and is not closed, so the rows after "
+                "it would run together. Close it, and write a quote inside a cell twice: "
+                '"".',
+                name=text.name,
+                line=done + 1,
             )
         yield row, (done := done + len(lines))
         lines.clear()

@@ -22,7 +22,7 @@ def is_gutenberg(text: str) -> bool:
 
 
 def without_licence(text: str) -> str:
-    """Only the book, of a file from Project Gutenberg."""
+    """Keep only the book, of a file from Project Gutenberg."""
     if not is_gutenberg(text):
         return text
     books = _GUTENBERG_START.split(text)[1:]
@@ -31,7 +31,7 @@ def without_licence(text: str) -> str:
 
 
 def without_speakers(text: str) -> str:
-    """In a transcript, many lines start with one of a few labels, as in "Interviewer:"."""
+    """Remove the labels that start many lines of a transcript, such as "Interviewer:"."""
     if ":" not in text and "\uff1a" not in text:
         return text
     turns = Counter(_SPEAKER.findall(text))

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, islice, takewhile
 
 from ladle.locales import say
-from ladle.readers.common import Documents, Findings, ReadOptions
+from ladle.options.reading import ReadOptions
+from ladle.readers.common import Documents, Findings
 from ladle.readers.formats import columns, papers, surveys
 from ladle.readers.formats.columns import Record, count_words, plain
 
@@ -28,7 +29,7 @@ def filled(row: Sequence[str]) -> int:
 
 
 def is_name(cell: str, options: ReadOptions) -> bool:
-    """Whether the cell is a name that columns often have, or one that the user gave."""
+    """Tell whether the cell is a name that columns often have, or one that the user gave."""
     given = chain(options.text, options.usual_text, [options.id or ""])
     names = {plain(part) for name in given for part in (name, *name.split(","))} - {""}
     return plain(cell[:200]) in _USUAL_NAMES | names
@@ -37,7 +38,7 @@ def is_name(cell: str, options: ReadOptions) -> bool:
 def documents(
     rows: Iterable[Row], name: str, options: ReadOptions, findings: Findings, is_named: bool = False
 ) -> Documents:
-    """`is_named` says that the first row is certain to be the header."""
+    """Read a table's rows. `is_named` says that the first is certain to be the header."""
     records = _records(iter(rows), name, options, findings, is_named)
     return columns.documents(records, name, options, findings)
 
@@ -62,14 +63,12 @@ def _records(
     )
     for place in places[:n_titles]:
         title = " ".join(" ".join(head[place]).split())[:60]
-        findings.notes.append(
-            say("{name}: skipped a title row, {title!r}", name=name, title=title).en
-        )
+        findings.notes.append(say("{name}: skipped a title row, {title!r}", name=name, title=title))
     top = places[n_titles]
     findings.blank_rows += top - n_titles
     if not has_header:
         findings.notes.append(
-            say("{name}: no header row, so the first row is a document", name=name).en
+            say("{name}: no header row, so the first row is a document", name=name)
         )
     elif (
         max(map(filled, rest)) == 1
@@ -82,11 +81,13 @@ def _records(
                 "a row that says text above it",
                 name=name,
                 row="".join(head[top]).strip(),
-            ).en
+            )
         )
     _, header, start, tool = exported or (0, head[top] if has_header else [], top + has_header, "")
     if tool:
-        findings.notes.append(f"{name}: skipped the extra rows of {tool}'s header")
+        findings.notes.append(
+            say("{name}: skipped the extra rows of {tool}'s header", name=name, tool=tool)
+        )
     names = _unique_names(header)
     used = {c for row in head[top:] for c, cell in enumerate(row) if cell.strip()}
 
@@ -111,7 +112,7 @@ def _records(
 
 
 def _exported_headers(head: list[Row], places: list[int]) -> Iterator[tuple[int, Row, int, str]]:
-    """Those of known tools: the titles above, the names, where the data starts, and the tool."""
+    """Recognise a known tool's header: its titles, names, first row of data, and the tool."""
     width = max(filled(head[row]) for row in places)
     for n_titles, top in enumerate(places[:5]):
         if n_titles and filled(head[places[n_titles - 1]]) >= max(2, width - 1):
@@ -127,7 +128,7 @@ def _exported_headers(head: list[Row], places: list[int]) -> Iterator[tuple[int,
 
 
 def _has_an_index(rows: list[Row]) -> bool:
-    """As pandas and R write: a header with an empty first cell, above the rows' own names."""
+    """Tell whether rows have names under an empty heading, as pandas and R write them."""
     header, labels = rows[0], [row[0].strip() for row in rows[1:]]
     return (
         not header[0].strip()
@@ -150,7 +151,7 @@ def _unique_names(header: Row) -> dict[int, str]:
 
 
 def _find_top(rows: list[Row], options: ReadOptions) -> tuple[int, bool]:
-    """How many of these non-blank rows are titles, and whether a header follows them."""
+    """Return how many of these non-blank rows are titles, and whether a header follows them."""
     usual = statistics.median_high(map(filled, rows))
     if usual == 1 and all(filled(row) == 1 for row in rows[:5]):
         return _find_top_of_column(["".join(row).strip() for row in rows], options)
@@ -190,7 +191,7 @@ def _shape(cell: str) -> str:
 
 
 def _header_votes(first: Row, rest: list[Row]) -> int:
-    """Above zero if the first row is unlike those under it, as a header is; below if alike."""
+    """Score above zero if the first row is unlike those under it, as a header is."""
     votes = 0
     for column, cell in enumerate(cell.strip() for cell in first):
         below = [row[column].strip() for row in rest if column < len(row) and row[column].strip()]

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ladle.errors import LadleError
-from ladle.readers.common import ReadOptions
+from ladle.locales import Message, listed, say
+from ladle.options.reading import ReadOptions
 from ladle.readers.formats.columns import count_words
 from ladle.readers.formats.grid import is_name
 from ladle.text.characters import HAN
@@ -33,34 +34,42 @@ def require_documents(lines: Sequence[str], name: str) -> None:
     """Raise unless these first lines of a file could each be a document."""
     if problem := _other_kind([line.rstrip() for line in lines if line.strip()]):
         raise LadleError(
-            f"{name} seems to be {problem}. If each line really is a document, give --format lines."
+            "{name} seems to be {problem}. If each line really is a document, give "
+            "{option[format='lines']}.",
+            name=name,
+            problem=problem,
         )
 
 
-def _other_kind(lines: list[str]) -> str | None:
+def _other_kind(lines: list[str]) -> Message | None:
     if not lines:
         return None
     if lines[0].startswith("1. ") and any(map(_PUBMED_ENDING.match, lines)):
-        return "PubMed's Abstract or Summary export. In PubMed, save it with the format PubMed"
+        return say("PubMed's Abstract or Summary export. In PubMed, save it with the format PubMed")
     if _is_markup(lines):
-        return "markup. Name it .html or .xml, or export its texts as CSV"
+        return say("markup. Name it .html or .xml, or export its texts as CSV")
     if any(line.startswith("\\documentclass") for line in lines[:30]):
-        return "LaTeX. Give its PDF, or its plain text"
+        return say("LaTeX. Give its PDF, or its plain text")
     n_structured = sum(bool(_STRUCTURE.match(line) or _OBJECT.match(line)) for line in lines)
     if len(lines) > 2 and 2 * n_structured > len(lines):
-        return "JSON with something around it, or other code. Save the data alone as JSON or CSV"
+        return say(
+            "JSON with something around it, or other code. Save the data alone as JSON or CSV"
+        )
     if labels := _record_labels(lines):
-        return (
-            f"records with a field on each line ({', '.join(labels[:5])}). Export them as CSV or "
-            "Excel; or, if they are papers, as RIS or BibTeX"
+        return say(
+            "records with a field on each line ({labels}). Export them as CSV or Excel; or, if "
+            "they are papers, as RIS or BibTeX",
+            labels=listed(labels[:5]),
         )
     if _is_chat(lines):
-        return "a chat log. Save it as a table, with columns for the time, the sender and the text"
+        return say(
+            "a chat log. Save it as a table, with columns for the time, the sender and the text"
+        )
     return None
 
 
 def _is_markup(lines: list[str]) -> bool:
-    """Posts with a few tags in them are documents. Lines of nothing but tags are not."""
+    """Tell lines of nothing but tags from posts that have a few tags in them."""
     tagged = [line for line in lines if line.lstrip().startswith("<") and _TAG.search(line)]
     n_bare = sum(not _TAG.sub("", line).strip() for line in tagged)
     is_one_line = len(lines) == len(tagged) == 1 and len(_TAG.findall(lines[0])) > 10
@@ -68,7 +77,7 @@ def _is_markup(lines: list[str]) -> bool:
 
 
 def _record_labels(lines: list[str]) -> list[str]:
-    """Labels that repeat in the same order, some with only a word or two after them."""
+    """Find labels that repeat in the same order, some with only a word or two after them."""
     found = [(match[1], line[match.end() :]) for line in lines if (match := _LABEL.match(line))]
     counts = Counter(label for label, _ in found)
     most = max(counts.values(), default=0)
@@ -100,7 +109,7 @@ def _is_chat(lines: list[str]) -> bool:
 
 
 def is_wrapped(lines: Sequence[str]) -> bool:
-    """Whether sentences run on from line to line, because each line was broken at a margin."""
+    """Tell whether sentences run on from line to line, because each line was broken at a margin."""
     stripped = [line.rstrip() for line in lines]
     pairs = [(line, after.lstrip()) for line, after in pairwise(stripped) if line and after]
     if len(pairs) < 3:

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from itertools import repeat
 
 from ladle.errors import LadleError
-from ladle.readers.common import Document, Documents, File, Findings, ReadOptions
+from ladle.options.reading import ReadOptions
+from ladle.readers.common import Document, Documents, File, Findings
 
 
 def read_plain(file: File, options: ReadOptions, findings: Findings) -> Documents:
@@ -12,7 +13,7 @@ def read_plain(file: File, options: ReadOptions, findings: Findings) -> Document
 
 
 def _documents(lines: Iterable[str], findings: Findings) -> Documents:
-    """A blank line between two documents is an empty one; those at either end are not."""
+    """Yield a document a line. Blank lines count, except at either end of the file."""
     blanks, started = 0, False
     for line in lines:
         if not line.strip():
@@ -32,7 +33,9 @@ def read_gibbslda(file: File, options: ReadOptions, findings: Findings) -> Docum
     first, header = next(((n, line.strip()) for n, line in lines if line.strip()), (1, ""))
     if not (header.isascii() and header.isdigit() and len(header) < 19):
         raise LadleError(
-            f"{file.name}, line {first}: GibbsLDA++ starts with the number of documents."
+            "{name}, line {first}: GibbsLDA++ starts with the number of documents.",
+            name=file.name,
+            first=first,
         )
     expected, found = int(header), 0
     for number, line in lines:
@@ -41,11 +44,18 @@ def read_gibbslda(file: File, options: ReadOptions, findings: Findings) -> Docum
             yield Document(line.strip())
         elif line.strip():
             raise LadleError(
-                f"{file.name}, line {number}: more than the {expected:,} documents announced."
+                "{name}, line {number}: more than the {expected:,} documents announced.",
+                name=file.name,
+                number=number,
+                expected=expected,
             )
     if found < expected:
         raise LadleError(
-            f"{file.name}, line {first}: announces {expected:,} documents but has {found:,}."
+            "{name}, line {first}: announces {expected:,} documents but has {found:,}.",
+            name=file.name,
+            first=first,
+            expected=expected,
+            found=found,
         )
 
 
@@ -56,7 +66,9 @@ def read_mallet(file: File, options: ReadOptions, findings: Findings) -> Documen
             findings.blank_rows += 1
         elif len(parts) < 2:
             raise LadleError(
-                f"{file.name}, line {number}: MALLET input needs a name, a label and the text."
+                "{name}, line {number}: MALLET input needs a name, a label and the text.",
+                name=file.name,
+                number=number,
             )
         else:
             name, label, text = (part.strip() for part in [*parts, ""][:3])

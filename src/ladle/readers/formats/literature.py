@@ -7,8 +7,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from ladle.errors import LadleError, some_of
-from ladle.readers.common import Documents, Findings, ReadOptions
+from ladle.errors import LadleError
+from ladle.locales import listed, say
+from ladle.options.reading import ReadOptions
+from ladle.readers.common import Documents, Findings
 from ladle.readers.formats import columns, grid, papers
 from ladle.readers.formats.papers import Names, Record, names
 
@@ -75,7 +77,8 @@ _STARTS = {
 FORMATS = tuple(_STARTS)
 # The leading ^ stops the patterns from being tried inside a line.
 _START = re.compile(f"^(?:{'|'.join(f'({s})' for s in _STARTS.values())})", re.MULTILINE)
-_LONGEST_PREAMBLE, _TAG_LENGTH = 1000, 32
+_LONGEST_PREAMBLE = 1000
+_TAG_LENGTH = 32
 _PLAIN = str.maketrans("\xa0\u2013\u2014", " --")  # as a word processor may leave a tag
 _COMMAND = re.compile(
     r"""\\(?:[`'^"~=.]\{?\\?[A-Za-z]\}?|[A-Za-z]\{[A-Za-z]\}|[bcdkruvH] +[A-Za-z]"""
@@ -112,8 +115,12 @@ def _rows(lines: Iterable[str], name: str) -> Iterator[list[str]]:
         header = header or (row if line.strip() else [])
         if any(row[len(header) :]) or (line.strip() and len(row) < len(header) - 1):
             raise LadleError(
-                f"{name}, line {number}: {len(row)} cells, for {len(header)} columns. "
-                "The file is damaged or cut off; export it again."
+                "{name}, line {number}: {n_cells} cells, for {n_columns} columns. The file is "
+                "damaged or cut off; export it again.",
+                name=name,
+                number=number,
+                n_cells=len(row),
+                n_columns=len(header),
             )
         if row != header or header is row:  # exports that were joined repeat it
             yield row
@@ -151,7 +158,12 @@ def _records(lines: Iterable[str], format: str, name: str, findings: Findings) -
         yield record()
     if n_unfinished:
         findings.notes.append(
-            f"{name}: {n_unfinished:,} records have no end, so the file may be cut off or damaged"
+            say(
+                "{name}: {n_unfinished:,} records have no end, so the file may be cut off or "
+                "damaged",
+                name=name,
+                n_unfinished=n_unfinished,
+            )
         )
 
 
@@ -207,6 +219,11 @@ def _entries(lines: Iterable[str], name: str, findings: Findings) -> Iterator[Re
             damaged.append(str((block.start_line or 0) + 1))
     if damaged:
         findings.notes.append(
-            f"{name}: {len(damaged):,} entries are damaged or cut off, and are left out; "
-            f"lines {some_of(damaged)}"
+            say(
+                "{name}: {n_damaged:,} entries are damaged or cut off, and are left out; lines "
+                "{damaged}",
+                name=name,
+                n_damaged=len(damaged),
+                damaged=listed(damaged, 10),
+            )
         )

@@ -8,7 +8,9 @@ import re
 from contextlib import closing, suppress
 from email.message import EmailMessage, Message
 
-from ladle.readers.common import Document, Documents, File, Findings, ReadOptions
+from ladle.locales import say
+from ladle.options.reading import ReadOptions
+from ladle.readers.common import Document, Documents, File, Findings
 from ladle.readers.formats.markup import html_text
 from ladle.text.cells import well_formed
 
@@ -37,7 +39,7 @@ _QUOTED_LINE = re.compile(r"^[ \t|]*>.*\n?", re.MULTILINE)
 
 
 def format_of(start: bytes) -> str | None:
-    """Mail is recognised by a first block of headers that has one sender."""
+    """Recognise mail by a first block of headers that has one sender."""
     found = _HEADER_BLOCK.match(start.removeprefix(b"\xef\xbb\xbf"))
     if not found or len(re.findall(rb"(?im)^from:", found[1])) != 1:
         return None
@@ -60,7 +62,9 @@ def read_mbox(file: File, options: ReadOptions, findings: Findings) -> Documents
         for number, key in enumerate(box.keys(), 1):
             # The format marks a line of a body that starts as a message does.
             source = box.get_bytes(key).replace(b"\n>From ", b"\nFrom ")
-            yield _document(source, f"{file.name}, message {number}", findings)
+            yield _document(
+                source, say("{name}, message {number}", name=file.name, number=number), findings
+            )
 
 
 def _document(source: bytes, name: str, findings: Findings) -> Document:
@@ -73,7 +77,9 @@ def _document(source: bytes, name: str, findings: Findings) -> Document:
     try:
         body = _own_words(_body(message))
     except LookupError as error:
-        findings.notes.append(f"{name}: only the subject is read, since it has an {error}")
+        findings.notes.append(
+            say("{name}: only the subject is read, since it has an {error}", name=name, error=error)
+        )
         body = ""
     return Document(well_formed(f"{subject}\n{body}".strip()), None, fields)
 

@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from ladle.errors import LadleError
+from ladle.locales import say
 from ladle.readers.common import UnreadableError
 from ladle.text.characters import HAN
 
 Element = ElementTree.Element
-_LINE, _CELL = "\u2029", "\u2028"  # these can't be confused with the source's line ends
+# These can't be confused with the source's line ends.
+_LINE = "\u2029"
+_CELL = "\u2028"
 _HTML_BLOCKS = "p, div, br, tr, li, dd, dt, h1, h2, h3, h4, h5, h6, title, blockquote, pre"
 _BROKEN_CHINESE = re.compile(f"(?<=[{HAN}])\n(?=[{HAN}])")
 _XML_BLOCKS = {"p", "l", "lb", "head", "title", "div", "sec", "item", "cell", "sp", "u", "para"}
@@ -20,9 +23,9 @@ _PARTS_OF_A_TEXT |= {"scene", "speech", "paragraph", "line", "verse", "sentence"
 _NOT_THE_TEXT = {"teiHeader", "facsimile", "standOff", "fw", "speaker", "del", "note", "rdg"}
 _NOT_THE_TEXT |= {"journal-meta", "contrib-group", "aff", "permissions", "ref-list", "history"}
 _EXPORTS = {
-    "record": "EndNote's XML, or other records. In EndNote, export them as RIS",
-    "TEI": "a corpus of TEI texts. Save each in a file of its own",
-    "PubmedArticle": "PubMed's XML. In PubMed, save them with the format PubMed",
+    "record": say("EndNote's XML, or other records. In EndNote, export them as RIS"),
+    "TEI": say("a corpus of TEI texts. Save each in a file of its own"),
+    "PubmedArticle": say("PubMed's XML. In PubMed, save them with the format PubMed"),
 }
 
 
@@ -48,7 +51,7 @@ def _in_lines(marked: str) -> str:
 
 
 def xml_text(source: str, name: str, is_certain: bool) -> str:
-    """Unless it `is_certain` to be one document, a list of records is refused."""
+    """Extract the text. A list of records is refused, unless it `is_certain` to be one text."""
     try:
         # This parser fetches no external entity, and limits how far the others expand.
         root = ElementTree.fromstring(source.lstrip())
@@ -56,9 +59,9 @@ def xml_text(source: str, name: str, is_certain: bool) -> str:
             _refuse_records(root, name)
         return _in_lines("".join(_pieces(root)))
     except ElementTree.ParseError as error:
-        raise UnreadableError(name, f"is not well-formed XML: {error}.") from None
+        raise UnreadableError(name, say("is not well-formed XML: {error}.", error=error)) from None
     except RecursionError:
-        raise UnreadableError(name, "is nested too deeply to be read.") from None
+        raise UnreadableError(name, say("is nested too deeply to be read.")) from None
 
 
 def _tag(element: Element) -> str:
@@ -92,9 +95,13 @@ def _refuse_records(root: Element, name: str) -> None:
         is_plain_list = 2 < n_records == len(holder) and not (holder.text or "").strip()
         is_list = is_plain_list or (n_records > 1 and has_fields)
         if is_list and tag.lower() not in _PARTS_OF_A_TEXT:
-            kind = _EXPORTS.get(tag, f"a list of <{tag}> records. Export them as CSV or JSON")
+            kind = _EXPORTS.get(
+                tag, say("a list of <{tag}> records. Export them as CSV or JSON", tag=tag)
+            )
             raise LadleError(
-                f"{name} seems to be {kind}. To read all its text as one document, "
-                "give --format document."
+                "{name} seems to be {kind}. To read all its text as one document, give "
+                "{option[format='document']}.",
+                name=name,
+                kind=kind,
             )
         holder = max(holder, key=lambda child: sum(1 for _ in child.iter()))

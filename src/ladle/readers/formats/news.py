@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from ladle.readers.common import Documents, Findings, ReadOptions
+from ladle.locales import say
+from ladle.options.reading import ReadOptions
+from ladle.readers.common import Documents, Findings
 from ladle.readers.formats import columns
 from ladle.readers.formats.columns import Record
 from ladle.readers.months import written_date
@@ -69,7 +71,7 @@ def _ends_head(line: str) -> bool:
 
 
 def _date_in(line: str) -> str | None:
-    """As 2021-05-03, if the line is a date, with at most a weekday, a time or an edition."""
+    """Return a line's date as 2021-05-03, if it holds little else, such as a weekday."""
     if found := _CHINESE_DATE.match(line):
         return "{}-{:0>2}-{:0>2}".format(*found.groups())
     starts_with_it = written_date(" ".join(line.split()[:6]))
@@ -104,12 +106,18 @@ def _articles(format: str, text: str, name: str, findings: Findings) -> Iterator
             if format == "factiva" and place and is_footer and not has_head:
                 continue
             findings.notes.append(
-                f"{name}: the last article has no end, so the file may be cut off"
+                say("{name}: the last article has no end, so the file may be cut off", name=name)
             )
         n_undated += not article["date"]
         yield article
     if n_undated:
-        findings.notes.append(f"{name}: {n_undated:,} articles have no date that Ladle can find")
+        findings.notes.append(
+            say(
+                "{name}: {n_undated:,} articles have no date that Ladle can find",
+                name=name,
+                n_undated=n_undated,
+            )
+        )
 
 
 def _article(title: str, body: list[str], date: str = "", source: str = "", **more: str) -> Record:
@@ -118,7 +126,7 @@ def _article(title: str, body: list[str], date: str = "", source: str = "", **mo
 
 
 def _from_lexis(lines: list[str], is_old: bool) -> Record:
-    """The source and date come before the title in old files, and after it in Nexis Uni's."""
+    """Parse an article. Source and date precede the title in old files, and follow it in new."""
     marks = [n for n, line in enumerate(lines) if _ends_head(line)]
     head = range(max(0, marks[0] - _HEAD_LINES), marks[0]) if marks else range(min(4, len(lines)))
     dates = [n for n in head if _date_in(lines[n])]

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from ladle.errors import LadleError
 from ladle.locales import say
-from ladle.readers.common import Findings, ReadOptions
+from ladle.options.reading import ReadOptions
+from ladle.readers.common import Findings
 
 Record = dict[str, str]
 Names = dict[str, str]  # from a database's name for a field to Ladle's
@@ -28,7 +29,7 @@ _LONGEST_NOTICE = 400
 
 
 def names(*spellings: str) -> Names:
-    """For each of Ladle's fields in turn, its spellings with | between them."""
+    """Map spellings to Ladle's fields. Each argument has one field's, with | between them."""
     pairs = zip(_FIELDS, spellings, strict=True)
     return {given: field for field, listed in pairs for given in listed.split("|") if given}
 
@@ -70,12 +71,14 @@ _OPENALEX = names(
 
 
 def _from_inverted(index: str) -> str:
-    """OpenAlex gives an abstract as each word's places, in JSON or as Python prints a dict."""
+    """Rebuild an abstract from OpenAlex's places of its words, in JSON or as a Python dict."""
     try:
         places = json.loads(index) if index.startswith('{"') else ast.literal_eval(index)
         words = {int(place): word for word, found in places.items() for place in found or ()}
     except (ValueError, SyntaxError, TypeError, AttributeError, RecursionError, MemoryError):
-        raise LadleError(f"{index[:60]!r} is not an abstract in OpenAlex's form.") from None
+        raise LadleError(
+            "{index!r} is not an abstract in OpenAlex's form.", index=index[:60]
+        ) from None
     return " ".join(str(words[place]) for place in sorted(words))
 
 
@@ -94,7 +97,7 @@ def names_of_table(columns: Sequence[str]) -> Names | None:
 
 
 def without_notice(abstract: str) -> str:
-    """The text without a publisher's closing copyright line."""
+    """Return the text without a publisher's closing copyright line."""
     for notice in _NOTICE.finditer(abstract, max(1, len(abstract) - _LONGEST_NOTICE)):
         before, after = abstract[: notice.start()].rstrip(), abstract[notice.end() :]
         # Inside a sentence, the sign belongs to a product's name, as in "the EQ-5D© scale".
@@ -106,7 +109,7 @@ def without_notice(abstract: str) -> str:
 
 
 def in_own_names(options: ReadOptions, known: Names) -> ReadOptions:
-    """The text is the title and abstract, unless other fields are named, in either way."""
+    """Make documents of the title and abstract, unless the user names other fields."""
     spellings = {given.casefold(): field for given, field in known.items()}
 
     def own(name: str) -> str:
@@ -124,7 +127,7 @@ def in_own_names(options: ReadOptions, known: Names) -> ReadOptions:
 def standard(
     records: Iterable[Record], known: Names, file: str, findings: Findings, keeps_columns: bool
 ) -> Iterator[Record]:
-    """With `keeps_columns`, metadata stays under the table's own headings too."""
+    """Give papers Ladle's field names. With `keeps_columns`, their own headings stay too."""
     n_records = n_bare = 0
     for record in records:
         paper = dict.fromkeys(_FIELDS[1:-1], "")
@@ -148,5 +151,5 @@ def standard(
                 file=file,
                 n_bare=n_bare,
                 n_records=n_records,
-            ).en
+            )
         )

@@ -6,13 +6,17 @@ from itertools import groupby
 from pathlib import Path
 
 from ladle.errors import missing_extra
-from ladle.readers.common import File, Findings, ReadOptions, UnreadableError
+from ladle.locales import say
+from ladle.options.reading import ReadOptions
+from ladle.readers.common import File, Findings, UnreadableError
 from ladle.readers.formats import markup
 from ladle.readers.formats.archives import check_unpacked_size
 from ladle.text.cells import well_formed
 
-_HTML, _MARKDOWN = (".html", ".htm", ".xhtml"), (".md", ".markdown")
-_SUBTITLES, XML = (".srt", ".vtt"), (".xml", ".tei", ".nxml")
+_HTML = (".html", ".htm", ".xhtml")
+_MARKDOWN = (".md", ".markdown")
+_SUBTITLES = (".srt", ".vtt")
+XML = (".xml", ".tei", ".nxml")
 SUFFIXES = (*_HTML, *_MARKDOWN, *_SUBTITLES, ".rst", ".pdf", ".docx", ".doc", ".rtf")
 _FRONT_MATTER = re.compile(r"\A---\n(?:\w[\w-]*:.*\n)(?:.*\n){0,100}?---\n")
 _TIMING = re.compile(r"^[ \t]*(?:\d+:)?\d+:\d+[.,]\d+ *-->.*\n?", re.MULTILINE)
@@ -41,7 +45,7 @@ def text_of(file: File, options: ReadOptions, findings: Findings) -> str:
 
 
 def is_one_text(start: str) -> bool:
-    """Whether a file with this beginning is one document, whatever its name."""
+    """Tell whether a file with this beginning is one document, whatever its name."""
     return bool(_HTML_START.match(start) or _XML_START.match(start)) or has_timings(start)
 
 
@@ -50,7 +54,7 @@ def has_timings(text: str) -> bool:
 
 
 def _spoken(subtitles: str) -> str:
-    """What follows each timing. Automatic captions repeat a line as it scrolls up."""
+    """Return the words after each timing, without lines that scrolling captions repeat."""
     cues = (
         re.split(r"\n\n|\n\d+[ \t]*\n?\Z", f"\n{cue}")[0] for cue in _TIMING.split(subtitles)[1:]
     )
@@ -63,8 +67,10 @@ def _from_rtf(file: File, encoding: str | None) -> str:
 
     source = file.path.read_bytes()
     if not source.lstrip().startswith(b"{\\rtf"):
-        problem = "is in Word's old format" if file.suffix == ".doc" else "is not RTF"
-        raise UnreadableError(file.name, f"{problem}. Open it in Word, and save it as .docx.")
+        problem = say("is in Word's old format") if file.suffix == ".doc" else say("is not RTF")
+        raise UnreadableError(
+            file.name, say("{problem}. Open it in Word, and save it as .docx.", problem=problem)
+        )
     try:
         page = _CODE_PAGE.search(source, 0, 1000)
         encoding = encoding or f"cp{int(page[1]) if page else 1252}"
@@ -72,7 +78,7 @@ def _from_rtf(file: File, encoding: str | None) -> str:
         # RTF spells a rare character as two halves, which this joins.
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     except Exception as error:  # it raises many kinds of error for a damaged file
-        raise UnreadableError(file.name, f"is damaged: {error!r}") from None
+        raise UnreadableError(file.name, say("is damaged: {error!r}", error=error)) from None
 
 
 def _from_binary(file: File) -> str:
@@ -80,12 +86,16 @@ def _from_binary(file: File) -> str:
     try:
         text = _from_pdf(file.path) if file.suffix == ".pdf" else _from_word(file.path)
     except ImportError:
-        needed = missing_extra("This format", "files")
-        raise UnreadableError(file.name, f"can't be read. {needed}") from None
+        needed = missing_extra("files")
+        raise UnreadableError(file.name, say("can't be read. {needed}", needed=needed)) from None
     except Exception as error:  # both raise many kinds of error for a damaged file
-        raise UnreadableError(file.name, f"is damaged or protected: {error}") from None
+        raise UnreadableError(
+            file.name, say("is damaged or protected: {error}", error=error)
+        ) from None
     if file.suffix == ".pdf" and not text.strip():
-        raise UnreadableError(file.name, "holds no text. If it is a scan, run OCR on it first.")
+        raise UnreadableError(
+            file.name, say("holds no text. If it is a scan, run OCR on it first.")
+        )
     return text
 
 

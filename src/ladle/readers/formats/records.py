@@ -7,7 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from ladle.errors import LadleError
-from ladle.readers.common import Documents, File, Findings, ReadOptions, UnreadableError
+from ladle.locales import listed, say
+from ladle.options.reading import ReadOptions
+from ladle.readers.common import Documents, File, Findings, UnreadableError
 from ladle.readers.decoding import TextFile
 from ladle.readers.formats import columns, papers
 from ladle.readers.formats.columns import Record
@@ -22,7 +24,7 @@ _BETWEEN_VALUES = re.compile(r"[\s,]*")
 
 
 def read_json(file: File, options: ReadOptions, findings: Findings) -> Documents:
-    """One value, or one on each line. The suffix is often wrong about which."""
+    """Read one JSON value, or one on each line. The suffix is often wrong about which."""
     text = file.text(options, findings)
     lines = (line for line in text if line.strip())
     if TWITTER_START.match(first := next(lines, "")):
@@ -46,11 +48,13 @@ def read_parquet(file: File, options: ReadOptions, findings: Findings) -> Docume
             items = (row for batch in table.iter_batches(1024) for row in _rows(batch))
             yield from columns.documents(_records(items, file.name), file.name, options, findings)
     except (pyarrow.ArrowException, OSError) as error:
-        raise UnreadableError(file.name, f"can't be read as Parquet: {error}") from None
+        raise UnreadableError(
+            file.name, say("can't be read as Parquet: {error}", error=error)
+        ) from None
 
 
 def _rows(batch: Any) -> list[dict[str, Any]]:
-    """A float32 of 0.1 is widened through its text, or it would become 0.10000000149."""
+    """Yield the rows. A float32 is widened through its text, so that 0.1 stays 0.1."""
     import pyarrow
 
     def with_floats_as(wanted: Any, kind: Any) -> Any:
@@ -68,7 +72,11 @@ def _rows(batch: Any) -> list[dict[str, Any]]:
 
 
 def _too_deep(name: str) -> LadleError:
-    return LadleError(f"{name} is nested more than {MAX_NESTING} levels deep, which is the limit.")
+    return LadleError(
+        "{name} is nested more than {max_nesting} levels deep, which is the limit.",
+        name=name,
+        max_nesting=MAX_NESTING,
+    )
 
 
 def _is_value(line: str, name: str) -> bool:
@@ -88,7 +96,12 @@ def _values(text: str, name: str, first_line: int) -> Iterator[Any]:
             value, end = _DECODER.raw_decode(text, gap.end())
         except json.JSONDecodeError as error:
             line = first_line + error.lineno - 1
-            raise LadleError(f"{name}, line {line}: not valid JSON ({error.msg}).") from None
+            raise LadleError(
+                "{name}, line {line}: not valid JSON ({cause}).",
+                name=name,
+                line=line,
+                cause=error.msg,
+            ) from None
         except RecursionError:
             raise _too_deep(name) from None
         yield value
@@ -101,7 +114,7 @@ def _line_values(text: TextFile, findings: Findings) -> Iterator[Any]:
 
 
 def _items(value: Any, name: str, options: ReadOptions) -> list[Any]:
-    """The documents of a whole JSON file, in any of the shapes that tools write."""
+    """Return the documents of a whole JSON file, in any of the shapes that tools write."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
     names, rows = value.get("columns"), value.get("data")
@@ -114,8 +127,10 @@ def _items(value: Any, name: str, options: ReadOptions) -> list[Any]:
     tables = [k for k, v in value.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
     if len(tables) > 1:
         raise LadleError(
-            f"{name} holds several lists that could be the documents: {', '.join(tables)}. "
-            "Save the one you want as a file of its own."
+            "{name} holds several lists that could be the documents: {tables}. Save the one you "
+            "want as a file of its own.",
+            name=name,
+            tables=listed(tables),
         )
     if tables:
         return list(value[tables[0]])

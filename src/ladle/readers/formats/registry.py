@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from ladle.errors import LadleError
-from ladle.locales import say
-from ladle.readers.common import Document, File, Findings, ReadOptions, UnreadableError
+from ladle.locales import listed, say
+from ladle.options.reading import ReadOptions
+from ladle.readers.common import Document, File, Findings, UnreadableError
 from ladle.readers.decoding import TextFile
 from ladle.readers.formats import (
     counts,
@@ -99,7 +100,11 @@ BY_SUFFIX = {
 def named_format(name: str) -> str:
     spelled = f".{str(name).lower().lstrip('.')}"
     if (found := "lines" if spelled in (".txt", ".text") else BY_SUFFIX.get(spelled)) is None:
-        raise LadleError(f"There is no format {name!r}. Use one of: {', '.join(FORMATS)}.")
+        raise LadleError(
+            "There is no format {name!r}. Use one of: {formats}.",
+            name=name,
+            formats=listed(FORMATS),
+        )
     return found
 
 
@@ -123,7 +128,7 @@ def format_of(file: File, options: ReadOptions) -> str:
         or start[257:262] == b"ustar"
     ):
         raise UnreadableError(
-            file.name, say("is an archive other than zip or gzip. Unpack it first.").en
+            file.name, say("is an archive other than zip or gzip. Unpack it first.")
         )
     found = BY_SUFFIX.get(file.suffix)
     if found is None and (kind := mail.format_of(start)):
@@ -151,7 +156,7 @@ def _from_content(file: File, options: ReadOptions) -> str:
     if first.lower().startswith("%%matrixmarket"):
         return "mm"
     if first.startswith("#doc source pos"):
-        raise LadleError(f"{file.name} is a MALLET state. Bring it in with: ladle import")
+        raise LadleError("{name} is a MALLET state. Bring it in with: ladle import", name=file.name)
     if re.match(r'\{\s*("|$)|\[\s*(\{|"|$)', first):
         return "jsonl" if len(head) > 1 and first.endswith("}") else "json"
     if re.fullmatch(r"\d+(\s+\d+:\S+)+", next((line for line in head if line != "0"), "").strip()):

@@ -13,7 +13,9 @@ import pandas as pd
 from pandas.io.stata import StataReader
 
 from ladle.errors import missing_extra
-from ladle.readers.common import File, ReadOptions, UnreadableError
+from ladle.locales import say
+from ladle.options.reading import ReadOptions
+from ladle.readers.common import File, UnreadableError
 from ladle.readers.decoding import detect_encoding
 from ladle.text.cells import cell_text
 
@@ -36,7 +38,7 @@ _QUALTRICS = {"StartDate": "Start Date", "ResponseId": "Response ID", "V1": "Res
 
 
 def header_of(rows: list[Row]) -> tuple[Row, int, str] | None:
-    """From a table's first rows: its names, how many rows they take, and the tool."""
+    """Recognise a survey tool's header. Return its names, its number of rows, and the tool."""
     first, second, third = ([cell.strip() for cell in row] for row in [*rows, [], []][:3])
     under = dict(zip(first, second, strict=False))
     if any(cell.startswith("{") and "ImportId" in cell for cell in third):
@@ -62,7 +64,7 @@ def header_of(rows: list[Row]) -> tuple[Row, int, str] | None:
 
 
 def _joined(questions: Row, choices: Row) -> Row:
-    """A question heads the first of its columns, and each column has its choice below."""
+    """Join each question, which heads only its first column, to the choices below it."""
     names, question = [], ""
     for heading, choice in zip_longest(questions, choices, fillvalue=""):
         question = heading or question
@@ -83,13 +85,17 @@ json.dump(list(zip(*columns)), sys.stdout, default=str)
 
 def spss_rows(file: File, options: ReadOptions) -> Iterator[Row]:
     if find_spec("pyreadstat") is None:
-        raise UnreadableError(file.name, f"can't be read. {missing_extra('SPSS', 'files')}")
+        raise UnreadableError(
+            file.name, say("can't be read. {needed}", needed=missing_extra("files"))
+        )
     # Isolated from the working folder, where a user's file could stand in for a module.
     command = [sys.executable, "-P", "-c", _READ_SPSS, str(file.path)]
     done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, check=False)
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition(": ")[2][:200]
-        raise UnreadableError(file.name, f"can't be read as SPSS data, and may be damaged. {cause}")
+        raise UnreadableError(
+            file.name, say("can't be read as SPSS data, and may be damaged. {cause}", cause=cause)
+        )
     return (list(map(cell_text, row)) for row in json.loads(done.stdout))
 
 
@@ -117,7 +123,8 @@ def stata_rows(file: File, options: ReadOptions) -> Iterator[Row]:
             rows, is_unicode = list(rows_of(reader.labelled())), reader.is_unicode
     except Exception as error:  # it raises many kinds of error for a damaged file
         raise UnreadableError(
-            file.name, f"can't be read as Stata data, and may be damaged: {error!r}"
+            file.name,
+            say("can't be read as Stata data, and may be damaged: {error!r}", error=error),
         ) from None
     foreign = "\n".join(cell for row in rows for cell in row if not cell.isascii())
     if is_unicode or not foreign:
@@ -127,12 +134,16 @@ def stata_rows(file: File, options: ReadOptions) -> Iterator[Row]:
         return iter([[cell.encode("latin-1").decode(encoding) for cell in row] for row in rows])
     except (UnicodeError, LookupError):
         raise UnreadableError(
-            file.name, f"has text that is not {encoding}. Name its encoding with --encoding."
+            file.name,
+            say(
+                "has text that is not {encoding}. Give the option {option[encoding]}.",
+                encoding=encoding,
+            ),
         ) from None
 
 
 def rows_of(table: pd.DataFrame) -> Iterator[Row]:
-    """The header, and then each row as a CSV file would spell it."""
+    """Yield the header, and then each row as a CSV file would spell it."""
     yield list(map(cell_text, table.columns))
     columns = [_cells(column) for _, column in table.items()]
     yield from map(list, zip(*columns, strict=True))

@@ -8,7 +8,9 @@ import numpy as np
 import scipy.sparse
 
 from ladle.errors import LadleError
-from ladle.readers.common import Document, Findings, ReadOptions
+from ladle.locales import say
+from ladle.options.reading import ReadOptions
+from ladle.readers.common import Document, Findings
 from ladle.readers.formats import grid
 from ladle.readers.formats.columns import count_words
 from ladle.readers.formats.counts import Counts
@@ -38,7 +40,7 @@ def _trimmed(row: Row) -> Row:
 
 
 def _is_counts(rows: list[Row]) -> bool:
-    """Whole numbers, many of them 0, under words; beside them at most the documents' names."""
+    """Tell whether a table has whole numbers under words, many of them 0, and little else."""
     if len(rows) < 2 or len(rows[0]) < 4 or all(map(_COUNT.fullmatch, rows[0][1:])):
         return False
     cells, labels = [cell for row in rows[1:] for cell in row[1:]], [row[0] for row in rows[1:]]
@@ -60,7 +62,9 @@ def _counts(rows: Iterator[Row], name: str, findings: Findings) -> Counts:
         found = [_COUNT.fullmatch(cells[place]) for place in places]
         if len(row) != len(header) or not all(found):
             raise LadleError(
-                f"{name}, row {number}: a table of counts needs a whole number under every word."
+                "{name}, row {number}: a table of counts needs a whole number under every word.",
+                name=name,
+                number=number,
             )
         ids.append(row[0])
         parts.append(
@@ -69,7 +73,7 @@ def _counts(rows: Iterator[Row], name: str, findings: Findings) -> Counts:
     offsets = np.cumsum([0, *(part.shape[1] for part in parts)])
     columns, counts = np.hstack(parts)
     words = [word.strip() for word in header[has_ids:]]
-    findings.notes.append(f"{name}: read as counts, with a word in each column")
+    findings.notes.append(say("{name}: read as counts, with a word in each column", name=name))
     return Counts(
         scipy.sparse.csr_array((counts, columns, offsets), (len(ids), len(words))),
         words,

@@ -5,7 +5,8 @@ from typing import Any
 
 from ladle.errors import LadleError, UnclearError
 from ladle.locales import say
-from ladle.readers.common import Document, File, Findings, ReadOptions, UnreadableError
+from ladle.options.reading import ReadOptions
+from ladle.readers.common import Document, File, Findings, UnreadableError
 from ladle.readers.formats.archives import check_unpacked_size
 from ladle.readers.formats.columns import plain, wordiness
 from ladle.readers.formats.counts import Counts
@@ -28,7 +29,7 @@ def read(file: File, options: ReadOptions, findings: Findings) -> Iterator[Docum
                 file=file.name,
                 name=name,
                 n_sheets=len(sheets),
-            ).en
+            )
         )
     return counts_or_documents(sheets[name], file.name, options, findings)
 
@@ -56,13 +57,13 @@ def sheets_of(file: File, hidden_too: bool = False) -> dict[str, list[Row]]:
                 "can't be read as a workbook: {error}. Save the table alone, as CSV or in a "
                 "new workbook without a password.",
                 error=error,
-            ).en,
+            ),
         ) from None
     return sheets or {"": []}
 
 
 def _rows(sheet: Any) -> list[Row]:
-    """A cell that is merged downwards holds for each of its rows, unless it is the text itself."""
+    """Return the rows. A cell merged downwards fills each of them, unless it is the text."""
     rows = [list(map(cell_text, row)) for row in sheet.to_python()]
     if merged := [
         area for area in sheet.merged_cell_ranges or () if rows and area[1][0] > area[0][0]
@@ -82,7 +83,7 @@ def _rows(sheet: Any) -> list[Row]:
 
 
 def read_html(file: File, options: ReadOptions, findings: Findings) -> Iterator[Document | Counts]:
-    """A web page's table, which sites such as CNKI offer as .xls."""
+    """Read a web page's table, which sites such as CNKI offer as .xls."""
     from selectolax.lexbor import LexborHTMLParser
 
     text = file.text(options, findings).read()
@@ -94,9 +95,11 @@ def read_html(file: File, options: ReadOptions, findings: Findings) -> Iterator[
         for row in page.css("tr")
     ]
     if not rows:
-        raise UnreadableError(file.name, "is a web page with no table in it.")
+        raise UnreadableError(file.name, say("is a web page with no table in it."))
     if "</table" not in text.lower():
-        findings.notes.append(f"{file.name}: its table has no end, so the file may be cut off")
+        findings.notes.append(
+            say("{name}: its table has no end, so the file may be cut off", name=file.name)
+        )
     # Exports that were joined repeat the header.
     return counts_or_documents(
         [rows[0], *(row for row in rows if row != rows[0])], file.name, options, findings
@@ -115,12 +118,10 @@ def _choose_sheet(sheets: dict[str, list[Row]], file: str, wanted: str | int | N
             return names[wanted]
         if not by_name:
             raise LadleError(
-                say(
-                    "{file} has no sheet {wanted!r}. Its sheets are: {names}.",
-                    file=file,
-                    wanted=wanted,
-                    names=", ".join(names),
-                ).en
+                "{file} has no sheet {wanted!r}. Its sheets are: {names}.",
+                file=file,
+                wanted=wanted,
+                names=", ".join(names),
             )
         return by_name[0]
     if len(names) == 1:
@@ -131,11 +132,11 @@ def _choose_sheet(sheets: dict[str, list[Row]], file: str, wanted: str | int | N
     if len(rivals) > 1:
         raise UnclearError(
             say(
-                "In {file}, more than one sheet could hold the texts: {rivals}. Choose one "
-                "with --sheet.",
+                "In {file}, more than one sheet could hold the texts: {rivals}. Choose one with "
+                "the option {option[sheet]}.",
                 file=file,
                 rivals=", ".join(rivals),
-            ).en,
+            ),
             "sheet",
             {name: _example(sheets[name]) for name in names},
         )

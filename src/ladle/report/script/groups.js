@@ -63,8 +63,8 @@ function showHeatMap() {
 
 const comparisons = data.differences.flatMap((difference) => {
   const { by, reference, terms } = difference;
-  return terms.map(([term, headline, tests]) => ({
-    ...difference, term, headline, tests,
+  return terms.map(({ term, ...found }) => ({
+    ...difference, ...found, term,
     title: reference === null ? [term, term] : inBoth("{by}: {term} minus {reference}", { by, term, reference }),
   }));
 });
@@ -84,19 +84,16 @@ function seedNote(refits, shaky) {
 
 function showDifferences() {
   const comparison = comparisons[$("comparison").value];
-  const { title, term, headline, tests, description, cautions, columns, refits, holdsFrom, clearBelow } = comparison;
+  const { title, term, headline, tests, description, cautions, columns, refits, clear, shaky } = comparison;
   const isTested = tests[0][1] !== null;
-  const isClear = (k) => tests[k][5] !== null && tests[k][5] < clearBelow;
-  const n = [...tests.keys()].filter(isClear).length;
-  const isShaky = (k) => isClear(k) && refits > 0 && tests[k].at(-1) < holdsFrom;
-  const verdict = pick(headline) + (n ? seedNote(refits, [...tests.keys()].filter(isShaky)) : "");
+  const verdict = pick(headline) + (clear.length ? seedNote(refits, shaky) : "");
   $("difference-verdict").textContent = verdict;
   showCommand("difference-command", comparison);
   $("difference-note").replaceChildren(`${pick(description)} `, html("span", { class: "warning" }, pick(cautions)));
   const dots = [...tests.keys()].sort((a, b) => tests[b][0] - tests[a][0]).map((k) => {
     const [value, , low, high] = tests[k].map((number) => (number === null ? null : 100 * number));
     const tip = `${+value.toPrecision(2)}${low === null ? "" : ` (${+low.toPrecision(2)}, ${+high.toPrecision(2)})`}`;
-    return { name: `${isShaky(k) ? "⚠ " : ""}${titleOf(k)}`, value, low, high, isClear: isClear(k), tip };
+    return { name: `${shaky.includes(k) ? "⚠ " : ""}${titleOf(k)}`, value, low, high, isClear: clear.includes(k), tip };
   });
   const texts = {
     title: pick(title),

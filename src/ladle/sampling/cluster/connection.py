@@ -21,11 +21,11 @@ _clock_leads: WeakKeyDictionary[Any, float] = WeakKeyDictionary()
 
 @contextmanager
 def connect(address: str, n_jobs: int) -> Iterator[Any]:
-    """A client of the scheduler at `address`; "local" starts a worker per job, on loopback."""
+    """Yield a client of the scheduler at `address`. "local" starts workers, on loopback."""
     try:
         from distributed import Client, LocalCluster
     except ImportError:
-        raise missing_extra("Training on a cluster", "cluster") from None
+        raise missing_extra("cluster") from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     with ExitStack() as stack:
         target: Any = address
@@ -50,8 +50,11 @@ def connect(address: str, n_jobs: int) -> Iterator[Any]:
             client = Client(target, timeout=CONNECT_SECONDS)
         except (OSError, ValueError, RuntimeError) as error:
             raise LadleError(
-                f"No Dask scheduler answered at {address} within {CONNECT_SECONDS} seconds. "
-                f"Check the address, such as tcp://127.0.0.1:8786, and that it runs. ({error})"
+                "No Dask scheduler answered at {address} within {connect_seconds} seconds. Check "
+                "the address, such as tcp://127.0.0.1:8786, and that it runs. ({error})",
+                address=address,
+                connect_seconds=CONNECT_SECONDS,
+                error=error,
             ) from None
         stack.callback(_close, client)
         stack.callback(keep_busy(client).release)  # while the input is read, too
@@ -91,19 +94,17 @@ def worker_states(client: Any) -> dict[str, WorkerState]:
 
 
 def live_workers(client: Any) -> dict[str, int]:
-    """The address and threads of each worker that could take work now."""
+    """Return the address and threads of each worker that could take work now."""
     states = worker_states(client).items()
     return {a: s.n_threads for a, s in states if s.is_running and s.silence < STALL_SECONDS}
 
 
 def keep_busy(client: Any, worker: str | None = None) -> Any:
-    """A task that lasts while its future is held, and takes no thread from other tasks.
-
-    Calls to actors aren't tasks. Without one, the scheduler would think itself idle, and an
-    adaptive cluster would close the worker, or never start one.
-    """
+    """Start a task that lasts while its future is held, and takes no other task's thread."""
     if not hasattr(client, "nthreads"):
-        raise LadleError(f"client must be a dask.distributed.Client, not {type(client).__name__}.")
+        raise LadleError(
+            "client must be a dask.distributed.Client, not {kind}.", kind=type(client).__name__
+        )
     live_workers(client)  # raises if it is closed
 
     # Defined here so that Dask sends the code itself: a worker may have no Ladle to find it in.
@@ -123,7 +124,7 @@ def keep_busy(client: Any, worker: str | None = None) -> Any:
 
 
 def usable_workers(client: Any) -> dict[str, int]:
-    """The workers, once there is at least one and all run this very Ladle."""
+    """Return the workers, once there is at least one and all run this very Ladle."""
 
     def version() -> str:  # sent as code, like the task above
         try:
@@ -146,14 +147,18 @@ def usable_workers(client: Any) -> dict[str, int]:
                     continue
         if time.monotonic() > deadline:
             raise LadleError(
-                f"The Dask scheduler had no workers that answered within {WORKER_SECONDS} seconds. "
-                "Start some with: dask worker ADDRESS"
+                "The Dask scheduler had no workers that answered within {worker_seconds} seconds. "
+                "Start some with: dask worker ADDRESS",
+                worker_seconds=WORKER_SECONDS,
             )
         time.sleep(0.2)
     for worker, theirs in versions.items():
         if theirs != version():
             raise LadleError(
-                f"The worker {worker} has {theirs}, and this machine has {version()}. "
-                "Install the same version of Ladle on all of them."
+                "The worker {worker} has {theirs}, and this machine has {version}. Install the "
+                "same version of Ladle on all of them.",
+                worker=worker,
+                theirs=theirs,
+                version=version(),
             )
     return dict(sorted(workers.items()))

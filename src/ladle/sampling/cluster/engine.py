@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ladle.errors import LadleError
+from ladle.locales import say
 from ladle.runtime.memory import spooled
 from ladle.runtime.signals import is_stop_waiting
 from ladle.sampling.cluster import connection
@@ -125,7 +126,9 @@ class ClusterEngine(Engine):
             self._check_workers()
             is_lost = any(made.status != "finished" for made in self._made[: len(self._actors)])
             if is_lost or isinstance(error, OSError | CancelledError):
-                raise EngineLostError(f"a worker stopped answering ({error!r})") from None
+                raise EngineLostError(
+                    say("a worker stopped answering ({error!r})", error=error)
+                ) from None
             raise
 
     def _result(self, answer: Any) -> Any:
@@ -143,11 +146,15 @@ class ClusterEngine(Engine):
         patience = _SECONDS_WHEN_STOPPING if is_stop_waiting() else connection.STALL_SECONDS
         for worker in self._workers:
             if worker not in states:
-                raise EngineLostError(f"the worker {worker} is gone")
+                raise EngineLostError(say("the worker {worker} is gone", worker=worker))
             if states[worker].silence > patience:
-                raise EngineLostError(f"the worker {worker} has stopped answering")
+                raise EngineLostError(
+                    say("the worker {worker} has stopped answering", worker=worker)
+                )
             if not states[worker].is_running and waited > patience:
-                raise EngineLostError(f"the worker {worker} is paused, or closing")
+                raise EngineLostError(
+                    say("the worker {worker} is paused, or closing", worker=worker)
+                )
 
     def join(
         self, parts: Iterable[NDArray[Any]], shape: tuple[int, ...], dtype: DTypeLike

@@ -22,7 +22,7 @@ def pack(block: Any) -> bytes:
 
 
 def unpack(message: bytes | memoryview, spent: Any) -> Any:
-    """A block of the same kind as `spent`, in its memory: fresh pages cost more than unpacking."""
+    """Unpack a block into the memory of `spent`, since fresh pages cost more than unpacking."""
     kinds = [part.dtype for part in spent._replace(counts=np.empty(0, np.uint16))]
     kinds += [_short_type(spent.counts), np.int64, spent.counts.dtype]
     header = np.frombuffer(message, np.int64, 1 + len(kinds))

@@ -11,10 +11,7 @@ Integers = NDArray[np.int64]
 def ring_sum(
     own: Integers, n_members: int, exchange: Callable[[int, Integers], Integers]
 ) -> Integers:
-    """Every member calls it, and gets the same sum.
-
-    `exchange(d, rows)` sends rows to the member d places back, and returns those from d ahead.
-    """
+    """Add up the members' values. Every member calls it, and gets the same sum."""
     # Sums from this member on: of `distance` members, and of `n_members % distance`.
     run, rest, distance = own, np.zeros_like(own), 1
     while distance < n_members:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ladle.locales import say
 from ladle.runtime.memory import require_memory
 from ladle.sampling.cluster.connection import STALL_SECONDS
 from ladle.sampling.cluster.packing import pack, unpack
@@ -40,8 +41,8 @@ class ShardActor:
         n_bytes = (layout_for(plan).n_bytes() + spare_bytes) * len(indices) / plan.partitions
         require_memory(
             n_bytes,
-            "A worker's part of this job",
-            "Add workers and partitions, or use fewer topics.",
+            say("A worker's part of this job"),
+            say("Add workers and partitions, or use fewer topics."),
         )
         self._group, self._indices = ShardGroup(plan, indices, n_threads), indices
         self._arrived = threading.Condition()
@@ -53,7 +54,7 @@ class ShardActor:
         return method(self._group, *args, **kwargs)
 
     def count(self, peers: list[Peer], totals: NDArray[np.int64]) -> None:
-        """`peers` are the other groups, going backwards round the ring from this one."""
+        """Count the tokens. `peers` are the other groups, backwards round the ring from here."""
         self._peers = peers
         self._group.totals[:] = totals
         for turn in range(self._group.plan.partitions):
@@ -94,10 +95,12 @@ class ShardActor:
             return self._collect(stamp, sent, self._peers[-distance])
         except Exception as error:
             self._stopped = True
-            raise EngineLostError(f"a worker stopped answering ({error!r})") from None
+            raise EngineLostError(
+                say("a worker stopped answering ({error!r})", error=error)
+            ) from None
 
     def _ask(self, peer: Peer, method: str, *args: Any, reply: bool = True) -> Future[Any]:
-        """Dask's proxy is avoided: it pickles, waits for a reply, and hangs on a dead actor."""
+        """Ask a peer directly. Dask's proxy pickles, waits, and hangs on a dead actor."""
         call = self._worker.rpc(peer.address).actor_execute(
             actor=peer.key, function=method, args=args, reply=reply
         )
@@ -119,14 +122,14 @@ class ShardActor:
             for peer in self._peers:
                 if peer in pings and pings[peer].done():
                     if (n_sent := pings.pop(peer).result()["result"]) is None:
-                        raise EngineLostError("a peer has stopped")
+                        raise EngineLostError(say("a peer has stopped"))
                     overdue += _PATIENCE_SECONDS * (peer == source and n_sent > stamp)
                 if peer not in pings:
                     pings[peer] = self._ask(peer, "ping")
             if overdue > STALL_SECONDS:
-                raise EngineLostError("a message was lost on the way")
+                raise EngineLostError(say("a message was lost on the way"))
         if self._stopped:
-            raise EngineLostError("the run was stopped")
+            raise EngineLostError(say("the run was stopped"))
         return self._inbox.pop(stamp)
 
     async def deliver(self, stamp: int, message: bytes) -> None:

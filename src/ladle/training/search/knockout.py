@@ -12,22 +12,27 @@ from ladle.core.keywords import Keywords
 from ladle.core.priors import FIRST_ALPHA, Alpha, SharedEta
 from ladle.core.random_keys import random_key
 from ladle.core.tallies import Floats, Tally
+from ladle.core.tokens import Tokens
+from ladle.model.run import StartPlan
 from ladle.runtime.threads import in_threads
 from ladle.sampling.layouts import Assignments
 from ladle.sampling.merging import MergingChain
 from ladle.training.search.consensus import agreed
-from ladle.training.search.parts import MOST_PARTS, Parts
-from ladle.training.search.sample import Sample
+from ladle.training.search.parts import Parts
 
-_FIRST_SWEEPS, _POOLED_SWEEPS, _SWEEPS_BETWEEN = 50, 20, 10
+_FIRST_SWEEPS = 50  # for topics to form in a short chain
+_POOLED_SWEEPS = 20  # for two chains' topics to compete after crossing
+_SWEEPS_BETWEEN = 10  # for a chain to settle after some topics have merged
 _STEERED_SWEEPS = 100  # for a named topic to grow from its keywords
 _MERGED_AT_ONCE = 0.15  # of the topics
 # Once duplicates have merged, a small spare topic seldom has a partner, so it is dropped.
-_DROPPED_FROM, _SMALL_SHARE = 1.3, 0.02  # times K; of the tokens
-_N_REFITS, _LEAST_FOR_REFITS, _REFIT_STATES, _REFIT_SPACING = 4, 4, 20, 5
-_LEAST_GROUP = 10  # documents for each topic, if they are to be grouped
-_MOST_TRUST_IN_ALPHA = 0.7
-_LOOSENED_SWEEPS, _MOST_LOOSENED, _MOST_PRIOR_SHARE = 20, 10, 0.25
+_DROPPED_FROM = 1.3  # times K; before that, spare topics still have partners to merge with
+_SMALL_SHARE = 0.02  # of the tokens; a larger topic is merged, never dropped
+_REFIT_STATES = 20  # that a short refit averages, so that its top words are steady
+_REFIT_SPACING = 5  # sweeps between those states
+_MOST_TRUST_IN_ALPHA = 0.7  # with more, a few topics of a short chain become classes of words
+_MOST_LOOSENED = 10  # times its value
+_MOST_PRIOR_SHARE = 0.25  # of an average topic's tokens, or small topics would lose theirs
 
 
 @dataclass(frozen=True)
@@ -45,53 +50,31 @@ class Contender:
 Match = Generator[int, None, Contender]
 
 
-def count_finalists(n_starts: int, trust: float, n_documents: int, n_topics: int) -> int:
-    """How many chains are left when crossing ends. The smaller the corpus, the more."""
-    if trust == 1 or n_documents < _LEAST_GROUP * n_topics:
-        return 1
-    while n_starts * trust >= 4:
-        n_starts -= n_starts // 2
-    return n_starts
-
-
 class Knockout:
     def __init__(
         self,
-        sample: Sample,
+        corpus: Tokens,
         n_topics: int,
         eta: SharedEta,
         seed: int,
         n_threads: int,
         keywords: Keywords,
         trust: float,
-        n_starts: int,
+        plan: StartPlan,
     ) -> None:
-        """Topics with `keywords` must be the first. They are never merged or dropped."""
+        """Prepare a search. Topics with `keywords` must be first, and are never merged away."""
         self._keywords, self._n_steered = keywords, max(keywords.by_topic, default=-1) + 1
-        self._corpus = corpus = sample.corpus
-        self._sees_whole = sample.is_whole
+        self._corpus, self._plan = corpus, plan
         self._n_topics, self._eta, self._seed = n_topics, eta, seed
         self._n_threads, self._trust = n_threads, trust
-        self._n_starts = n_starts
-        self._n_left = 1 if keywords else count_finalists(n_starts, trust, len(corpus), n_topics)
-        self._ends_loosened = not keywords and n_starts > 1 and self._n_left == 1
-        most_parts = min(
-            n_starts // self._n_left,  # those that are left must have seen all
-            1 if keywords else MOST_PARTS,  # a part has too few tokens of a keyword
-        )
-        self._parts = Parts(corpus, n_topics, most_parts, self._random("parts"))
+        self._parts = Parts(corpus, n_topics, plan.most_parts, self._random("parts"))
         # Spare topics take themes from named ones, so few are added when most are named.
-        surplus, pooled = max(0, n_topics - 2 * self._n_steered), 2 * n_topics - self._n_steered
-        self._first_sizes = self._sizes_from(n_topics + surplus)
-        # For the same reason, a few free topics pair up at once when chains are crossed.
-        self._pooled_sizes = (
-            self._sizes_from(pooled) if surplus else sorted({pooled, n_topics})[::-1]
-        )
-        self._pooled_sweeps = _POOLED_SWEEPS if surplus else _SWEEPS_BETWEEN
+        self._first_sizes = self._sizes_from(n_topics + max(0, n_topics - 2 * self._n_steered))
+        self._pooled_sizes = self._sizes_from(2 * n_topics - self._n_steered)
         self._first_sweeps = _STEERED_SWEEPS if keywords else _FIRST_SWEEPS
 
     def _sizes_from(self, size: int) -> list[int]:
-        """The numbers of topics that a chain has as it is merged down."""
+        """Return the numbers of topics that a chain has as it is merged down."""
         sizes = [size]
         while (size := sizes[-1]) > self._n_topics:
             n_merges = max(1, int(_MERGED_AT_ONCE * (size - self._n_steered)))
@@ -100,21 +83,19 @@ class Knockout:
 
     def count_sweeps(self) -> int:
         first = self._first_sweeps + _SWEEPS_BETWEEN * (len(self._first_sizes) - 1)
-        pooled = self._pooled_sweeps + _SWEEPS_BETWEEN * (len(self._pooled_sizes) - 1)
-        n_crossings = self._n_starts - self._n_left
-        last = _LOOSENED_SWEEPS if self._ends_loosened else 0
-        n_refits = _N_REFITS if self._n_left >= _LEAST_FOR_REFITS else 0
+        pooled = _POOLED_SWEEPS + _SWEEPS_BETWEEN * (len(self._pooled_sizes) - 1)
+        n_crossings = self._plan.n_starts - self._plan.n_finalists
         refit = _FIRST_SWEEPS + _REFIT_STATES * _REFIT_SPACING
-        return self._n_starts * first + n_crossings * pooled + last + n_refits * refit
+        return self._plan.n_starts * first + n_crossings * pooled + self._plan.n_refits * refit
 
     def starts(self) -> Generator[int, None, list[Contender]]:
-        """Where there are enough tokens, each start sees its own part of them."""
-        matches = [partial(self._start, number) for number in range(self._n_starts)]
+        """Run the starts. Where there are enough tokens, each sees its own part of them."""
+        matches = [partial(self._start, number) for number in range(self._plan.n_starts)]
         return (yield from self._side_by_side(matches))
 
     def finalists(self, contenders: list[Contender]) -> Generator[int, None, list[Contender]]:
-        """One on a large corpus. On a small one, crossing would fit the noise, so more are left."""
-        while len(contenders) > self._n_left:
+        """Cross the chains in pairs until as many are left as the plan says."""
+        while len(contenders) > self._plan.n_finalists:
             matches = [
                 partial(self._cross, len(contenders), n, contenders[n], contenders[n + 1])
                 for n in range(0, len(contenders) - 1, 2)
@@ -124,7 +105,7 @@ class Knockout:
         return contenders
 
     def winner(self, finalists: Sequence[Contender]) -> Contender:
-        """The only finalist, or the consensus of several."""
+        """Return the only finalist, or the consensus of several."""
         if len(finalists) == 1:
             return finalists[0]
         chains = [finalist.assignments for finalist in finalists]
@@ -134,8 +115,8 @@ class Knockout:
         return replace(finalists[0], assignments=topics, alpha=alpha)
 
     def refits(self, finalists: list[Contender]) -> Generator[int, None, list[Contender]]:
-        """Short fits, each from the consensus of half of the finalists, to see what comes back."""
-        if len(finalists) < _LEAST_FOR_REFITS:
+        """Run short fits, each from the consensus of half of the finalists."""
+        if not self._plan.n_refits:
             return []
         middle = len(finalists) // 2
         halves = finalists[:middle], finalists[middle:], finalists[::2], finalists[1::2]
@@ -155,7 +136,7 @@ class Knockout:
         return replace(start, word_sums=chain.sums()[1].T.astype(np.int64))
 
     def word_counts(self, contender: Contender) -> NDArray[np.int64]:
-        """Topics x words."""
+        """Count topics x words."""
         if contender.word_sums is not None:
             return contender.word_sums
         words = self._parts.select(contender.parts).corpus.words
@@ -166,7 +147,7 @@ class Knockout:
     def _side_by_side(
         self, matches: Sequence[Callable[[int], Match]]
     ) -> Generator[int, None, list[Contender]]:
-        """Matches share nothing, so it changes no result how many run at once."""
+        """Run matches on threads. They share nothing, so their number changes no result."""
         results: list[Contender] = []
         for first in range(0, len(matches), self._n_threads):
             some = matches[first : first + self._n_threads]
@@ -202,7 +183,7 @@ class Knockout:
     def _cross(
         self, n_in_round: int, place: int, first: Contender, second: Contender, n_threads: int
     ) -> Match:
-        """Each token keeps one parent's topic, which makes twice as many free topics.
+        """Cross two chains. Each token keeps one parent's topic, which doubles the free topics.
 
         Where both parents saw a token, its document's coin chooses between them.
         """
@@ -221,9 +202,7 @@ class Knockout:
         chain = MergingChain(
             seen.corpus, alpha, first.eta, self._key(name), n_threads, pooled, self._keywords
         )
-        yield from self._merge_down(chain, self._pooled_sweeps, self._pooled_sizes)
-        if n_in_round == 2 and self._ends_loosened:
-            yield from _loosen(chain)
+        yield from self._merge_down(chain, _POOLED_SWEEPS, self._pooled_sizes)
         return _contender(chain, parts)
 
     def _merge_down(self, chain: MergingChain, n_first: int, sizes: list[int]) -> Iterator[int]:
@@ -248,10 +227,10 @@ class Knockout:
         return tally
 
     def _steadied(self, alpha: Alpha) -> Alpha:
-        """Learned freely on few tokens, alpha grows uneven, and topics become classes of words."""
+        """Regularise alpha. Learned freely on few tokens, it turns topics into word classes."""
         if self._keywords or self._trust <= _MOST_TRUST_IN_ALPHA:
             return alpha.pulled(self._trust)  # more would make named topics agree less with names
-        if not self._sees_whole:
+        if self._plan.sample_tokens:
             return alpha.pulled(_MOST_TRUST_IN_ALPHA)
         # A smaller sum keeps large topics split. With fewer tokens, small ones are then lost.
         return alpha.pulled(self._trust).evened(_MOST_TRUST_IN_ALPHA / self._trust)
@@ -259,7 +238,7 @@ class Knockout:
     def _without_spares(
         self, chain: MergingChain, tally: Tally, n_gone: int
     ) -> NDArray[np.bool_] | None:
-        """Which topics to keep, if the `n_gone` that are needed least are small."""
+        """Mark the topics to keep, if the `n_gone` that are needed least are small."""
         most_tokens = _SMALL_SHARE * tally.totals.sum() * n_gone
         if np.sort(tally.totals)[:n_gone].sum() >= most_tokens:
             return None  # without the costly losses
@@ -274,22 +253,11 @@ def _contender(chain: MergingChain, parts: int) -> Contender:
 
 
 def loosening(eta: SharedEta, n_tokens: int, n_topics: int) -> float:
-    """By what factor eta can be raised, to free rare words from topics that they got by chance.
+    """Return the factor by which eta can be raised, to free rare words from chance topics.
 
     The prior must stay light beside an average topic, or small topics would lose their tokens.
     """
     return min(_MOST_LOOSENED, max(1, _MOST_PRIOR_SHARE * n_tokens / n_topics / eta.total))
-
-
-def _loosen(chain: MergingChain) -> Iterator[int]:
-    """Sweeps with an eta that starts raised and falls back."""
-    eta = chain.eta
-    assert isinstance(eta, SharedEta)
-    highest = loosening(eta, len(chain.corpus.words), len(chain.alpha))
-    for factor in np.linspace(highest, 1, _LOOSENED_SWEEPS):
-        chain.set_priors(chain.alpha, replace(eta, value=float(factor * eta.value)))
-        chain.sweep(1)
-        yield 1
 
 
 def _next_step(match: Match) -> int | Contender:
@@ -301,7 +269,7 @@ def _next_step(match: Match) -> int | Contender:
 
 
 def _best_merges(gains: Floats, n_merges: int, n_steered: int) -> NDArray[np.int64]:
-    """Each topic's new number, after the best pairs that share no topic have merged."""
+    """Return each topic's new number, after the best pairs that share no topic have merged."""
     into = np.arange(len(gains))
     gains = np.where((into[:, None] < into) & (into[:, None] >= n_steered), gains, -np.inf)
     for _ in range(n_merges):
@@ -314,7 +282,7 @@ def _best_merges(gains: Floats, n_merges: int, n_steered: int) -> NDArray[np.int
 def _most_needed(
     losses: Floats, heirs: Floats, n_dropped: int, n_steered: int
 ) -> NDArray[np.bool_]:
-    """Which topics to keep. Two that stand in for each other are both cheap, but one must stay."""
+    """Mark the topics to keep. Of two that stand in for each other, one must stay."""
     kept, is_heir = np.ones(len(losses), bool), np.zeros(len(losses), bool)
     for topic in n_steered + np.argsort(losses[n_steered:], kind="stable"):
         if not is_heir[topic] and len(kept) - kept.sum() < n_dropped:

@@ -10,8 +10,10 @@ from ladle.core.tokens import Tokens
 MOST_PARTS = 8  # a set of parts is a number with a bit for each
 LARGE_FROM = 1_000_000  # tokens
 # Tokens in a piece of a document. In a small part, short pieces blur the topics that a start finds.
-_LEAST_PIECE, _LEAST_PIECE_IF_LARGE = 64, 32
-_LEAST_TOKENS, _LEAST_PIECES = 500, 2  # in a part, for each topic
+_LEAST_PIECE = 64  # tokens
+_LEAST_PIECE_IF_LARGE = 32  # tokens, since a large corpus has pieces enough to make up for it
+_LEAST_TOKENS = 500  # in a part for each topic, or a start finds only noise
+_LEAST_PIECES = 2  # in a part for each topic, so that topics can differ
 _MOSTLY = 2 / 3
 
 
@@ -35,7 +37,7 @@ class Parts:
     def __init__(
         self, corpus: Tokens, n_topics: int, most: int, random: np.random.Generator
     ) -> None:
-        """Every document must have a token."""
+        """Deal the tokens into at most `most` parts. Every document must have a token."""
         self._corpus, lengths = corpus, np.diff(corpus.offsets)
         n_pieces = _power_of_two(np.clip(lengths // _least_piece(corpus), 1, MOST_PARTS))
         by_tokens = len(corpus.words) // (_LEAST_TOKENS * n_topics)
@@ -61,7 +63,7 @@ class Parts:
 
 
 def is_mostly_shared(corpus: Tokens) -> bool:
-    """Whether most tokens are in documents that are long enough to be shared among parts."""
+    """Tell whether most tokens are in documents that are long enough to be shared among parts."""
     lengths = np.diff(corpus.offsets)
     return bool(lengths[lengths >= 2 * _least_piece(corpus)].sum() >= _MOSTLY * len(corpus.words))
 
@@ -71,5 +73,5 @@ def _least_piece(corpus: Tokens) -> int:
 
 
 def _power_of_two(numbers: int | NDArray[np.int64]) -> NDArray[np.int64]:
-    """The largest that is not above each number."""
+    """Round each number down to a power of two."""
     return np.asarray(2 ** (np.frexp(numbers)[1] - 1), np.int64)

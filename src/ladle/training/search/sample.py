@@ -8,8 +8,6 @@ from numpy.typing import NDArray
 from ladle.core.tokens import Tokens
 from ladle.runtime.memory import unload
 
-MOST_TOKENS = 4_000_000
-_TOKENS_A_TOPIC = 100_000  # if a sample is drawn; but it has at least half of the most
 _FEWEST_DOCUMENTS = 2000  # if fewer would fill the sample, long ones are thinned instead
 _DOCUMENTS_AT_ONCE = 1000
 
@@ -19,19 +17,14 @@ class Sample(NamedTuple):
 
     corpus: Tokens
     words: NDArray[np.int64]  # each one's place in the whole vocabulary
-    is_whole: bool  # then its tokens are those of the corpus, in their order
 
 
-def is_seen_whole(corpus: Tokens) -> bool:
-    return len(corpus.words) <= MOST_TOKENS
-
-
-def draw_sample(corpus: Tokens, n_topics: int, random: np.random.Generator) -> Sample:
+def draw_sample(corpus: Tokens, size: int | None, random: np.random.Generator) -> Sample:
+    """Draw about `size` tokens. With None, the sample has all of them, in their order."""
     lengths = np.diff(corpus.offsets)
     documents = np.flatnonzero(lengths)
     tokens, kept = corpus.words, lengths[documents]
-    if not (is_whole := is_seen_whole(corpus)):
-        size = min(MOST_TOKENS, max(MOST_TOKENS // 2, _TOKENS_A_TOPIC * n_topics))
+    if size is not None:
         wanted = max(_FEWEST_DOCUMENTS, len(documents) * size // len(tokens))
         documents = np.sort(random.choice(documents, min(wanted, len(documents)), replace=False))
         share = min(1, size / lengths[documents].sum())
@@ -42,7 +35,7 @@ def draw_sample(corpus: Tokens, n_topics: int, random: np.random.Generator) -> S
     is_present = np.bincount(tokens) > 0
     renumber = (np.cumsum(is_present) - 1).astype(np.int32)
     part = Tokens(renumber[tokens], np.concatenate([[0], np.cumsum(kept)]), int(is_present.sum()))
-    return Sample(part, np.flatnonzero(is_present), is_whole)
+    return Sample(part, np.flatnonzero(is_present))
 
 
 def _evenly_spaced(

@@ -5,7 +5,7 @@ the beginning, and finds the same start.
 """
 
 import tempfile
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -13,53 +13,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ladle.core.document_prior import Features, Sources
+from ladle.core.document_prior import Features
 from ladle.core.inference import Inference, Topics
 from ladle.core.priors import FIRST_ETA, Alpha, Eta, SharedEta
 from ladle.core.random_keys import random_key
-from ladle.core.tokens import Tokens
-from ladle.model import Run, Settings
-from ladle.model.run import N_START_WORDS, SearchKind
+from ladle.locales import say
+from ladle.model import Run
+from ladle.model.run import OtherFits
 from ladle.runtime.memory import available_bytes, mapped, require_memory
-from ladle.runtime.progress import Progress, activity
+from ladle.runtime.progress import activity, swept
 from ladle.runtime.threads import count_threads, in_threads
 from ladle.sampling.merging import BYTES_A_PAIR
 from ladle.training.phase import Phase
-from ladle.training.search.grouping import MOST_SWEEPS, Grouping
+from ladle.training.search.grouping import Grouping
+from ladle.training.search.k_means import MOST_ROUNDS
 from ladle.training.search.knockout import Knockout, loosening
-from ladle.training.search.parts import LARGE_FROM, MOST_PARTS, is_mostly_shared
 from ladle.training.search.sample import Sample, draw_sample
 
-N_STARTS, N_STEERED_STARTS = 16, 4  # with keywords, each start sees every document
-MOST_AUTO_TOPICS = 200
-FEWEST_AUTO_SWEEPS = 300
+_N_START_WORDS = 20  # a start is rough, so a topic's ten top words are sought among twenty
+_N_REFIT_WORDS = 10  # a refit is compared word for word
 _PLACED_AT_ONCE = 1 << 18  # tokens a thread
-
-
-def starts_from_groups(sources: Sources) -> bool:
-    return sources.has_vectors or bool(sources.codes)
-
-
-def count_starts(
-    corpus: Tokens, settings: Settings, alpha: Alpha, is_steered: bool, sources: Sources
-) -> int:
-    if sources.codes:
-        # A random start would put coded documents into other codes' topics.
-        if len(sources.codes) == len(alpha):
-            return 1
-        return N_STEERED_STARTS if settings.n_starts == "auto" else max(1, settings.n_starts)
-    if settings.n_starts != "auto":
-        return settings.n_starts
-    if starts_from_groups(sources):
-        return N_STARTS if len(alpha) <= MOST_AUTO_TOPICS else 1
-    is_wanted = settings.max_iter >= FEWEST_AUTO_SWEEPS and alpha.is_symmetric
-    if not (is_wanted and 1 < len(alpha) <= MOST_AUTO_TOPICS):
-        return 0
-    if is_steered:
-        return N_STEERED_STARTS
-    # Starts that share their documents agree so well that one for each part is enough.
-    is_costly = len(corpus.words) >= LARGE_FROM  # else twice the starts add only a few seconds
-    return MOST_PARTS if is_costly and is_mostly_shared(corpus) else N_STARTS
 
 
 class Search(Phase):
@@ -68,10 +41,10 @@ class Search(Phase):
     _done, _total = 0, 1
 
     def is_due(self, run: Run) -> bool:
-        return run.starts_due > 0
+        return run.is_searching
 
     def step(self, run: Run) -> Run:
-        if self.learner and starts_from_groups(self.learner.prior.sources):
+        if self.learner and run.plan.kind in ("vectors", "words"):
             self._steps = self._steps or self._group(run, self.learner.features)
         self._steps = self._steps or self._search(run)
         try:
@@ -80,14 +53,14 @@ class Search(Phase):
             run = end.value
         return run
 
-    def progress(self, run: Run) -> Progress:
-        return Progress(self.stage, self._done, self._total)
+    def report_progress(self, run: Run) -> None:
+        swept(self.stage, self._done, self._total)
 
     def _search(self, run: Run) -> Generator[int, None, Run]:
         chain, n_topics = self.chain, self.chain.plan.n_topics
         random = np.random.default_rng(random_key(chain.seed, "sample") % 2**64)
-        sample = draw_sample(chain.corpus, n_topics, random)
-        n_threads = self._threads_that_fit(sample, run.starts_due)
+        sample = draw_sample(chain.corpus, run.plan.sample_tokens, random)
+        n_threads = self._threads_that_fit(sample, run.plan.n_starts)
         given = chain.eta.of(sample.words)
         eta = FIRST_ETA if chain.eta.is_learned else float(given.mean())
         shared = SharedEta(eta, len(sample.words), chain.eta.is_learned)
@@ -97,22 +70,23 @@ class Search(Phase):
         steered, n_steered = np.array(sorted(keywords.by_topic), np.int64), len(keywords.by_topic)
         keywords = keywords.with_topics(np.searchsorted(steered, range(n_topics)))
         knockout = Knockout(
-            sample,
+            sample.corpus,
             n_topics,
             shared,
             chain.seed,
             n_threads,
             keywords,
             self.trust,
-            run.starts_due,
+            run.plan,
         )
         self._total = knockout.count_sweeps()
 
         starts = yield from knockout.starts()
-        start_words = tuple(_top_words(knockout.word_counts(s), sample.words) for s in starts)
         finalists = yield from knockout.finalists(starts)
         refits = yield from knockout.refits(finalists)
-        refit_words = tuple(_top_words(knockout.word_counts(r), sample.words) for r in refits)
+        others = _other_fits(
+            map(knockout.word_counts, refits or starts), sample.words, bool(refits)
+        )
         winner = knockout.winner(finalists)
 
         # The largest free topic gets the largest alpha; where they are equal, the lowest number.
@@ -126,7 +100,7 @@ class Search(Phase):
         alpha = found if chain.alpha.is_learned else chain.alpha
         final_eta = chain.eta.restarted(winner.eta.value)
         assignments = numbers[winner.assignments]
-        if not sample.is_whole:
+        if run.plan.sample_tokens:
             counts = np.zeros((chain.corpus.n_words, n_topics), np.int32)
             np.add.at(counts, (sample.words[sample.corpus.words], assignments), 1)
             pseudo = self.keywords.pseudo_counts(counts.sum(axis=1))
@@ -134,28 +108,20 @@ class Search(Phase):
             loose = loosening(winner.eta, len(assignments), n_topics) * winner.eta.value
             topics = Topics(counts, 1, alpha, SharedEta(loose, len(counts)), pseudo)
             assignments = yield from self._placed(Inference(topics, chain.seed))
-        search: SearchKind = "consensus" if len(finalists) > 1 else "crossed"
-        run = replace(
-            run,
-            search="steered" if keywords else search,
-            start_words=start_words,
-            refit_words=refit_words,
-        )
+        run = replace(run, other_fits=others if len(starts) > 1 else None)
         return self._started(run, assignments, alpha, final_eta)
 
     def _group(self, run: Run, features: Features) -> Generator[int, None, Run]:
         chain, n_topics = self.chain, self.chain.plan.n_topics
         grouping = Grouping(chain.corpus, features, self.keywords, n_topics, chain.seed)
-        self._total = run.starts_due * MOST_SWEEPS
-        starts = yield from grouping.starts(run.starts_due)
+        self._total = run.plan.n_starts * MOST_ROUNDS
+        starts = yield from grouping.starts(run.plan.n_starts)
         words = np.arange(chain.corpus.n_words)
-        start_words = tuple(_top_words(grouping.word_counts(start), words) for start in starts)
         # Whole documents are in one topic each at first, which says nothing about alpha or eta.
         alpha, eta = chain.alpha.pulled(0), chain.eta.pulled(self.trust)
         assignments = grouping.assignments(starts[0])
-        run = replace(
-            run, search="vectors" if features.vectors.shape[1] else "words", start_words=start_words
-        )
+        if len(starts) > 1:  # the first start is the fit's own
+            run = replace(run, other_fits=_other_fits(map(grouping.word_counts, starts[1:]), words))
         return self._started(run, assignments, alpha, eta)
 
     @activity("Setting up")
@@ -164,23 +130,25 @@ class Search(Phase):
         chain.restart(assignments, alpha, eta)
         if self.learner:
             self.learner.begin(self.trust)
-        return replace(run, starts_due=0, trace=((run.sweep, chain.log_joint(chain.tally())),))
+        return replace(
+            run, is_searching=False, trace=((run.sweep, chain.log_joint(chain.tally())),)
+        )
 
     def _threads_that_fit(self, sample: Sample, n_starts: int) -> int:
-        """Each thread may run a chain of its own, with its own tables."""
+        """Count the threads that fit in memory, if each runs a chain with its own tables."""
         corpus, width = sample.corpus, 2 * self.chain.plan.n_topics + 16
         tables = (4 * len(corpus) + 8 * corpus.n_words) * width + BYTES_A_PAIR * width**2
         a_chain = tables + 40 * len(corpus.words)
         starts = (2 * len(corpus.words) + len(corpus)) * n_starts
         require_memory(
             a_chain + starts,
-            f"Searching for {self.chain.plan.n_topics:,} topics",
-            "Use fewer topics or starts, or skip the search with n_starts=0 (--starts 0).",
+            say("Searching for {n_topics:,} topics", n_topics=self.chain.plan.n_topics),
+            say("Use fewer topics or starts, or skip the search with {option[n_starts=0]}."),
         )
         return max(1, min(count_threads(self.n_jobs), (available_bytes() - starts) // a_chain))
 
     def _placed(self, inference: Inference) -> Generator[int, None, NDArray[Any]]:
-        """A topic for every token of the corpus, kept on disk."""
+        """Return a topic for every token of the corpus, kept on disk."""
         n_threads = count_threads(self.n_jobs)
         batches = self.chain.corpus.batches(_PLACED_AT_ONCE)
         with tempfile.TemporaryFile() as file:
@@ -191,11 +159,15 @@ class Search(Phase):
             return mapped(file, np.uint16)
 
 
-def _top_words(counts: NDArray[np.int64], words: NDArray[np.int64]) -> tuple[tuple[int, ...], ...]:
+def _other_fits(
+    tables: Iterable[NDArray[np.int64]], words: NDArray[np.int64], are_refits: bool = False
+) -> OtherFits:
+    """Keep the top words of each table of topics x words. `words` has its columns' ids."""
+    n_words = _N_REFIT_WORDS if are_refits else _N_START_WORDS
+
     def top(row: NDArray[np.int64]) -> tuple[int, ...]:
         present = np.flatnonzero(row)
-        return tuple(
-            words[present[np.argsort(-row[present], kind="stable")[:N_START_WORDS]]].tolist()
-        )
+        return tuple(words[present[np.argsort(-row[present], kind="stable")[:n_words]]].tolist())
 
-    return tuple(map(top, counts))
+    top_words = tuple(tuple(map(top, counts)) for counts in tables)
+    return OtherFits("short refits" if are_refits else "starts", top_words)

@@ -1,0 +1,94 @@
+"""The files that a user takes away."""
+
+import threading
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from starlette.background import BackgroundTask
+from starlette.responses import FileResponse, Response
+
+from ladle.app import loaded
+from ladle.app.screens.groups import columns_of
+from ladle.app.screens.versions import finished_model, version_page
+from ladle.app.visits import NotFoundError, Visit
+from ladle.corpus.variables import leading_columns
+from ladle.estimator import LDA
+from ladle.locales import say
+from ladle.locales.spelling import quoted
+from ladle.model import Model
+from ladle.readers.manifest import MODEL, REPORT, RESULTS
+from ladle.report import commands
+from ladle.runtime.platforms import scratch_folder
+
+# A page in the folder may be anyone's. It runs with no access to the app, and can load nothing.
+_SANDBOX = (
+    "sandbox allow-scripts allow-downloads; default-src 'none'; script-src 'unsafe-inline'; "
+    "style-src 'unsafe-inline'; img-src data:; form-action 'none'"
+)
+_FIGURES = ("top_words", "word_cloud", "heat_map", "intensity")
+_drawing = threading.Lock()  # Matplotlib's settings are global
+_NO_SUCH_FILE = say("This version has no such file.")
+
+
+def offers(visit: Visit) -> Response:
+    model = finished_model(visit)
+    repeat = commands.repeating(model.history, model.run, model.sources)
+    return version_page(
+        visit,
+        "take",
+        stored=[name for name in (MODEL, *RESULTS) if visit.version.file(name).is_file()],
+        columns=loaded.once(model, columns_of)[0] if model.documents else [],
+        metadata=["id", *leading_columns(model.documents.corpus)] if model.documents else [],
+        commands=[*repeat.lines, *_last_commands(model)] if repeat.lines else [],
+        note=repeat.note,
+    )
+
+
+def _last_commands(model: Model) -> list[str]:
+    """Return the commands that repeat the names and the exports, after the fit."""
+    path = f"{commands.last_folder(model.history)}/{MODEL}"
+    names = [word for k, name in model.names.items() for word in ("--rename", f"{k}={name}")]
+    lines = [["topics", path, *names]] if names else []
+    lines += [["export", path, "-o", name] for name in ("topics.xlsx", "topics.docx")]
+    return [" ".join(map(quoted, ["ladle", *line])) for line in lines]
+
+
+def stored_file(visit: Visit) -> Response:
+    name = PurePosixPath(visit.fields.get("name", ""))
+    is_plain = not name.is_absolute() and not any(part.startswith(".") for part in name.parts)
+    if not is_plain or "\0" in str(name) or not (path := visit.version.file(str(name))).is_file():
+        raise NotFoundError(_NO_SUCH_FILE)
+    is_shown = "show" in visit.fields and path.suffix == ".html"
+    return FileResponse(
+        path,
+        filename=path.name,
+        content_disposition_type="inline" if is_shown else "attachment",
+        headers={"Content-Security-Policy": _SANDBOX},
+    )
+
+
+def make(visit: Visit) -> Response:
+    """Write a file to download. It is not kept, so it can't replace one that a user edited."""
+    lda, language = LDA.from_model(finished_model(visit)), visit.text("language") or None
+    what, _, by = visit.fields.get("what", "").partition(":")
+    figure, _, ending = what.partition(".")
+    is_figure = figure in _FIGURES and ending in ("png", "svg")
+    if not is_figure and what not in ("topics.xlsx", "topics.docx", REPORT):
+        raise NotFoundError(_NO_SUCH_FILE)
+    scratch, show = scratch_folder(), visit.fields.getlist("show")
+    path = Path(scratch.name, what.replace("_", "-"))
+    with _drawing:
+        if is_figure:
+            _drawn(lda, figure, by, language).savefig(path, dpi=300)
+        elif what == REPORT:
+            lda.report(path, language=language, show=show)
+        else:
+            lda.export(path, language=language, show=show if ending == "docx" else ())
+    return FileResponse(path, filename=path.name, background=BackgroundTask(scratch.cleanup))
+
+
+def _drawn(lda: LDA, figure: str, by: str, language: str | None) -> Any:
+    from ladle import plot
+
+    columns = [by] if figure in ("heat_map", "intensity") else []
+    return getattr(plot, figure)(lda, *columns, language=language)

@@ -1,0 +1,157 @@
+"""Figures for a paper: as wide as one column where they fit, and legible in grey."""
+
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Polygon, Rectangle
+from rich.cells import cell_len, chop_cells
+from rich.console import Console
+from rich.text import Text
+
+from ladle.core.tallies import Floats
+from ladle.drawing.finishing import chosen_topics, finished
+from ladle.errors import LadleError
+from ladle.evaluate import prevalence
+from ladle.evaluate.comparisons import Comparison
+from ladle.evaluate.groups import MISSING, stretches
+from ladle.evaluate.topics import names
+from ladle.locales import Language, say
+from ladle.model import Model
+from ladle.studies import diagram
+from ladle.studies.evolution import Timeline
+
+COLUMN = 3.4  # inches, the width of a journal's column
+PAGE = 7.0  # inches, the width of its page
+MOST_LINES = 20  # that can be told apart on one axis
+MOST_ROWS = 60  # of a heat map that fits a page
+TEXT_SIZE = 7.5  # points
+_BOX_INCHES = 0.44  # the height of a box of average share
+_LINE_INCHES = 0.1  # the height of a line of its text
+_DARK_COLOURS = ("#000000", "#005b8f", "#b34700", "#6b6b6b", "#00664a")
+_RIBBONS: dict[str, dict[str, Any]] = {
+    "event": {"facecolor": "#3a4a57", "alpha": 0.75},
+    "steady": {"facecolor": "#8fa3b3", "alpha": 0.45},
+    "unsure": {"facecolor": "none", "edgecolor": "0.6", "linestyle": ":", "linewidth": 0.5},
+}
+
+
+def _percentages(model: Model, comparison: Comparison) -> Floats:
+    return 100 * prevalence.prevalence(model, comparison).shares.mean
+
+
+def _cut(text: str, n_cells: int) -> str:
+    """Shorten a label to `n_cells`, of which a Chinese character takes two."""
+    text = " ".join(text.split())
+    return text if cell_len(text) <= n_cells else chop_cells(text, n_cells - 1)[0] + "…"
+
+
+def lines_of(
+    model: Model, comparison: Comparison, language: Language, topics: Any = None
+) -> Figure:
+    groups = comparison.groups
+    chosen, called = chosen_topics(model, topics, MOST_LINES), names(model)
+    labels = [str(label) for label in groups.shown_labels if label != MISSING]
+    if len(labels) < 2:
+        raise LadleError("A line needs at least two values of {name!r}.", name=groups.name)
+    shares, times = _percentages(model, comparison), groups.positions or range(len(labels))
+    n_columns = 2 if len(chosen) <= 10 else 4
+    size = COLUMN * n_columns / 2, 1.7 + 0.35 * n_columns + 0.15 * -(-len(chosen) // n_columns)
+    figure = Figure(size, layout="constrained")
+    axes, handles = figure.subplots(), []
+    styles = zip(cycle("os^vDxP"), cycle(["-", "--", ":", "-."]), cycle(_DARK_COLOURS))
+    for topic, (marker, dashes, colour) in zip(chosen, styles, strict=False):
+        for run in stretches(times):
+            (line,) = axes.plot(
+                np.take(times, run), shares[run, topic], marker=marker, linestyle=dashes
+            )
+            line.set(color=colour, linewidth=0.9, markersize=3.2, markerfacecolor="white")
+        handles.append(line)
+    most_labels = 22 * n_columns // (max(map(cell_len, labels)) + 2)
+    step = -(-len(labels) // max(1, most_labels))
+    axes.set_xticks(times[::step], [_cut(label, 24) for label in labels[::step]])
+    axes.set_ylim(bottom=0)
+    axes.set_xlabel(groups.title.text(language), size=TEXT_SIZE)
+    axes.set_ylabel(say("Mean share (%)").text(language), size=TEXT_SIZE)
+    axes.tick_params(labelsize=TEXT_SIZE)
+    figure.legend(
+        handles,
+        [_cut(f"{topic} {called[topic]}", 21) for topic in chosen],
+        loc="outside lower center",
+        ncols=n_columns,
+        fontsize=TEXT_SIZE - 0.5,
+        frameon=False,
+        columnspacing=0.8,
+        handlelength=2.6,
+    )
+    return finished(figure)
+
+
+def cells_of(
+    model: Model, comparison: Comparison, language: Language, topics: Any = None
+) -> Figure:
+    groups = comparison.groups
+    chosen, called = chosen_topics(model, topics, MOST_ROWS), names(model)
+    shares = _percentages(model, comparison)[:, chosen].T
+    missing = say("(missing)").text(language)
+    labels = [
+        missing if label == MISSING else _cut(str(label), 22) for label in groups.shown_labels
+    ]
+    width = COLUMN if len(labels) <= 6 else min(PAGE, 1.9 + 0.27 * len(labels))
+    height = 0.6 + 0.045 * max(map(cell_len, labels)) + 0.19 * len(chosen)
+    figure = Figure((width, height), layout="constrained")
+    axes = figure.subplots()
+    image = axes.pcolormesh(shares, cmap="Blues", vmin=0, edgecolors="white", linewidth=0.5)
+    axes.invert_yaxis()
+    step = -(-len(labels) // 30)
+    places = np.arange(0, len(labels), step) + 0.5
+    axes.set_xticks(places, labels[::step], rotation=45, ha="right", rotation_mode="anchor")
+    axes.set_yticks(np.arange(len(chosen)) + 0.5, [_cut(f"{k} {called[k]}", 26) for k in chosen])
+    axes.tick_params(labelsize=TEXT_SIZE, length=0)
+    axes.spines[:].set_visible(False)
+    if len(labels) <= 25:
+        for (row, column), share in np.ndenumerate(shares):
+            colour = "white" if share > 0.6 * shares.max() else "black"
+            middle = column + 0.5, row + 0.5
+            axes.text(*middle, f"{share:.0f}", ha="center", va="center", size=6.5, color=colour)
+    else:
+        figure.colorbar(image, shrink=0.6, pad=0.01).ax.tick_params(labelsize=TEXT_SIZE)
+    title = say("Mean share (%), by {by}", by=groups.title)
+    figure.suptitle(title.text(language), size=TEXT_SIZE + 1)
+    return finished(figure)
+
+
+def sankey_of(timeline: Timeline, language: Language) -> Figure:
+    boxes, ribbons, height = diagram.diagram(timeline)
+    span = len(timeline.labels) - 1 + diagram.BOX_WIDTH
+    width = COLUMN if span < 2 else max(PAGE * min(1, span / 3.6), 1.2 * span)
+    key = wrapped(diagram.KEY.text(language), int(width * 18))
+    figure = Figure(
+        (width, 0.4 + _BOX_INCHES * height + 0.14 * key.count("\n")), layout="constrained"
+    )
+    axes = figure.subplots()
+    for ribbon in ribbons:
+        axes.add_patch(Polygon(ribbon.outline(), **_RIBBONS[ribbon.kind]))
+    n_cells = int(19 * width / span * diagram.BOX_WIDTH) - 1
+    for box in boxes:
+        edge: dict[str, Any] = {"edgecolor": "0.15", "linewidth": 1.3 if box.events else 0.4}
+        corner, marks = (box.period, box.top), "".join(map(diagram.MARKS.__getitem__, box.events))
+        axes.add_patch(Rectangle(corner, diagram.BOX_WIDTH, box.height, fc="#f3f5f7", **edge))
+        lines = wrapped(f"{marks} {box.topic} {box.name}".strip(), n_cells).split("\n")
+        last = int(box.height * _BOX_INCHES / _LINE_INCHES) - 1
+        text = "\n".join([*lines[:last], _cut(" ".join(lines[last:]), n_cells)]).strip()
+        middle = box.period + diagram.BOX_WIDTH / 2, box.top + box.height / 2
+        axes.text(*middle, text, ha="center", va="center", size=6.2, linespacing=1.05)
+    for period, label in enumerate(timeline.labels):
+        axes.text(period + diagram.BOX_WIDTH / 2, -0.2, label, ha="center", size=TEXT_SIZE)
+    axes.set(xlim=(-0.02, span + 0.02), ylim=(height + 0.05, -0.6))
+    axes.set_axis_off()
+    figure.supxlabel(key, size=6.2)
+    return finished(figure)
+
+
+def wrapped(text: str, n_cells: int) -> str:
+    """Break text into lines. Matplotlib does so only at spaces, and Chinese has none."""
+    lines = Text(text).wrap(Console(), n_cells)
+    return "\n".join(line.plain.strip() for line in lines)

@@ -1,0 +1,48 @@
+"""What a model keeps of its documents when it is saved or shown without them."""
+
+from dataclasses import replace
+from typing import Any
+
+from ladle.evaluate.coherence import N_WORDS, coherence
+from ladle.evaluate.topics import top_words
+from ladle.evaluate.verdict_evidence import checks_of
+from ladle.model import Model
+from ladle.model.history import History, Stage
+from ladle.runtime.progress import activity
+
+# These hold text, file names, or words that are not in the vocabulary.
+_QUOTING_FACTS = ("sample", "placeholders", "skipped", "notes", "removed_words")
+
+
+def coherence_of(model: Model) -> dict[str, list[float]]:
+    return model.coherence or model.cached(_measured_coherence)
+
+
+def _measured_coherence(model: Model) -> dict[str, list[float]]:
+    return coherence(top_words(model, N_WORDS), model.require_documents().corpus)
+
+
+def summary_of(model: Model) -> dict[str, Any]:
+    return model.summary or model.require_documents().corpus.summary()
+
+
+def shareable_summary(model: Model) -> dict[str, Any]:
+    return {name: fact for name, fact in summary_of(model).items() if name not in _QUOTING_FACTS}
+
+
+def shareable_history(model: Model) -> History:
+    return replace(model.history, stages=tuple(map(Stage.without_file_names, model.history.stages)))
+
+
+@activity("Measuring the topics")
+def without_documents(model: Model) -> Model:
+    return replace(
+        model,
+        documents=None,
+        steps=model.steps and model.steps.within(set(model.vocabulary)),
+        summary=shareable_summary(model),
+        coherence=coherence_of(model),
+        checks=checks_of(model),
+        withholds_documents=False,
+        history=shareable_history(model),
+    )

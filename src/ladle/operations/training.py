@@ -1,0 +1,167 @@
+"""Fits, resumes and refines models. Each checks its arguments before any long work."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sklearn.exceptions import ConvergenceWarning
+
+from ladle.corpus.copies import are_new
+from ladle.corpus.corpus import Corpus
+from ladle.errors import LadleError, LadleWarning, warn
+from ladle.evaluate import matching
+from ladle.evaluate.topics import names
+from ladle.locales import option, say
+from ladle.model import schedule
+from ladle.model.fitted import Model
+from ladle.operations.files import model_of
+from ladle.options.fitting import FitOptions
+from ladle.runtime.progress import note
+from ladle.storage import mallet
+from ladle.storage.checkpoints import Checkpoint
+from ladle.training.edits import checked_edits
+from ladle.training.freezing import check_freezing, with_frozen
+from ladle.training.loop import Training
+from ladle.training.refining import refined
+from ladle.training.resuming import check_changes, continued, with_changes
+from ladle.training.side_input import SideInput, added_features
+from ladle.training.starting import Recipe, StartingPoint, check_earlier, from_earlier
+
+
+class RoughFitWarning(LadleWarning, ConvergenceWarning):  # type: ignore[misc]
+    """The log joint was still climbing steeply when the run ended."""
+
+
+@dataclass
+class Trainer:
+    """Where to sample and to save. Whatever stops a run, `model` is the last state that it kept."""
+
+    n_jobs: int | None = -1
+    client: Any = None
+    checkpoint: Checkpoint | None = None
+    model: Model | None = None
+
+    def run(self, start: StartingPoint) -> Model:
+        training = Training(start, self.n_jobs, self.client)
+        try:
+            model = training.run(self.checkpoint.save if self.checkpoint else None)
+        finally:
+            self.model = training.model
+        if warning := schedule.climbing_warning(model.run, len(start.corpus.words)):
+            warn(warning, RoughFitWarning)
+        return model
+
+
+class Fit:
+    """The arguments of a fit, checked as far as they can be before the corpus is read.
+
+    `start` and `vectors` can each be a model or its path. With a `start`, `n_topics` can be None.
+    """
+
+    def __init__(
+        self,
+        n_topics: Any,
+        options: FitOptions,
+        keywords: Any = None,
+        start: Any = None,
+        encoder: Any = None,
+        vectors: Any = None,
+        labels: Any = None,
+        covariates: Any = None,
+    ) -> None:
+        self._start = start
+        self._earlier = None if start is None else model_of(start, option("start"))
+        if n_topics is None and self._earlier is None:
+            raise LadleError("Give the number of topics, as in {option[n_components=20]}.")
+        if n_topics is None and self._earlier is not None:
+            n_topics = self._earlier.n_topics
+        self.recipe = Recipe(n_topics, options, keywords)
+        if self._earlier is not None:
+            check_earlier(self._earlier, self.recipe, labels is not None)
+        is_model_file = isinstance(vectors, str | PathLike) and Path(vectors).suffix == ".ladle"
+        is_model = is_model_file or isinstance(vectors, Model)
+        table = model_of(vectors, option("vectors")) if is_model else vectors
+        self._side = SideInput(encoder, table, labels, covariates, path=vectors)
+
+    def run(self, corpus: Corpus, trainer: Trainer, named_columns: bool = False) -> Model:
+        fresh = self.recipe.start(corpus, named_columns, self._side)
+        if self._earlier is None:
+            return trainer.run(fresh)
+        model = trainer.run(from_earlier(fresh, self._earlier, self._start, trainer.n_jobs))
+        if changed := matching.changed_topics(self._earlier, model):
+            warn(changed)
+        else:
+            note(say("No topic changed much: each kept 7 or more of its 10 top words."))
+        return model
+
+
+class Addition(NamedTuple):
+    """Documents to add to a model, with what their prior needs. See `LDA.resume`."""
+
+    documents: Any = None
+    freeze: bool = False
+    encoder: Any = None
+    vectors: Any = None
+    labels: Any = None
+    covariates: Any = None
+
+    def check(self, model: Model, has_documents: bool) -> None:
+        model.require_documents()
+        check_freezing(self.freeze, has_documents, model)
+        if not has_documents and any(
+            given is not None for given in (self.vectors, self.labels, self.covariates)
+        ):
+            raise LadleError(
+                "{option[vectors]}, {option[labels]} and {option[covariates]} are for added "
+                "documents. Give {option[add]} too."
+            )
+
+
+def resume(
+    model: Model, trainer: Trainer, n_sweeps: int | None, add: Addition, changes: Mapping[str, Any]
+) -> Model:
+    """Finish a run, or begin another. `changes` has the parameters that differ from the fit's."""
+    add.check(model, add.documents is not None)
+    old, added, features = model.require_documents().corpus, None, None
+    if add.documents is not None:
+        added = model.aligner(grow=True).added_to(old, add.documents)
+        if not are_new(old, added, [stage.documents for stage in model.history.stages]):
+            return model if add.freeze else resume(model, trainer, n_sweeps, Addition(), changes)
+    is_new_run = n_sweeps is not None or added is not None
+    taken = check_changes(changes, is_new_run and not add.freeze)
+    if model.run.finished and not is_new_run:
+        return model
+    recipe = Recipe(model.n_topics, FitOptions(**{name: changes[name] for name in taken}))
+    if added is not None:
+        features = added_features(
+            model.sources, added, add.encoder, add.vectors, add.labels, add.covariates
+        )
+    start = with_changes(continued(model, n_sweeps, added, trainer.n_jobs, features), recipe, taken)
+    if add.freeze:
+        result = trainer.model = with_frozen(model, start, trainer.n_jobs)
+        if trainer.checkpoint:
+            trainer.checkpoint.save(result)
+    else:
+        result = trainer.run(start)
+    if added is not None and (warning := matching.changed_by_adding(model, result)):
+        warn(warning)
+    return result
+
+
+def refine(
+    model: Model,
+    trainer: Trainer,
+    merge: Any = None,
+    split: Any = None,
+    drop_words: Any = None,
+    synonyms: Any = None,
+    n_iter: int | None = None,
+) -> Model:
+    edits = checked_edits(model, names(model), merge, split, drop_words, synonyms)
+    return trainer.run(refined(model, edits, n_iter, trainer.n_jobs))
+
+
+def import_mallet(path: str | PathLike[str], seed: int, encoding: str | None) -> Model:
+    return Trainer().run(mallet.read_state(Path(path).expanduser(), seed, encoding))

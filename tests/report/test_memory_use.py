@@ -1,0 +1,44 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+import samples
+
+import ladle
+from ladle.cli.commands import app
+from ladle.report.memory_use import peak_bytes
+
+
+@pytest.mark.parametrize(
+    ("n_documents", "n_words", "n_topics", "length"), [(6000, 500, 60, 10), (200, 3000, 300, 200)]
+)
+@pytest.mark.slow
+def test_the_estimate_covers_the_peak_of_writing_the_page(
+    tmp_path, n_documents, n_words, n_topics, length
+):
+    made = ladle.simulate(n_documents, n_words, 20, length=length).corpus
+    groups = {"group": np.array(list("abcde"))[np.arange(n_documents) % 5]}
+    corpus = ladle.Corpus(made.words, made.offsets, made.vocabulary, metadata=groups)
+    ladle.LDA(2, max_iter=2).fit(corpus).report(tmp_path / "imports.html")
+    lda = ladle.LDA(n_topics, max_iter=10, random_state=0).fit(corpus)
+    tracemalloc.start()
+    lda.report(tmp_path / "report.html")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < peak_bytes(n_documents, len(corpus.words), n_words, n_topics) < 4 * peak
+
+
+def test_a_job_whose_report_would_not_fit_is_refused_before_training(table, tmp_path, monkeypatch):
+    monkeypatch.setattr("ladle.runtime.memory.available_bytes", lambda: 4_000_000)
+    with pytest.raises(ladle.LadleError, match="The report on 3 topics needs about"):
+        app(["train", str(table), "-k", "3", "-o", str(tmp_path / "out")], standalone_mode=False)
+    assert not (tmp_path / "out" / "model.ladle").exists()
+
+
+def test_a_very_wide_table_is_examined_in_part_and_the_page_says_so(tmp_path):
+    metadata = {f"c{n}": ["a", "b"] * 15 for n in range(300)}
+    corpus = ladle.Corpus.from_texts(samples.texts(30), metadata=metadata)
+    ladle.LDA(3, max_iter=10).fit(corpus).report(tmp_path / "report.html", by="c299")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "Only the first 200 of the 300 columns" in page and "--by c299" in page
+    assert "and 178 more are left out for room" in page
