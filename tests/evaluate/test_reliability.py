@@ -12,6 +12,7 @@ import samples
 import ladle
 from ladle.cli.values import topic_counts
 from ladle.evaluate.effects import effects
+from ladle.evaluate.reliability import reliability
 from ladle.model.run import OtherFits
 from ladle.options.groups import Question
 from ladle.runs.folder import locked
@@ -33,6 +34,15 @@ def test_reliability_is_the_mean_overlap_with_one_match_in_each_other_fit(tmp_pa
     assert list(table.reliability) == [1, 0.825, 0.5]
     assert "short starts of the search (n = 4)" in table.attrs["description"]
     assert fit(samples.texts(), n_starts=1).diagnostics().reliability.isna().all()
+
+
+def test_the_overlap_with_starts_that_saw_only_a_part_is_raised():
+    lda = fit(ladle.simulate(20, 2000, 4, length=1000, alpha=1, eta=0.5).corpus, 4)
+    assert lda.model_.run.other_fits.source == "partial starts"
+    as_whole = replace(lda.model_.run.other_fits, source="starts")
+    raw = reliability(replace(lda.model_, run=replace(lda.model_.run, other_fits=as_whole)))
+    np.testing.assert_allclose(lda.diagnostics().reliability ** 2, raw, atol=1e-8)
+    assert raw.min() < 0.95
 
 
 def test_whole_refits_become_the_reliability_of_every_output(here):

@@ -15,6 +15,13 @@ StartKind = Literal[
     "words",  # k-means on the documents' words, around the coded documents
     "searched",  # crossed or consensus; release 0.1.0 didn't record which
 ]
+FitSource = Literal[
+    "starts",
+    "partial starts",  # each saw only a part of the tokens
+    "short refits",
+    "refits",
+    "earlier refits",  # from before the model was refined, or got more documents
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +50,7 @@ class StartPlan:
 class OtherFits:
     """Fits of the same documents under other seeds. Reliability is measured against them."""
 
-    source: Literal["starts", "short refits", "refits", "earlier refits"]
+    source: FitSource
     top_words: tuple[tuple[tuple[int, ...], ...], ...]  # ids by fit and topic, the commonest first
 
 

@@ -163,7 +163,8 @@ def _plan_the_start(model: Records, prior: Records | None) -> None:
         run["other_fits"] = {"source": "short refits", "top_words": top_words}
     elif len(starts) > 1:  # the first start of k-means is the fit's own
         top_words = starts[1:] if kind in ("vectors", "words") else starts
-        run["other_fits"] = {"source": "starts", "top_words": top_words}
+        source = "partial starts" if kind in ("crossed", "searched") else "starts"
+        run["other_fits"] = {"source": source, "top_words": top_words}
 
 
 _FROM_EACH_VERSION: list[Callable[[Records, str | None], None]] = [

@@ -67,7 +67,7 @@ class Knockout:
         self._corpus, self._plan = corpus, plan
         self._n_topics, self._eta, self._seed = n_topics, eta, seed
         self._n_threads, self._trust = n_threads, trust
-        self._parts = Parts(corpus, n_topics, plan.most_parts, self._random("parts"))
+        self.parts = Parts(corpus, n_topics, plan.most_parts, self._random("parts"))
         # Spare topics take themes from named ones, so few are added when most are named.
         self._first_sizes = self._sizes_from(n_topics + max(0, n_topics - 2 * self._n_steered))
         self._pooled_sizes = self._sizes_from(2 * n_topics - self._n_steered)
@@ -139,7 +139,7 @@ class Knockout:
         """Count topics x words."""
         if contender.word_sums is not None:
             return contender.word_sums
-        words = self._parts.select(contender.parts).corpus.words
+        words = self.parts.select(contender.parts).corpus.words
         n_words = self._corpus.n_words
         cells = contender.assignments.astype(np.int64) * n_words + words
         return np.bincount(cells, minlength=self._n_topics * n_words).reshape(-1, n_words)
@@ -167,9 +167,9 @@ class Knockout:
         return random_key(self._seed, f"search {purpose}") % 2**64
 
     def _start(self, number: int, n_threads: int) -> Match:
-        parts = self._parts.of_start(number)
+        parts = self.parts.of_start(number)
         chain = MergingChain(
-            self._parts.select(parts).corpus,
+            self.parts.select(parts).corpus,
             Alpha.checked(FIRST_ALPHA, self._first_sizes[0], is_learned=True),
             self._eta,
             self._key(number),
@@ -188,7 +188,7 @@ class Knockout:
         Where both parents saw a token, its document's coin chooses between them.
         """
         name, parts = (n_in_round, place), first.parts | second.parts
-        seen = self._parts.select(parts)
+        seen = self.parts.select(parts)
         in_first, in_second = seen.is_in(first.parts), seen.is_in(second.parts)
         coins = self._random(("coins", name)).random(len(seen.corpus)) < 0.5
         taken = in_second & (np.repeat(coins, np.diff(seen.corpus.offsets)) | ~in_first)

@@ -19,7 +19,7 @@ from ladle.core.priors import FIRST_ETA, Alpha, Eta, SharedEta
 from ladle.core.random_keys import random_key
 from ladle.locales import say
 from ladle.model import Run
-from ladle.model.run import OtherFits
+from ladle.model.run import FitSource, OtherFits
 from ladle.runtime.memory import available_bytes, mapped, require_memory
 from ladle.runtime.progress import activity, swept
 from ladle.runtime.threads import count_threads, in_threads
@@ -84,9 +84,9 @@ class Search(Phase):
         starts = yield from knockout.starts()
         finalists = yield from knockout.finalists(starts)
         refits = yield from knockout.refits(finalists)
-        others = _other_fits(
-            map(knockout.word_counts, refits or starts), sample.words, bool(refits)
-        )
+        source: FitSource = "starts" if knockout.parts.count == 1 else "partial starts"
+        tables = map(knockout.word_counts, refits or starts)
+        others = _other_fits("short refits" if refits else source, tables, sample.words)
         winner = knockout.winner(finalists)
 
         # The largest free topic gets the largest alpha; where they are equal, the lowest number.
@@ -121,7 +121,8 @@ class Search(Phase):
         alpha, eta = chain.alpha.pulled(0), chain.eta.pulled(self.trust)
         assignments = grouping.assignments(starts[0])
         if len(starts) > 1:  # the first start is the fit's own
-            run = replace(run, other_fits=_other_fits(map(grouping.word_counts, starts[1:]), words))
+            tables = map(grouping.word_counts, starts[1:])
+            run = replace(run, other_fits=_other_fits("starts", tables, words))
         return self._started(run, assignments, alpha, eta)
 
     @activity("Setting up")
@@ -160,14 +161,14 @@ class Search(Phase):
 
 
 def _other_fits(
-    tables: Iterable[NDArray[np.int64]], words: NDArray[np.int64], are_refits: bool = False
+    source: FitSource, tables: Iterable[NDArray[np.int64]], words: NDArray[np.int64]
 ) -> OtherFits:
     """Keep the top words of each table of topics x words. `words` has its columns' ids."""
-    n_words = _N_REFIT_WORDS if are_refits else _N_START_WORDS
+    n_words = _N_REFIT_WORDS if source == "short refits" else _N_START_WORDS
 
     def top(row: NDArray[np.int64]) -> tuple[int, ...]:
         present = np.flatnonzero(row)
         return tuple(words[present[np.argsort(-row[present], kind="stable")[:n_words]]].tolist())
 
     top_words = tuple(tuple(map(top, counts)) for counts in tables)
-    return OtherFits("short refits" if are_refits else "starts", top_words)
+    return OtherFits(source, top_words)
