@@ -34,7 +34,6 @@ CELLS = {
     "few": ["nips:20/20", "sogou500:20/40"],
     "large": ["sogou", "20ng", "tweets:50", "planted:60"],
     "million": ["20ng", "nips:20"],
-    "sampled": ["imdb:20"],
     "keywords": ["sogou", "sogou500", "20ng1000"],
     "vectors": SMALL.split(","),
 }

@@ -16,7 +16,14 @@ ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.filterwarnings("ignore:In .*The topics are doubtful", "ignore:Most words are unknown")
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, marks=[] if page.name == "README.md" else pytest.mark.slow, id=page.name)
+        for page in PAGES
+    ],
+)
 def test_examples_run_and_links_lead_somewhere(page, here):
     pd.read_csv(samples.write_table("reviews.csv")).head(20).to_excel(
         "new-reviews.xlsx", index=False

@@ -140,6 +140,7 @@ def test_help_loads_nothing_heavy():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.slow
 def test_ctrl_c_and_kill_both_resume_to_the_same_model(table, tmp_path):
     arguments = ["train", str(table), "-k", "3", "--sweeps", "6000", "-o"]
     expected = ladle.LDA(3, max_iter=6000, tol=0, random_state=0).fit(ladle.Corpus.read(table))
@@ -160,6 +161,7 @@ def test_ctrl_c_and_kill_both_resume_to_the_same_model(table, tmp_path):
         samples.assert_same_fit(ladle.load(out / "model.ladle"), expected)
 
 
+@pytest.mark.slow
 def test_the_demo_runs_twice(here):
     for folder in "ladle-demo", "ladle-demo-2":
         here("demo --sweeps 40")

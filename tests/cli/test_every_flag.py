@@ -48,7 +48,7 @@ LINES = {
 _VALUES = """
     output=other topics=4 seed=1 sweeps=9 max-sweeps=9 tol=10 averaged=2 alpha=2 eta=2 starts=2
     sampler=sparse partitions=2 jobs=1 text=other id=serial sheet=Other format=lines
-    encoding=latin-1 vocabulary=words.txt split=10 language=de stop-words=oven extra-stop-words=oven
+    encoding=koi8-r vocabulary=words.txt split=10 language=de stop-words=oven extra-stop-words=oven
     min-length=6 min-df=35 max-df=0.3 max-features=20 terms=café_noir synonyms=comet=planet
     keywords=keywords.txt keyword-weight=9 from=model.ladle rename=0=Zero names=names.csv words=1
     relevance=0 seeds=2 by=half controls=half cluster-by=author reference=space within=theme
@@ -69,7 +69,7 @@ OWN_VALUES = {
         for command in ("effects", "prevalence", "quiz", "report", "export")
     },
     **{f"{command} --output": "other.csv" for command in ("effects", "prevalence", "words")},
-    "import --encoding": "latin-1",
+    "words --period": "month",
     "export --output": "other.xlsx",
 }
 # What must change in the command line, with and without a flag, for that flag to matter.
@@ -78,11 +78,12 @@ CHANGES = {
     "--tol": ("--sweeps 12", "--max-sweeps 260 --averaged 2"),
     "--keyword-weight": ("-o new", "-o new --keywords keywords.txt"),
     "--sheet": (r"\.csv", ".xlsx"),
-    "--no-negations": (r"texts\.csv", "chinese.csv"),
-    "--pos": (r"texts\.csv", "chinese.csv"),
+    "--no-negations": (r"texts\.csv", "chinese.csv --text body"),
+    "--pos": (r"texts\.csv", "chinese.csv --text body"),
     "--vocabulary": (r"(texts|later)\.csv", "counts.ldac"),
     "--day-first": ("--by [a-z]+", "--by day"),
     "--month-first": ("--by [a-z]+", "--by day"),
+    "prevalence --cluster-by": ("$", " -o new.csv"),
     "--chart": ("$", " -o new.svg"),
     "effects --language": ("$", " -o new.svg"),
     "prevalence --language": ("$", " -o new.svg"),
@@ -115,7 +116,7 @@ def table_of(texts, first_id=0):
             "half": [*"ab"] * (len(texts) // 2),
             "author": [f"a{row % 23}" for row in rows],
             "weight": rows + 1,
-            "other": [f"{text.split()[-1]} {text.split()[0]}" for text in texts],
+            "other": [" ".join(text.split()[1:4]) for text in texts],
             "body": texts,
         }
     )
@@ -159,9 +160,10 @@ def inputs(tmp_path_factory):
 
 
 def content(path):
-    """What a file shows. Models and a run's page are left out, since they record any flag."""
+    """What a file shows. A model's record and a run's page are left out: they hold any flag."""
     if path.suffix == ".ladle":
-        return ladle.load(path).model_.documents is None
+        model = ladle.load(path).model_
+        return list(model.vocabulary), model.documents is None
     if path.name == "report.html" or path.suffix == ".png" or path.name.startswith("."):
         return None
     if path.suffix == ".svg":
@@ -214,13 +216,8 @@ def test_the_help_of_train_starts_with_what_most_people_need(here):
     )
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        pytest.param(name, marks=pytest.mark.slow) if name in ("evolve", "choose", "demo") else name
-        for name in sorted(COMMANDS.keys() - {"app"})
-    ],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"app"}))
 def test_every_flag_has_an_effect(command, outcome, here):
     shown, plain, ignored = here(f"{command} -h").out, {}, set()
     for flag, is_switch in flags_of(command):

@@ -24,6 +24,7 @@ FILES = [".ladle-files.json", "documents.csv", "model.ladle", "report.html", "to
 
 
 @posix
+@pytest.mark.slow
 def test_any_signal_or_failed_write_at_any_moment():
     script = Path(__file__).with_name("chaos.py")
     done = subprocess.run([sys.executable, script, "24"], capture_output=True, text=True)

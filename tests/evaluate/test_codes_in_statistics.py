@@ -20,6 +20,7 @@ def two_waves(seed, has_vectors=False):
 
 
 @pytest.mark.parametrize("has_vectors", [False, True])
+@pytest.mark.slow
 def test_a_coded_wave_differs_from_an_uncoded_one_only_by_chance(has_vectors):
     p_values = np.array(
         [two_waves(seed, has_vectors).effects("wave").p_value for seed in range(12)]

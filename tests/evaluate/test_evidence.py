@@ -74,6 +74,7 @@ def test_perplexity_favours_the_true_k_and_ignores_the_size_of_the_test_set():
 
 
 @pytest.mark.parametrize(("true_k", "seed"), [(5, 0), (10, 1), (20, 2), (40, 3)])
+@pytest.mark.slow
 def test_choose_finds_the_planted_k(true_k, seed):
     corpus = ladle.simulate(700, 800, true_k, length=60, eta=0.02, seed=seed).corpus
     choice = ladle.choose(corpus, [5, 10, 20, 40], random_state=seed, max_iter=300)

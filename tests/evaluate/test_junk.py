@@ -75,7 +75,7 @@ IN_GERMAN = [f"{GERMAN} {'ung '.join(text.split()[1:])}ung" for text in samples.
 def test_topics_that_follow_language_are_doubtful(others, n_topics):
     verdict = fit([f"{ENGLISH} {text}" for text in samples.texts(150)] + others, n_topics).verdict()
     assert verdict.grade == "doubtful" and "follow language" in verdict.reasons[0]
-    assert "--encoder" in verdict.reasons[0]
+    assert "encoder='auto'" in verdict.reasons[0]
 
 
 def test_a_few_texts_in_another_language_leave_the_rest_sound():
@@ -94,7 +94,7 @@ def headlines(n, n_themes, n_words):
 def test_few_words_are_enough_with_vectors(n, n_topics, n_words):
     texts, vectors = headlines(n, n_topics, n_words)
     by_words = fit(texts, n_topics).verdict()
-    assert by_words.grade != "sound" and str(by_words).count("--encoder") == 1
+    assert by_words.grade != "sound" and str(by_words).count("encoder='auto'") == 1
     with_vectors = fit(texts, n_topics, vectors=vectors).verdict()
     assert with_vectors.grade == "sound" and "encoder" not in str(with_vectors)
 

@@ -132,6 +132,7 @@ def test_one_pair_of_seeds_has_no_spread():
     assert table.drop(columns="recurrence_std").notna().all(axis=None)
 
 
+@pytest.mark.slow
 def test_choose_finds_the_number_of_unequal_topics():
     alpha = np.arange(1, 13) ** -0.9
     corpus = ladle.simulate(800, 800, 12, length=60, alpha=alpha / 2, eta=0.02).corpus

@@ -295,6 +295,7 @@ SAMPLES = {
         max_size=4,
     )
 )
+@pytest.mark.slow
 def test_damage_gives_a_corpus_or_one_clear_error(tmp_path_factory, name, edits):
     text = SAMPLES[name]
     for place, n_lost, inserted in edits:

@@ -74,8 +74,8 @@ def test_a_mix_accounts_for_every_topic(show):
     [(48_000, r"^Of each text it holds only the first \d+ "), (25_000, "only \\d+ of the 90 doc")],
 )
 def test_a_page_with_part_of_the_texts_says_what_part(show, long_texts, monkeypatch, room, said):
-    monkeypatch.setattr("ladle.report._PAGE_BYTES", 0)
-    monkeypatch.setattr("ladle.report._LEAST_FOR_DOCUMENTS", room)
+    monkeypatch.setattr("ladle.report.page._PAGE_BYTES", 0)
+    monkeypatch.setattr("ladle.report.page._LEAST_FOR_DOCUMENTS", room)
     texts, lda = long_texts
     page = show(lda)
     expect(page.locator("#document-part")).to_contain_text(re.compile(said))

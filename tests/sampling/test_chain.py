@@ -83,6 +83,7 @@ def test_no_more_threads_sample_than_there_are_cores(monkeypatch):
     assert running.n_sweeps == 20 and 0 < len(set(threading.enumerate()) - before) <= 2
 
 
+@pytest.mark.slow
 def test_one_answer_without_vector_instructions_or_a_cache(tmp_path):
     code = """
 import hashlib, ladle

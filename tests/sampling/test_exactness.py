@@ -75,6 +75,7 @@ def test_enumeration_passes_the_reference_and_fails_a_broken_one(leave_out, is_r
     assert (distance(sweeps, 0.4, 0.15) < CLOSE) == is_right
 
 
+@pytest.mark.slow
 def test_a_kernel_without_its_acceptance_test_fails_and_is_not_served_from_the_cache(tmp_path):
     ladle.Chain(TINY, 2, sampler="dense").sweep()  # the cache now holds the right kernel
     # Every coin becomes 0. The file that changes is one that the kernel only imports.
@@ -165,6 +166,7 @@ def shared_replay_error(n_topics, length, own_alpha=False):
 # With few tokens for each topic most proposals are rejected, and with many few are.
 @pytest.mark.parametrize("own_alpha", [False, True])
 @pytest.mark.parametrize(("n_topics", "length"), [(90, 600), (20, 2000), (5, 10_000)])
+@pytest.mark.slow
 def test_groups_from_one_document_draw_from_the_conditional(n_topics, length, own_alpha):
     assert shared_replay_error(n_topics, length, own_alpha) < 4
 
@@ -175,6 +177,7 @@ def test_with_groups_from_one_document_the_long_run_matches_the_posterior(priors
     assert chain_distance("dense", *PRIORS[priors]) < CLOSE
 
 
+@pytest.mark.slow
 def test_the_replay_fails_a_kernel_that_ignores_a_shared_documents_true_counts(tmp_path):
     fault = "bar *= (document[topic] + alpha_k)", "bar *= (counted[t] + slack + alpha_k)"
     assert with_fault(tmp_path, "dense.py", *fault, "shared_replay_error(90, 600)") > 5
@@ -185,10 +188,12 @@ def test_sparse_rows_of_several_vectors_draw_from_the_conditional():
 
 
 @pytest.mark.parametrize(("n_topics", "sampler"), [(5, "dense"), (90, "dense"), (90, "sparse")])
+@pytest.mark.slow
 def test_draws_follow_each_documents_own_alpha(n_topics, sampler):
     assert replay_error(n_topics, sampler, own_alpha=True) < 4
 
 
+@pytest.mark.slow
 def test_the_replay_fails_a_kernel_that_rounds_own_alphas_wrongly(tmp_path):
     # One bit of the exponent is lost, so some alphas are a quarter of their value. Zeros stay.
     right = "return builder.bitcast(bits, context"
@@ -203,11 +208,13 @@ def test_repeats_of_a_word_that_share_weights_draw_from_the_conditional():
     assert replay_error(40, "sparse", repeats=4) < 4
 
 
+@pytest.mark.slow
 def test_the_replay_fails_a_sparse_kernel_that_forgets_a_move(tmp_path):
     fault = "factor[old], factor[new] = without_token, new_factor", "factor[old] = 0"
     assert with_fault(tmp_path, "sparse.py", *fault, "replay_error(90, 'sparse')") > 5
 
 
+@pytest.mark.slow
 def test_the_replay_fails_a_fault_in_the_branch_for_full_groups(tmp_path):
     right = "            store(topics, first, convert(new, np.uint16))\n"
     # One lane keeps its topic. Counts stay right and the posterior is left as it is.

@@ -10,7 +10,6 @@ import ladle
 from ladle.core.priors import Alpha, SharedEta
 from ladle.options.fitting import FitOptions
 from ladle.sampling.merging import MergingChain
-from ladle.training.search.knockout import loosening
 from ladle.training.search.parts import Parts
 from ladle.training.search.sample import draw_sample
 from ladle.training.starting import Recipe
@@ -186,11 +185,6 @@ def test_auto_takes_fewer_starts_on_many_tokens_of_long_documents(length, n_toke
     offsets = length * np.arange(n_tokens // length + 2)
     corpus = ladle.Corpus(np.arange(offsets[-1]) % 50, offsets, 50)
     assert Recipe(5, FitOptions(random_state=0)).start(corpus).run.plan.n_starts == n_starts
-
-
-def test_a_raised_eta_stays_light_beside_a_topic():
-    eta = SharedEta(0.02, 5000)
-    assert [loosening(eta, n, 10) for n in (1000, 20_000, 10**7)] == [1, pytest.approx(5), 10]
 
 
 @pytest.mark.parametrize(

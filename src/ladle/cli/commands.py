@@ -54,6 +54,7 @@ def command(function: Callable[..., None]) -> None:
     def showing(**given: Any) -> None:
         from ladle.cli.printing import tell
         from ladle.cli.progress import progress_shown
+        from ladle.runtime import signals
         from ladle.runtime.threads import limited_to
 
         n_jobs = given["running"].jobs if "running" in given else given.get("jobs", -1)
@@ -61,8 +62,9 @@ def command(function: Callable[..., None]) -> None:
             with progress_shown(given["display"]), limited_to(n_jobs):
                 function(**given)
         except KeyboardInterrupt as interrupt:
-            for advice in getattr(interrupt, "__notes__", ()):
-                tell(f"Stopped. {verbatim(advice).text()}")
+            with signals.uninterrupted():
+                for advice in signals.notes_on(interrupt):
+                    tell(f"Stopped. {verbatim(advice).text()}")
             raise
 
     app.command(function.__name__.rstrip("_"), cls=GroupedCommand)(flattened(showing))

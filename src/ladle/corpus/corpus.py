@@ -32,6 +32,11 @@ class Corpus(Tokens):
     """Documents ready for training. Make one with `read` or a `from_` method.
 
     Document `d` is `words[offsets[d]:offsets[d + 1]]`, and word `w` is `vocabulary[w]`.
+
+    Examples
+    --------
+    >>> len(corpus.words[corpus.offsets[0] : corpus.offsets[1]])
+    24
     """
 
     def __init__(

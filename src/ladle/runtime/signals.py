@@ -14,7 +14,7 @@ _request: ContextVar[threading.Event | None] = ContextVar("request", default=Non
 
 @contextmanager
 def _handled(handler: Callable[..., Any], takes: Callable[[Any], bool]) -> Iterator[dict[int, Any]]:
-    """Yields the handlers that were replaced. Only the main thread gets signals."""
+    """Yield the handlers that were replaced. Only the main thread gets signals."""
     is_main = threading.current_thread() is threading.main_thread()
     before = {
         stop: signal.getsignal(stop) for stop in STOPS if is_main and takes(signal.getsignal(stop))
@@ -95,6 +95,13 @@ def uninterrupted() -> Iterator[Callable[[], None]]:
             yield stop_if_asked
     finally:
         deliver()
+
+
+def notes_on(interrupt: BaseException | None) -> list[str]:
+    """Return an interrupt's notes, with those of any earlier one that it cut short."""
+    if not isinstance(interrupt, KeyboardInterrupt):
+        return []
+    return [*notes_on(interrupt.__context__), *getattr(interrupt, "__notes__", ())]
 
 
 def is_stop_waiting() -> bool:

@@ -15,6 +15,8 @@ import ladle
 from ladle.sampling.cluster import connection
 from ladle.training import loop
 
+pytestmark = pytest.mark.slow
+
 CORPUS = ladle.simulate(300, 400, 6, length=np.arange(300) % 70).corpus
 
 

@@ -23,6 +23,8 @@ from ladle.sampling.cluster import connection
 from ladle.sampling.engine_chain import EngineChain
 from ladle.training import loop
 
+pytestmark = pytest.mark.slow
+
 CORPUS = ladle.simulate(300, 400, 6, length=np.arange(300) % 70).corpus
 
 
@@ -92,7 +94,7 @@ def test_workers_read_their_own_files(client, tmp_path):
     assert theirs.metadata.equals(ours.metadata)
     unseen = [Entry(tmp_path / "gone.csv", "gone.csv")]
     with pytest.raises(ladle.LadleError, match="worker can't see"):
-        client.submit(read_group, unseen, [1], None, None, None).result()
+        client.submit(read_group, unseen, [1], None, None).result()
 
 
 def test_another_version_is_refused(client, monkeypatch):

@@ -31,8 +31,6 @@ _SMALL_SHARE = 0.02  # of the tokens; a larger topic is merged, never dropped
 _REFIT_STATES = 20  # that a short refit averages, so that its top words are steady
 _REFIT_SPACING = 5  # sweeps between those states
 _MOST_TRUST_IN_ALPHA = 0.7  # with more, a few topics of a short chain become classes of words
-_MOST_LOOSENED = 10  # times its value
-_MOST_PRIOR_SHARE = 0.25  # of an average topic's tokens, or small topics would lose theirs
 
 
 @dataclass(frozen=True)
@@ -230,8 +228,6 @@ class Knockout:
         """Regularise alpha. Learned freely on few tokens, it turns topics into word classes."""
         if self._keywords or self._trust <= _MOST_TRUST_IN_ALPHA:
             return alpha.pulled(self._trust)  # more would make named topics agree less with names
-        if self._plan.sample_tokens:
-            return alpha.pulled(_MOST_TRUST_IN_ALPHA)
         # A smaller sum keeps large topics split. With fewer tokens, small ones are then lost.
         return alpha.pulled(self._trust).evened(_MOST_TRUST_IN_ALPHA / self._trust)
 
@@ -250,14 +246,6 @@ class Knockout:
 def _contender(chain: MergingChain, parts: int) -> Contender:
     assert isinstance(chain.eta, SharedEta)
     return Contender(parts, chain.assignments(), chain.alpha, chain.eta)
-
-
-def loosening(eta: SharedEta, n_tokens: int, n_topics: int) -> float:
-    """Return the factor by which eta can be raised, to free rare words from chance topics.
-
-    The prior must stay light beside an average topic, or small topics would lose their tokens.
-    """
-    return min(_MOST_LOOSENED, max(1, _MOST_PRIOR_SHARE * n_tokens / n_topics / eta.total))
 
 
 def _next_step(match: Match) -> int | Contender:

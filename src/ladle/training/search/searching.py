@@ -27,7 +27,7 @@ from ladle.sampling.merging import BYTES_A_PAIR
 from ladle.training.phase import Phase
 from ladle.training.search.grouping import Grouping
 from ladle.training.search.k_means import MOST_ROUNDS
-from ladle.training.search.knockout import Knockout, loosening
+from ladle.training.search.knockout import Knockout
 from ladle.training.search.sample import Sample, draw_sample
 
 _N_START_WORDS = 20  # a start is rough, so a topic's ten top words are sought among twenty
@@ -104,9 +104,7 @@ class Search(Phase):
             counts = np.zeros((chain.corpus.n_words, n_topics), np.int32)
             np.add.at(counts, (sample.words[sample.corpus.words], assignments), 1)
             pseudo = self.keywords.pseudo_counts(counts.sum(axis=1))
-            # The whole corpus has a rare word in more topics than the sample shows.
-            loose = loosening(winner.eta, len(assignments), n_topics) * winner.eta.value
-            topics = Topics(counts, 1, alpha, SharedEta(loose, len(counts)), pseudo)
+            topics = Topics(counts, 1, alpha, SharedEta(winner.eta.value, len(counts)), pseudo)
             assignments = yield from self._placed(Inference(topics, chain.seed))
         run = replace(run, other_fits=others if len(starts) > 1 else None)
         return self._started(run, assignments, alpha, final_eta)
