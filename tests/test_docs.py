@@ -58,6 +58,7 @@ def test_examples_run_and_links_lead_somewhere(page, here):
     sorted((ROOT / "tests" / "data").glob("version-*/*.ladle")),
     ids=lambda path: f"{path.parent.name} {path.stem}",
 )
+@pytest.mark.filterwarnings("ignore:This model's run was stopped")
 def test_the_numpy_recipe_gives_the_models_topics(path):
     assert_the_recipe_reads(path)
 

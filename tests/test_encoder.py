@@ -31,6 +31,7 @@ TEXTS = [
 ]
 
 
+@pytest.mark.filterwarnings("ignore:Most words are unknown")
 def test_meaning_groups_texts_that_share_no_word(tmp_path):
     lda = ladle.LDA(2, encoder="auto", random_state=0).fit(TEXTS)
     sport, *_, food = tops = lda.doc_topic_.argmax(axis=1).tolist()

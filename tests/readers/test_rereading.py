@@ -37,6 +37,7 @@ def documents_of(corpus):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.filterwarnings("ignore:.* never matched a word")
 def test_any_series_of_options_gives_a_fresh_readings_words(seed, tmp_path):
     random = np.random.default_rng(seed)
     rows = ['"' + " ".join(random.choice(PIECES, 4)) + '"' for _ in range(80)]

@@ -86,6 +86,7 @@ def test_methods_tell_what_was_done_and_their_command_repeats_it(here, steps, ph
     )
 
 
+@pytest.mark.filterwarnings("ignore:.* never matched a word")
 def test_a_fit_from_python_and_from_a_model_is_repeated(here, table):
     here("train texts.csv -k 3 -o out --sweeps 10")
     corpus = ladle.Corpus.read(table.rename("-my texts.csv"), extra_stop_words=["-x", "it's"])
@@ -120,6 +121,7 @@ def test_what_no_command_can_repeat_gets_none(tmp_path, fitted):
         assert phrase in said(tmp_path / "report.html")
 
 
+@pytest.mark.filterwarnings("ignore:.* never matched a word")
 def test_a_long_stop_list_is_listed_whole(tmp_path):
     words = [f"stop{n}" for n in range(150)]
     corpus = ladle.Corpus.from_texts(samples.texts(), extra_stop_words=words)

@@ -13,6 +13,8 @@ from matplotlib.text import Text
 import ladle
 from ladle import LadleError, plot
 
+pytestmark = pytest.mark.filterwarnings("ignore:In .*The topics are doubtful")  # short periods
+
 HOSTILE = "<img src=x onerror=alert(1)>\x07$x$"
 THEMES = "经济 市场 银行 股票 利率", "学校 老师 课程 学生 考试", "比赛 球队 冠军 教练 进球"
 

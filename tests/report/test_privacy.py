@@ -80,6 +80,7 @@ def test_an_id_that_identifies_a_person_stays_out(survey, column, split, tmp_pat
         assert leaks(page) == {column}
 
 
+@pytest.mark.filterwarnings("ignore:In .*The topics are doubtful")
 def test_files_that_are_named_after_people_stay_out_of_an_evolution(survey, tmp_path):
     ids = [f"interviews/{name}.txt" for name in survey.Respondent]
     corpus = ladle.Corpus.from_texts(survey.text, ids=ids, metadata=survey[["StartDate"]])

@@ -30,6 +30,7 @@ def opened(name):
 
 @pytest.mark.parametrize("saved_again", [False, True])
 @pytest.mark.parametrize("name", MODELS)
+@pytest.mark.filterwarnings("ignore:This model's run was stopped")
 def test_it_answers_as_it_did(name, saved_again, tmp_path):
     lda, then = opened(name), ANSWERS[name]
     if saved_again:

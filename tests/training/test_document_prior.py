@@ -130,6 +130,7 @@ def test_a_refined_model_and_its_copies_transform_alike(source, tmp_path):
 
 
 @pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.filterwarnings("ignore:These topics changed much")
 def test_added_documents_bring_their_features(source):
     given = SOURCES[source] | only_vectors(source, slice(40, None))
     lda = estimator().fit(CORPUS[40:], **given)
@@ -142,6 +143,7 @@ def test_added_documents_bring_their_features(source):
     assert np.isfinite(lda.trace_).all()
 
 
+@pytest.mark.filterwarnings("ignore:These topics changed much")
 def test_another_fit_takes_a_models_vectors(tmp_path):
     estimator().fit(CORPUS, vectors=VECTORS).save(path := tmp_path / "m.ladle")
     samples.assert_same_fit(
@@ -152,6 +154,7 @@ def test_another_fit_takes_a_models_vectors(tmp_path):
     assert accuracy(estimator(n_starts=0).fit(CORPUS, vectors=path, start=path).doc_topic_) > 0.6
 
 
+@pytest.mark.filterwarnings("ignore:Most words are unknown")
 def test_a_function_embeds_new_texts_too():
     def encode(texts):
         return [[text.count(word) for word in ("oven", "orbit", "derby")] for text in texts]
@@ -215,6 +218,7 @@ def test_agreement_matches_topics_to_codes_as_scikit_learn_scores_them():
         ([["a, b", "c"], [], {"c"}], ("a, b", "c"), [[0, 1], [], [1]]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:A cell such as", "ignore:These codes differ only")
 def test_how_codes_are_read(cells, names, by_document):
     assert codes_of(CORPUS[: len(cells)], cells)[1:] == (names, by_document)
 

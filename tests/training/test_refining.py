@@ -100,6 +100,7 @@ def test_dropped_words_and_synonyms_apply_to_new_text(fitted, tmp_path):
 
 @pytest.mark.parametrize("eta", [None, "per_word"])
 @pytest.mark.parametrize("is_named", [False, True])
+@pytest.mark.filterwarnings("ignore:The model already has all")
 def test_a_refined_model_takes_counts_with_the_columns_that_it_was_fitted_on(is_named, eta):
     counts = ladle.Corpus.from_texts(samples.texts()).to_matrix().toarray()
     words = [f"w{n}" if is_named else str(n) for n in range(30)]

@@ -223,6 +223,7 @@ def test_threads_change_nothing_and_progress_adds_up(n_starts):
 
 
 @pytest.mark.parametrize("stop", [0, 30, -1])
+@pytest.mark.filterwarnings("ignore:This model's run was stopped")
 def test_a_run_stopped_in_the_search_resumes_to_the_same_model(stop, tmp_path):
     seen, path = [], tmp_path / "run.ladle"
     expected = estimator(n_jobs=1, verbose=seen.append).fit(SMALL)

@@ -15,7 +15,10 @@ import ladle
 from ladle.sampling.cluster import connection
 from ladle.training import loop
 
-pytestmark = pytest.mark.slow
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore:Going on from the last checkpoint"),
+]
 
 CORPUS = ladle.simulate(300, 400, 6, length=np.arange(300) % 70).corpus
 

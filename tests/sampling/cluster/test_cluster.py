@@ -23,7 +23,10 @@ from ladle.sampling.cluster import connection
 from ladle.sampling.engine_chain import EngineChain
 from ladle.training import loop
 
-pytestmark = pytest.mark.slow
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore:Going on from the last checkpoint"),
+]
 
 CORPUS = ladle.simulate(300, 400, 6, length=np.arange(300) % 70).corpus
 
