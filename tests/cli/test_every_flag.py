@@ -5,7 +5,8 @@ import re
 import shutil
 import zipfile
 from contextlib import nullcontext
-from itertools import count
+from itertools import count, cycle
+from operator import add
 from pathlib import Path
 
 import numpy as np
@@ -49,7 +50,7 @@ _VALUES = """
     output=other topics=4 seed=1 sweeps=9 max-sweeps=9 tol=10 averaged=2 alpha=2 eta=2 starts=2
     sampler=sparse partitions=2 jobs=1 text=other id=serial sheet=Other format=lines
     encoding=koi8-r vocabulary=words.txt split=10 language=de stop-words=oven extra-stop-words=oven
-    min-length=6 min-df=35 max-df=0.3 max-features=20 terms=café_noir synonyms=comet=planet
+    min-length=6 min-df=35 max-df=0.3 max-features=20 terms=terms.txt synonyms=comet=planet
     keywords=keywords.txt keyword-weight=9 from=model.ladle rename=0=Zero names=names.csv words=1
     relevance=0 seeds=2 by=half controls=half cluster-by=author reference=space within=theme
     period=decade add=texts.csv merge=0,1 drop-words=flour to=mallet cluster=local pos=verb
@@ -70,6 +71,7 @@ OWN_VALUES = {
     },
     **{f"{command} --output": "other.csv" for command in ("effects", "prevalence", "words")},
     "words --period": "month",
+    "words --cluster-by": "theme",
     "export --output": "other.xlsx",
 }
 # What must change in the command line, with and without a flag, for that flag to matter.
@@ -99,8 +101,15 @@ CHANGES = {
 OWN_VALUES |= {"similar --vectors": "vector.npy", "resume --vectors": "later.npy"}
 # The encoder's and the app's own tests run theirs. `evolve` needs a date, which counts lack.
 ELSEWHERE = {"train --encoder", "evolve --vocabulary", "evolve --format"}
-# These only record or label a column, which the command's result doesn't show.
-WITHOUT_EFFECT = {"evaluate --id", "choose --id", "evolve --id", "import --seed"}
+# These change only ids, the spelling of words or later sweeps, which that command doesn't show.
+WITHOUT_EFFECT = {
+    "evaluate --id",
+    "inspect --id",
+    "choose --id",
+    "choose --encoding",
+    "choose --vocabulary",
+    "import --seed",
+}
 N_ROWS = 150
 
 
@@ -139,7 +148,9 @@ def inputs(tmp_path_factory):
         with pd.ExcelWriter(folder / f"{name}.xlsx") as book:
             table.to_excel(book, sheet_name="Texts", index=False)
             table_of(texts(seed + 3), N_ROWS * seed).to_excel(book, sheet_name="Other", index=False)
-    chinese = [f"{text}不喜欢，学习。" for text in samples.chinese_texts(N_ROWS)]
+    chinese = list(
+        map(add, samples.chinese_texts(N_ROWS), cycle(["不喜欢。", "喜欢。", "", "", ""]))
+    )
     table_of(chinese).to_csv(folder / "chinese.csv", index=False)
     lda = ladle.LDA(3, max_iter=12, random_state=0).fit(ladle.Corpus.read(folder / "texts.csv"))
     lda.save(folder / "model.ladle")
@@ -154,6 +165,7 @@ def inputs(tmp_path_factory):
     (folder / "answers.json").write_text(json.dumps(answers))
     (folder / "counts.ldac").write_text("2 0:3 1:2\n2 1:1 2:4\n" * 10)
     (folder / "words.txt").write_text("comet\nflour\nderby\n")
+    (folder / "terms.txt").write_text("orbit rocket\nflour oven\n")
     (folder / "keywords.txt").write_text("Space: comet, orbit\n")
     (folder / "names.csv").write_text("topic,name\n0,Zero\n")
     return folder

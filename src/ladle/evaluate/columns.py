@@ -102,8 +102,10 @@ N_DOCUMENTS = Column("documents", say("Number of documents"))
 N_LED = Column("documents led", say("Documents with it as top topic"))
 UNITS = Column("independent units", say("Independent units"))
 TERM = Column("term", say("Term"))
-ESTIMATE = Column("estimate", say("Difference in share"), kind="share")
-STANDARD_ERROR = Column("std_error", say("Standard error"), kind="share")
+ESTIMATE = Column("estimate", say("Difference in share"), kind="estimate")
+STANDARD_ERROR = Column("std_error", say("Standard error"), kind="estimate")
+ESTIMATE_LOW = LOW._replace(kind="estimate")
+ESTIMATE_HIGH = HIGH._replace(kind="estimate")
 P_VALUE = Column("p_value", say("p-value"), kind="estimate")
 Q_VALUE = Column(
     "q_value",

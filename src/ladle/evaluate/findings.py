@@ -17,7 +17,14 @@ HOLDS_FROM = 0.66  # of the refits, for a finding not to depend on the seed
 _ENOUGH_FREEDOM = 20  # degrees; a test with fewer misses even large differences
 _COLUMNS = (
     *(columns.TOPIC, columns.NAME, columns.TERM, columns.ESTIMATE, columns.STANDARD_ERROR),
-    *(columns.LOW, columns.HIGH, columns.P_VALUE, columns.Q_VALUE, columns.FREEDOM, columns.HOLDS),
+    *(
+        columns.ESTIMATE_LOW,
+        columns.ESTIMATE_HIGH,
+        columns.P_VALUE,
+        columns.Q_VALUE,
+        columns.FREEDOM,
+        columns.HOLDS,
+    ),
 )
 
 
