@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics import normalized_mutual_info_score
 
 from ladle.core.tallies import Integers
 from ladle.corpus.codes import codes_of, key_of
@@ -185,6 +184,8 @@ def _guesses_by_folds(own: Marks, topics: Integers, folds: Integers, n_topics: i
 
 def _mutual_information(own: Marks, topics: Integers) -> tuple[float, float]:
     """Return the NMI of codes and topics, and its mean when the topics are shuffled."""
+    from sklearn.metrics import normalized_mutual_info_score  # slow to import
+
     places, codes = np.nonzero(own)
     random = np.random.default_rng(0)
     orders = [topics, *(random.permutation(topics) for _ in range(_N_SHUFFLES))]

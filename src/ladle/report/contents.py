@@ -4,8 +4,6 @@ import hashlib
 from typing import Any
 
 import numpy as np
-from sklearn.manifold import smacof
-from sklearn.preprocessing import KernelCenterer
 
 from ladle.core.tallies import Floats
 from ladle.errors import warn
@@ -119,6 +117,9 @@ def _key(model: Model) -> str:
 
 def _map(cosines: Floats) -> list[list[float]]:
     """Place the topics in a unit square, at distances that follow their own."""
+    from sklearn.manifold import smacof  # slow to import
+    from sklearn.preprocessing import KernelCenterer
+
     distances, n = np.sqrt(1 - (cosines + cosines.T) / 2), len(cosines)
     np.fill_diagonal(distances, 0)
     # From the principal components, SMACOF needs few steps. Noise parts topics that are equal.
