@@ -173,3 +173,13 @@ def test_the_page_follows_the_script_of_the_corpus(script, heading, tmp_path):
     page = (tmp_path / "report.html").read_text("utf-8")
     assert heading in page
     assert "软件" in page  # the user's own words are not converted
+
+
+@pytest.mark.parametrize("value", [0, 200, True, False, None, "auto"])
+def test_a_value_in_a_template_is_read_without_compiling_it(value, monkeypatch):
+    """A fit makes messages on several threads, and Python 3.11's parser is not safe there."""
+    expected = option("split", value)
+    with monkeypatch.context() as patch:
+        patch.delattr("builtins.compile")
+        found = say(f"{{option[split={value!r}]}}")
+    assert (found, found.text()) == (expected, expected.text())

@@ -4,7 +4,6 @@ A template names an option as `{option[split]}`, or with a value as `{option[spl
 front end then spells it in its own way: `split=200` in Python, and `--split 200` in a terminal.
 """
 
-from ast import literal_eval
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -45,7 +44,10 @@ class _Options:
 
     def __getitem__(self, written: str) -> str:
         name, _, value = written.partition("=")
-        return self.spell(Option(name, literal_eval(value or "...")))
+        # `ast.literal_eval` would do, but on Python 3.11 it can fail when threads call it at once.
+        constants = {"": ..., "True": True, "False": False, "None": None}
+        given = int(value) if value.isdigit() else constants.get(value, value.strip("'"))
+        return self.spell(Option(name, given))
 
 
 class Message(str):
