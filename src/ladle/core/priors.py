@@ -25,6 +25,11 @@ _USUAL_ALPHA_SUM = 1.0  # towards which a small corpus's alpha is shrunk
 _USUAL_ETA = 0.1  # likewise
 _ENOUGH_EVIDENCE = 5_000_000  # tokens times tokens per word
 _STEPS = 5  # of Minka's fixed-point iteration per update; the next update continues it
+# For errors. They are made once, since a learned prior is checked at every update.
+_ALPHA_NAME = say("alpha ({option[doc_topic_prior]})")
+_ETA_NAME = say("eta ({option[topic_word_prior]})")
+_TOPIC = say("topic")
+_WORD = say("word")
 
 
 def evidence(n_tokens: int, n_words: int) -> float:
@@ -46,7 +51,7 @@ class Alpha:
 
     @classmethod
     def checked(cls, given: Any, n_topics: int, is_learned: bool = False) -> Self:
-        values = _checked(given, say("alpha ({option[doc_topic_prior]})"), n_topics, say("topic"))
+        values = _checked(given, _ALPHA_NAME, n_topics, _TOPIC)
         return cls(np.full(n_topics, values), is_learned)
 
     @classmethod
@@ -109,7 +114,7 @@ class Eta(ABC):
 
     @staticmethod
     def checked(given: Any, n_words: int, is_learned: bool = False) -> "Eta":
-        values = _checked(given, say("eta ({option[topic_word_prior]})"), n_words, say("word"))
+        values = _checked(given, _ETA_NAME, n_words, _WORD)
         if values.ndim:
             return WordEta(values, is_learned)
         return SharedEta(float(values), n_words, is_learned)
@@ -275,7 +280,7 @@ def _checked(prior: Any, name: Message, length: int, unit: Message) -> Floats:
     try:
         values = np.array(prior, dtype=np.float64)
     except (TypeError, ValueError):
-        other = say(", or 'per_word' to learn those") if unit == "word" else NOTHING
+        other = say(", or 'per_word' to learn those") if unit == _WORD else NOTHING
         raise LadleError(
             "{name} must be a number or one number per {unit}{other}.",
             name=name,

@@ -73,9 +73,9 @@ class Fit:
     ) -> None:
         self._start = start
         self._earlier = None if start is None else model_of(start, option("start"))
-        if n_topics is None and self._earlier is None:
-            raise LadleError("Give the number of topics, as in {option[n_components=20]}.")
-        if n_topics is None and self._earlier is not None:
+        if n_topics is None:
+            if self._earlier is None:
+                raise LadleError("Give the number of topics, as in {option[n_components=20]}.")
             n_topics = self._earlier.n_topics
         self.recipe = Recipe(n_topics, options, keywords)
         if self._earlier is not None:
