@@ -21,6 +21,7 @@ from sklearn.utils import check_random_state
 from ladle.core.tallies import Floats
 from ladle.corpus import Corpus
 from ladle.corpus.alignment import as_corpus, has_names, names_its_columns
+from ladle.counting.tables import frame_of
 from ladle.errors import LadleError
 from ladle.evaluate import agreement, group_words, matching, prevalence, topics
 from ladle.evaluate.agreement import Agreement
@@ -32,7 +33,7 @@ from ladle.evaluate.verdict import Verdict, judged
 from ladle.locales import together, verbatim
 from ladle.model import Model
 from ladle.model.history import Refinement
-from ladle.operations import files, training
+from ladle.operations import coding, files, training
 from ladle.operations.inference import Reader
 from ladle.operations.training import Addition, Fit, Trainer
 from ladle.options.fitting import DEFAULTS, OPTIONS, FitOptions
@@ -158,8 +159,11 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         vectors: Any = None,
         labels: Any = None,
         covariates: Any = None,
+        at_random: bool = False,
     ) -> Self:
         """Find the topics of `X`. After Ctrl-C, the work is kept and `resume()` finishes it.
+
+        Codes that were added to this estimator, to `start` or to `vectors` stay with their texts.
 
         Parameters
         ----------
@@ -170,11 +174,14 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             Your own, in place of the encoder's: an array or an .npy file with a row for each
             document. A model of the same texts, or its path, gives those that it stores.
         labels
-            A metadata column, or a value for each document, with none, one or several codes.
-            Their topics come first, sorted, under their names. The other topics are free.
+            A metadata column or a value for each document, with none, one or several codes; or
+            several columns of 0 and 1. Their topics come first, under their names, and the other
+            topics are free. The codes are also added, as by `add_codes`.
         covariates
             A list of metadata columns, or a table. Each document's prior then depends on them,
             by Dirichlet-multinomial regression.
+        at_random
+            As in `add_codes`, for the rows that have labels.
 
         Returns
         -------
@@ -186,11 +193,13 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         >>> list(coded.topics().name[:3])
         ['cooking', 'football', 'space']
         """
-        given = _unwrapped(start), self.encoder, _unwrapped(vectors), labels, covariates
+        given = _unwrapped(start), self.encoder, _unwrapped(vectors), labels, covariates, at_random
         fit = Fit(self.n_components, FitOptions(**self._values(OPTIONS)), self.keywords, *given)
         trainer = self._trainer(self.checkpoint)
         try:
-            fit.run(as_corpus(X, self.n_jobs), trainer, names_its_columns(X))
+            fit.run(
+                as_corpus(X, self.n_jobs), trainer, names_its_columns(X), vars(self).get("_model")
+            )
         finally:
             if trainer.model is not None:
                 self._adopt(trainer.model)
@@ -205,6 +214,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         vectors: Any = None,
         labels: Any = None,
         covariates: Any = None,
+        at_random: bool = False,
     ) -> Floats:
         """Do the same as `fit(X).transform(X)`, with the arguments of `fit`.
 
@@ -219,7 +229,14 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """
         # An iterator can be read only once.
         data = X if names_its_columns(X) else as_corpus(X, self.n_jobs)
-        self.fit(data, start=start, vectors=vectors, labels=labels, covariates=covariates)
+        self.fit(
+            data,
+            start=start,
+            vectors=vectors,
+            labels=labels,
+            covariates=covariates,
+            at_random=at_random,
+        )
         reader = self._reader()
         return reader.own_mixes(reader.known(data))
 
@@ -321,20 +338,16 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _values(self, names: Iterable[str]) -> dict[str, Any]:
         """Return these parameters, with a seed in place of a source of random numbers."""
-        return {n: self._seed() if n == "random_state" else getattr(self, n) for n in names}
+        return {
+            n: _seed_from(self.random_state) if n == "random_state" else getattr(self, n)
+            for n in names
+        }
 
     def _trainer(self, checkpoint: object) -> Trainer:
         return Trainer(self.n_jobs, self.client, Checkpoint.checked(checkpoint))
 
     def _reader(self) -> Reader:
         return Reader(self._results(), self.n_jobs, self.encoder)
-
-    def _seed(self) -> Any:
-        if isinstance(self.random_state, np.random.Generator):
-            return int(self.random_state.integers(2**31))
-        if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
-            return int(check_random_state(self.random_state).randint(2**31 - 1))
-        return self.random_state
 
     def _adopt(self, model: Model, fitted_with: dict[str, str] | None = None) -> None:
         self._model, self._fitted_with = model, fitted_with or self._fingerprints()
@@ -512,7 +525,10 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def suggest(
         self, X: Any = None, *, vectors: Any = None, covariates: Any = None
     ) -> pd.DataFrame:
-        """Give each document its likeliest topic among those with a code or keywords.
+        """Give each document the codes that apply. A document that people coded keeps theirs.
+
+        A model with no codes, or without its documents, gives the likeliest of the topics that have
+        keywords or a code's name; `share` is then that topic's share of the mix.
 
         Parameters
         ----------
@@ -523,7 +539,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
         Returns
         -------
-        A DataFrame: id, label, share. A blank document has no label.
+        A DataFrame: id, label (the likeliest code), share (its probability), labels (all that
+        apply), their probabilities, and is_coded. A blank document has no label.
 
         Examples
         --------
@@ -532,6 +549,157 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         'space'
         """
         return self._reader().suggestions(X, vectors, covariates)
+
+    @_with_progress
+    def sample(
+        self,
+        n: int = 200,
+        random_state: int | np.random.RandomState | np.random.Generator | None = None,
+        *,
+        margin: float | None = None,
+        path: str | os.PathLike[str] | None = None,
+        language: str | None = None,
+    ) -> pd.DataFrame:
+        """Draw the next rows to code, at random. The model remembers them, so save it afterwards.
+
+        Rows that were left over in a sample that people have begun come first.
+
+        Parameters
+        ----------
+        n, random_state
+            How many rows, and a seed. The default is that of the fit.
+        margin
+            In place of `n`, draw about as many as this margin needs: 0.03 is ±3 points.
+        path, language
+            Also write a workbook or a CSV file with a column to tick for each code.
+
+        Returns
+        -------
+        A DataFrame, indexed by row: id, text.
+
+        Examples
+        --------
+        >>> lda.sample(30).shape
+        (30, 2)
+        """
+        file = None if path is None else Path(path).expanduser()
+        seed = None if random_state is None else _seed_from(random_state)
+        model, rows = coding.with_sample(self._results(), n, seed, margin)
+        if file is not None:
+            coding.write_sample(model, rows, file, language)
+        self._model = model
+        return coding.texts_to_code(model, rows)
+
+    @_with_progress
+    def add_codes(
+        self,
+        codes: Any = None,
+        at_random: bool = False,
+        *,
+        labels: Any = None,
+        codebook: Any = None,
+    ) -> Self:
+        """Add people's codes, with no new fit. A row that is coded again gets the new codes.
+
+        Parameters
+        ----------
+        codes
+            A metadata column, several columns of 0 and 1, or a value for each document: None is
+            uncoded, and `[]` is "no code applies". Or a filled sample, as a table or a file: `id`,
+            and either `codes` or a column for each code. Or a model of the same texts.
+        at_random
+            Say that you drew these rows at random yourself, so that they correct the counts.
+            Otherwise only rows from `sample` do, and the others teach the predictor.
+        labels
+            The table's columns of codes, if Ladle can't tell them from the others.
+        codebook
+            Codes to offer: names, a mapping from names to descriptions, a file of those, or
+            "topics" for the topics that you have named.
+
+        Returns
+        -------
+        This estimator.
+
+        Examples
+        --------
+        >>> rows = lda.sample(30)
+        >>> rows["codes"] = corpus.metadata.theme[rows.index]
+        >>> len(lda.add_codes(rows).codes_)
+        30
+        """
+        model = self._results()
+        if codebook is not None:
+            model = coding.with_codebook(model, codebook)
+        if codes is not None or codebook is None:
+            model = coding.with_codes(model, _unwrapped(codes), at_random, labels)
+        self._model = model
+        return self
+
+    def rename_codes(self, names: Mapping[str, str | None]) -> Self:
+        """Rename codes. Those that get one name are joined, and one that gets None is removed.
+
+        Parameters
+        ----------
+        names
+            A mapping from old names to new ones.
+
+        Returns
+        -------
+        This estimator.
+
+        Examples
+        --------
+        >>> list(lda.add_codes("theme").rename_codes({"football": "sport"}).count().code)
+        ['cooking', 'sport', 'space']
+        """
+        self._model = coding.with_renamed_codes(self.model_, names)
+        return self
+
+    @_with_progress
+    def count(
+        self,
+        by: Any = None,
+        *,
+        per: Any = None,
+        weights: Any = None,
+        X: Any = None,
+        period: str | None = None,
+        periods: Any = None,
+        dayfirst: bool | None = None,
+        vectors: Any = None,
+        covariates: Any = None,
+    ) -> pd.DataFrame:
+        """Count the texts that have each code. With no codes, count those that each topic leads.
+
+        Parameters
+        ----------
+        by, period, periods, dayfirst
+            Groups to count apart, as in `prevalence`.
+        per
+            A column of respondents. Each counts once if any of their texts has the code.
+        weights
+            A column of survey weights.
+        X, vectors, covariates
+            Other texts to count, as in `transform`. The columns `earlier_share` to `earlier_base`
+            are then of the model's own.
+
+        Returns
+        -------
+        A DataFrame: group, code, count, share, low, high (a 95% interval), basis, base, sampled.
+        `basis` is "corrected" by a random sample; or "model" or "topics", which have no interval.
+        With `by`, `of_code` is the group's part of all texts that have the code.
+        `attrs["description"]` says what the numbers rest on.
+
+        Examples
+        --------
+        >>> lda.add_codes("theme").count()["count"].tolist()
+        [30, 30, 30]
+        """
+        question = Question(
+            by, period=period, periods=periods, dayfirst=dayfirst, weights=weights, per=per
+        )
+        counts = self._reader().count(X, question, vectors, covariates)
+        return frame_of(counts, language_of(self.model_))
 
     @_with_progress
     def agreement(self, codes: Any) -> Agreement:
@@ -795,8 +963,9 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         n_seeds: int = 0,
         weights: Any = None,
         interaction: Any = None,
+        of: str = "topics",
     ) -> pd.DataFrame:
-        """Regress each topic's share on a metadata column, with others held equal.
+        """Regress each topic's or code's share on a metadata column, with others held equal.
 
         Parameters
         ----------
@@ -820,6 +989,9 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             A column of survey weights.
         interaction
             A second column on which the effect may depend. It adds terms such as "b × women".
+        of
+            "codes" tests the shares of texts that have each code, corrected as in `count`. The
+            column `code` then takes the place of `topic`.
 
         Returns
         -------
@@ -841,7 +1013,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             weights=weights,
             interaction=interaction,
         )
-        found = refits.seeded_effects(model, question, n_seeds, self.n_jobs, self.client)
+        found = coding.effects(model, question, of, n_seeds, self.n_jobs, self.client)
         return found.frame(language_of(model))
 
     @_with_progress
@@ -950,9 +1122,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """
         tables.format_of(file := Path(path).expanduser())
         corpus = (reader := self._reader()).known(X)
-        exports.write_mixes(
-            reader.model, file, tables.in_parts(corpus, reader.mixes(corpus, vectors, covariates))
-        )
+        exports.write_mixes(reader.model, file, reader.parts(corpus, vectors, covariates))
 
     @property
     def topic_word_(self) -> Floats:
@@ -979,6 +1149,11 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def corpus_(self) -> Corpus:
         """A copy of the documents that the model was trained on."""
         return self.model_.require_documents().corpus.detached()
+
+    @property
+    def codes_(self) -> pd.DataFrame:
+        """The texts that people coded: id, text, at_random, and 1, 0 or "?" for each code."""
+        return coding.coded_texts(self.model_)
 
     @property
     def vocabulary_(self) -> "pd.Index[Any]":
@@ -1097,6 +1272,14 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         formats: Any = {"share": "{:.1%}".format, "words": " ".join}
         with pd.option_context("display.max_colwidth", None):
             return str(self.topics().to_html(index=False, formatters=formats, justify="left"))
+
+
+def _seed_from(random_state: Any) -> Any:
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31))
+    if random_state is None or isinstance(random_state, np.random.RandomState):
+        return int(check_random_state(random_state).randint(2**31 - 1))
+    return random_state
 
 
 def _fingerprint(value: Any) -> str:

@@ -212,7 +212,7 @@ def test_a_trend_has_the_degrees_of_freedom_of_each_point(lda):
 def test_prevalence_and_effects_type_a_column_alike(lda, values, is_time):
     column = pd.Series(values, name="when").take(np.arange(len(lda.corpus_)) % len(values))
     assert lda.effects(column).term[0].startswith("when (per") == is_time
-    assert (groups_in(lda.model_, column).positions is not None) == is_time
+    assert (groups_in(lda.model_.is_placed, column).positions is not None) == is_time
     if not is_time:
         assert set(lda.prevalence(column).when) == set(values)
 

@@ -20,7 +20,7 @@ TABLE = Table(
 
 @pytest.fixture
 def with_a_new_table(monkeypatch):
-    monkeypatch.setattr("ladle.evaluate.further_tables._codes", lambda _: TABLE)
+    monkeypatch.setattr("ladle.report.further_tables._accuracy", lambda _: TABLE)
 
 
 def test_a_new_table_reaches_the_page_the_files_and_the_terminal(with_a_new_table, fitted, here):
@@ -43,7 +43,7 @@ def test_cells_are_written_for_their_kind():
         columns.RELIABILITY: [0.499, 0.7],
         columns.Q_VALUE: [0.000012345, float("nan")],
         columns.WORDS: [["a", "b"], []],
-        columns.MISTAKEN: pd.array([3, None], "Int64"),
+        columns.CLOSEST: pd.array([3, None], "Int64"),
     }
     assert list(Table(say("Topics"), values).rows()) == [
         ["50.0%", "0.49 low", "1.23e-05", "a b", "3"],

@@ -83,6 +83,6 @@ def test_the_commands_and_the_methods_say_so(here):
     here("resume out/model.ladle --sweeps 3")
     model = (lda := ladle.load("out/model.ladle")).model_
     assert "alone for 7 sweeps" in methods.paragraph(model, model.history, lda.corpus_.summary())
-    for line in commands.repeating(model.history, model.run, model.sources).lines:
+    for line in commands.repeating(model, model.history).lines:
         here(shlex.split(line)[1:])
     samples.assert_same_fit(ladle.load("again/model.ladle"), lda)

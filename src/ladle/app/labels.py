@@ -19,6 +19,11 @@ LABELS = {
     "drop_repeated": say("Leave out lines that many texts repeat"),
     "encoder": say("The encoder"),
     "cluster": say("Independent units"),
+    "labels": say("Column of codes"),
+    "at_random": say("I drew these rows at random"),
+    "sample()": say("Code texts"),
+    "add_codes()": say("Codes and files"),
+    "count()": say("Count"),
 }
 _STAGES = {
     "Reading": say("Reading the texts"),
@@ -36,6 +41,9 @@ _STAGES = {
     "Checking the topics": say("Checking the topics"),
     "Writing the report": say("Writing the report"),
     "Inferring": say("Finding the topics of the new texts"),
+    "Reading the texts for codes": say("Reading the texts"),
+    "Learning the codes": say("Learning the codes"),
+    "Counting": say("Counting"),
     "Exporting": say("Writing the file"),
 }
 

@@ -89,3 +89,8 @@ def _model(path: Path, _time: int, _size: int) -> Model:
 def once(model: Model, compute: Callable[[Model], Any]) -> Any:
     with _loading:
         return model.cached(compute)
+
+
+def once_with_codes(model: Model, compute: Callable[[Model], Any]) -> Any:
+    with _loading:
+        return model.cached_with_codes(compute)

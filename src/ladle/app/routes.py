@@ -18,6 +18,9 @@ from ladle.app import labels, notices
 from ladle.app.runner import Runner
 from ladle.app.screens import (
     cleaning,
+    codebook,
+    coding,
+    counts,
     downloads,
     fitting,
     groups,
@@ -44,6 +47,10 @@ PAGES: dict[str, Answer] = {
     "topics": steering.topics,
     "documents": steering.documents,
     "compare": versions.compare,
+    "counts": counts.counts,
+    "code": coding.screen,
+    "margin": coding.margin,
+    "codebook": codebook.screen,
     "groups": groups.groups,
     "time": groups.time,
     "new-texts": new_texts.new_texts,
@@ -63,12 +70,21 @@ ACTIONS: dict[str, Answer] = {
     "go-on": steering.go_on,
     "change": steering.change,
     "apply-changes": steering.apply_changes,
+    "draw": coding.draw,
+    "code-text": coding.save,
+    "add-codes": codebook.add,
+    "rename-code": codebook.rename,
+    "sample": codebook.sample,
     "refit": groups.refit,
     "evolve": groups.evolve,
     "apply-again": new_texts.again,
     "make": downloads.make,
 }
-UPLOADS: dict[str, Answer] = {"bring": texts.upload, "apply": new_texts.upload}
+UPLOADS: dict[str, Answer] = {
+    "bring": texts.upload,
+    "apply": new_texts.upload,
+    "bring-codes": codebook.upload,
+}
 MOST_FORM_BYTES = 10_000_000
 
 

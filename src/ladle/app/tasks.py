@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
+import numpy as np
 from msgspec import Struct
 
 from ladle.app import labels, notices, records
@@ -17,6 +18,8 @@ from ladle.app.choices import Changes, Choices, Reading
 from ladle.app.folders import new_folder
 from ladle.corpus import Corpus
 from ladle.corpus.reading import read_corpus
+from ladle.counting.counts import of_probabilities
+from ladle.counting.tables import largest_first, table_of
 from ladle.errors import LadleError
 from ladle.locales import Language, say, verbatim
 from ladle.operations import training
@@ -205,6 +208,8 @@ class Applied(Struct):
     notes: list[str]
     first: list[tuple[str, int, float]]  # an excerpt, its top topic (-1 if none) and the share
     translated_notes: dict[Language, list[str]] = {}  # release 0.1.0 stored none
+    counts: list[tuple[str, float | None, float | None]] = []  # a code's share now, and earlier
+    n_coded: int = 0  # the earlier texts that those rest on
 
 
 class Apply(Task):
@@ -217,12 +222,21 @@ class Apply(Task):
     @activity("Inferring", "documents")
     def run(self) -> None:
         _allow_download(self.may_download)
-        tallies, notes = list[Tally](), list[str]()
+        tallies, notes, of_codes = list[Tally](), list[str](), list[Any]()
         new = NewInput([self.source], self.reading.options(), tallies.append)
         path, output = Path(self.version, MODEL), Path(self.folder, MIXES)
         try:
             with notices.warnings_to(notes.append):  # they stay with the result
-                model, (corpus, _, mixes) = jobs.infer(path, new, output, None, -1, True, ())
+                model, (corpus, _, mixes, *_) = jobs.infer(
+                    path,
+                    new,
+                    output,
+                    None,
+                    -1,
+                    True,
+                    (),
+                    lambda part: of_codes.append(part.probabilities),
+                )
         except DownloadError:
             if self.may_download:
                 raise
@@ -242,4 +256,8 @@ class Apply(Task):
             for language in get_args(Language)
         }
         applied = Applied(n_documents, columns, shown.pop("en"), first, shown)
+        if model.coding and model.has_codes and sum(map(len, of_codes)):
+            table = table_of(largest_first(of_probabilities(model, np.vstack(of_codes)))).frame()
+            applied.counts = table[["code", "share", "earlier_share"]].to_numpy().tolist()
+            applied.n_coded = len(model.coding.rows)
         records.write(Path(self.folder, RESULT), applied)

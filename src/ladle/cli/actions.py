@@ -9,16 +9,17 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from ladle.cli import printing, values, word_lists
+from ladle.cli import counting, printing, values, word_lists
 from ladle.cli.options import Display, Edits, Running, Steering
 from ladle.cli.values import Typed
 from ladle.corpus import Corpus
+from ladle.corpus.codes import Named
 from ladle.corpus.reading import read_corpus
+from ladle.counting import counts
 from ladle.errors import LadleError, missing_extra
 from ladle.evaluate import columns
-from ladle.evaluate.further_tables import further_tables
 from ladle.evaluate.matching import RECURS_FROM, comparison
-from ladle.evaluate.topic_table import DIAGNOSTICS, LISTING, topic_table
+from ladle.evaluate.topic_table import DIAGNOSTICS, LISTING, sizes_of, topic_table
 from ladle.evaluate.topics import check_ranking
 from ladle.evaluate.verdict import judged
 from ladle.locales import together, verbatim
@@ -31,6 +32,7 @@ from ladle.options.groups import Question
 from ladle.options.reading import ReadOptions
 from ladle.readers.manifest import DOCUMENTS, MODEL, REPORT, TOPICS
 from ladle.report import evolution, exports, page
+from ladle.report.further_tables import further_tables
 from ladle.report.options import ReportOptions
 from ladle.runs import demo as demo_data
 from ladle.runs import evolution_folder, jobs, ownership, results
@@ -65,6 +67,8 @@ def _described(corpus: Corpus, display: Display) -> Corpus:
 def _print_topics(model: Model, display: Display, n_words: int = 10, relevance: float = 1) -> None:
     """Print them, with their names only if any says more than its first words."""
     shown = [c for c in LISTING if c != columns.NAME or model.names or display.json]
+    if not display.json:
+        shown[shown.index(columns.SHARE)] = sizes_of(model)[0]
     table = topic_table(model, shown, n_words, relevance)
     if display.json:
         printing.print_json(printing.records(table.frame()))
@@ -75,6 +79,8 @@ def _print_topics(model: Model, display: Display, n_words: int = 10, relevance: 
 def _show(outcome: Outcome, display: Display) -> None:
     model, places = outcome
     _print_topics(model, display)
+    if model.has_codes and not display.json:
+        counting.print_counts(counts.overall(model), display)
     names = f"{places[TOPICS].name}, {places[DOCUMENTS].name} and {places[MODEL].name}"
     printing.tell(f"Wrote {names}. Open {places[REPORT]}", display)
     if (stage := model.history.stages[-1]).kind == "refine":
@@ -95,9 +101,10 @@ def train(
     running: Running,
     display: Display,
 ) -> None:
+    given: dict[str, Any] = vars(steering) | {"labels": Named(steering.labels or ()) or None}
     outcome = jobs.train(
         lambda client: _described(_read(inputs, reading, words, running.jobs, client), display),
-        partial(Fit, k, fitting, **vars(steering)),
+        partial(Fit, k, fitting, **given),
         _destination(output, running, inputs, reading, words, steering),
         jobs.Resources(running.jobs, running.cluster),
     )
@@ -205,7 +212,8 @@ def evaluate(
         graded = {"grade": verdict.grade, "reasons": reasons}
         printing.print_json({"diagnostics": printing.records(table), "verdict": graded} | found)
         return
-    shown = [columns.USABLE_C_V if column == columns.C_V else column for column in DIAGNOSTICS]
+    for_readers = {columns.C_V: columns.USABLE_C_V, columns.SHARE: sizes_of(model)[0]}
+    shown = [for_readers.get(column, column) for column in DIAGNOSTICS]
     for each in [topic_table(model, shown).filled(), *further_tables(model)]:
         printing.print_table(each)
         printing.print_line(together([*each.meanings(), each.notes]))

@@ -20,6 +20,7 @@ from ladle.cli.flags import (
 )
 from ladle.cli.help import GroupedCommand
 from ladle.cli.options import (
+    AtRandom,
     Cluster,
     Display,
     Edits,
@@ -39,6 +40,11 @@ from ladle.cli.options import (
 )
 from ladle.locales import verbatim
 from ladle.options.groups import Question
+from ladle.options.reading import ReadOptions
+
+_COUNTING = Flags(
+    flags_of(Question, ["by", "per", "weights", "period", "periods", "dayfirst"]), Question
+)
 
 app = Typer(
     no_args_is_help=True,
@@ -172,6 +178,96 @@ def topics(
 
 
 @command
+def sample(
+    model: ModelPath,
+    *,
+    n: Annotated[
+        int | None, Option("--number", "-n", help="How many rows. The default is 200.")
+    ] = None,
+    margin: Annotated[
+        float | None, Option(help="Draw about as many as this margin needs: 0.03 is ±3 points.")
+    ] = None,
+    seed: Annotated[int | None, Option(help="The seed. The default is that of the fit.")] = None,
+    output: Annotated[Path, Option("--output", "-o", help="The .xlsx or .csv file to code in.")],
+    language: Language = None,
+    force: Force = False,
+    display: Display,
+) -> None:
+    """Draw the next rows to code, at random, and remember them."""
+    from ladle.cli import counting
+
+    counting.sample(model, n, margin, seed, output, language, force, display)
+
+
+@command
+def codes(
+    model: ModelPath,
+    file: Annotated[
+        Path | None, Argument(metavar="[FILE]", help="A table of coded rows, or another model.")
+    ] = None,
+    *,
+    labels: Annotated[
+        list[str] | None, Option(help="The columns of codes, in FILE or else in the model.")
+    ] = None,
+    at_random: AtRandom = False,
+    codebook: Annotated[
+        str | None,
+        Option(help="A file of names and descriptions; or topics, for the named topics."),
+    ] = None,
+    rename: Annotated[
+        list[str] | None, Option(help="Rename or join a code, as Cost=Price; Cost= removes it.")
+    ] = None,
+    reading: Annotated[
+        ReadOptions, Flags(flags_of(ReadOptions, ["id", "sheet", "encoding"]), ReadOptions)
+    ],
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Write the coded rows to this table.")
+    ] = None,
+    force: Force = False,
+    display: Display,
+) -> None:
+    """Store people's codes in a model, with no new fit; or list or export them."""
+    from ladle.cli import counting
+
+    counting.codes(
+        model,
+        file,
+        labels or [],
+        at_random,
+        codebook,
+        rename or [],
+        reading,
+        output,
+        force,
+        display,
+    )
+
+
+@command
+def count(
+    model: ModelPath,
+    inputs: Annotated[
+        list[str] | None, Argument(metavar="[INPUT]...", help="New texts to count instead.")
+    ] = None,
+    *,
+    question: Annotated[Question, _COUNTING],
+    output: TableOrFigure = None,
+    language: Language = None,
+    vectors: NewVectors = None,
+    reading: Reading,
+    jobs: Jobs = -1,
+    force: Force = False,
+    display: Display,
+) -> None:
+    """Count the texts or respondents that have each code, with a margin."""
+    from ladle.cli import counting
+
+    counting.count(
+        model, inputs or [], question, vectors, reading, output, language, jobs, force, display
+    )
+
+
+@command
 def infer(
     model: ModelPath,
     inputs: Inputs,
@@ -226,6 +322,7 @@ def effects(
     model: ModelPath,
     *,
     question: Annotated[Question, asking("controls", "reference", "weights", "interaction")],
+    of: Annotated[str, Option(help="What to compare: topics, or codes.")] = "topics",
     seeds: Annotated[
         int, Option(help="Fit again with this many other seeds, to see which findings hold.")
     ] = 0,
@@ -234,10 +331,10 @@ def effects(
     force: Force = False,
     display: Display,
 ) -> None:
-    """Test how topics' shares differ between groups, or change with a number or date."""
+    """Test how topics or codes differ between groups, or change with a number or date."""
     from ladle.cli import groups
 
-    groups.effects(model, question, seeds, output, language, force, display)
+    groups.effects(model, question, of, seeds, output, language, force, display)
 
 
 @command

@@ -36,7 +36,9 @@ def flag(
     )
 
 
-def flags_of(kind: Any, names: Iterable[str] | None = None) -> list[inspect.Parameter]:
+def flags_of(
+    kind: Any, names: Iterable[str] | None = None, required: str = ""
+) -> list[inspect.Parameter]:
     """Make a flag for each of these options, or for all that the command line can give."""
     options, made = options_of(kind), []
     for name in names or (name for name in options if options[name].typed):
@@ -46,13 +48,13 @@ def flags_of(kind: Any, names: Iterable[str] | None = None) -> list[inspect.Para
             declaration += f"/{spelling.as_flag(spelling.Option(name, False))}"
         if kind is FitOptions and default is not None:
             help += f" The default is {default}."
-        made.append(flag(name, described.typed, help, declaration, is_required=name == "by"))
+        made.append(flag(name, described.typed, help, declaration, is_required=name == required))
     return made
 
 
 def asking(*names: str) -> Flags:
     """Offer these options of a question about groups, besides its column and its clusters."""
-    return Flags(flags_of(Question, ["by", *names, "cluster", "dayfirst"]), Question)
+    return Flags(flags_of(Question, ["by", *names, "cluster", "dayfirst"], "by"), Question)
 
 
 _TERMS = flag("terms", str, "A file or a,list of your own phrases and names.")

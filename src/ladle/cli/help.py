@@ -1,5 +1,6 @@
 """Lists a command's flags under headings, with the ones that most people need first."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,10 +22,12 @@ _MOST_IN_ONE_LIST = 20
 
 class GroupedCommand(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Give a bare --encoder its default, since Typer has no flag with an optional value."""
-        filled = []
+        """Spell out a bare --encoder, and --labels with several columns, which Typer lacks."""
+        filled: list[str] = []
         for word, following in zip(args, [*args[1:], "-"], strict=False):
             is_bare = word == "--encoder" and following.startswith("-")
+            if filled[-2:-1] == ["--labels"] and not (word.startswith("-") or os.path.exists(word)):
+                filled.append("--labels")
             filled.append("--encoder=auto" if is_bare else word)
         return list(super().parse_args(ctx, filled))
 

@@ -37,6 +37,9 @@ NewVectors = Annotated[
     Path | None,
     Option(help="An .npy file of the new documents' vectors, if the model was given its own."),
 ]
+AtRandom = Annotated[
+    bool, Option("--at-random", help="You drew the coded rows at random, so they correct counts.")
+]
 Seed = Annotated[int, Option(help=OPTIONS["random_state"].help)]
 
 
@@ -65,9 +68,13 @@ class Steering:
         Option(help="Your own vectors as an .npy file, or a model.ladle of the same texts."),
     ] = None
     labels: Annotated[
-        str | None,
-        Option(help="A column of codes, blank where a row is uncoded: the first topics."),
+        list[str] | None,
+        Option(
+            help="A column of codes, blank where a row is uncoded, or several columns of 0 and "
+            "1. They are the first topics."
+        ),
     ] = None
+    at_random: AtRandom = False
     covariates: Annotated[
         list[str] | None, Option(help="Columns that each document's prior depends on, as a,b.")
     ] = None

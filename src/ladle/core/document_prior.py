@@ -97,7 +97,7 @@ class Sources:
     encoder: EncoderName | None = None  # None if the user gave vectors or a function
     covariates: tuple[Covariate, ...] = ()
     codes: tuple[str, ...] = ()  # code c is topic c
-    label_column: str | None = None
+    label_columns: tuple[str, ...] = ()
     names_its_covariates: bool = True  # they were given by name, and not as values
     unread_lines: tuple[str, ...] = ()  # repeated lines that are left out before texts are embedded
 

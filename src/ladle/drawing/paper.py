@@ -4,6 +4,7 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon, Rectangle
 from rich.cells import cell_len, chop_cells
@@ -26,6 +27,7 @@ COLUMN = 3.4  # inches, the width of a journal's column
 PAGE = 7.0  # inches, the width of its page
 MOST_LINES = 20  # that can be told apart on one axis
 MOST_ROWS = 60  # of a heat map that fits a page
+_MOST_PANELS = 12
 TEXT_SIZE = 7.5  # points
 _BOX_INCHES = 0.44  # the height of a box of average share
 _LINE_INCHES = 0.1  # the height of a line of its text
@@ -119,6 +121,55 @@ def cells_of(
         figure.colorbar(image, shrink=0.6, pad=0.01).ax.tick_params(labelsize=TEXT_SIZE)
     title = say("Mean share (%), by {by}", by=groups.title)
     figure.suptitle(title.text(language), size=TEXT_SIZE + 1)
+    return finished(figure)
+
+
+def bars_of(counts: pd.DataFrame, language: Language, per: str | None = None) -> Figure:
+    """Draw a table of counts, with a panel for each group and a row for each large code."""
+    counts = counts.assign(group=counts.get("group", ""))
+    # Topics' names may repeat.
+    counts["row"] = counts["topic"] if "topic" in counts else pd.factorize(counts["code"])[0]
+    groups = list(counts.groupby("group", sort=False))
+    if not 0 < len(groups) <= _MOST_PANELS:
+        raise LadleError(
+            "A figure can show 1 to {most} groups. Give it some rows of the table.",
+            most=_MOST_PANELS,
+        )
+    order = (
+        counts.groupby("row")["count"]
+        .sum()
+        .sort_values(ascending=False, kind="stable")
+        .index[:MOST_ROWS]
+    )
+    labels = [_cut(name, 44) for name in counts.groupby("row")["code"].first()[order]]
+    width = max(
+        COLUMN,
+        0.4 + 0.06 * max(map(cell_len, labels)) + (2.6 if len(groups) == 1 else 1.5 * len(groups)),
+    )
+    figure = Figure((width, 0.9 + 0.18 * len(order)), layout="constrained")
+    panels = figure.subplots(1, len(groups), sharex=True, sharey=True, squeeze=False)[0]
+    for axes, (group, rows) in zip(panels, groups, strict=True):
+        own = 100 * rows.set_index("row").reindex(order, columns=["share", "low", "high"])
+        axes.barh(range(len(order)), own["share"], 0.7, color="#8fb4cf")
+        axes.hlines(range(len(order)), own["low"], own["high"], "black", linewidth=0.8)
+        for place, (share, end) in enumerate(zip(own["share"], own.max(axis=1), strict=True)):
+            if not np.isnan(share):
+                axes.text(end, place, f" {share:.1f}", va="center", size=6.5)
+        if "base" in rows:
+            title = say("{group} (base {n:,})", group=_cut(str(group), 16), n=rows["base"].iloc[0])
+            axes.set_title(title.text(language), size=TEXT_SIZE)
+        axes.margins(x=0.18)
+        axes.tick_params(labelsize=TEXT_SIZE)
+    panels[0].set_yticks(range(len(order)), labels)
+    panels[0].set(ylim=(len(order) - 0.4, -0.6), xlim=(0, None))
+    unit = say("Share of {per}", per=per) if per else say("Share of texts")
+    has_margin = "low" in counts and counts["low"].notna().any()
+    axis = (
+        say("{unit} (%), with 95% intervals", unit=unit)
+        if has_margin
+        else say("{unit} (%), with no margin", unit=unit)
+    )
+    figure.supxlabel(axis.text(language), size=TEXT_SIZE)
     return finished(figure)
 
 

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from ladle.core.tallies import Integers
-from ladle.corpus.codes import codes_of, key_of
+from ladle.corpus.codes import codes_of
+from ladle.corpus.coding import key_of
 from ladle.errors import LadleError
-from ladle.evaluate import coding
+from ladle.evaluate import labelled_topics
 from ladle.evaluate.cross_fitting import N_FOLDS, cross_fitted, deal_folds
 from ladle.evaluate.topics import names
 from ladle.locales import NOTHING, Message, say, together
@@ -144,14 +145,16 @@ def _matches_by_name(model: Model, codes: tuple[str, ...]) -> Integers:
 def _predicted_topics(model: Model, rows: Integers, among: list[int]) -> tuple[Integers, int]:
     """Return each row's top topic, or -1 if it is blank; and how many rows were cross-validated."""
     documents = model.require_documents()
-    topics = coding.of_own_documents(model, among)["topic"].to_numpy()[rows]
+    topics = labelled_topics.of_own_documents(model, among)["topic"].to_numpy()[rows]
     if documents.features is None:
         return topics, 0
     # Whatever these codes are called, a document that was coded in the fit was told its topic.
     was_guided = documents.features.is_coded[rows] | bool(model.sources.covariates)
     if was_guided.any():
-        mixes = [(slice(None), cross_fitted(model).mixes)]
-        unguided = coding.likeliest(model, documents.corpus, mixes, among)["topic"].to_numpy()
+        mixes = [(slice(None), cross_fitted(model).mixes.astype(float))]
+        unguided = labelled_topics.likeliest(model, documents.corpus, mixes, among)[
+            "topic"
+        ].to_numpy()
         topics = np.where(was_guided, unguided[rows], topics)
     return topics, int(was_guided.sum())
 

@@ -15,6 +15,12 @@ SHARE = Column(
     ),
     "share",
 )
+SHARE_UNLESS_CODE = SHARE._replace(
+    meaning=say(
+        "The topic's part of all tokens. It is blank beside a code's name, since it is not how "
+        "many texts have that code."
+    )
+)
 WORDS = Column("words", say("Frequent words"), width=80)
 WEIGHTED_WORDS = Column(
     "words", say("Words"), say("The likeliest, each with its part of the topic's tokens."), width=80
@@ -79,7 +85,7 @@ UNCLEAR = Column(
 SUGGESTED = Column(
     "suggested",
     say("Suggested code"),
-    say("The likeliest of the topics that have a code or keywords."),
+    say("The likeliest code, or else the likeliest topic with keywords."),
 )
 
 # Of groups
@@ -99,7 +105,12 @@ MEAN_SHARE = Column(
 LOW = Column("low", say("Lower bound"), say("With the upper bound, a 95% interval."), "share")
 HIGH = Column("high", say("Upper bound"), kind="share")
 N_DOCUMENTS = Column("documents", say("Number of documents"))
-N_LED = Column("documents led", say("Documents with it as top topic"))
+N_LED = Column(
+    "documents led",
+    say("Texts that it leads"),
+    say("The texts in which no other topic has more of the words."),
+    "count",
+)
 UNITS = Column("independent units", say("Independent units"))
 TERM = Column("term", say("Term"))
 ESTIMATE = Column("estimate", say("Difference in share"), kind="estimate")
@@ -122,18 +133,54 @@ HOLDS = Column(
 )
 
 # Of codes
-N_CODED = Column("coded", say("Coded by you"))
-N_SUGGESTED = Column("suggested for others", say("Suggested for others"))
-FOUND = Column(
-    "found when hidden",
-    say("Found when hidden"),
+CODE = Column("code", say("Code"), width=40)
+DESCRIPTION = Column("description", say("Description"), width=80)
+COUNT = Column("count", say("Count"), say("The share times the base, as a whole number."), "count")
+TEXT_SHARE = Column("share", say("Share of texts"), kind="share", sheet_name="share of texts")
+BASIS = Column(
+    "basis",
+    say("Basis"),
     say(
-        "Of your coded documents that have the code, those that get it when it is hidden (recall)."
+        "'corrected' rests on a random sample, or on people's codes for every text. 'model' is the "
+        "predictor's alone, and 'topics' counts top topics; those have no margin."
     ),
 )
-RIGHT = Column(
-    "right when suggested",
-    say("Right when suggested"),
-    say("Of your coded documents that then get the code, those that have it (precision)."),
+BASE = Column("base", say("Base"), say("How many texts or respondents the share is of."), "count")
+N_SAMPLED = Column("sampled", say("Sampled texts"), kind="count")
+OF_CODE = Column(
+    "of_code",
+    say("Group's part of the code"),
+    say("Of the texts that have the code, those that are in this group."),
+    "share",
 )
-MISTAKEN = Column("mistaken for", say("Most often mistaken for"), kind="topic")
+OF_CODE_LOW = Column("of_code_low", say("Lower bound of that part"), kind="share")
+OF_CODE_HIGH = Column("of_code_high", say("Upper bound of that part"), kind="share")
+EARLIER_SHARE = Column("earlier_share", say("Earlier share"), kind="share")
+EARLIER_LOW = Column("earlier_low", say("Its lower bound"), kind="share")
+EARLIER_HIGH = Column("earlier_high", say("Its upper bound"), kind="share")
+EARLIER_BASE = Column("earlier_base", say("Earlier base"), kind="count")
+RECALL = Column(
+    "recall",
+    say("Found (recall)"),
+    say("Of the coded texts that have the code, those that get it when their codes are hidden."),
+)
+PRECISION = Column(
+    "precision",
+    say("Right (precision)"),
+    say("Of the coded texts that then get the code, those that have it."),
+)
+CODE_PROBABILITY = Column("probability", say("Probability of the code"), kind="share")
+N_WITHOUT = Column("without a code", say("Its texts without a code"))
+EXAMPLE = Column("example", say("One of them"), width=80)
+SUGGESTED_CODES = Column(
+    "suggested_codes",
+    say("Codes that apply"),
+    say("People's codes where they gave any, and else the predictor's. To count them, use Counts."),
+    width=40,
+)
+CODE_PROBABILITIES = Column(
+    "code_probabilities",
+    say("Their probabilities"),
+    say("In the same order; 1.00 is a person's code."),
+)
+IS_CODED = Column("is_coded", say("Coded by a person"))

@@ -87,7 +87,7 @@ def _offered(model: Model, notes: list[Message]) -> Iterator[Groups]:
             notes.append(circular(name))
             continue
         try:
-            groups = groups_in(model, column)
+            groups = groups_in(model.is_placed, column)
         except AmbiguousDatesError as error:
             notes.append(say("The column {name} is not charted. {error}", name=name, error=error))
             continue
@@ -96,6 +96,6 @@ def _offered(model: Model, notes: list[Message]) -> Iterator[Groups]:
             if is_few and all(len(str(label)) <= 80 for label in groups.labels):
                 yield groups
         elif len(groups.positions) > 60:
-            yield groups_in(model, column, "decade")
+            yield groups_in(model.is_placed, column, "decade")
         elif len(groups.positions) > 1:
             yield groups

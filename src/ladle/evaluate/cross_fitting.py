@@ -5,18 +5,19 @@ a document is inferred here by a copy of the model that was sampled again withou
 """
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ladle.core.document_prior import Sources
 from ladle.core.random_keys import random_key
-from ladle.core.tallies import Floats, Integers
+from ladle.core.tallies import Integers
 from ladle.corpus import Corpus
 from ladle.corpus.variables import sources_of
+from ladle.errors import LadleError
 from ladle.locales import say
 from ladle.model import Model, Run
+from ladle.model.fitted import Inferred
 from ladle.runtime.memory import require_memory
 from ladle.runtime.progress import activity, advance
 from ladle.runtime.threads import allowed_jobs
@@ -29,18 +30,26 @@ N_FOLDS = 5
 _SWEEPS = 60  # enough for the other documents to forget those that were left out
 
 
-class Inferred(NamedTuple):
-    mixes: Floats  # documents x topics
-    assignments: NDArray[np.uint16]  # a topic for each token
-
-
 def needs_cross_fitting(sources: Sources) -> bool:
     return bool(sources.codes or sources.covariates)
 
 
 def cross_fitted(model: Model) -> Inferred:
     """Return each training document's topics, from a fit that saw neither it nor its source."""
-    return model.cached(_cross_fitted)
+    return model.require_documents().cross_fitted or model.cached(_cross_fitted)
+
+
+def with_cross_fit(model: Model) -> Model:
+    """Return a coded fit with its cross-fit, so that a file of it can count and suggest at once."""
+    if not (model.sources.codes and model.documents and model.run.finished):
+        return model
+    if model.documents.cross_fitted:
+        return model
+    try:
+        documents = replace(model.documents, cross_fitted=cross_fitted(model))
+    except LadleError:  # too little memory, which must not keep a fit from being saved
+        return model
+    return replace(model, documents=documents)
 
 
 @activity("Cross-validating", "folds", N_FOLDS)
@@ -53,7 +62,7 @@ def _cross_fitted(model: Model) -> Inferred:
     )
     folds, lengths = deal_folds(model, features.codes), np.diff(corpus.offsets)
     unguided = features.with_only_vectors()
-    mixes = np.empty((len(corpus), model.n_topics))
+    mixes = np.empty((len(corpus), model.n_topics), np.float32)
     assignments = np.empty(len(corpus.words), np.uint16)
     for fold in np.unique(folds):
         is_held_out = folds == fold

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 from scipy.stats import false_discovery_control
 
@@ -14,7 +15,14 @@ from ladle.errors import LadleError
 from ladle.evaluate.clusters import Clusters, clusters_for, too_coarse_caution
 from ladle.evaluate.findings import Effects
 from ladle.evaluate.groups import compared_column, default_reference, spelled
-from ladle.evaluate.regression import Design, Estimates, Integers, curve, which_mixes
+from ladle.evaluate.regression import (
+    Design,
+    Estimates,
+    Integers,
+    curve,
+    shares_in_blocks,
+    which_mixes,
+)
 from ladle.evaluate.topics import names
 from ladle.locales import NOTHING, Message, listed, say, together
 from ladle.model import Model
@@ -36,10 +44,66 @@ class Terms(NamedTuple):
     reference: str | None = None
     unit: str | None = None
 
+    @property
+    def step(self) -> Message:
+        """What a slope is for."""
+        steps = {"day": say("each day"), "month": say("each month"), "year": say("each year")}
+        return steps.get(self.unit or "", say("each unit"))
+
+
+class Regression(NamedTuple):
+    """A question as a regression, whatever is to be explained."""
+
+    question: Question
+    rows: Integers  # the documents that it uses
+    by: Variable
+    terms: Terms
+    controls: list[Variable]
+    table: Floats  # rows x predictors
+    design: Design
+    contrasts: Floats  # terms x predictors
+    weights: Floats  # of the rows
+    clusters: Clusters
+    units: Integers  # each row's cluster, numbered from 0
+    description: Message  # of any interaction, controls and weights
+
+    @property
+    def n_clusters(self) -> int:
+        return int(self.units.max()) + 1
+
 
 @activity("Comparing groups")
 def effects(model: Model, question: Question) -> Effects:
     """Regress each topic's share on the question's columns."""
+    asked = regression_for(model, question, model.is_placed)
+    blocks = (shares for _, shares in shares_in_blocks(model, asked.rows))
+    found = asked.design.jackknife(blocks, asked.contrasts, asked.units)
+    if np.isnan(found.errors).all():
+        raise LadleError(
+            "There are too few clusters: each comparison by {name} rests on just one of the "
+            "{units}. A group needs several; cluster by something finer.",
+            name=asked.by.name,
+            units=asked.clusters.units,
+        )
+    assumed = say(
+        "The 95% intervals treat the {clusters:,} {units} as independent, and the topics as known.",
+        clusters=asked.n_clusters,
+        units=asked.clusters.units,
+    )
+    description = [
+        _what_is_estimated(asked.by, asked.terms),
+        asked.description,
+        assumed,
+        which_mixes(model, len(asked.rows)),
+    ]
+    doubtful = _doubtful(asked.by, asked.rows, asked.units, asked.terms, found.errors)
+    outcomes = pd.DataFrame({"topic": range(model.n_topics), "name": names(model)})
+    cautions = list(_cautions(asked.by, asked.clusters, *doubtful))
+    return tested(asked, outcomes, found, together(description), cautions)
+
+
+def regression_for(model: Model, question: Question, is_counted: NDArray[np.bool_]) -> Regression:
+    """Check a question, and decide where it is silent."""
     corpus = model.require_documents().corpus
     compared = [compared_column(model, question.by)]
     by = variable_of(compared[0], question.dayfirst, as_levels=question.reference is not None)
@@ -61,7 +125,7 @@ def effects(model: Model, question: Question) -> Effects:
     weights = weights_of(corpus, question.weights)
     used = [by, *controls, weights]
     is_missing = np.isnan([variable.values for variable in used]).any(axis=0)
-    rows = np.flatnonzero(model.is_placed & ~is_missing)
+    rows = np.flatnonzero(is_counted & ~is_missing)
     if not len(rows):
         needed = ", ".join(variable.name for variable in used if variable.name)
         raise LadleError("No document has both words and a value of {needed}.", needed=needed)
@@ -82,39 +146,26 @@ def effects(model: Model, question: Question) -> Effects:
     base = None
     if second is not None:
         terms, base = _crossed(terms, by, second, rows, weights.values)
-    design, contrasts = _design(terms, by, controls, rows, row_weights)
-    found = design.jackknife(model, rows, contrasts, codes)
-    if np.isnan(found.errors).all():
-        raise LadleError(
-            "There are too few clusters: each comparison by {name} rests on just one of the "
-            "{units}. A group needs several; cluster by something finer.",
-            name=by.name,
-            units=clusters.units,
-        )
-    assumed = say(
-        "The 95% intervals treat the {clusters:,} {units} as independent, and the topics as known.",
-        clusters=n_clusters,
-        units=clusters.units,
-    )
     weighted = say("Documents are weighted by {weights}.", weights=weights.name)
     description = [
-        _what_is_estimated(by, terms),
         _interaction_note(second.name, base) if second else NOTHING,
         _what_is_held(controls),
         weighted if weights.name else NOTHING,
-        assumed,
-        which_mixes(model, len(rows)),
     ]
-    return Effects(
-        _tests(model, terms.labels, found),
+    table, design, contrasts = _design(terms, by, controls, rows, row_weights)
+    return Regression(
         question,
-        by.name,
-        terms.reference,
-        [control.name for control in controls],
+        rows,
+        by,
+        terms,
+        controls,
+        table,
+        design,
+        contrasts,
+        weights.values[rows],
         clusters,
-        n_clusters,
+        codes,
         together(description),
-        list(_cautions(by, clusters, *_doubtful(by, rows, codes, terms, found.errors))),
     )
 
 
@@ -218,18 +269,18 @@ def _columns(control: Variable, rows: Integers) -> Floats:
 
 def _design(
     terms: Terms, by: Variable, controls: Sequence[Variable], rows: Integers, weights: Floats | None
-) -> tuple[Design, Floats]:
-    def with_only(some: Sequence[Variable]) -> tuple[Design, Floats]:
+) -> tuple[Floats, Design, Floats]:
+    def with_only(some: Sequence[Variable]) -> tuple[Floats, Design, Floats]:
         table = np.hstack(
             [terms.columns, np.ones((len(rows), 1)), *(_columns(c, rows) for c in some)]
         )
-        return Design(table, weights), np.eye(len(terms.labels), table.shape[1])
+        return table, Design(table, weights), np.eye(len(terms.labels), table.shape[1])
 
     def determines(some: Sequence[Variable]) -> bool:
-        design, contrasts = with_only(some)
+        _, design, contrasts = with_only(some)
         return not design.can_estimate(contrasts).all()
 
-    design, contrasts = with_only(controls)
+    table, design, contrasts = with_only(controls)
     if not design.can_estimate(contrasts).all():
         guilty = next(([control] for control in controls if determines([control])), controls)
         raise LadleError(
@@ -239,12 +290,37 @@ def _design(
             controls=" with ".join(repr(control.name) for control in guilty),
             name=by.name,
         )
-    return design, contrasts
+    return table, design, contrasts
 
 
-def _tests(model: Model, terms: list[str], found: Estimates) -> pd.DataFrame:
+def tested(
+    asked: Regression,
+    outcomes: pd.DataFrame,
+    found: Estimates,
+    description: Message,
+    cautions: list[Message],
+) -> Effects:
+    """Test each estimate. `outcomes` has a row for each topic or code."""
+    terms = asked.terms.labels
+    labels = outcomes.loc[outcomes.index.repeat(len(terms))].reset_index(drop=True)
+    tests = pd.concat([labels.assign(term=terms * len(outcomes)), _tests(found)], axis=1)
+    controls = [control.name for control in asked.controls]
+    return Effects(
+        tests,
+        asked.question,
+        asked.by.name,
+        asked.terms.reference,
+        controls,
+        asked.clusters,
+        asked.n_clusters,
+        description,
+        cautions,
+    )
+
+
+def _tests(found: Estimates) -> pd.DataFrame:
     estimate, error = found.values.T.ravel(), found.errors.T.ravel()
-    freedom = np.tile(found.freedom, model.n_topics)
+    freedom = np.broadcast_to(found.freedom.T, found.values.T.shape).ravel()
     margin = stdtrit(freedom, 0.975) * error
     # A share that never varies has an estimate and an error that are both only rounding.
     p_values = 2 * stdtr(freedom, -np.abs(estimate) / np.maximum(error, 1e-12))
@@ -252,9 +328,6 @@ def _tests(model: Model, terms: list[str], found: Estimates) -> pd.DataFrame:
     q_values[is_tested] = false_discovery_control(p_values[is_tested])
     return pd.DataFrame(
         {
-            "topic": np.repeat(range(model.n_topics), len(terms)),
-            "name": [name for name in names(model) for _ in terms],
-            "term": terms * model.n_topics,
             "estimate": estimate,
             "std_error": error,
             "low": estimate - margin,
@@ -308,10 +381,10 @@ def _what_is_estimated(by: Variable, terms: Terms) -> Message:
             by=by.name,
             reference=terms.reference,
         )
-    steps = {"day": say("each day"), "month": say("each month"), "year": say("each year")}
-    step = steps.get(terms.unit or "", say("each unit"))
     return say(
-        "Each estimate is the change in a topic's share for {step} of {by}.", step=step, by=by.name
+        "Each estimate is the change in a topic's share for {step} of {by}.",
+        step=terms.step,
+        by=by.name,
     )
 
 

@@ -16,6 +16,7 @@ SIGNIFICANT = 0.05  # of q, the usual false discovery rate
 HOLDS_FROM = 0.66  # of the refits, for a finding not to depend on the seed
 _ENOUGH_FREEDOM = 20  # degrees; a test with fewer misses even large differences
 _COLUMNS = (
+    columns.CODE,
     *(columns.TOPIC, columns.NAME, columns.TERM, columns.ESTIMATE, columns.STANDARD_ERROR),
     *(
         columns.ESTIMATE_LOW,
@@ -42,7 +43,7 @@ def is_shaky(tests: pd.DataFrame) -> "pd.Series[bool]":
 class Effects:
     """The tests of a question, and what was decided where it was silent."""
 
-    tests: pd.DataFrame  # a row for each topic and term
+    tests: pd.DataFrame  # a row for each topic or code, and each term
     question: Question
     by: str
     reference: str | None  # the level that the others stand against; None for a slope
@@ -53,8 +54,14 @@ class Effects:
     cautions: list[Message]
     n_refits: int = 0  # in which the findings were checked
 
+    @property
+    def is_of_codes(self) -> bool:
+        return "code" in self.tests
+
     def table(self) -> Table:
         notes = together([self.description, self.summary()])
+        if self.is_of_codes:
+            return Table.of(say("Codes by group"), self.tests.drop(columns="name"), _COLUMNS, notes)
         return Table.of(say("Topics by group"), self.tests, _COLUMNS, notes)
 
     def frame(self, language: Language) -> pd.DataFrame:
@@ -105,14 +112,16 @@ class Effects:
         """Say what some of the tests show. Finding nothing is not always no difference."""
         if tests["q_value"].isna().all():
             return say("This comparison can't be tested.")
-        if n_clear := tests["topic"][is_clear(tests)].nunique():
+        if is_clear(tests).any():
             return say(
                 "{n} of {n_tests} topics differ by more than chance would explain (q < 0.05).",
-                n=n_clear,
+                n=tests["topic"][is_clear(tests)].nunique(),
                 n_tests=tests["topic"].nunique(),
             )
         found = say("No topic differs by more than chance would explain (q < 0.05).")
-        if tests["df"].min() < _ENOUGH_FREEDOM:
+        if self.is_of_codes:
+            found = say("No code differs by more than chance would explain (q < 0.05).")
+        elif tests["df"].min() < _ENOUGH_FREEDOM:
             found = say(
                 "There are too few {units} to tell whether topics differ.",
                 units=self.clusters.units,

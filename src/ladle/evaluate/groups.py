@@ -99,7 +99,7 @@ def holds_the_codes(model: Model, column: "pd.Series[Any]") -> bool:
     features = model.require_documents().features
     if features is None or not model.sources.codes:
         return False
-    if column.name == model.sources.label_column:
+    if column.name in model.sources.label_columns:
         return True
     levels = levels_of(column)[0]
     if not np.array_equal(levels >= 0, features.is_coded):
@@ -135,28 +135,29 @@ def groups_for(
     dayfirst: bool | None = None,
     periods: Any = None,
 ) -> Groups:
-    column = compared_column(model, by)
-    if periods is None:
-        return groups_in(model, column, period, dayfirst)
-    if period is not None:
-        raise LadleError("Give {option[period]} or {option[periods]}, not both.")
-    _, labels, codes = periods_of(column, periods, dayfirst)
-    if empty := [label for number, label in enumerate(labels) if number not in codes]:
-        raise LadleError("No document is in the period {period}. Leave it out.", period=empty[0])
-    groups = Groups(column, [*labels, MISSING], np.where(codes < 0, len(labels), codes))
-    return groups.among(model.is_placed)
+    return groups_in(model.is_placed, compared_column(model, by), period, dayfirst, periods)
 
 
 def series_for(model: Model, within: Any, dayfirst: bool | None = None) -> Groups | None:
     if within is None:
         return None
-    return groups_in(model, compared_column(model, within, "within", "within"), None, dayfirst)
+    return groups_in(
+        model.is_placed, compared_column(model, within, "within", "within"), None, dayfirst
+    )
 
 
 def groups_in(
-    model: Model, column: "pd.Series[Any]", period: str | None = None, dayfirst: bool | None = None
+    is_counted: NDArray[np.bool_],
+    column: "pd.Series[Any]",
+    period: str | None = None,
+    dayfirst: bool | None = None,
+    periods: Any = None,
 ) -> Groups:
     """Group by a column. Dates fall into the shortest period that gives at most 60 groups."""
+    if periods is not None:
+        if period is not None:
+            raise LadleError("Give {option[period]} or {option[periods]}, not both.")
+        return _in_given_periods(column, periods, dayfirst).among(is_counted)
     if period is not None and period not in PERIODS:
         raise LadleError(
             "{option[period]} must be one of {periods}; not {period!r}.",
@@ -175,7 +176,14 @@ def groups_in(
         positions = [_position(label) for label in found.tolist()]
         labels = [label if isinstance(label, int) else str(label) for label in found.tolist()]
     codes = np.where(codes < 0, len(labels), codes)
-    return Groups(column, [*labels, MISSING], codes, positions, period).among(model.is_placed)
+    return Groups(column, [*labels, MISSING], codes, positions, period).among(is_counted)
+
+
+def _in_given_periods(column: "pd.Series[Any]", periods: Any, dayfirst: bool | None) -> Groups:
+    _, labels, codes = periods_of(column, periods, dayfirst)
+    if empty := [label for number, label in enumerate(labels) if number not in codes]:
+        raise LadleError("No document is in the period {period}. Leave it out.", period=empty[0])
+    return Groups(column, [*labels, MISSING], np.where(codes < 0, len(labels), codes))
 
 
 def _in_periods(times: "pd.Series[Any]", period: str | None) -> tuple["pd.Series[Any]", str | None]:

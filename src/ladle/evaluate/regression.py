@@ -1,6 +1,6 @@
 """Least squares of topics' shares, with errors from leaving out one cluster at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.interpolate import CubicSpline
 
 from ladle.core.tallies import Floats
 from ladle.evaluate.cross_fitting import cross_fitted, needs_cross_fitting
-from ladle.locales import NOTHING, Message, say, together
+from ladle.locales import Message, say, together
 from ladle.model import Model
 
 Integers = NDArray[np.int64]
@@ -27,7 +27,7 @@ class Estimates(NamedTuple):
 
     values: Floats
     errors: Floats
-    freedom: Floats  # the degrees of freedom of each contrast, which all topics share
+    freedom: Floats  # the degrees of freedom of each contrast, for all topics or for each
 
 
 class _Influence(NamedTuple):
@@ -52,7 +52,7 @@ def shares_in_blocks(model: Model, rows: Integers | slice) -> Iterator[tuple[sli
     step = max(1, min(fitting, _CELLS_AT_ONCE // len(masses)))
     for topics in (slice(first, first + step) for first in range(0, model.n_topics, step)):
         if needs_cross_fitting(model.sources):
-            yield topics, np.array(cross_fitted(model).mixes[rows, topics])
+            yield topics, np.array(cross_fitted(model).mixes[rows, topics], float)
         elif model.prior is not None:
             yield topics, np.array(model.cached(Model.mixes)[rows, topics])
         else:
@@ -79,7 +79,15 @@ def which_mixes(model: Model, n_used: int) -> Message:
         "Their mixes come from their texts alone, without codes or covariates, and so differ "
         "from those in documents.csv."
     )
-    return together([used, unguided if needs_cross_fitting(model.sources) else NOTHING])
+    named = say(
+        "A topic's share is of words, and is not how many texts have the code of that name. For "
+        "those, use {option[count()]}."
+    )
+    cautions = [
+        (unguided, needs_cross_fitting(model.sources)),
+        (named, model.topics_named_as_codes()),
+    ]
+    return together([used, *(caution for caution, holds in cautions if holds)])
 
 
 class Design:
@@ -109,27 +117,34 @@ class Design:
         return np.asarray(np.linalg.norm(beyond, axis=1) < 1e-6 * np.linalg.norm(scaled, axis=1))
 
     def jackknife(
-        self, model: Model, rows: Integers, contrasts: Floats, clusters: Integers
+        self, outcomes: Iterable[Floats], contrasts: Floats, clusters: Integers
     ) -> Estimates:
         """Estimate the contrasts and their errors. `clusters` number the rows from 0.
 
-        Without cluster g, the coefficients move by (X'X - Xg'Xg)^-1 Xg' times its residuals.
+        `outcomes` are blocks of columns, which it overwrites. Without cluster g,
+        the coefficients move by (X'X - Xg'Xg)^-1 Xg' times its residuals.
         """
         basis, n_clusters = self._basis, int(clusters.max()) + 1
         contrasts = contrasts / self._scales @ self._directions.T / self._sizes
         weights, _, is_lost = influence = self._influence(contrasts, clusters)
-        values, errors = np.empty((2, len(contrasts), model.n_topics))
-        found = Estimates(values, errors, self._freedom(influence, clusters))
-        moves = _Moves(weights, clusters, n_clusters)
-        for topics, shares in shares_in_blocks(model, rows):
+        moves, values, errors = _Moves(weights, clusters, n_clusters), [], []
+        for block in outcomes:
             if self._roots is not None:
-                shares *= self._roots
-            coefficients = basis.T @ shares
-            found.values[:, topics] = contrasts @ coefficients
-            shares -= basis @ coefficients
-            found.errors[:, topics] = np.sqrt((n_clusters - 1) * moves.variances(shares))
+                block *= self._roots
+            coefficients = basis.T @ block
+            values.append(contrasts @ coefficients)
+            block -= basis @ coefficients
+            errors.append(np.sqrt((n_clusters - 1) * moves.variances(block)))
+        found = Estimates(np.hstack(values), np.hstack(errors), self._freedom(influence, clusters))
         found.errors[is_lost] = found.freedom[is_lost] = np.nan
         return found
+
+    def unit_errors(self, contrasts: Floats) -> Floats:
+        """Return the contrasts' standard errors if rows are independent, with a variance of 1."""
+        parts = self._basis @ (contrasts / self._scales @ self._directions.T / self._sizes).T
+        return np.asarray(
+            np.linalg.norm(parts if self._roots is None else parts * self._roots, axis=0)
+        )
 
     def _influence(self, contrasts: Floats, clusters: Integers) -> _Influence:
         weights, is_lost = np.empty((len(clusters), len(contrasts))), np.zeros(len(contrasts), bool)

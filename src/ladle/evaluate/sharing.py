@@ -7,6 +7,7 @@ from ladle.evaluate.coherence import N_WORDS, coherence
 from ladle.evaluate.topics import top_words
 from ladle.evaluate.verdict_evidence import checks_of
 from ladle.model import Model
+from ladle.model.code_totals import CodeTotals
 from ladle.model.history import History, Stage
 from ladle.runtime.progress import activity
 
@@ -35,7 +36,7 @@ def shareable_history(model: Model) -> History:
 
 
 @activity("Measuring the topics")
-def without_documents(model: Model) -> Model:
+def without_documents(model: Model, code_totals: CodeTotals | None) -> Model:
     return replace(
         model,
         documents=None,
@@ -45,4 +46,6 @@ def without_documents(model: Model) -> Model:
         checks=checks_of(model),
         withholds_documents=False,
         history=shareable_history(model),
+        coding=None,
+        code_totals=code_totals,
     )

@@ -13,7 +13,7 @@ from ladle.locales import NOTHING, Message, say, verbatim
 
 # A share is shown as a percentage, an estimate with three significant digits, and a topic's number
 # as a link on a page.
-Kind = Literal["plain", "share", "estimate", "topic", "reliability"]
+Kind = Literal["plain", "count", "share", "estimate", "topic", "reliability"]
 
 
 class Column(NamedTuple):
@@ -32,6 +32,8 @@ class Column(NamedTuple):
             return ""
         if self.kind == "reliability":
             return say("{figure} {level}", figure=as_figure(value), level=LEVELS[level_of(value)])
+        if self.kind == "count":
+            return f"{round(value):,}"
         if not isinstance(value, float):
             return value if isinstance(value, str) else str(value)
         usual = ".1f" if abs(value) >= 100 else ".3f"
@@ -71,6 +73,9 @@ class Table(NamedTuple):
         values = (pd.Series(cells, dtype=object).tolist() for cells in self.columns.values())
         for row in zip(*values, strict=True):
             yield [column.shown(value) for column, value in zip(self.columns, row, strict=True)]
+
+    def headings(self) -> dict[str, Message]:
+        return {column.name: column.heading for column in self.columns}
 
     def meanings(self) -> list[Message]:
         return [

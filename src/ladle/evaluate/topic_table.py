@@ -44,6 +44,8 @@ def topic_table(
         columns.TOPIC: lambda: range(model.n_topics),
         columns.NAME: lambda: names(model),
         columns.SHARE: model.shares,
+        columns.SHARE_UNLESS_CODE: lambda: _shares_beside_names(model),
+        columns.N_LED: lambda: _n_led(model),
         columns.WORDS: words.tolist,
         columns.WEIGHTED_WORDS: lambda: list(map(_weighted, words, model.probabilities(top))),
         columns.NPMI: lambda: coherence("npmi"),
@@ -58,6 +60,27 @@ def topic_table(
     }
     notes = source_of_reliability(model) if columns.RELIABILITY in chosen else NOTHING
     return Table(say("Topics"), {column: measures[column]() for column in chosen}, notes)
+
+
+def sizes_of(model: Model) -> tuple[Column, ...]:
+    """Return the columns that tell a reader how large each topic is."""
+    if not model.has_codes:
+        return (
+            (columns.SHARE, columns.N_LED) if model.documents or model.checks else (columns.SHARE,)
+        )
+    return (columns.SHARE_UNLESS_CODE if model.topics_named_as_codes() else columns.SHARE,)
+
+
+def _shares_beside_names(model: Model) -> Floats:
+    shares = model.shares().copy()
+    shares[model.topics_named_as_codes()] = np.nan
+    return shares
+
+
+def _n_led(model: Model) -> Sequence[int]:
+    if model.checks and model.documents is None:
+        return model.checks.n_led
+    return list(np.bincount(model.top_topics[model.is_placed], minlength=model.n_topics).tolist())
 
 
 def nearest(model: Model) -> tuple[NDArray[np.int64], Floats]:

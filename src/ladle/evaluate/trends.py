@@ -15,7 +15,7 @@ from ladle.evaluate.comparisons import Comparison
 from ladle.evaluate.effects import FEWEST_CLUSTERS, effects
 from ladle.evaluate.findings import is_clear
 from ladle.evaluate.groups import Groups
-from ladle.evaluate.regression import Design, curve
+from ladle.evaluate.regression import Design, curve, shares_in_blocks
 from ladle.locales import NOTHING, Message, listed, say
 from ladle.model import Model
 from ladle.options.groups import Question
@@ -54,7 +54,8 @@ def trends(model: Model, by: Variable, comparison: Comparison) -> list[Trend]:
         spline = curve(values, max(1, len(distinct) // 5))
         points = np.linspace(values.min(), values.max(), _N_POINTS)
         design = Design(spline(values), None if weights is None else weights[rows])
-        mean, errors, freedom = design.jackknife(model, rows, spline(points), codes)
+        blocks = (shares for _, shares in shares_in_blocks(model, rows))
+        mean, errors, freedom = design.jackknife(blocks, spline(points), codes)
         margin = stdtrit(freedom, 0.975)[:, None] * errors
         found.append(
             Trend(str(label), points, *np.clip([mean, mean - margin, mean + margin], 0, 1))

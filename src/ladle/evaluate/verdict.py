@@ -130,15 +130,15 @@ def _advice(model: Model) -> Message:
 
 def _against_codes(codes: CodesFound) -> Finding:
     said = say(
-        "With their codes hidden, {accuracy:.0%} of the {n:,} coded documents get one of their own "
-        "(kappa {kappa:.2f}).",
+        "With their codes hidden, {accuracy:.0%} of the {n:,} coded documents get the topic of "
+        "one of their own (kappa {kappa:.2f}).",
         accuracy=codes.accuracy,
         n=codes.n_documents,
         kappa=codes.kappa,
     )
     if codes.kappa >= _LEAST_KAPPA:
         return Finding("sound", said)
-    too_few = say("That is too few to rely on the suggested codes.")
+    too_few = say("That is too few to take these topics for the codes.")
     return Finding("doubtful", together([said, too_few]), needs_advice=True)
 
 

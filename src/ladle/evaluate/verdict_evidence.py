@@ -33,7 +33,7 @@ def _measured(model: Model) -> Checks:
         # Their prior was learned from both halves, so the first figure is too high on junk.
         evidence = held_out.check_vectors(text, documents.features.vectors, random)
     rows = np.flatnonzero(model.is_placed)
-    top_topics = np.concatenate([mixes.argmax(axis=1) for _, mixes in model.mixes_in_pieces()])
+    top_topics = model.top_topics
     is_repeated = (text.repeated_shares >= _MOSTLY_REPEATED) & (text.n_sampled >= _LEAST_JUDGED)
     # A run that was stopped in the search has no topics to find the codes with.
     agreed = None if model.run.is_searching else model.cached(with_own_codes)

@@ -23,6 +23,11 @@ _FLAGS = {
     "random_state": "--seed",
     "start": "--from",
     "topic_word_prior": "--eta",
+    # Methods that a message names, with their commands.
+    "add_codes()": "ladle codes",
+    "count()": "ladle count",
+    "resume()": "ladle resume",
+    "sample()": "ladle sample",
 }
 # The flags that stand for an option with one particular value.
 _SWITCHES = {

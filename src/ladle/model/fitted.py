@@ -1,9 +1,9 @@
 """A fitted model as plain data: all that is needed to read it, use it, save it or go on from it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,9 +18,11 @@ from ladle.core.tallies import Floats
 from ladle.corpus import Corpus
 from ladle.corpus.adding import Pruning
 from ladle.corpus.alignment import Aligner
+from ladle.corpus.coding import Coding, key_of
 from ladle.corpus.corpus import word_index
 from ladle.errors import LadleError, whole_number
 from ladle.locales import say
+from ladle.model.code_totals import CodeTotals
 from ladle.model.history import NO_HISTORY, History
 from ladle.model.run import Run, Settings
 from ladle.options.fitting import FitOptions, sampling_values
@@ -50,6 +52,11 @@ class Subtopics:
     held: NDArray[np.int32] | None = None
 
 
+class Inferred(NamedTuple):
+    mixes: NDArray[np.float32]  # documents x topics
+    assignments: NDArray[np.uint16]  # a topic for each token
+
+
 @dataclass(frozen=True)
 class Documents:
     corpus: Corpus
@@ -57,6 +64,7 @@ class Documents:
     sums: NDArray[Any]  # documents x topics
     subtopics: Subtopics | None = None
     features: Features | None = None  # if the model has a prior for each document
+    cross_fitted: Inferred | None = None  # if it was stored; see evaluate/cross_fitting.py
 
 
 @dataclass(frozen=True)
@@ -103,6 +111,8 @@ class Model:
     keywords: Keywords = NO_KEYWORDS
     history: History = NO_HISTORY
     prior: DocumentPrior | None = None  # if there is one, it takes the place of `alpha`
+    coding: Coding | None = None  # only with the documents
+    code_totals: CodeTotals | None = None  # only without them
 
     @property
     def n_topics(self) -> int:
@@ -144,11 +154,50 @@ class Model:
         return {}
 
     def cached(self, compute: Callable[["Model"], Result]) -> Result:
-        """Return `compute(self)`, computed only once. The result is neither saved nor copied."""
+        """Return `compute(self)`, computed only once, and not saved. It must not read `coding`."""
         if compute not in self._cache:
             self._cache[compute] = compute(self)
         result: Result = self._cache[compute]
         return result
+
+    def with_coding(self, coding: Coding | None) -> "Model":
+        """Return it with other codes, and with all that was computed without them."""
+        model = replace(self, coding=coding)
+        kept = vars(self) | {"_cache": self._cache, "_cache_of_codes": {}}
+        vars(model).update(kept, coding=coding)
+        return model
+
+    @cached_property
+    def _cache_of_codes(self) -> dict[Callable[..., Any], Any]:
+        return {}
+
+    def cached_with_codes(self, compute: Callable[["Model"], Result]) -> Result:
+        """Do as `cached` does, for a result that depends on `coding`."""
+        if compute not in self._cache_of_codes:
+            self._cache_of_codes[compute] = compute(self)
+        result: Result = self._cache_of_codes[compute]
+        return result
+
+    @property
+    def has_codes(self) -> bool:
+        """Whether people have coded any text."""
+        return bool(self.code_totals or (self.coding and len(self.coding.rows)))
+
+    def code_names(self) -> list[str]:
+        """Return the codes' names. One that the fit made a topic follows that topic's name."""
+        if self.code_totals:
+            return [code.name for code in self.code_totals.codes]
+        names = self.coding.names if self.coding else []
+        for topic, code in enumerate(self.sources.codes):
+            name = self.names.get(topic, code)
+            if code in names and key_of(name) not in map(key_of, names):
+                names[names.index(code)] = name
+        return names
+
+    def topics_named_as_codes(self) -> list[int]:
+        """Return the topics whose share of the words could be taken for a code's count."""
+        codes = set(map(key_of, self.code_names() if self.has_codes else ()))
+        return sorted(topic for topic, name in self.names.items() if key_of(name) in codes)
 
     @cached_property
     def masses(self) -> Floats:
@@ -245,8 +294,13 @@ class Model:
         """Which training documents have a mix of their own. Every comparison counts just these."""
         return ~self.is_blank(self.require_documents().corpus, slice(None))
 
+    @cached_property
+    def top_topics(self) -> NDArray[np.int64]:
+        """The largest topic in each training document's mix, even if that is blank."""
+        return np.concatenate([mixes.argmax(axis=1) for _, mixes in self.mixes_in_pieces()])
+
     def labelled_topics(self) -> list[int]:
-        """Return the topics that codes or keywords define, which can be suggested."""
+        """Return the topics that codes or keywords define."""
         return sorted({*range(len(self.sources.codes)), *self.keywords.by_topic})
 
     def mixes(self, rows: slice | NDArray[np.int64] = slice(None)) -> Floats:

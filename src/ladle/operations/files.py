@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ladle.corpus.joining import joined as with_table
+from ladle.counting.counts import totals_of
 from ladle.errors import LadleError, warn
+from ladle.evaluate.cross_fitting import with_cross_fit
 from ladle.evaluate.naming import placed_names
 from ladle.evaluate.sharing import without_documents
 from ladle.locales import Message
@@ -38,7 +40,8 @@ def model_of(given: object, purpose: Message) -> Model:
 
 
 def save(model: Model, path: str | os.PathLike[str], documents: bool = True) -> None:
-    model_file.save(model if documents else without_documents(model), path)
+    kept = with_cross_fit(model) if documents else without_documents(model, totals_of(model))
+    model_file.save(kept, path)
 
 
 def with_names(model: Model, names: Mapping[int, str] | str | os.PathLike[str]) -> Model:

@@ -1,15 +1,20 @@
 """Fits, resumes and refines models. Each checks its arguments before any long work."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from ladle.corpus.coding import NO, UNJUDGED
 from ladle.corpus.copies import are_new
 from ladle.corpus.corpus import Corpus
+from ladle.counting.carrying import carried
+from ladle.counting.features import is_written
+from ladle.counting.randomness import with_claim
 from ladle.errors import LadleError, LadleWarning, warn
 from ladle.evaluate import matching
 from ladle.evaluate.topics import names
@@ -26,7 +31,7 @@ from ladle.training.freezing import check_freezing, with_frozen
 from ladle.training.loop import Training
 from ladle.training.refining import refined
 from ladle.training.resuming import check_changes, continued, with_changes
-from ladle.training.side_input import SideInput, added_features
+from ladle.training.side_input import SideInput, added_codes, new_features
 from ladle.training.starting import Recipe, StartingPoint, check_earlier, from_earlier
 
 
@@ -70,8 +75,13 @@ class Fit:
         vectors: Any = None,
         labels: Any = None,
         covariates: Any = None,
+        at_random: bool = False,
     ) -> None:
-        self._start = start
+        if at_random and labels is None:
+            raise LadleError(
+                "{option[at_random]} is said of coded rows. Give {option[labels]} too."
+            )
+        self._start, self._at_random = start, at_random
         self._earlier = None if start is None else model_of(start, option("start"))
         if n_topics is None:
             if self._earlier is None:
@@ -84,9 +94,28 @@ class Fit:
         is_model = is_model_file or isinstance(vectors, Model)
         table = model_of(vectors, option("vectors")) if is_model else vectors
         self._side = SideInput(encoder, table, labels, covariates, path=vectors)
+        self._related = [self._earlier, table if is_model else None]
 
-    def run(self, corpus: Corpus, trainer: Trainer, named_columns: bool = False) -> Model:
-        fresh = self.recipe.start(corpus, named_columns, self._side)
+    def run(
+        self,
+        corpus: Corpus,
+        trainer: Trainer,
+        named_columns: bool = False,
+        replaced: Model | None = None,
+    ) -> Model:
+        """Fit the corpus. People's work on related models, and on the `replaced` one, is kept."""
+        coding = self._side.coding(corpus)
+        if coding and self._at_random:
+            coding = with_claim(coding, corpus, is_written(corpus), np.empty(0, np.int64))
+        for model in replaced, *self._related:
+            if (
+                model
+                and model.coding
+                and model.coding.is_edited
+                and (kept := carried(model, corpus))
+            ):
+                coding = kept.updated(coding) if coding else kept
+        fresh = replace(self.recipe.start(corpus, named_columns, self._side), coding=coding)
         if self._earlier is None:
             return trainer.run(fresh)
         model = trainer.run(from_earlier(fresh, self._earlier, self._start, trainer.n_jobs))
@@ -135,9 +164,15 @@ def resume(
         return model
     recipe = Recipe(model.n_topics, FitOptions(**{name: changes[name] for name in taken}))
     if added is not None:
-        features = added_features(
-            model.sources, added, add.encoder, add.vectors, add.labels, add.covariates
-        )
+        codes = added_codes(model.sources, added, add.labels)
+        table = codes.table(model.sources.codes) if codes else None
+        features = new_features(model.sources, added, add.encoder, add.vectors, add.covariates)
+        features = features if table is None else features._replace(codes=table)
+        if codes and model.coding:
+            new = codes.coding(len(old) + np.arange(len(added)))
+            model = model.with_coding(
+                model.coding.updated(new, UNJUDGED if codes.are_ticks else NO)
+            )
     start = with_changes(continued(model, n_sweeps, added, trainer.n_jobs, features), recipe, taken)
     if add.freeze:
         result = trainer.model = with_frozen(model, start, trainer.n_jobs)

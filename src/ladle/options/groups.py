@@ -10,7 +10,7 @@ from ladle.options import described
 class Question:
     """A column is given by its name in the metadata, or as a value for each document."""
 
-    by: Any = described(None, "The column to compare by: categories, dates or numbers.")
+    by: Any = described(None, "The column of the groups: categories, dates or numbers.")
     controls: Any = described((), "Columns to hold equal, as year,region.", list[str])
     cluster: Any = described(
         "auto", "A column of units that are independent, such as authors; or none."
@@ -24,3 +24,4 @@ class Question:
     dayfirst: bool | None = described(None, "For dates such as 03/04/2021.", bool)
     weights: Any = described(None, "A column of survey weights.")
     interaction: Any = described(None, "A second column, on which the effect may depend.")
+    per: Any = described(None, "A column of respondents, to count those in place of texts.")

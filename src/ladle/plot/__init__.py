@@ -8,12 +8,13 @@ from ladle.errors import missing_extra
 
 try:
     from ladle.plot.figures import effects, prevalence, top_words, trace, trends, word_cloud
-    from ladle.plot.paper import choice, evolution, heat_map, intensity
+    from ladle.plot.paper import choice, counts, evolution, heat_map, intensity
 except ImportError:
     raise ImportError(str(missing_extra("plot"))) from None
 
 __all__ = [
     "choice",
+    "counts",
     "effects",
     "evolution",
     "heat_map",

@@ -232,7 +232,7 @@ def trends(
 def effects(
     found: LDA | pd.DataFrame, by: Any = None, *, language: str | None = None, **options: Any
 ) -> Figure:
-    """Draw a dot and a 95% interval for each topic; filled where q is below 0.05.
+    """Draw a dot and a 95% interval for each topic or code; filled where q is below 0.05.
 
     Takes rows of the table from `LDA.effects`, or a model and that method's arguments.
 
@@ -241,6 +241,8 @@ def effects(
     >>> figure = ladle.plot.effects(lda.effects("theme"))
     """
     table = found if isinstance(found, pd.DataFrame) else found.effects(by, **options)
+    if is_of_codes := "topic" not in table:
+        table = table.assign(topic=pd.factorize(table["code"])[0])
     terms, reference = table["term"].unique(), table.attrs.get("reference")
     n_topics = table["topic"].nunique()
     spoken = checked_language(language or table.attrs.get("language", "en"))
@@ -274,8 +276,10 @@ def effects(
             zorder=3,
         )
         is_leftmost = number % n_columns == 0
-        labels = [f"{k}  {short(name)}" if is_leftmost else "" for k, name in titles.items()]
-        axes.set_yticks(range(n_topics), labels)
+        labels = [
+            short(name) if is_of_codes else f"{k}  {short(name)}" for k, name in titles.items()
+        ]
+        axes.set_yticks(range(n_topics), labels if is_leftmost else [""] * n_topics)
         axes.set_ylim(-0.7, n_topics - 0.3)
         title = short(term)
         if reference is not None:

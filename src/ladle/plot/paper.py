@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
 from matplotlib.figure import Figure
 
 from ladle.drawing.finishing import BLUE, MOST_GROUPS, finished
-from ladle.drawing.paper import COLUMN, TEXT_SIZE, cells_of, lines_of, sankey_of
+from ladle.drawing.paper import COLUMN, TEXT_SIZE, bars_of, cells_of, lines_of, sankey_of
 from ladle.errors import LadleError
 from ladle.estimator import LDA
 from ladle.evaluate.comparisons import Comparison, comparison_for
@@ -25,6 +26,17 @@ _MEASURES = {
     "exclusivity": say("Exclusivity (higher is better)"),
     "recurrence": say("Topics that recur (higher is better)"),
 }
+
+
+def counts(table: pd.DataFrame, *, language: str | None = None) -> Figure:
+    """Draw rows of the table from `LDA.count`, as bars with 95% intervals, for up to 60 codes.
+
+    Examples
+    --------
+    >>> figure = ladle.plot.counts(lda.count("theme"))
+    """
+    spoken = checked_language(language or table.attrs.get("language", "en"))
+    return bars_of(table, spoken, table.attrs.get("per"))
 
 
 def choice(evidence: Choice, measure: str | None = None, *, language: str | None = None) -> Figure:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ladle.core.document_prior import Sources
 from ladle.locales import Message, listed, option, say, together
 from ladle.locales.spelling import quoted
-from ladle.model import Run
+from ladle.model import Model, Run
 from ladle.model.history import History, Refinement, Stage
 from ladle.options import options_of
 from ladle.options.fitting import DEFAULTS, OPTIONS
@@ -19,6 +19,7 @@ _STAND_INS = {
     "MORE": say("a file of the added documents"),
     "KEYWORDS": say("a file of the keywords above"),
     "VECTORS": say("an .npy file of those documents' vectors"),
+    "CODED": say("this model's own file, which holds the codes and the sample"),
     "EARLIER": say("the model that it started from"),
 }
 
@@ -32,15 +33,18 @@ class _BeyondCommandsError(Exception):
     """Its argument is a `Message` of the reason."""
 
 
-def repeating(history: History, run: Run, sources: Sources) -> Repeat:
+def repeating(model: Model, history: History) -> Repeat:
+    sources = model.sources
     try:
-        commands = list(_commands(history, run, sources))
+        commands = list(_commands(history, model.run, sources))
     except _BeyondCommandsError as error:
         (why,) = error.args
         return Repeat(
             [],
             say("No command repeats this fit, since {why}.", why=why),
         )
+    if model.coding and model.coding.is_edited:
+        commands.append(["ladle", "codes", f"{last_folder(history)}/model.ladle", "CODED"])
     versions = list(dict.fromkeys(stage.version for stage in history.stages))
     typed = {word for command in commands for word in command}
     promise = say(
@@ -122,7 +126,7 @@ def _commands(history: History, run: Run, sources: Sources) -> Iterator[list[str
         and not first.options.get("tokenizer")
         and first.parameters.get("topic_word_prior") != "vector"
         and not any(stage.parameters for stage in later)
-        and (sources.label_column or not sources.codes)
+        and (sources.label_columns or not sources.codes)
         and sources.names_its_covariates,
         say("it took words, code or settings that only Python can give"),
     )
@@ -179,8 +183,8 @@ def _side_input(stage: Stage, sources: Sources) -> Iterator[str]:
         yield from _flag("--vectors", stage.files.get("vectors", "VECTORS"))
     elif sources.encoder:
         yield from _flag("--encoder", "auto" if sources.encoder == AUTO else sources.encoder.name)
-    if sources.label_column:
-        yield from _flag("--labels", sources.label_column)
+    for column in sources.label_columns:
+        yield from _flag("--labels", column)
     for covariate in sources.covariates:
         yield from _flag("--covariates", covariate.name)
 

@@ -6,30 +6,34 @@ from typing import Any
 import numpy as np
 
 from ladle.core.tallies import Floats
+from ladle.corpus.variables import column_of
 from ladle.errors import warn
 from ladle.evaluate import columns, topic_similarity, verdict
 from ladle.evaluate.reliability import as_figure, level_of
 from ladle.evaluate.sharing import shareable_history, shareable_summary, summary_of
-from ladle.evaluate.topic_table import nearest, topic_table
-from ladle.locales import Language, together
+from ladle.evaluate.topic_table import nearest, sizes_of, topic_table
+from ladle.locales import Language, option, together
 from ladle.model import Model
 from ladle.options.groups import Question
-from ladle.report import coding, commands, group_words, groups, methods, prose, words
+from ladle.report import commands, group_words, groups, methods, prose, words
 from ladle.report.privacy import Disclosure
 
-_SHOWN = columns.NAME, columns.SHARE, columns.NPMI, columns.RELIABILITY, columns.CAUTIONS
+_SHOWN = columns.NAME, columns.NPMI, columns.RELIABILITY, columns.CAUTIONS
 _MOST_MAPPED = 500  # topics; more would cover one another
 
 
 def of_topics(model: Model) -> dict[str, Any]:
     """Gather what every view needs: the topics, and the verdict on them."""
-    table, keywords = topic_table(model, _SHOWN), model.keyword_lists()
+    table, keywords = topic_table(model, (*sizes_of(model), *_SHOWN)), model.keyword_lists()
+    shares = model.shares().tolist()
     others, alike = model.cached(nearest)
     topics = [
         {
             "name": row["name"],
             "isNamed": topic in model.names,
-            "share": row["share"],
+            "share": shares[topic],
+            "isCode": bool(np.isnan(row["share"])),
+            "led": row.get(columns.N_LED.name),
             "coherence": row["npmi"],
             "reliability": None if np.isnan(row["reliability"]) else row["reliability"],
             "figure": as_figure(row["reliability"]),
@@ -68,7 +72,7 @@ def contents(
     history = model.history if documents else shareable_history(model)
     paragraph, repeat = (
         methods.paragraph(model, history, summary),
-        commands.repeating(history, model.run, model.sources),
+        commands.repeating(model, history),
     )
     is_mapped = 1 < model.n_topics <= _MOST_MAPPED
     data: dict[str, Any] = of_topics(model) | {
@@ -81,7 +85,6 @@ def contents(
         "wordings": [],
         "trend": None,
         "documents": None,
-        "coding": coding.contents(model, asked) if asked else None,
         "reading": prose.reading(summary),
         "notes": [],
         "trace": [[sweep, value / max(1, summary["tokens"])] for sweep, value in model.run.trace],
@@ -94,12 +97,17 @@ def contents(
         "commandNote": repeat.note,
     }
     # Asked for by name, differences are shown even without the documents.
-    if documents or question.by is not None:
+    # Topics that bear the names of codes are not compared, since the codes themselves are.
+    if (documents or question.by is not None) and not model.topics_named_as_codes():
         compared, shown = groups.contents(model, question, asked and asked.asked, n_jobs)
         worded, notes = group_words.contents(model, shown)
         data |= compared | worded | {"notes": compared["notes"] + notes}
-    if not documents and data["differences"] and data["differences"][0]["reference"] is not None:
-        data["listedColumn"] = column = data["differences"][0]["by"]
+    lists_values = model.has_codes or any(
+        each["reference"] is not None for each in data["differences"]
+    )
+    if not documents and question.by is not None and lists_values:
+        column = column_of(model.require_documents().corpus, question.by, option("by")).name
+        data["listedColumn"] = column
         warn(
             "This report leaves out the documents, but it lists every value of {column!r}. If "
             "those are private, don't compare by that column.",

@@ -9,6 +9,7 @@ from ladle.errors import LadleError
 from ladle.evaluate.language import checked_language, language_of
 from ladle.evaluate.topics import names
 from ladle.model import Model
+from ladle.operations.inference import Reader
 from ladle.report import evolution, workbook
 from ladle.runtime.progress import activity
 from ladle.storage import mallet, tables
@@ -74,7 +75,7 @@ def export(model: Model, path: Path, to: object, language: str | None, show: Any
         else:
             tables.write_topic_word(files[0], model)
             for file in files[1:]:
-                tables.write_documents(file, model, names(model))
+                tables.write_documents(file, model, Reader(model).own_parts(), names(model))
     return Exported(files, [])
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ladle.counting import wording
+from ladle.counting.counts import design_of
 from ladle.errors import decimal
 from ladle.evaluate.reliability import source_of_reliability
 from ladle.locales import NOTHING, Message, joined, listed, say, together
@@ -37,6 +39,10 @@ _JOINING = {
     "searched": say(", which were then combined"),
 }
 _REFERENCES = {
+    "Angelopoulos et al., 2023": (
+        "Angelopoulos, A. N., Bates, S., Fannjiang, C., Jordan, M. I., & Zrnic, T. (2023). "
+        "Prediction-powered inference. Science, 382(6671), 669–674."
+    ),
     "Blei et al., 2003": (
         "Blei, D. M., Ng, A. Y., & Jordan, M. I. (2003). Latent Dirichlet allocation. Journal of "
         "Machine Learning Research, 3, 993–1022."
@@ -60,8 +66,16 @@ _REFERENCES = {
         "interpretable text mining. Proceedings of KDD, 457–465."
     ),
     "Reimers & Gurevych, 2019": (
-        "Reimers, N., & Gurevych, I. (2019). Message-BERT: Message embeddings using Siamese "
+        "Reimers, N., & Gurevych, I. (2019). Sentence-BERT: Sentence embeddings using Siamese "
         "BERT-networks. Proceedings of EMNLP-IJCNLP, 3982–3992."
+    ),
+    "Särndal et al., 1992": (
+        "Särndal, C.-E., Swensson, B., & Wretman, J. (1992). Model assisted survey sampling. "
+        "Springer."
+    ),
+    "Wilson, 1927": (
+        "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical "
+        "inference. Journal of the American Statistical Association, 22(158), 209–212."
     ),
     "Yan et al., 2009": (
         "Yan, F., Xu, N., & Qi, Y. (2009). Parallel inference for latent Dirichlet allocation on "
@@ -92,7 +106,12 @@ def paragraph(model: Model, history: History, summary: Mapping[str, Any]) -> Mes
         said.append(_sampled_on(stage, end - stage.first_sweep, was_stopped))
         if stage.trust not in (None, before.trust) and not stage.frozen_sweeps and is_learned:
             said.append(_shrinking(stage.trust))
-    return together([*said, *_estimates(model)])
+    said += _estimates(model)
+    if model.has_codes:
+        said += wording.methods(
+            design_of(model), len(model.code_names()), model.sources.has_vectors
+        )
+    return together(said)
 
 
 def references(cited_in: Message) -> list[str]:

@@ -5,13 +5,13 @@ from typing import Any
 
 from ladle.errors import LadleError
 from ladle.evaluate import columns
-from ladle.evaluate.further_tables import further_tables
 from ladle.evaluate.language import language_of
 from ladle.model import Model
 from ladle.options.groups import Question
+from ladle.report import codes, groups, pages, privacy
 from ladle.report import documents as held
-from ladle.report import pages, privacy
 from ladle.report.contents import contents
+from ladle.report.further_tables import further_tables
 from ladle.report.memory_use import require_room
 from ladle.runtime.progress import activity
 from ladle.runtime.threads import allowed_jobs
@@ -61,14 +61,22 @@ def write(
     data = contents(model, asked, question, allowed_jobs(), spoken)
     script, rows = pages.scripts("report", _SCRIPTS), b"[]"
     data["phrases"] = pages.phrases_in(script, spoken)
+    tables = further_tables(model) if documents else []
+    counted: dict[str, Any] = {"totals": codes.totals(model) if model.has_codes else None}
+    compared: list[str] = []
+    if model.has_codes and model.documents:
+        offered, notes = groups.chosen(model, cluster, asked.asked) if asked else ([], [])
+        compared = [each.groups.name for each in offered]
+        counted["breakdowns"] = codes.breakdowns(model, [each.groups for each in offered], question)
+        tables += codes.texts_to_read(model, asked) if asked else []
+        data["notes"] = list(dict.fromkeys([*data["notes"], *notes]))
     if asked and model.documents:
-        compared = [each["name"] for each in data["groupings"]]
+        compared += [each["name"] for each in data["groupings"]]
         compared += [each["by"] for each in data["differences"]]
         shown = privacy.with_usual_columns(asked, model.documents.corpus, compared)
         room = _PAGE_BYTES - len(pages.packed(data).encode(errors="replace"))
         data["documents"], rows = held.contents(model, shown, max(_LEAST_FOR_DOCUMENTS, room))
-    values = {"data": data, "packed": pages.packed(data), "columns": columns}
-    tables = further_tables(model) if documents else []
+    values = {"data": data, "packed": pages.packed(data), "columns": columns} | counted
     html = pages.rendered("report/page.html", spoken, script, tables=tables, **values)
     before, _, after = html.partition(_PLACE_OF_ROWS)
     with replacing(path) as file:

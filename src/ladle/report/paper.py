@@ -7,14 +7,15 @@ from typing import Any
 
 from ladle.errors import LadleError, missing_extra
 from ladle.evaluate import columns, verdict
-from ladle.evaluate.further_tables import further_tables
 from ladle.evaluate.sharing import summary_of
 from ladle.evaluate.tables import Table
-from ladle.evaluate.topic_table import topic_table
+from ladle.evaluate.topic_table import sizes_of, topic_table
 from ladle.evaluate.topics import names, rows_to_quote
 from ladle.locales import Language, Message, say, together
 from ladle.model import Model
-from ladle.report import evolution, groups, methods, privacy
+from ladle.options.groups import Question
+from ladle.report import codes, evolution, groups, methods, privacy
+from ladle.report.further_tables import further_tables
 from ladle.report.privacy import Disclosure
 from ladle.report.word_file import WordFile
 from ladle.studies.evolution import Timeline
@@ -23,15 +24,9 @@ from ladle.text.cells import cell_text
 _MOST_TOPICS = 500  # Word grows slow with a longer table
 _N_QUOTED = 2  # documents for each topic
 _MOST_GROUPINGS = 3  # columns whose shares are drawn
+_GROUPS_ACROSS = 5  # in a table that fits a page
 _NUMBER_WIDTH = 16  # characters, enough for the longest word of a heading
 _MOST_WIDTH = 60  # characters, so that the words leave room for the numbers
-_OF_TOPICS = (
-    columns.TOPIC,
-    columns.NAME,
-    columns.SHARE,
-    columns.RELIABILITY,
-    columns.WEIGHTED_WORDS,
-)
 
 
 def _figures() -> ModuleType:
@@ -48,15 +43,27 @@ def write(model: Model, path: Path, language: Language, show: Any) -> None:
             "A Word file takes up to {most_topics} topics. Export to xlsx instead.",
             most_topics=_MOST_TOPICS,
         )
-    file = WordFile(say("A model of {n} topics", n=model.n_topics), language)
+    title = (
+        say("How many said it")
+        if model.has_codes
+        else say("A model of {n} topics", n=model.n_topics)
+    )
+    file, asked = (
+        WordFile(title, language),
+        privacy.asked_for(model, show) if model.documents or show else None,
+    )
+    if model.has_codes:
+        _counts(file, model, asked, language)
+        file.heading(say("Topics"))
     file.paragraph(verdict.judged(model).described())
-    file.heading(say("Topics"))
+    if not model.has_codes:
+        file.heading(say("Topics"))
     _topic_table(file, model, say("Topics, with their likeliest words and probabilities"))
-    if model.documents is not None or show:
-        asked = privacy.asked_for(model, show)
+    if asked:
         for table in further_tables(model):
             _table(file, table)
-        _shares(file, model, asked, language)
+        if not model.topics_named_as_codes():
+            _shares(file, model, asked, language)
         _quotations(file, model, asked)
     _methods(file, methods.paragraph(model, model.history, summary_of(model)))
     file.save(path)
@@ -83,7 +90,14 @@ def _topics(side: Iterable[tuple[int, int, str]]) -> str:
 
 
 def _topic_table(file: WordFile, model: Model, caption: Message) -> None:
-    _table(file, topic_table(model, _OF_TOPICS).filled()._replace(title=caption))
+    shown = (
+        columns.TOPIC,
+        columns.NAME,
+        *sizes_of(model),
+        columns.RELIABILITY,
+        columns.WEIGHTED_WORDS,
+    )
+    _table(file, topic_table(model, shown).filled()._replace(title=caption))
 
 
 def _table(file: WordFile, table: Table) -> None:
@@ -91,6 +105,23 @@ def _table(file: WordFile, table: Table) -> None:
     rows: list[Sequence[str]] = [[column.heading for column in table.columns], *table.rows()]
     file.table(table.title, rows, [100 * width // sum(widths) for width in widths])
     file.paragraph(together([*table.meanings(), table.notes]), "Caption")
+
+
+def _counts(file: WordFile, model: Model, asked: Disclosure | None, language: Language) -> None:
+    totals = codes.totals(model)
+    _table(file, totals)
+    if "share" in (frame := totals.frame()):
+        caption = say("The share of texts that have each code")
+        file.figure(_figures().bars_of(frame, language), caption)
+    offered = (
+        [each.groups for each in groups.chosen(model, asked=asked.columns)[0]] if asked else []
+    )
+    for table, _ in codes.breakdowns(model, offered[:_MOST_GROUPINGS], Question()):
+        first, *rest = table.columns.items()
+        for start in range(0, len(rest), _GROUPS_ACROSS):
+            _table(
+                file, table._replace(columns=dict([first, *rest[start : start + _GROUPS_ACROSS]]))
+            )
 
 
 def _shares(file: WordFile, model: Model, asked: Disclosure, language: Language) -> None:
@@ -124,7 +155,7 @@ def _quotations(file: WordFile, model: Model, asked: Disclosure) -> None:
         for row, id, share in zip(rows, ids, shares, strict=True):
             cells = corpus.metadata[asked.columns].astype(object).iloc[row].dropna().map(cell_text)
             quoted = say(
-                "“{text}” (document {id}, share {share:.0%})",
+                "“{text}” (document {id}, {share:.0%} of its words)",
                 text=corpus.excerpts[row],
                 id=" · ".join([id, *(f"{name}: {cell}" for name, cell in cells.items() if cell)]),
                 share=share,

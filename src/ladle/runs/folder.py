@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ladle.errors import LadleError, warn
+from ladle.evaluate.cross_fitting import with_cross_fit
 from ladle.locales import NOTHING, Message, say, together
 from ladle.model.fitted import Model
 from ladle.readers.manifest import DOCUMENTS, MODEL, REPORT, RESULTS, TOPICS
@@ -40,7 +41,9 @@ class Folder:
         """Call `train`, which saves to `checkpoint`. Then write the results beside the model."""
         checkpoint = self.checkpoint
         try:
-            model = train()
+            trained = train()
+            if (model := with_cross_fit(trained)) is not trained:
+                checkpoint.save(model)
         except (KeyboardInterrupt, LadleError) as error:
             with uninterrupted():
                 if advice := self._rescue() or self._how_to_go_on():

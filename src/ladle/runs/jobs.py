@@ -7,16 +7,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from ladle.corpus import Corpus
 from ladle.corpus.vectors import as_table, check_rows
+from ladle.counting.carrying import keys_of, places_of
 from ladle.errors import LadleError, warn
 from ladle.locales import listed, say
 from ladle.model import Model
-from ladle.operations import files, training
+from ladle.operations import coding, files, training
 from ladle.operations.inference import Reader
 from ladle.operations.training import Addition, Fit, Trainer
 from ladle.report import exports
@@ -74,7 +75,27 @@ def train(
             # On a cluster, the model's rows for documents stay on disk.
             sizes = len(corpus), len(corpus.words), corpus.n_words, len(fit.recipe.alpha)
             require_room(*sizes, is_trained=trainer.client is not None)
-            return out.train(partial(fit.run, corpus, trainer))
+            replaced = _with_own_codes(out.path, corpus)
+            return out.train(partial(fit.run, corpus, trainer, replaced=replaced))
+
+
+def _with_own_codes(path: Path, corpus: Corpus) -> Model | None:
+    """Return the model that a fit is about to replace, if people have worked on its codes.
+
+    If the new corpus lacks any of the coded texts, the codes are first written to a file.
+    """
+    if not model_file.may_hold_codes(path):
+        return None
+    model = model_file.load(path, on_disk=True)
+    if not (model.coding and model.coding.is_edited):
+        return None
+    places = places_of(keys_of(model.require_documents().corpus), keys_of(corpus))
+    if (places[model.coding.rows] < 0).any():
+        files = (path.with_name(f"earlier-codes-{number}.csv") for number in count(1))
+        file = next(file for file in files if not file.exists())
+        coding.write_coded_texts(model, file)
+        warn("The earlier model's codes are kept in {file}.", file=file)
+    return model
 
 
 def resume(
@@ -128,18 +149,24 @@ def infer(
     n_jobs: int,
     force: bool,
     inputs: Sequence[Path],
+    each_part: Callable[[tables.Mixed], object] = id,
 ) -> tuple[Model, tables.Mixed]:
-    """Write the mixes of new documents. Returns the model, and the mixes of the first ones."""
+    """Write the mixes of new documents. Returns the model, and the mixes of the first ones.
+
+    `each_part` is shown all of them, a part at a time.
+    """
     tables.format_of(output)
     with claimed(output.parent, [output.name], force, inputs):
         reader = Reader(results.opened(path, on_disk=True), n_jobs)
         with activity("Inferring", "documents"):
-            first = next(parts := _mixed(reader, new, vectors))
+            first = next(parts := _mixed(reader, new, vectors, each_part))
             exports.write_mixes(reader.model, output, chain([first], parts))
     return reader.model, first
 
 
-def _mixed(reader: Reader, new: NewInput, vectors: Path | None) -> Iterator[tables.Mixed]:
+def _mixed(
+    reader: Reader, new: NewInput, vectors: Path | None, each_part: Callable[[tables.Mixed], object]
+) -> Iterator[tables.Mixed]:
     carried: list[str] | None = None
     late: set[str] = set()
     table, n_read = None if vectors is None else as_table(vectors), 0
@@ -150,7 +177,9 @@ def _mixed(reader: Reader, new: NewInput, vectors: Path | None) -> Iterator[tabl
         if table is not None and len(table) < n_read:
             continue  # the rest is only counted, for the message below
         own = None if table is None else table[first:n_read]
-        yield from tables.in_parts(corpus, reader.mixes(corpus, own))
+        for part in reader.parts(corpus, own):
+            each_part(part)
+            yield part
     if table is not None:
         check_rows(table, n_read)
     if late:

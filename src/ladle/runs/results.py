@@ -17,6 +17,7 @@ from ladle.locales import NOTHING, Message, listed, message_of, say, together
 from ladle.locales.spelling import quoted
 from ladle.model.fitted import Model
 from ladle.operations import files
+from ladle.operations.inference import Reader
 from ladle.readers.manifest import DOCUMENTS, MODEL, REPORT, RESULTS, TOPICS
 from ladle.report import page
 from ladle.report.options import ReportOptions
@@ -92,7 +93,7 @@ class Result(NamedTuple):
         elif self.kind == DOCUMENTS and model.documents is None:
             tables.rename_in_documents(self.place, model, names(model))
         elif self.kind == DOCUMENTS:
-            tables.write_documents(self.place, model, names(model))
+            tables.write_documents(self.place, model, Reader(model).own_parts(), names(model))
         elif self.report is None or model.documents is None:
             page.write(model, self.place)
         else:

@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from ladle.core.keywords import Keywords
 from ladle.core.priors import Alpha, Eta
 from ladle.corpus import Corpus
+from ladle.corpus.coding import MAX_CODES, Coding
 from ladle.corpus.corpus import word_index
 from ladle.model import Documents, Model, Run, Settings, Subtopics
+from ladle.model.fitted import Inferred
 from ladle.model.history import History, Refinement, Stage
 from ladle.model.schedule import is_on_schedule
 from ladle.options.fitting import MAX_REFITS, MAX_STARTS, MAX_TOPICS, check_seed
@@ -22,6 +24,7 @@ from ladle.readers.facts import Summary
 from ladle.readers.ingested import Ingested
 from ladle.readers.stored_texts import MOST_CHARACTERS, Block, Texts
 from ladle.runtime.memory import pieces
+from ladle.storage import coding_members
 from ladle.storage.migrations import Records
 from ladle.storage.records import (
     ArrayReader,
@@ -58,6 +61,7 @@ def members_of(model: Model) -> dict[str, Any]:
         "withholds_documents": model.withholds_documents,
         "keywords": model.keywords,
         "history": model.history,
+        "code_totals": model.code_totals,
     }
     members: dict[str, Any] = {
         "model.json": _plain(described),
@@ -80,7 +84,12 @@ def members_of(model: Model) -> dict[str, Any]:
         excerpts=excerpts,
         text_blocks=[(b.rows, b.characters, b.size, len(b.data)) for b in blocks],
         facts=corpus.facts,
+        has_cross_fit=model.documents.cross_fitted is not None,
     )
+    if model.coding:
+        members |= coding_members.members_of(model.coding)
+    if inferred := model.documents.cross_fitted:
+        members |= {f"cross_{name}.npy": table for name, table in inferred._asdict().items()}
     if subtopics := model.documents.subtopics:
         alpha = subtopics.alpha.values.tolist()
         record = {"owners": subtopics.owners, "alpha": alpha, "keywords": subtopics.keywords}
@@ -135,6 +144,7 @@ def model_from(records: Records, array: ArrayReader, tokenizer: Tokenizer | None
             tuple(Refinement(**asdict(done)) for done in history.refinements),
             history.columns,
         ),
+        code_totals=described.code_totals,
     )
     _check(model)
     if "prior.json" in records:
@@ -142,7 +152,8 @@ def model_from(records: Records, array: ArrayReader, tokenizer: Tokenizer | None
 
         model = replace(model, prior=prior_from(records["prior.json"], array, n_topics))
     if "documents.json" in records:
-        return replace(model, documents=_documents(records, array, model))
+        documents = _documents(records, array, model)
+        return replace(model, documents=documents, coding=_coding(records, array, model, documents))
     _require(model.summary and model.coherence, "the summary")
     return model
 
@@ -258,7 +269,30 @@ def _documents(records: Records, array: ArrayReader, model: Model) -> Documents:
 
     _require(model.prior.owners == (subtopics.owners if subtopics else ()), "the documents' prior")
     features = features_from(array, model.sources, len(corpus))
-    return Documents(corpus, assignments, sums, subtopics, features)
+    inferred = None
+    if rows.has_cross_fit:
+        inferred = Inferred(
+            array("cross_mixes.npy", "<f4", sums.shape),
+            array("cross_assignments.npy", "<u2", assignments.shape),
+        )
+        _require(
+            inferred.mixes.min() >= 0 and inferred.assignments.max() < model.n_topics,
+            "the cross-fit",
+        )
+    return Documents(corpus, assignments, sums, subtopics, features, inferred)
+
+
+def _coding(
+    records: Records, array: ArrayReader, model: Model, documents: Documents
+) -> Coding | None:
+    if "coding.json" in records:
+        return coding_members.coding_from(records["coding.json"], array, len(documents.corpus))
+    if not documents.features or not 0 < len(model.sources.codes) <= MAX_CODES:
+        return None
+    # Up to version 3, a file had only the labels of its fit.
+    rows = np.flatnonzero(documents.features.is_coded)
+    marks = documents.features.codes[rows].astype(np.int8)
+    return Coding.of(dict.fromkeys(model.sources.codes, ""), rows, marks)
 
 
 def _texts(rows: DocumentsRecord, array: ArrayReader) -> Texts:

@@ -115,7 +115,8 @@ def _from_version_3(records: Records, file_name: str | None) -> None:
     if "parts.json" in records:
         records["parts.json"]["has_held"] = False
     if "prior.json" in records:
-        records["prior.json"]["unread_lines"] = []
+        column = records["prior.json"].pop("label_column")
+        records["prior.json"] |= {"unread_lines": [], "label_columns": [column] if column else []}
     if "documents.json" in records:
         rows = records["documents.json"]
         # A file's own ids stay text, so whole numbers are row numbers.

@@ -3,6 +3,7 @@
 import os
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -27,8 +28,10 @@ _GROW_WITH_DOCUMENTS = (
     "parts.npy",
     "document_sums.npy",
     "vectors.npy",
+    "cross_mixes.npy",
+    "cross_assignments.npy",
 )
-_DAMAGE = (
+DAMAGE = (
     *(ValueError, KeyError, TypeError, AttributeError, IndexError, OverflowError, EOFError),
     *(RuntimeError, SyntaxError, TokenError, OSError, zlib.error),
 )
@@ -51,6 +54,13 @@ def require_file(path: str | os.PathLike[str]) -> Path:
         hint = say(" Did you mean {path}?", path=inside) if inside.is_file() else NOTHING
         raise LadleError("There is no model file {path}.{hint}", path=path, hint=hint)
     return file
+
+
+def may_hold_codes(path: Path) -> bool:
+    """Tell, without loading it, whether there is a model file with people's codes."""
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return "coding.json" in archive.namelist()
+    return False
 
 
 @activity("Opening the model")
@@ -77,7 +87,7 @@ def load(
             path=path,
             error=error,
         ) from None
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise LadleError(
             "{path} is damaged: {error}. Use another copy, or train again.",
             path=path,

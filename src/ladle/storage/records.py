@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ladle.core.document_prior import MAX_DIMENSIONS, Covariate, EncoderName
 from ladle.errors import LadleError
 from ladle.model import Checks, Settings
+from ladle.model.code_totals import CodeTotals
 from ladle.model.run import OtherFits, StartPlan
 from ladle.options.fitting import (
     MAX_KEYWORD_WEIGHT,
@@ -136,10 +137,26 @@ class PriorRecord(Record):
     encoder: EncoderName | None
     covariates: tuple[Covariate, ...]
     codes: tuple[str, ...]
-    label_column: str | None
+    label_columns: tuple[str, ...]
     names_its_covariates: bool
     unread_lines: tuple[str, ...]
     owners: Annotated[tuple[Count, ...], Meta(max_length=MAX_TOPICS)]
+
+
+class DrawRecord(Record):
+    rows: Count  # how many; the arrays hold all draws end to end
+    frame: Count
+    n_coded_before: Count
+    is_claimed: bool
+
+
+class CodingRecord(Record):
+    """coding.json"""
+
+    codebook: dict[str, str]
+    rows: Count
+    draws: list[DrawRecord]
+    is_edited: bool
 
 
 class ModelRecord(Record):
@@ -157,6 +174,7 @@ class ModelRecord(Record):
     withholds_documents: bool
     keywords: KeywordsRecord
     history: HistoryRecord
+    code_totals: CodeTotals | None = None
 
 
 class SubtopicsRecord(Record):
@@ -175,6 +193,7 @@ class DocumentsRecord(Record):
     excerpts: list[str] | None
     text_blocks: list[tuple[Count, Count, Count, Count]]  # rows, characters, bytes, and compressed
     facts: Facts
+    has_cross_fit: bool = False
 
 
 class NewerError(LadleError):

@@ -21,6 +21,7 @@ Columns = dict[str, Any]
 MOST_ROWS = 1_048_576  # this and the next two are Excel's limits
 MOST_COLUMNS = 16_384
 LONGEST_CELL = 32_767
+_LONGEST_TITLE, _LONGEST_PROMPT = 32, 255  # Excel's limits for a cell's input message
 LONG_TEXTS = "Long texts"
 _LARGEST_EXACT = 10**15  # Excel keeps fifteen digits
 _HEADER = {"bold": True, "bg_color": "#E8EEF2", "text_wrap": True}
@@ -37,6 +38,8 @@ class Sheet(NamedTuple):
     wrapped: Collection[str] = ()
     headings: Mapping[str, str] = {}  # to write in place of these columns' names
     keeps_names: bool = False  # the headings are then only displayed, by the cells' format
+    prompts: Mapping[str, str] = {}  # for columns to fill in, shown beside the selected cell
+    n_frozen: int = 1  # columns that stay in view
 
 
 def write_workbook(path: str | os.PathLike[str], sheets: Iterable[Sheet]) -> None:
@@ -114,7 +117,7 @@ class _Book:
         page = self._workbook.add_worksheet(
             f"{sheet.name} ({number})" if number > 1 else sheet.name
         )
-        page.freeze_panes(1, 1)
+        page.freeze_panes(1, sheet.n_frozen)
         page.repeat_rows(0)
         for column, name in enumerate(part):
             page.set_column(column, column, sheet.widths.get(name, min(22, max(12, len(name) + 4))))
@@ -123,6 +126,12 @@ class _Book:
                 display = {"num_format": f'General;General;General;"{heading}"', "valign": "top"}
                 heading, style = name, self._workbook.add_format(_HEADER | display)
             self._write(page, 0, column, heading, style)
+            if prompt := sheet.prompts.get(name):
+                shown = {
+                    "input_title": name[:_LONGEST_TITLE],
+                    "input_message": prompt[:_LONGEST_PROMPT],
+                }
+                page.data_validation(1, column, MOST_ROWS - 1, column, {"validate": "any"} | shown)
         return page
 
     def _write(self, page: Any, row: int, column: int, cell: Any, style: Any) -> None:

@@ -43,11 +43,13 @@ _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?%?", re.ASCII)
 
 
 class Mixed(NamedTuple):
-    """Some documents, and their topic mixes."""
+    """Some documents, their topic mixes, and any codes."""
 
     corpus: Corpus
     rows: slice
     mixes: Floats
+    codes: Columns | None = None  # the last columns of their table, if people have coded any text
+    probabilities: Floats | None = None  # of the codes, if these are new documents
 
 
 class _Shares(np.ndarray[Any, Any]):
@@ -207,10 +209,10 @@ def document_rows(
     model: Model, part: Mixed, carried: Sequence[str], names: Sequence[str]
 ) -> Columns:
     """Make these rows of documents.csv."""
-    corpus, rows, mixes = part
+    corpus, rows, mixes, codes, _ = part
     tokens = np.diff(corpus.offsets[rows.start : rows.stop + 1])
     is_empty = model.is_blank(corpus, rows)
-    leading = leaders(mixes, is_empty, names) | suggested(model, mixes, is_empty, names)
+    leading = leaders(mixes, is_empty, names) | (codes or suggested(model, mixes, is_empty, names))
     columns = {
         "id": corpus.ids[rows],
         "excerpt": corpus.excerpts[rows] if corpus.excerpts else [""] * len(mixes),
@@ -221,18 +223,6 @@ def document_rows(
     return with_metadata(columns, corpus, rows, carried, leading)
 
 
-def in_parts(corpus: Corpus, mixes: Floats) -> Iterator[Mixed]:
-    """Yield at least one part, so that a table with no rows still gets its header."""
-    for rows, piece in pieces(mixes) if len(mixes) else [(slice(0, 0), mixes)]:
-        yield Mixed(corpus, rows, piece)
-
-
-def mixes_of(model: Model) -> Iterator[Mixed]:
-    documents = model.require_documents()
-    for rows, mixes in model.mixes_in_pieces():
-        yield Mixed(documents.corpus, rows, mixes)
-
-
 def document_table(model: Model, parts: Iterable[Mixed], names: Sequence[str]) -> Iterator[Columns]:
     carried = None
     for part in parts:
@@ -240,10 +230,12 @@ def document_table(model: Model, parts: Iterable[Mixed], names: Sequence[str]) -
         yield document_rows(model, part, carried, names)
 
 
-def write_documents(path: str | os.PathLike[str], model: Model, names: Sequence[str]) -> None:
+def write_documents(
+    path: str | os.PathLike[str], model: Model, parts: Iterable[Mixed], names: Sequence[str]
+) -> None:
     n_rows = len(model.require_documents().corpus)
     with activity(f"Writing {Path(path).name}", "rows", n_rows):
-        write_csv(path, document_table(model, mixes_of(model), names))
+        write_csv(path, document_table(model, parts, names))
 
 
 @activity("Renaming in the table of documents")
@@ -255,7 +247,7 @@ def rename_in_documents(path: Path, model: Model, names: Sequence[str]) -> None:
         options: Any = {"dtype": str, "na_filter": False, "encoding": "utf-8-sig"}
         with pd.read_csv(path, chunksize=10_000, **options) as parts:
             for number, part in enumerate(parts):
-                if "unclear" in part.columns[-2:] and "top_name" in part:
+                if "unclear" in part.columns[-5:] and "top_name" in part:
                     part["top_name"] = part["top_topic"].map(by_number)
                 if part.columns[-1] == "suggested" and model.labelled_topics():
                     mixes = part[[f"topic_{topic}" for topic in by_number]].to_numpy(float)

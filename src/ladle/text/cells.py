@@ -27,8 +27,8 @@ def cell_text(value: Any) -> str:
         return value.date().isoformat()
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return well_formed(", ".join(value))
+    if isinstance(value, list) and value and all(isinstance(item, str) for item in value):
+        return well_formed("; ".join(value))  # a comma is often part of an item
     if isinstance(value, list | dict):
         return well_formed(json.dumps(value, ensure_ascii=False, default=str))
     return str(value)

@@ -1,4 +1,4 @@
-"""Message vectors from a pretrained model. It runs on this machine, and no text leaves it."""
+"""Sentence vectors from a pretrained model. It runs on this machine, and no text leaves it."""
 
 import hashlib
 import math

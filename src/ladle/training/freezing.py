@@ -65,6 +65,7 @@ def with_frozen(model: Model, start: StartingPoint, n_jobs: int | None) -> Model
         word_sums=word_sums,
         documents=Documents(corpus, owners[assignments], sums, subtopics, start.features),
         history=start.history.amended(frozen_sweeps=n_sweeps),
+        coding=start.coding,
     )
 
 

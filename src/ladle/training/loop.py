@@ -171,6 +171,7 @@ class Training:
             keywords=self._start.keywords,
             history=self._start.history,
             prior=self._learner.prior if self._learner else None,
+            coding=self._start.coding,
         )
         owners, held = self._start.owners, self._start.held
         self.model = folded(model, owners, held) if owners else model

@@ -57,6 +57,7 @@ def continued(
         model.history,
         model.prior,
         documents.features,
+        coding=model.coding,
     )
     start = start if documents.subtopics is None else with_subtopics(start, documents.subtopics)
     if model.run.is_searching:  # an earlier release may have begun it, with no plan

@@ -5,12 +5,15 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
+import numpy as np
+
 from ladle.core.document_prior import NO_SOURCES, Features, Sources
 from ladle.corpus import Corpus, covariates, vectors
-from ladle.corpus.codes import codes_of
+from ladle.corpus.codes import Codes, Named, codes_of
+from ladle.corpus.coding import MAX_CODES, Coding
 from ladle.corpus.variables import find_columns
 from ladle.corpus.vector_order import check_order
-from ladle.errors import LadleError
+from ladle.errors import LadleError, warn
 from ladle.locales import listed
 from ladle.model import Model
 from ladle.text.cells import well_formed
@@ -30,6 +33,7 @@ class SideInput:
     ) -> None:
         """Check the arguments. `table`, vectors or a model of them, is used before `encoder`."""
         self._labels, self.files = labels, file_named(vectors=path)
+        self._codes: Codes | None = None
         self._columns = [] if columns is None else covariates.entries_of(columns)
         self._earlier = table if isinstance(table, Model) else None
         if self._earlier and not self._earlier.sources.has_vectors:
@@ -38,6 +42,18 @@ class SideInput:
             self._earlier.require_documents()
         self._table = None if table is None or self._earlier else vectors.as_table(table)
         self._encoder = None if encoder is None or table is not None else encoder_for(encoder)
+
+    def _codes_of(self, corpus: Corpus) -> Codes | None:
+        """Read the labels, only once, since reading can warn."""
+        if self._labels is not None and self._codes is None:
+            self._codes = codes_of(corpus, self._labels)
+            _check_empty_lists(self._codes)
+        return self._codes
+
+    def coding(self, corpus: Corpus) -> Coding | None:
+        codes = self._codes_of(corpus)
+        is_countable = codes and 0 < len(codes.names) <= MAX_CODES
+        return codes.coding(np.arange(len(corpus))) if codes and is_countable else None
 
     def labelled(self, corpus: Corpus, n_topics: int) -> tuple[Sources, Features]:
         """Return the codes and covariates, which are quick to check."""
@@ -48,21 +64,21 @@ class SideInput:
             )
             is_named = all(isinstance(entry, str) for entry in self._columns)
             sources = replace(sources, covariates=described, names_its_covariates=is_named)
-        if self._labels is not None:
-            codes = codes_of(corpus, self._labels)
+        if codes := self._codes_of(corpus):
             if not codes.names:
                 raise LadleError("No document has a code: the labels are all blank.")
             if len(codes.names) > n_topics:
                 raise LadleError(
                     "The labels have {n_codes:,} codes, which is more than the {n_topics} "
                     "topics asked for: {codes}. Ask for at least as many topics as codes; "
-                    "those beyond them are free.",
+                    "those beyond them are free. To only count the codes, add them after a fit.",
                     n_codes=len(codes.names),
                     n_topics=n_topics,
                     codes=listed([name[:40] for name in codes.names], 10),
                 )
             found["codes"] = codes.table(codes.names)
-            sources = replace(sources, codes=codes.names, label_column=codes.column)
+            sources = replace(sources, codes=codes.names, label_columns=codes.columns)
+
         return sources, sources.unknown(len(corpus))._replace(**found)
 
     def with_vectors(
@@ -111,6 +127,16 @@ class SideInput:
             unread_lines=theirs.unread_lines,
         )
         return sources, features._replace(vectors=rounded)
+
+
+def _check_empty_lists(codes: Codes) -> None:
+    n_empty, n_documents = codes.by_document.count([]), len(codes.by_document)
+    if not codes.are_ticks and None not in codes.by_document and 2 * n_empty > n_documents:
+        warn(
+            "{n:,} documents have an empty list, which says that no code applies. If they are "
+            "only uncoded, give None or a blank.",
+            n=n_empty,
+        )
 
 
 def _split(entries: Sequence[Any], corpus: Corpus) -> list[Any]:
@@ -162,18 +188,15 @@ def new_covariates(sources: Sources, corpus: Corpus, columns: Any = None) -> Fea
     return features._replace(covariates=covariates.values_of(sources.covariates, corpus, columns))
 
 
-def added_features(
-    sources: Sources, corpus: Corpus, encoder: Any, table: Any, labels: Any, columns: Any
-) -> Features:
-    """Return the features of added documents. They have codes if they have that column."""
+def added_codes(sources: Sources, corpus: Corpus, labels: Any) -> Codes | None:
+    """Return the codes of added documents: those given, or those in the fit's own columns."""
     if labels is not None and not sources.codes:
         raise LadleError("This model was fitted without labels. To use some, fit it again.")
-    own_column = (sources.label_column or "").casefold()
-    if labels is None and own_column in map(str.casefold, corpus.metadata.columns):
-        labels = sources.label_column
-    codes = None if labels is None else codes_of(corpus, labels).table(sources.codes)
-    features = new_features(sources, corpus, encoder, table, columns)
-    return features if codes is None else features._replace(codes=codes)
+    theirs = set(map(str.casefold, corpus.metadata.columns))
+    if labels is None and sources.label_columns:
+        labels = Named(name for name in sources.label_columns if name.casefold() in theirs)
+        labels = labels if len(labels) == len(sources.label_columns) else None
+    return None if labels is None else codes_of(corpus, labels)
 
 
 def file_named(**given: object) -> dict[str, str]:

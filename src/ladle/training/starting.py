@@ -13,7 +13,7 @@ from ladle.core.keywords import NO_KEYWORDS, Keywords
 from ladle.core.priors import Alpha, Eta, trust_in
 from ladle.corpus import Corpus
 from ladle.corpus.alignment import places_among
-from ladle.corpus.codes import key_of
+from ladle.corpus.coding import Coding, key_of
 from ladle.corpus.counts import batch_matrix
 from ladle.errors import LadleError
 from ladle.locales import listed
@@ -51,6 +51,7 @@ class StartingPoint:
     features: Features | None = None  # if there is a `prior`
     owners: tuple[int, ...] = ()  # as in `Subtopics`, if the chain's topics are subtopics
     held: NDArray[np.int32] | None = None  # as in `Subtopics`, if the run has begun
+    coding: Coding | None = None  # passed on to the model; the chain never reads it
 
     def with_new_run(self, run: Run) -> "StartingPoint":
         """Return it for a new run, without what belongs to the last one alone."""

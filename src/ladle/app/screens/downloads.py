@@ -1,21 +1,25 @@
 """The files that a user takes away."""
 
 import threading
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, Response
 
-from ladle.app import loaded
+from ladle.app import loaded, project_codes
 from ladle.app.screens.groups import columns_of
-from ladle.app.screens.versions import finished_model, version_page
+from ladle.app.screens.versions import coded_model, finished_model, version_page
 from ladle.app.visits import NotFoundError, Visit
 from ladle.corpus.variables import leading_columns
+from ladle.errors import LadleError
 from ladle.estimator import LDA
 from ladle.locales import say
 from ladle.locales.spelling import quoted
 from ladle.model import Model
+from ladle.operations import coding
 from ladle.readers.manifest import MODEL, REPORT, RESULTS
 from ladle.report import commands
 from ladle.runtime.platforms import scratch_folder
@@ -25,14 +29,17 @@ _SANDBOX = (
     "sandbox allow-scripts allow-downloads; default-src 'none'; script-src 'unsafe-inline'; "
     "style-src 'unsafe-inline'; img-src data:; form-action 'none'"
 )
-_FIGURES = ("top_words", "word_cloud", "heat_map", "intensity")
+_FIGURES = ("counts", "top_words", "word_cloud", "heat_map", "intensity")
 _drawing = threading.Lock()  # Matplotlib's settings are global
 _NO_SUCH_FILE = say("This version has no such file.")
 
 
 def offers(visit: Visit) -> Response:
-    model = finished_model(visit)
-    repeat = commands.repeating(model.history, model.run, model.sources)
+    finished_model(visit)
+    with suppress(LadleError):  # other work may have the folder; a download tries again
+        project_codes.store_in(visit.project, visit.version)
+    model = coded_model(visit)
+    repeat = commands.repeating(model, model.history)
     return version_page(
         visit,
         "take",
@@ -41,6 +48,7 @@ def offers(visit: Visit) -> Response:
         metadata=["id", *leading_columns(model.documents.corpus)] if model.documents else [],
         commands=[*repeat.lines, *_last_commands(model)] if repeat.lines else [],
         note=repeat.note,
+        has_codes=model.has_codes,
     )
 
 
@@ -58,6 +66,8 @@ def stored_file(visit: Visit) -> Response:
     is_plain = not name.is_absolute() and not any(part.startswith(".") for part in name.parts)
     if not is_plain or "\0" in str(name) or not (path := visit.version.file(str(name))).is_file():
         raise NotFoundError(_NO_SUCH_FILE)
+    if str(name) in (MODEL, *RESULTS) and visit.project.file(project_codes.CODES).exists():
+        project_codes.store_in(visit.project, visit.version)
     is_shown = "show" in visit.fields and path.suffix == ".html"
     return FileResponse(
         path,
@@ -68,27 +78,39 @@ def stored_file(visit: Visit) -> Response:
 
 
 def make(visit: Visit) -> Response:
-    """Write a file to download. It is not kept, so it can't replace one that a user edited."""
-    lda, language = LDA.from_model(finished_model(visit)), visit.text("language") or None
+    model, language = coded_model(visit), visit.text("language") or None
     what, _, by = visit.fields.get("what", "").partition(":")
-    figure, _, ending = what.partition(".")
+    (figure, _, ending), show = what.partition("."), visit.fields.getlist("show")
     is_figure = figure in _FIGURES and ending in ("png", "svg")
-    if not is_figure and what not in ("topics.xlsx", "topics.docx", REPORT):
+    if not is_figure and what not in ("topics.xlsx", "topics.docx", "codes.xlsx", REPORT):
         raise NotFoundError(_NO_SUCH_FILE)
-    scratch, show = scratch_folder(), visit.fields.getlist("show")
-    path = Path(scratch.name, what.replace("_", "-"))
-    with _drawing:
+
+    def write(path: Path) -> None:
+        lda = LDA.from_model(model)
         if is_figure:
             _drawn(lda, figure, by, language).savefig(path, dpi=300)
         elif what == REPORT:
             lda.report(path, language=language, show=show)
+        elif what == "codes.xlsx":
+            coding.write_coded_texts(model, path)
         else:
             lda.export(path, language=language, show=show if ending == "docx" else ())
-    return FileResponse(path, filename=path.name, background=BackgroundTask(scratch.cleanup))
+
+    with _drawing:
+        return download(what.replace("_", "-"), write)
+
+
+def download(name: str, write: Callable[[Path], None]) -> Response:
+    """Write a file to download. It is not kept, so it can't replace one that a user edited."""
+    scratch = scratch_folder()
+    write(path := Path(scratch.name, name))
+    return FileResponse(path, filename=name, background=BackgroundTask(scratch.cleanup))
 
 
 def _drawn(lda: LDA, figure: str, by: str, language: str | None) -> Any:
     from ladle import plot
 
+    if figure == "counts":
+        return plot.counts(lda.count(by or None), language=language)
     columns = [by] if figure in ("heat_map", "intensity") else []
     return getattr(plot, figure)(lda, *columns, language=language)

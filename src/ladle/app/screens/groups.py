@@ -23,7 +23,10 @@ from ladle.report.group_words import trend
 from ladle.runs.evolution_folder import PAGE
 from ladle.studies.evolution import MOST_TOPICS
 
-_SHOWN = {"views": ("charts", "downloads", "titles", "groups"), "scripts": ["groups"]}
+_SHOWN: dict[str, Any] = {
+    "views": ("charts", "downloads", "titles", "groups"),
+    "scripts": ["groups"],
+}
 _MOST_PERIODS = 500
 _MOST_HELD_EQUAL = 12  # columns that a trend is tested with, as in the report
 

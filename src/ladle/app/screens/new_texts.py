@@ -4,7 +4,7 @@ from pathlib import Path
 
 from starlette.responses import Response
 
-from ladle.app import records, tasks, uploads
+from ladle.app import project_codes, records, tasks, uploads
 from ladle.app.choices import Reading
 from ladle.app.folders import new_folder
 from ladle.app.projects import INPUT, source_in
@@ -54,6 +54,7 @@ def upload(visit: Visit) -> None:
         (files := Path(scratch, INPUT)).mkdir()
         uploads.receive(visit.body, files)
         visit.runner.require_idle(project)
+        project_codes.store_in(project, version)
         folder = new_folder(version.folder, _FOLDER, 1)
         files.rename(folder / INPUT)
     source = project.relative(source_in(folder / INPUT))

@@ -7,17 +7,17 @@ from starlette.responses import Response
 from ladle.app import loaded, records, tasks
 from ladle.app.choices import Changes
 from ladle.app.projects import Version
-from ladle.app.screens.versions import finished_model, version_page, waiting_changes
+from ladle.app.screens.versions import coded_model, finished_model, version_page, waiting_changes
 from ladle.app.visits import Visit
 from ladle.errors import LadleError
-from ladle.evaluate.further_tables import further_tables
 from ladle.evaluate.topics import names
 from ladle.model import Model
 from ladle.readers.manifest import MODEL
+from ladle.report import codes, pages
 from ladle.report import documents as held
-from ladle.report import pages
 from ladle.report import words as listed
 from ladle.report.contents import of_topics
+from ladle.report.further_tables import further_tables
 from ladle.text.cells import well_formed
 from ladle.training.edits import checked_edits
 
@@ -39,12 +39,12 @@ def _reading(model: Model) -> dict[str, Any]:
 def prepare(version: Version) -> None:
     """Compute the slow parts of a version's first page, so that it opens at once."""
     model = loaded.model_of(version)
-    loaded.once(model, of_topics)
+    loaded.once_with_codes(model, of_topics)
     loaded.once(model, _reading)
 
 
 def topics(visit: Visit) -> Response:
-    model, task = finished_model(visit), visit.version.task
+    model, task = coded_model(visit), visit.version.task
     data = loaded.once(model, _reading) | {"wordings": []}
     rows, story = data.pop("rows"), []
     if isinstance(task, tasks.Change) and any(task.changes.edits().values()):
@@ -57,7 +57,8 @@ def topics(visit: Visit) -> Response:
         scripts=["steering"],
         rows=held.packed(rows).decode(),
         story=story,
-        tables=loaded.once(model, further_tables),
+        tables=loaded.once_with_codes(model, further_tables),
+        totals=codes.totals(model) if model.has_codes else None,
     )
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from ladle.app import loaded, tasks
+from ladle.app import loaded, project_codes, tasks
 from ladle.app.choices import Changes, Choices
 from ladle.app.visits import NotFoundError, Visit
 from ladle.errors import LadleError
@@ -27,12 +27,22 @@ def finished_model(visit: Visit) -> Model:
     return model
 
 
+def coded_model(visit: Visit) -> Model:
+    finished_model(visit)
+    return project_codes.coded_model(visit.project, visit.version)
+
+
 def version_page(
-    visit: Visit, template: str, data: dict[str, Any] | None = None, **values: Any
+    visit: Visit,
+    template: str,
+    data: dict[str, Any] | None = None,
+    model: Model | None = None,
+    **values: Any,
 ) -> Response:
     """Render a screen of a version, with its topics' names and its waiting changes."""
-    model = finished_model(visit)
-    shared = loaded.once(model, of_topics)
+    model = model or coded_model(visit)
+    values["has_named_codes"] = bool(model.topics_named_as_codes())
+    shared = loaded.once_with_codes(model, of_topics)
     changes = waiting_changes(visit.project.choices(), visit, model)
     # Only a name that was taken away needs the default one, which is slow to find again.
     called = names(renamed(model, changes.names) if "" in changes.names.values() else model)
@@ -44,7 +54,10 @@ def version_page(
 
 def waiting_changes(choices: Choices, visit: Visit, model: Model) -> Changes:
     """Return the version's waiting changes, or none if its topics have been replaced."""
-    key, changes = loaded.once(model, of_topics)["key"], choices.changes.get(visit.version.name)
+    key, changes = (
+        loaded.once_with_codes(model, of_topics)["key"],
+        choices.changes.get(visit.version.name),
+    )
     return changes if changes is not None and changes.key == key else Changes(key)
 
 

@@ -105,7 +105,7 @@ function posting(address, fields) {
 function submit(form, control) {
   const isButton = control.tagName === "BUTTON";
   const fields = new FormData(form, isButton ? control : null);
-  const typed = [...form.querySelectorAll("input")].map((input) => [input, input.value]);
+  const typed = [...form.querySelectorAll("input, textarea")].map((input) => [input, input.value]);
   control.classList.add("pressed");
   perform(control, posting(control.getAttribute("formaction") ?? form.getAttribute("action"), fields), {
     succeeded() {

@@ -14,6 +14,7 @@ function mixOf(mix) {
   const others = nOthers > 1 ? say("{nOthers} other topics: {rest}", { nOthers: counted(nOthers), rest }) : say("1 other topic: {rest}", { rest });
   return html("div", { class: "mix" },
     isUnclear(mix) ? html("b", { class: "warning" }, say("Unclear")) : [],
+    pairs.some(([k]) => topics[k].isCode) ? html("span", { class: "note" }, say("Shares of its words, and not probabilities of codes:")) : [],
     pairs.map(([k, share]) => html("span", {}, linkTo(k), html("b", {}, ` ${percent(share)}`), html("span", { class: "bar", style: `width:${10 * share}rem` }))),
     nOthers ? html("span", { class: "note" }, others) : []);
 }
@@ -53,7 +54,7 @@ function showTopDocuments() {
   const pattern = anyOf(formsOf(words).sort((a, b) => b.length - a.length).map((word) => patternOf(word)));
   if ($("top-documents").firstChild) $("top-documents").scrollTo(0, 0);
   $("top-documents").replaceChildren(...documents.top[state.chosen].map(([row, share]) =>
-    articleOf(held[row], say("{share} this topic", { share: percent(share, 0) }), pattern, false)));
+    articleOf(held[row], topics[state.chosen].isCode ? say("{share} of its words", { share: percent(share, 0) }) : say("{share} this topic", { share: percent(share, 0) }), pattern, false)));
 }
 
 const search = { found: held, pattern: null, texts: null, like: null, similarities: null };

@@ -33,7 +33,7 @@ function mapChart(room) {
     const y = box.y - h / 2 + rise + 2;
     if (box.name !== nameOf(k)) Object.assign(box, { name: nameOf(k), lines: wrap(nameOf(k), w - 4, nLines) });
     return svg("a", { href: `#topic-${k}`, class: k === state.chosen ? "chosen" : "" },
-      svg("title", {}, `${titleOf(k)}: ${percent(topics[k].share)}`),
+      svg("title", {}, topics[k].isCode ? titleOf(k) : `${titleOf(k)}: ${percent(topics[k].share)}`),
       svg("circle", { cx: x, cy: y, r, class: "bubble" }),
       label(x, y + 4, String(k), "middle", "number"),
       stacked(x, y + rise + 13, box.lines, "middle", "soft name"));

@@ -50,7 +50,7 @@ function showPage() {
   if ($("language")) $("language").textContent = pick(["中文", "English"]);
   fillTopicMenus();
   fillGroupMenus();
-  for (const link of document.querySelectorAll("#codes [data-title]")) link.textContent = titleOf(link.dataset.title);
+  for (const link of document.querySelectorAll(".wide [data-title]")) link.textContent = titleOf(link.dataset.title);
   showTopics();
   showFlags();
   $("names-file").textContent = fileName({ name: "names" }, "csv");

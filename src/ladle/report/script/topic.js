@@ -56,7 +56,9 @@ function showTopic() {
   fill($("topic-title"), { "data-title": chosen }, []).textContent = titleOf(chosen);
   const [share, coherence, keywords] = [percent(topic.share), topic.coherence.toFixed(2), topic.keywords.join(", ")];
   $("topic-facts").replaceChildren(
-    say("It makes up {share} of all tokens, and its coherence is {coherence}. ", { share, coherence }),
+    topic.isCode ? say("These are the words that go with this code, and their coherence is {coherence}. ", { coherence })
+      : say("It makes up {share} of all tokens, and its coherence is {coherence}. ", { share, coherence }),
+    topic.led === null ? "" : say("It leads {n} texts. ", { n: counted(topic.led) }),
     data.hasReliability ? say("Its reliability is {level}, at {figure}. ", { level: levelOf(topic.level), figure: topic.figure }) : "",
     keywords && say("Steered by the keywords (★) {keywords}, whose bars include their prior. ", { keywords }),
     html("span", { class: "warning" }, pick(topic.flags)));

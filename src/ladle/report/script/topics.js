@@ -39,8 +39,9 @@ function showTopics() {
     const row = html("tr", {},
       html("td", { class: "open" }, html("a", { href: `#topic-${k}`, title: say("Open topic {k}", { k }) }, String(k))),
       html("td", {}, html("div", { class: "named" }, html("span", { "aria-hidden": true }, nameOf(k)), name)),
-      html("td", { class: "share" }, percent(topic.share), html("span", { class: "bar", style: `width:${percent(topic.share / largest)}` })),
-      html("td", { class: "words" }, listed(k, frequent(k)), html("div", { class: "note hit" })),
+      html("td", { class: "share" }, topic.isCode ? [] : [percent(topic.share), html("span", { class: "bar", style: `width:${percent(topic.share / largest)}` })]),
+      topic.led === null ? [] : html("td", { class: "number led", "data-label": say("Texts that it leads"), "data-unit": say("texts") }, counted(topic.led)),
+      html("td", { class: "words frequent" }, listed(k, frequent(k)), html("div", { class: "note hit" })),
       html("td", { class: "words", "data-label": say("Distinctive:") }, listed(k, distinctive(k))),
       html("td", { class: "number", "data-label": say("Coherence") }, flag, topic.coherence.toFixed(2)),
       data.hasReliability ? html("td", { class: `number ${topic.level}`, "data-label": say("Reliability") }, reliabilityOf(topic)) : [],
@@ -124,8 +125,8 @@ offerTable("save-names", () => [{ name: "names" }, [
   ...topics.map((_, k) => [k, nameOf(k), rankedWords(k, 1, 10).map(([word]) => word.replace(/\s+/g, "_")).join(" ")]),
 ]]);
 offerTable("save-topics", () => [{ name: "topics" }, [
-  ["topic", "name", "share", "frequent", "distinctive", "coherence", "reliability", "cautions"],
+  ["topic", "name", "share", "frequent", "distinctive", "coherence", "reliability", "cautions", "texts_led"],
   ...topics.map((topic, k) => [
-    k, nameOf(k), topic.share, frequent(k).join(" "), distinctive(k).join(" "), topic.coherence, topic.reliability, pick(topic.flags),
+    k, nameOf(k), topic.isCode ? null : topic.share, frequent(k).join(" "), distinctive(k).join(" "), topic.coherence, topic.reliability, pick(topic.flags), topic.led,
   ]),
 ]]);
