@@ -56,14 +56,18 @@ def fitted(name: str, kind: str, seed: int) -> Any:
 
 
 def with_sample(name: str, kind: str, n_rows: int, seed: int) -> tuple[ladle.LDA, Any]:
+    corpus, lists, _ = coded(name)
+    codebook = sorted(set().union(*lists))
+    if kind == "labels":  # the codes are topics too, so the fit has seen them
+        rows = np.random.default_rng(seed).permutation(len(corpus))[:n_rows]
+        labels = pd.Series(lists, dtype=object)[rows].reindex(range(len(corpus)))
+        lda = ladle.LDA(len(codebook) + 3, random_state=seed)
+        return lda.fit(corpus, labels=labels, at_random=True), rows
     model = fitted(name, kind, seed % N_FITS)
     lda = ladle.LDA.from_model(model)
     lda._model = model  # which keeps the texts' letters from one sample to the next
     rows = lda.sample(n_rows, seed)
-    lists = coded(name).lists
-    lda.add_codes(
-        rows.assign(codes=[lists[row] for row in rows.index]), codebook=sorted(set().union(*lists))
-    )
+    lda.add_codes(rows.assign(codes=[lists[row] for row in rows.index]), codebook=codebook)
     return lda, rows.index.to_numpy()
 
 

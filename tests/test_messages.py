@@ -137,7 +137,10 @@ def test_the_library_names_no_flag_and_each_option_is_one():
         template = call.args[0].value
         assert call in of_the_terminal or not flags & {*re.findall(r"--[\w-]+", template)}, template
         for name in (name for name in fields(template) if name.startswith("option[")):
-            typed = say(f"{{{name}}}").text().split()[0]
+            typed, *rest = say(f"{{{name}}}").text().split()
+            if name.endswith("()]"):
+                assert hasattr(ladle.LDA, name[7:-3]) and rest[0] in {c.name for c in commands}
+                continue
             assert typed in flags or typed in ("--ids", "--metadata"), template
 
 

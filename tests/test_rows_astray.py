@@ -58,6 +58,7 @@ def test_ids_that_really_count_from_one_are_joined():
 
 
 @pytest.mark.parametrize("as_lists", [False, True])
+@pytest.mark.filterwarnings("ignore:57 documents have an empty list")
 def test_a_text_keeps_the_codes_of_its_dropped_copies(as_lists, tmp_path):
     codes = ["", "space", *[""] * 58, "cooking", "football;space", "football", ""]
     codes = [list(filter(None, code.split(";"))) for code in codes] if as_lists else codes

@@ -28,6 +28,9 @@ LINES = {
     "inspect": "texts.csv",
     "train": f"texts.csv -k 3 -o new {SHORT}",
     "topics": "model.ladle",
+    "sample": "coded.ladle -o new.csv",
+    "codes": "model.ladle filled.csv --json",
+    "count": "coded.ladle texts.csv --by date",
     "infer": "model.ladle texts.csv -o new.csv",
     "evaluate": "model.ladle texts.csv",
     "compare": "model.ladle model.ladle",
@@ -56,6 +59,7 @@ _VALUES = """
     period=decade add=texts.csv merge=0,1 drop-words=flour to=mallet cluster=local pos=verb
     vectors=vectors.npy labels=theme covariates=half codes=half number=3 score=answers.json
     weights=weight interaction=half chart=heat-map periods=2000-2003,2004-2009 on=serial show=half
+    of=codes per=author margin=0.1 codebook=topics
 """
 VALUES = dict(pair.split("=", 1) for pair in _VALUES.split())
 OWN_VALUES = {
@@ -67,9 +71,14 @@ OWN_VALUES = {
     "evolve --topics": "3",
     **{
         f"{command} --language": "zh"
-        for command in ("effects", "prevalence", "quiz", "report", "export")
+        for command in ("effects", "prevalence", "quiz", "report", "export", "sample", "count")
     },
-    **{f"{command} --output": "other.csv" for command in ("effects", "prevalence", "words")},
+    **{
+        f"{command} --output": "other.csv"
+        for command in ("effects", "prevalence", "words", "sample", "codes", "count")
+    },
+    "codes --rename": "space=stars",
+    "codes --labels": "half",
     "words --period": "month",
     "words --cluster-by": "theme",
     "export --output": "other.xlsx",
@@ -89,6 +98,14 @@ CHANGES = {
     "--chart": ("$", " -o new.svg"),
     "effects --language": ("$", " -o new.svg"),
     "prevalence --language": ("$", " -o new.svg"),
+    "count --language": ("$", " -o new.svg"),
+    "effects --of": (r"model\.ladle", "coded.ladle"),
+    "train --at-random": ("$", " --labels part"),
+    "sample --seed": ("$", " -n 20"),
+    "codes --id": ("filled.csv", "by-key.csv"),
+    "codes --sheet": (r"\.csv", ".xlsx"),
+    "codes --encoding": ("filled.csv", "accented.csv"),
+    "codes --force": ("$", " -o new.csv"),
     "words --json": (" --json", ""),
     "export --to": (r"\.docx", ""),
     "metadata --on": (r"more\.csv", "by-serial.csv"),
@@ -125,6 +142,7 @@ def table_of(texts, first_id=0):
             "half": [*"ab"] * (len(texts) // 2),
             "author": [f"a{row % 23}" for row in rows],
             "weight": rows + 1,
+            "part": [list(samples.THEMES)[row % 3] if row % 5 == 0 else "" for row in rows],
             "other": [" ".join(text.split()[1:4]) for text in texts],
             "body": texts,
         }
@@ -155,6 +173,16 @@ def inputs(tmp_path_factory):
     lda = ladle.LDA(3, max_iter=12, random_state=0).fit(ladle.Corpus.read(folder / "texts.csv"))
     lda.save(folder / "model.ladle")
     lda.export(folder / "state.gz", to="mallet")
+    ladle.load(folder / "model.ladle").add_codes("part", at_random=True).save(
+        folder / "coded.ladle"
+    )
+    filled = table_of(texts(0))[["id", "theme", "half"]].assign(codes=lambda t: t.theme)[::5]
+    filled.to_csv(folder / "filled.csv", index=False)
+    filled.rename(columns={"id": "key"}).to_csv(folder / "by-key.csv", index=False)
+    filled.assign(codes="café").to_csv(folder / "accented.csv", index=False)
+    with pd.ExcelWriter(folder / "filled.xlsx") as book:
+        filled.to_excel(book, sheet_name="Texts", index=False)
+        filled[:1].to_excel(book, sheet_name="Other", index=False)
     for name, key in ("more", "id"), ("by-serial", "serial"):
         table_of(texts(0))[[key]].assign(extra=1).to_csv(folder / f"{name}.csv", index=False)
     vectors = np.eye(3)[np.maximum(0, np.arange(N_ROWS) - 1) % 3]

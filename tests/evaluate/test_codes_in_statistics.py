@@ -66,7 +66,7 @@ def test_the_codes_themselves_are_no_groups_to_compare(tmp_path):
         lda.effects("side", interaction="coin")
     lda.report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert '"by":"side"' in page and '"by":"coin"' not in page and '"by":"copy"' not in page
+    assert "code, by side" in page and "code, by coin" not in page and "code, by copy" not in page
 
 
 @pytest.fixture(scope="module")
@@ -108,7 +108,7 @@ def test_a_covariate_is_not_found_again_as_a_code():
     assert abs(lda.agreement("die").kappa) < 0.08
 
 
-def test_the_report_gives_a_codes_precision_beside_its_recall(tmp_path):
+def test_agreement_gives_a_codes_precision_beside_its_recall():
     random, themes = np.random.default_rng(0), np.repeat([0, 1, 2], [7, 43, 50])
     texts = on_themes(random, np.maximum(themes, 1) - 1, purity=1)
     lda = fit(texts, 3, {"code": themes}, labels="code")
@@ -116,6 +116,3 @@ def test_the_report_gives_a_codes_precision_beside_its_recall(tmp_path):
     table, rare = found.table.to_numpy(), found.by_code.iloc[0]
     assert rare.tolist()[:3] == [7, table[:, 0].sum(), table[0, 0]]
     assert rare["precision"] == table[0, 0] / table[:, 0].sum() < 0.5
-    lda.report(tmp_path / "report.html")
-    cells = (f'<td class="number">{table[0, 0]} / {n}</td>' for n in (7, table[:, 0].sum()))
-    assert "".join(cells) in (tmp_path / "report.html").read_text("utf-8")

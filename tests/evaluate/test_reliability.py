@@ -67,7 +67,7 @@ def test_whole_refits_become_the_reliability_of_every_output(here):
     np.testing.assert_allclose(pd.read_excel("t.xlsx", engine="calamine").reliability, overlap)
     stored.export("t.docx")
     paper = docx.Document("t.docx")
-    assert [cell.text.split()[0] for cell in paper.tables[0].columns[3].cells[1:]] == figures
+    assert [cell.text.split()[0] for cell in paper.tables[0].columns[4].cells[1:]] == figures
     assert source in " ".join(paragraph.text for paragraph in paper.paragraphs)
 
     assert source in stored.resume(5).diagnostics().attrs["description"]

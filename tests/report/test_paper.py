@@ -94,7 +94,7 @@ def test_the_word_file_has_editable_tables_figures_and_methods(lda, tmp_path, la
     assert table.cell(2, 1).text == HOSTILE.replace("\x07", " ")
     reliability = lda.diagnostics().reliability
     for topic, row in enumerate(table.rows[1:]):
-        word, probability = re.match(r"(\w+) \(([\d.]+)\)", row.cells[4].text).groups()
+        word, probability = re.match(r"(\w+) \(([\d.]+)\)", row.cells[5].text).groups()
         assert float(row.cells[3].text[:4]) == pytest.approx(reliability[topic], abs=0.01)
         assert word == lda.topics().words[topic][0]
         assert float(probability) == pytest.approx(lda.topic_word_[topic].max(), abs=5e-4)

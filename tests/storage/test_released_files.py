@@ -123,7 +123,7 @@ def test_a_model_read_from_a_table():
 
 def test_the_same_numbers_are_promised_only_with_the_release_that_made_the_model(tmp_path):
     def repeating(lda):
-        return commands.repeating(lda.model_.history, lda.model_.run, lda.model_.sources).note
+        return commands.repeating(lda.model_, lda.model_.history).note
 
     lda = ladle.load(FOLDER / "version-3/project/version-1/model.ladle")
     assert "with Ladle 0.1.0+96f7b7c, this gives the same numbers" in repeating(lda)

@@ -182,7 +182,7 @@ def test_a_coded_document_uses_only_its_codes_and_the_free_topics():
 def test_suggestions_and_their_cross_validation():
     lda = estimator(K).fit(CORPUS, labels="code")
     suggested = lda.suggest()
-    assert suggested.columns.tolist() == ["id", "label", "share"]
+    assert suggested.columns.tolist()[:4] == ["id", "label", "share", "labels"]
     is_right = suggested["label"] == NAMES[THEME]
     assert is_right[:80].all() and 0.5 < is_right[80:].mean() < 0.85
     assert lda.suggest([["w1", "w2", "w3"], []])["label"].isna().tolist() == [False, True]
@@ -190,7 +190,8 @@ def test_suggestions_and_their_cross_validation():
     assert found.n_cross_validated == 80 and "cross-validated" in str(found)
     assert 0.4 < found.accuracy < 0.9  # without hiding the codes, it would be 1
     uncoded = lda.agreement(np.where(np.arange(N) < 80, "", NAMES[THEME]))
-    assert (uncoded.n_cross_validated, uncoded.accuracy) == (0, is_right[80:].mean())
+    is_led = lda.doc_topic_[80:, : len(NAMES)].argmax(axis=1) == THEME[80:]
+    assert (uncoded.n_cross_validated, uncoded.accuracy) == (0, is_led.mean())
 
 
 def test_agreement_matches_topics_to_codes_as_scikit_learn_scores_them():
@@ -209,18 +210,19 @@ def test_agreement_matches_topics_to_codes_as_scikit_learn_scores_them():
 @pytest.mark.parametrize(
     ("cells", "names", "by_document"),
     [
-        (["b", None, " B ", "a b", "ab"], ("a b", "b"), [[1], [], [1], [0], [0]]),
-        (["x, y", "y", np.nan], ("x", "y"), [[0, 1], [1], []]),
+        (["b", None, " B ", "a b", "ab"], ("a b", "b"), [[1], None, [1], [0], [0]]),
+        (["x, y", "y", np.nan], ("x", "y"), [[0, 1], [1], None]),
         (["Arts, culture", "Sport"], ("Arts, culture", "Sport"), [[0], [1]]),
         (["a, b; c", "a, b"], ("a, b", "c"), [[0, 1], [0]]),
         (["物流，价格", "价格"], ("价格", "物流"), [[1, 0], [0]]),
-        ([10.0, 2, -1, pd.NA], ("2", "10"), [[1], [0], [], []]),
+        (["a", "(none)", "[]", "None of these", ""], ("a",), [[0], [], [], [], None]),
+        ([10.0, 2, -1, pd.NA], ("2", "10"), [[1], [0], None, None]),
         ([["a, b", "c"], [], {"c"}], ("a, b", "c"), [[0, 1], [], [1]]),
     ],
 )
 @pytest.mark.filterwarnings("ignore:A cell such as", "ignore:These codes differ only")
 def test_how_codes_are_read(cells, names, by_document):
-    assert codes_of(CORPUS[: len(cells)], cells)[1:] == (names, by_document)
+    assert codes_of(CORPUS[: len(cells)], cells)[1:3] == (names, by_document)
 
 
 def test_spellings_that_count_as_one_get_a_note():

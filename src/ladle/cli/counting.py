@@ -5,8 +5,6 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from ladle.cli import printing, values
 from ladle.cli.answers import claimed_for, give
 from ladle.cli.options import Display
@@ -53,15 +51,9 @@ def sample(
     checked_language(language or "en")
     if n is not None and margin is not None:
         raise LadleError("Give -n or --margin, not both.")
-    rows = np.empty(0, np.int64)
-
-    def drawing(model: Model) -> Model:
-        nonlocal rows
-        model, rows = coding.with_sample(model, 200 if n is None else n, seed, margin)
-        return model
-
     with claimed(output.parent, [output.name], force, [path]):
-        coding.write_sample(jobs.change(path, drawing), rows, output, language)
+        model, rows = jobs.draw(path, 200 if n is None else n, seed, margin)
+        coding.write_sample(model, rows, output, language)
     printing.tell_written([output], display)
     command = f"ladle codes {quoted(path)} {quoted(output)}"
     printing.tell(

@@ -37,6 +37,7 @@ class Scope(NamedTuple):
     groups: Groups | None = None
     per: str | None = None
     weights: str | None = None
+    n_blank: int = 0  # rows with no text; for topics, with no word that the model uses
     n_unweighted: int = 0  # texts that are left out for lack of a weight
     n_anonymous: int = 0  # texts with no value of `per`, each of which counts as a respondent
 
@@ -58,6 +59,7 @@ def scope_of(
 ) -> tuple[Scope, Base]:
     """Check a question. Ask before anything slow."""
     weights, groups, people, per = weights_of(corpus, question.weights), None, None, None
+    n_blank = int(np.sum(~is_counted))
     n_unweighted = int(np.sum(is_counted & np.isnan(weights.values)))
     if not (is_counted := is_counted & ~np.isnan(weights.values)).any():
         raise LadleError("There is no text to count.")
@@ -80,6 +82,7 @@ def scope_of(
         groups,
         per,
         weights.name or None,
+        n_blank,
         n_unweighted,
         n_anonymous,
     )
@@ -220,7 +223,8 @@ def _stored(model: Model) -> Counts:
             )
             for code in totals.codes
         ]
-        return Counts(Scope(sizes, sizes.astype(float)), model.code_names(), shares, totals.design)
+        scope = Scope(sizes, sizes.astype(float), n_blank=totals.design.n_blank)
+        return Counts(scope, model.code_names(), shares, totals.design)
     assert model.checks
     sizes = np.array([sum(model.checks.n_led)])
     shares = [estimates.without_margin(n_led / sizes) for n_led in model.checks.n_led]

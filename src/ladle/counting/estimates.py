@@ -109,11 +109,11 @@ def corrected(base: Base, evidence: Evidence) -> Shares:
     everything, rows = total(np.ones(1)), np.flatnonzero(sample_weights)
     expected = _ratio(total(probabilities), everything)
     sampled = _Sampled(groups[rows], base.n_groups, pulls[rows], sample_weights[rows])
-    found, errors = marks[rows] == YES, marks[rows] - probabilities[rows]
+    plain, errors = sampled.mean(marks[rows] == YES), marks[rows] - probabilities[rows]
     of_texts = (expected + sampled.mean(errors)).clip(0, 1)
     # A predictor can only be seen to help where the sample has the code, hence the added text.
     one_text = 1 / np.maximum(1, sampled.sizes())
-    gain = (sampled.variance(found) + one_text) / (sampled.variance(errors) + one_text)
+    gain = (plain * (1 - plain) + one_text) / (sampled.variance(errors) + one_text)
     limits = np.array(
         [of_texts, *_wilson(of_texts, sampled.quantile() ** 2 * sampled.precision_lacked() / gain)]
     )
@@ -121,11 +121,10 @@ def corrected(base: Base, evidence: Evidence) -> Shares:
         everything, base.total_weights()
     )
     least, likely, most = _overlap(base, probabilities)
-    low = share - likely - np.hypot(share - low, most - likely)
-    high = share - likely + np.hypot(high - share, likely - least)
+
     # The coded texts alone set limits, which meet once all are coded.
     certain, possible = (base.mean(base.any_of(known)) for known in (marks == YES, marks != NO))
-    share, low, high = np.clip([share - likely, low, high], certain, possible)
+    share, low, high = np.clip([share - likely, low - most, high - least], certain, possible)
     has_margin = (sampled.sizes() >= FEWEST_SAMPLED) & (
         total(~could_be_drawn) <= MOST_MISSED * everything
     )

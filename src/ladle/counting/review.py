@@ -85,6 +85,7 @@ def missed_topics(model: Model, n: int) -> list[Missed]:
         for own in (True, is_without)
     )
     excess = n_without - n_led * n_without.sum() / max(1, n_led.sum())
+    excess[model.topics_named_as_codes()] = 0
     found = []
     for topic in np.argsort(-excess, kind="stable")[:n].tolist():
         if excess[topic] > 0:

@@ -107,7 +107,7 @@ def drawn(model: Model, n: int, seed: int) -> tuple[Model, Integers]:
     """Return the model with a further draw, and up to `n` rows to code.
 
     The rest of a draw that people have begun comes first. One that nobody has begun is left to
-    whoever has it, unless there is nothing else.
+    whoever has it, unless too little else is left.
     """
     coding, is_counted = model.coding or Coding(), counted_documents(model)
     rows = open_rows(model, only_begun=True)[:n]
@@ -124,5 +124,6 @@ def drawn(model: Model, n: int, seed: int) -> tuple[Model, Integers]:
         new = order[: wanted[-1] + 1]
         draw = Draw(new, np.ones(len(is_counted), bool), int(np.isin(new, coding.rows).sum()))
         model = model.with_coding(replace(coding, draws=(*coding.draws, draw), is_edited=True))
-    rows = np.concatenate([rows, order[wanted]])
-    return model, rows if len(rows) else open_rows(model, only_begun=False)[:n]
+    return model, pd.unique(
+        np.concatenate([rows, order[wanted], open_rows(model, only_begun=False)])
+    )[:n]

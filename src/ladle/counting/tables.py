@@ -112,4 +112,4 @@ def accuracy(model: Model) -> Table:
     meaning = say("They are not a random sample, so the other texts may fare differently.")
     if found.is_sampled:
         meaning = say("Low figures widen the margins of the counts, but don't bias them.")
-    return Table(say("Accuracy"), table, together([measured, meaning]))
+    return Table(say("Accuracy of the predictor"), table, together([measured, meaning]))

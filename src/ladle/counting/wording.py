@@ -8,7 +8,7 @@ from ladle.counting import margins
 from ladle.counting.counts import Counts, Scope
 from ladle.counting.predictor import APPLIES_FROM, MOST_TEACHING
 from ladle.counting.sample import FEWEST_SAMPLED, MOST_MISSED
-from ladle.locales import NOTHING, Message, listed, say, together
+from ladle.locales import NOTHING, Message, joined, listed, say, together
 from ladle.model.code_totals import Design
 
 HOW_TO_SAMPLE = say(
@@ -32,7 +32,7 @@ def described(counts: Counts) -> Message:
 
 def _sentences(counts: Counts) -> Iterator[Message]:
     scope, design, earlier = counts.scope, counts.design, counts.earlier
-    yield from _what_is_counted(scope, None if earlier else design)
+    yield from _what_is_counted(scope, design)
     if design is None:
         yield say(
             "Each text counts once, for the topic that has most of its words. A text can speak of "
@@ -73,8 +73,10 @@ def _what_is_counted(scope: Scope, design: Design | None) -> Iterator[Message]:
         yield say("Each share is of one group's base, by {by}.", by=scope.groups.title)
     else:
         yield say("Each share is of {base}.", base=_units(scope, design))
-    if design and design.n_blank:
-        yield say("{n:,} blank rows are left out.", n=design.n_blank)
+    if scope.n_blank and design:
+        yield say("{n:,} blank rows are left out.", n=scope.n_blank)
+    elif scope.n_blank:
+        yield say("{n:,} rows with no word that the model uses are left out.", n=scope.n_blank)
     if scope.per:
         yield say("A value of {per} counts once if any of its texts does.", per=scope.per)
     if scope.n_anonymous:
@@ -155,7 +157,7 @@ def outlook(counts: Counts, n_texts: int) -> Message:
         say(
             "±{points:g} needs about {n:,} more rows",
             points=100 * margin,
-            n=int(float(f"{margins.rows_for(counts, n_texts, margin):.2g}")),
+            n=_rounded(margins.rows_for(counts, n_texts, margin)),
         )
         for margin in narrower
     ]
@@ -164,8 +166,12 @@ def outlook(counts: Counts, n_texts: int) -> Message:
     return say(
         "The widest margin is ±{points:.1f} points; {needs}.",
         points=100 * widest,
-        needs=listed(needs),
+        needs=joined(needs, say("; ")),
     )
+
+
+def _rounded(n_rows: int) -> int:
+    return max(10, round(n_rows, -1 if n_rows < 1000 else -2))
 
 
 def methods(design: Design, n_codes: int, has_vectors: bool) -> Iterator[Message]:

@@ -141,7 +141,7 @@ def bars_of(counts: pd.DataFrame, language: Language, per: str | None = None) ->
         .sort_values(ascending=False, kind="stable")
         .index[:MOST_ROWS]
     )
-    labels = [_cut(name, 44) for name in counts.groupby("row")["code"].first()[order]]
+    labels = [_cut(name, 60) for name in counts.groupby("row")["code"].first()[order]]
     width = max(
         COLUMN,
         0.4 + 0.06 * max(map(cell_len, labels)) + (2.6 if len(groups) == 1 else 1.5 * len(groups)),

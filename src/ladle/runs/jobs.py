@@ -11,6 +11,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
+from ladle.core.tallies import Integers
 from ladle.corpus import Corpus
 from ladle.corpus.vectors import as_table, check_rows
 from ladle.counting.carrying import keys_of, places_of
@@ -22,7 +23,7 @@ from ladle.operations.inference import Reader
 from ladle.operations.training import Addition, Fit, Trainer
 from ladle.report import exports
 from ladle.report.memory_use import require_room
-from ladle.runs import folder, results
+from ladle.runs import folder, ownership, results
 from ladle.runs.folder import Outcome
 from ladle.runs.locks import claimed
 from ladle.runs.new_input import NewInput
@@ -206,6 +207,19 @@ def change(path: Path, changed: Callable[[Model], Model], inputs: Sequence[Path]
         cure = results.resuming(path) if model.documents else say("the same command")
         results.write_all(model, path, following, cure)
     return model
+
+
+def draw(path: Path, n: int, seed: int | None, margin: float | None) -> tuple[Model, Integers]:
+    """Draw rows to code, and store the draw. No result shows it, so none is written again."""
+    with folder.locked(path):
+        before, stale = model_file.load(path), results.stale_results(path)
+        model, rows = coding.with_sample(before, n, seed, margin)
+        following = results.following(path, before, ())
+        files.save(model, path)
+        for result in following:
+            if result.place not in stale:
+                ownership.record(result.place, ownership.digest_of(path), result.report)
+    return model, rows
 
 
 def store_reliability(path: Path, measured: Model) -> bool:

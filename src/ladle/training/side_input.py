@@ -46,8 +46,7 @@ class SideInput:
     def _codes_of(self, corpus: Corpus) -> Codes | None:
         """Read the labels, only once, since reading can warn."""
         if self._labels is not None and self._codes is None:
-            self._codes = codes_of(corpus, self._labels)
-            _check_empty_lists(self._codes)
+            self._codes = _with_plain_gaps(codes_of(corpus, self._labels))
         return self._codes
 
     def coding(self, corpus: Corpus) -> Coding | None:
@@ -129,14 +128,17 @@ class SideInput:
         return sources, features._replace(vectors=rounded)
 
 
-def _check_empty_lists(codes: Codes) -> None:
-    n_empty, n_documents = codes.by_document.count([]), len(codes.by_document)
-    if not codes.are_ticks and None not in codes.by_document and 2 * n_empty > n_documents:
-        warn(
-            "{n:,} documents have an empty list, which says that no code applies. If they are "
-            "only uncoded, give None or a blank.",
-            n=n_empty,
-        )
+def _with_plain_gaps(codes: Codes) -> Codes:
+    """Take empty lists for uncoded rows where they are most rows, and nothing else marks those."""
+    n_empty = codes.by_document.count([])
+    if codes.are_ticks or None in codes.by_document or 2 * n_empty <= len(codes.by_document):
+        return codes
+    warn(
+        "{n:,} documents have an empty list, and are taken to be uncoded. If no code applies to "
+        "them, give the same codes to {option[add_codes()]}.",
+        n=n_empty,
+    )
+    return codes._replace(by_document=[own or None for own in codes.by_document])
 
 
 def _split(entries: Sequence[Any], corpus: Corpus) -> list[Any]:

@@ -59,7 +59,7 @@ def screen(visit: Visit) -> Response:
         marks, (text,) = done.marks_at(np.array([row]))[0], texts_of(corpus, [row])
         shown |= {
             "text": readable(text),
-            "digest": _digest(text),
+            "text_digest": _digest(text),
             "place": say("A doubtful text")
             if is_doubtful
             else say("Text {n:,} of the sample", n=place + 1),
