@@ -29,7 +29,7 @@ LINES = {
     "train": f"texts.csv -k 3 -o new {SHORT}",
     "topics": "model.ladle",
     "sample": "coded.ladle -o new.csv",
-    "codes": "model.ladle filled.csv --json",
+    "codes": "model.ladle filled.csv",
     "count": "coded.ladle texts.csv --by date",
     "infer": "model.ladle texts.csv -o new.csv",
     "evaluate": "model.ladle texts.csv",
@@ -79,6 +79,7 @@ OWN_VALUES = {
     },
     "codes --rename": "space=stars",
     "codes --labels": "half",
+    "codes --id": "key",
     "words --period": "month",
     "words --cluster-by": "theme",
     "export --output": "other.xlsx",
@@ -98,6 +99,9 @@ CHANGES = {
     "--chart": ("$", " -o new.svg"),
     "effects --language": ("$", " -o new.svg"),
     "prevalence --language": ("$", " -o new.svg"),
+    "count --encoding": (r"texts\.csv", "chinese.csv"),
+    "count --format": (" --by date", ""),
+    "count --vocabulary": ("texts.csv --by date", "counts.ldac"),
     "count --language": ("$", " -o new.svg"),
     "effects --of": (r"model\.ladle", "coded.ladle"),
     "train --at-random": ("$", " --labels part"),
@@ -113,6 +117,7 @@ CHANGES = {
     "similar --text": ("--id 001", ""),
     "similar --vectors": ("model.ladle --id 001", "vectors.ladle --text comet"),
     "infer --vectors": (r"model\.ladle", "vectors.ladle"),
+    "count --vectors": (r"coded\.ladle", "vectors.ladle"),
     "resume --vectors": (r"model\.ladle", "vectors.ladle"),
 }
 OWN_VALUES |= {"similar --vectors": "vector.npy", "resume --vectors": "later.npy"}
@@ -120,6 +125,7 @@ OWN_VALUES |= {"similar --vectors": "vector.npy", "resume --vectors": "later.npy
 ELSEWHERE = {"train --encoder", "evolve --vocabulary", "evolve --format"}
 # These change only ids, the spelling of words or later sweeps, which that command doesn't show.
 WITHOUT_EFFECT = {
+    "count --id",
     "evaluate --id",
     "inspect --id",
     "choose --id",
@@ -132,6 +138,7 @@ N_ROWS = 150
 
 def table_of(texts, first_id=0):
     rows = np.arange(len(texts))
+    is_drawn = np.random.default_rng(0).random(len(texts)) < 0.4
     return pd.DataFrame(
         {
             "id": [f"{first_id + row:03}" for row in rows],
@@ -142,7 +149,7 @@ def table_of(texts, first_id=0):
             "half": [*"ab"] * (len(texts) // 2),
             "author": [f"a{row % 23}" for row in rows],
             "weight": rows + 1,
-            "part": [list(samples.THEMES)[row % 3] if row % 5 == 0 else "" for row in rows],
+            "part": np.where(is_drawn, np.array(list(samples.THEMES))[rows % 3], ""),
             "other": [" ".join(text.split()[1:4]) for text in texts],
             "body": texts,
         }
@@ -176,7 +183,7 @@ def inputs(tmp_path_factory):
     ladle.load(folder / "model.ladle").add_codes("part", at_random=True).save(
         folder / "coded.ladle"
     )
-    filled = table_of(texts(0))[["id", "theme", "half"]].assign(codes=lambda t: t.theme)[::5]
+    filled = table_of(texts(0))[["id", "theme", "half"]].assign(codes=lambda t: t.theme)[::7]
     filled.to_csv(folder / "filled.csv", index=False)
     filled.rename(columns={"id": "key"}).to_csv(folder / "by-key.csv", index=False)
     filled.assign(codes="café").to_csv(folder / "accented.csv", index=False)

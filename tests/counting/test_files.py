@@ -41,6 +41,7 @@ WAYS = {
         ticked(table).sort_values("text").rename(columns=str.upper)
     ),
     "with notes": lambda table: ticked(table).assign(Notes="ask again"),
+    "with the texts erased": lambda table: ticked(table).assign(text=None),
     "without ids": lambda table: ticked(table).drop(columns="id"),
     "typed": lambda table: table[["id"]].assign(
         code=[";".join(own) + ";" if own else "(none)" for own in lists_at(table["id"])]

@@ -1,6 +1,8 @@
 """Only rows that were drawn at random correct a count, and people's codes are never lost."""
 
 import pickle
+import warnings
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -195,3 +197,32 @@ def test_a_second_column_is_a_second_scheme():
         counts.to_dict()
         == survey()[2].sum().to_dict() | survey()[1]["region"].value_counts().to_dict()
     )
+
+
+def test_a_fits_claim_is_repeated_by_its_command_and_ends_with_the_next_fit(here):
+    table = pd.DataFrame({"text": survey()[0], "code": given_for(np.arange(0, N, 12))})
+    table.to_json("a.jsonl", orient="records", lines=True)
+    line = "train a.jsonl -k 4 --labels code --sweeps 10 -o out --force"
+    here(f"{line} --at-random")
+    assert "--labels code --at-random -o again" in Path("out/report.html").read_text("utf-8")
+    here(line)
+    assert set(ladle.load("out/model.ladle").count()["basis"]) == {"model"}
+
+
+def test_a_code_of_the_codebook_that_a_column_never_uses_counts_as_absent():
+    table = fitted().add_codes("region", codebook=["north", "east"]).count().set_index("code")
+    assert table["count"].to_dict() == {"east": 0} | survey()[1]["region"].value_counts().to_dict()
+
+
+@pytest.mark.parametrize(
+    "X", [np.eye(12, dtype=int) + 1, [["a", "b"], ["b", "c"], []] * 4, ["!!", "ab cd"] * 6]
+)
+@pytest.mark.parametrize("n_coded", [1, 2, 11])
+def test_tiny_and_wordless_corpora_are_counted(X, n_coded, tmp_path):
+    codes = [["x"], [], ["x", "y"]] * 4
+    with warnings.catch_warnings(action="ignore", category=LadleWarning):
+        lda = ladle.LDA(2, max_iter=5, random_state=0).fit(X)
+        lda.add_codes(codes[:n_coded] + [None] * (12 - n_coded))
+    assert lda.count()["share"].between(0, 1).all() and lda.count(X=X)["share"].notna().all()
+    assert lda.suggest()["labels"][0] == ["x"]
+    lda.report(tmp_path / "a.html"), lda.export(tmp_path / "a.xlsx")

@@ -172,3 +172,17 @@ def test_a_pickled_corpus_names_no_class_of_ladles_but_its_own(table):
     samples.assert_same_fit(
         *(ladle.LDA(3, max_iter=9, random_state=0).fit(c) for c in (corpus, twin))
     )
+
+
+def test_a_released_fit_with_labels_has_them_as_its_codes():
+    paths = sorted((Path(__file__).parents[1] / "data" / "version-3").glob("*.ladle"))
+    coded = [
+        lda for lda in map(ladle.load, paths) if lda.model_.sources.codes and lda.model_.documents
+    ]
+    assert coded
+    for lda in coded:
+        features, table = lda.model_.documents.features, lda.count()
+        assert (
+            lda.codes_.iloc[:, 3:].to_numpy().tolist() == features.codes[features.is_coded].tolist()
+        )
+        assert table["code"].tolist() == lda.topics()["name"].tolist()[: len(table)]

@@ -67,7 +67,8 @@ def coded_rows(
 
     `ids` are the headings that ids may have. `named` are the columns of codes, if the user says.
     """
-    table = table.rename(columns=str)
+    if (table := table.rename(columns=str)).empty:
+        raise LadleError("No row has a code, so nothing was stored.")
     if not table.columns.is_unique:
         raise LadleError("Two columns of the table have the same name. Rename one.")
     id, text = (_first_of(table, names) for names in (ids, text_headings(corpus)))
@@ -168,7 +169,7 @@ def _documents_of(
             (unknown if rows is None else repeated).append(key[:60] or "(blank)")
             continue
         alike = rows
-        if is_compared and texts and corpus.excerpts:
+        if is_compared and texts and texts[place] and corpus.excerpts:
             alike = [r for r in rows if _opening(corpus.excerpts[r]) == _opening(texts[place])]
             edited += [] if alike else [key]
         found[place] = (alike or rows)[0]

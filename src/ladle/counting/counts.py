@@ -178,17 +178,19 @@ def design_of(model: Model) -> Design:
         return model.code_totals.design
     assert model.coding
     coding, is_counted, sample = model.coding, counted_documents(model), sample_of(model)
+    facts = model.require_documents().corpus.facts
     sampled = coding.rows[sample.is_sampled]
     claimed = [draw.rows for draw in coding.draws if draw.is_claimed]
     is_unsampled = is_counted & ~np.isin(sample.strata, sample.strata[sampled])
     return Design(
         n_texts=int(is_counted.sum()),
         n_blank=int(np.sum(~is_counted)),
+        n_dropped=facts.dropped_duplicates or 0,
         n_coded=int(is_counted[coding.rows].sum()),
         n_sampled=len(sampled),
         n_claimed=len(np.intersect1d(sampled, np.concatenate([sampled[:0], *claimed]))),
         n_unsampled=int(is_unsampled.sum()),
-        are_passages=bool(model.require_documents().corpus.facts.split),
+        are_passages=bool(facts.split),
     )
 
 

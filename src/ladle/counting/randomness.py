@@ -27,7 +27,7 @@ def with_claim(
         return coding  # Ladle's own rule for skipped rows holds
     _check(corpus, is_counted, np.isin(np.flatnonzero(is_counted), coding.rows))
     draw = Draw(coding.rows, np.ones(len(corpus), bool), len(coding.rows), is_claimed=True)
-    return replace(coding, draws=(draw,), is_edited=True)
+    return replace(coding, draws=(draw,))
 
 
 def _check(corpus: Corpus, is_counted: NDArray[np.bool_], is_chosen: NDArray[np.bool_]) -> None:

@@ -51,6 +51,11 @@ def _sentences(counts: Counts) -> Iterator[Message]:
             "sample of them."
         )
     else:
+        if design.n_dropped:
+            yield say(
+                "{n:,} copies were dropped, so people who wrote the same count as one.",
+                n=design.n_dropped,
+            )
         yield say("A text can have several codes or none, so the shares need not add up to 100%.")
         yield basis(design)
         yield from _margins(counts, design)

@@ -64,11 +64,10 @@ def topic_table(
 
 def sizes_of(model: Model) -> tuple[Column, ...]:
     """Return the columns that tell a reader how large each topic is."""
-    if not model.has_codes:
-        return (
-            (columns.SHARE, columns.N_LED) if model.documents or model.checks else (columns.SHARE,)
-        )
-    return (columns.SHARE_UNLESS_CODE if model.topics_named_as_codes() else columns.SHARE,)
+    if model.topics_named_as_codes():
+        return (columns.SHARE_UNLESS_CODE,)
+    can_count = not model.has_codes and (model.documents or model.checks)
+    return (columns.SHARE, columns.N_LED) if can_count else (columns.SHARE,)
 
 
 def _shares_beside_names(model: Model) -> Floats:

@@ -16,6 +16,7 @@ class CodeTotal:
 class Design:
     n_texts: int  # that are not blank
     n_blank: int
+    n_dropped: int  # copies that the reading left out
     n_coded: int
     n_sampled: int  # the coded texts that count as drawn at random
     n_claimed: int  # those of them that the user drew

@@ -197,7 +197,8 @@ class Model:
     def topics_named_as_codes(self) -> list[int]:
         """Return the topics whose share of the words could be taken for a code's count."""
         codes = set(map(key_of, self.code_names() if self.has_codes else ()))
-        return sorted(topic for topic, name in self.names.items() if key_of(name) in codes)
+        named = {topic for topic, name in self.names.items() if key_of(name) in codes}
+        return sorted(named | set(range(len(self.sources.codes))))
 
     @cached_property
     def masses(self) -> Floats:

@@ -1,7 +1,7 @@
 """Draws samples, and adds, changes and lists people's codes. None of it samples the topics."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -164,8 +164,8 @@ def with_codes(
     # A list gives all of a text's codes. A column may be one of several schemes.
     others = UNJUDGED if codes.are_ticks or codes.columns or columns else NO
     known = model.coding or Coding()
-    if not codes.names and known.names:
-        codes = codes._replace(names=(known.names[0],))  # every row has "no code applies"
+    if not codes.are_ticks:
+        codes = codes._replace(names=(*codes.names, *_unused_codes(model, codes.names)))
     if not len((new := codes.coding(rows)).rows):
         raise LadleError("No row has a code, so nothing was stored.")
     is_counted = counted_documents(model)
@@ -174,8 +174,20 @@ def with_codes(
     if at_random:
         new = with_claim(new, corpus, is_counted, known.drawn_rows())
     model = with_update(model, new, others)
-    _warn_of_gaps(model)
+    if np.isin(new.rows, known.drawn_rows()).mean() > 0.5:  # they are meant as the sample
+        _warn_of_gaps(model)
     return model
+
+
+def _unused_codes(model: Model, used: Sequence[str]) -> list[str]:
+    """Return codes that were on offer to whoever wrote `used`, as far as the model can tell."""
+    shown = replace(model.coding or Coding(), codebook=codebook_of(model))
+    if not used:
+        return shown.names
+    places, is_new = shown.places_of(used), (shown.marks == UNJUDGED).all(axis=0)
+    if max(places) < 0:
+        return []  # they are of another scheme
+    return [name for place, name in enumerate(shown.names) if is_new[place] and place not in places]
 
 
 def _is_file(name: str) -> bool:

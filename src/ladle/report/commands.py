@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ladle.core.document_prior import Sources
+from ladle.counting.counts import design_of
 from ladle.locales import Message, listed, option, say, together
 from ladle.locales.spelling import quoted
 from ladle.model import Model, Run
@@ -45,6 +46,8 @@ def repeating(model: Model, history: History) -> Repeat:
         )
     if model.coding and model.coding.is_edited:
         commands.append(["ladle", "codes", f"{last_folder(history)}/model.ladle", "CODED"])
+    elif sources.codes and model.has_codes and design_of(model).n_claimed:
+        commands[0].insert(-2, "--at-random")
     versions = list(dict.fromkeys(stage.version for stage in history.stages))
     typed = {word for command in commands for word in command}
     promise = say(

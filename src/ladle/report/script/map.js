@@ -26,7 +26,7 @@ function mapChart(room) {
   const { width, height, boxes, nLines } = layouts.get(room);
   const texts = {
     title: say("Map of the {n_topics} topics", { n_topics: topics.length }),
-    caption: say("Area is share. Topics that use the same words lie near each other; there are no axes, since direction means nothing."),
+    caption: say("Area is the share of all words. Topics that use the same words lie near each other; there are no axes, since direction means nothing."),
   };
   return chartOf(width, height, texts, boxes.map((box) => {
     const { k, x, r, rise, w, h } = box;
