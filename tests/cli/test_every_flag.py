@@ -99,7 +99,7 @@ CHANGES = {
     "--chart": ("$", " -o new.svg"),
     "effects --language": ("$", " -o new.svg"),
     "prevalence --language": ("$", " -o new.svg"),
-    "count --encoding": (r"texts\.csv", "chinese.csv"),
+    "count --encoding": (r"texts\.csv --by date", "chinese.csv --text theme --by body"),
     "count --format": (" --by date", ""),
     "count --vocabulary": ("texts.csv --by date", "counts.ldac"),
     "count --language": ("$", " -o new.svg"),

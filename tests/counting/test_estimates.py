@@ -231,3 +231,13 @@ def test_the_numbers_are_the_same_on_any_threads_and_in_any_pieces(monkeypatch):
         own_probabilities(code(fitted().set_params(n_jobs=1)).model_), whole, atol=1e-5
     )
     assert list(SHARES) == code(fitted()).count()["code"].tolist()
+
+
+def test_a_small_group_whose_sample_lacks_a_code_is_no_finding():
+    random = np.random.default_rng(0)
+    lda = ladle.LDA(2, max_iter=10, n_starts=0, random_state=0).fit(random_words(random, N))
+    rows = lda.sample(300)
+    has_code = np.arange(300) % 12 == 0
+    lda.add_codes(rows.assign(codes=[["Rare"] if has else [] for has in has_code]))
+    is_small = np.isin(range(N), rows.index[~has_code][:15])
+    assert lda.effects(is_small, of="codes")["p_value"].item() > 0.2
