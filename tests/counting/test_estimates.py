@@ -168,6 +168,14 @@ def test_a_group_with_too_little_of_the_sample_has_no_margin_and_no_test():
     assert tests["p_value"].isna().equals(tests["term"] == "tiny")
 
 
+def test_a_group_outside_the_sample_is_not_tested():
+    lda = code(fitted())
+    groups = np.where(np.arange(N) % 2, "odd", "even").astype(object)
+    groups[np.setdiff1d(range(N), lda.codes_.index)[:9]] = "unseen"
+    with pytest.warns(LadleWarning, match="too few texts to test these: unseen"):
+        assert lda.effects(groups, of="codes")["p_value"].count() == len(SHARES)
+
+
 def test_rows_that_people_chose_teach_but_never_correct():
     truth = survey()[2]
     lda = fitted().add_codes(given_for(np.flatnonzero(truth["Food"])[:100]))

@@ -80,7 +80,7 @@ def test_downloads_stand_alone_and_are_light(show, lda):
     wanted = {
         "words": [NAME, "Share of tokens", "0%"],
         "cloud": [NAME, *lda.topics(5).words[0]],
-        "map-chart": ["Map of the 40 topics", "Area is share"],
+        "map-chart": ["Map of the 40 topics", "Area is the share"],
         "prevalence-chart": [NAME, "Mean share", "decade", "1800s", "95% interval"],
         "difference-chart": ["rating: ", "percentage points", "q below 0.05"],
         "trace": ["Sweep", "Log joint per token"],

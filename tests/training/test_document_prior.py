@@ -322,7 +322,7 @@ def test_the_commands_give_what_python_does(here):
         ladle.Corpus.read("texts.csv"), vectors=vectors, labels="code", covariates=["date", "theme"]
     )
     samples.assert_same_fit(ladle.load("out/model.ladle"), lda)
-    assert pd.read_csv("out/documents.csv").iloc[:, -1].equals(table["theme"].rename("suggested"))
+    assert pd.read_csv("out/documents.csv").iloc[:, -4].equals(table["theme"].rename("suggested"))
 
     page = Path("out/report.html").read_text("utf-8")
     assert "Mimno, D." in page and "cross-validated" in page and "Most worth coding next" in page

@@ -107,8 +107,8 @@ HIGH = Column("high", say("Upper bound"), kind="share")
 N_DOCUMENTS = Column("documents", say("Number of documents"))
 N_LED = Column(
     "documents led",
-    say("Texts that it leads"),
-    say("The texts in which no other topic has more of the words."),
+    say("Documents that it leads"),
+    say("Those in which no other topic has more of the words."),
     "count",
 )
 UNITS = Column("independent units", say("Independent units"))

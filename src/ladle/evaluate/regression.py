@@ -8,6 +8,7 @@ import scipy.sparse
 from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
 
+from ladle.core.document_prior import lengths_of
 from ladle.core.tallies import Floats
 from ladle.evaluate.cross_fitting import cross_fitted, needs_cross_fitting
 from ladle.locales import Message, say, together
@@ -97,7 +98,7 @@ class Design:
         # Weighted least squares is the ordinary kind on rows that are scaled by these roots.
         self._roots = None if survey_weights is None else np.sqrt(survey_weights)[:, None]
         table = table if self._roots is None else table * self._roots
-        self._scales = np.maximum(np.linalg.norm(table, axis=0), 1e-300)
+        self._scales = lengths_of(table.T).ravel()
         basis, sizes, directions = np.linalg.svd(table / self._scales, full_matrices=False)
         is_real = sizes > _ROUNDING * sizes[0]
         self._basis, self._sizes, self._directions = (

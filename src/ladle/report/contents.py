@@ -134,6 +134,7 @@ def _map(cosines: Floats) -> list[list[float]]:
     start = np.linalg.eigh(KernelCenterer().fit_transform(cosines))[1][
         :, -2:
     ] + np.random.default_rng(0).normal(0, 1e-3, (n, 2))
-    points, _ = smacof(distances, init=start, n_init=1, max_iter=min(200, 10_000_000 // n**2))
+    with np.errstate(invalid="ignore"):  # its stress is 0 / 0 if all topics are equal
+        points, _ = smacof(distances, init=start, n_init=1, max_iter=min(200, 10_000_000 // n**2))
     points -= points.min(axis=0)
     return list((points / np.maximum(points.max(axis=0), 1e-9)).round(4).tolist())

@@ -58,7 +58,7 @@ function showTopic() {
   $("topic-facts").replaceChildren(
     topic.isCode ? say("These are the words that go with this code, and their coherence is {coherence}. ", { coherence })
       : say("It makes up {share} of all tokens, and its coherence is {coherence}. ", { share, coherence }),
-    topic.led === null ? "" : say("It leads {n} texts. ", { n: counted(topic.led) }),
+    topic.led === null ? "" : say("It leads {n} documents. ", { n: counted(topic.led) }),
     data.hasReliability ? say("Its reliability is {level}, at {figure}. ", { level: levelOf(topic.level), figure: topic.figure }) : "",
     keywords && say("Steered by the keywords (★) {keywords}, whose bars include their prior. ", { keywords }),
     html("span", { class: "warning" }, pick(topic.flags)));

@@ -40,7 +40,7 @@ function showTopics() {
       html("td", { class: "open" }, html("a", { href: `#topic-${k}`, title: say("Open topic {k}", { k }) }, String(k))),
       html("td", {}, html("div", { class: "named" }, html("span", { "aria-hidden": true }, nameOf(k)), name)),
       html("td", { class: "share" }, topic.isCode ? [] : [percent(topic.share), html("span", { class: "bar", style: `width:${percent(topic.share / largest)}` })]),
-      topic.led === null ? [] : html("td", { class: "number led", "data-label": say("Texts that it leads"), "data-unit": say("texts") }, counted(topic.led)),
+      topic.led === null ? [] : html("td", { class: "number led", "data-label": say("Documents that it leads"), "data-unit": say("texts") }, counted(topic.led)),
       html("td", { class: "words frequent" }, listed(k, frequent(k)), html("div", { class: "note hit" })),
       html("td", { class: "words", "data-label": say("Distinctive:") }, listed(k, distinctive(k))),
       html("td", { class: "number", "data-label": say("Coherence") }, flag, topic.coherence.toFixed(2)),
