@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
 import ladle
-from ladle.corpus.vectors import embedded
+from ladle.corpus.embedding import embedded
 from ladle.counting.predictor import APPLIES_FROM
 from ladle.text.encoder import AUTO, encoder_for
 

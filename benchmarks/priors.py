@@ -24,7 +24,7 @@ from small import SMALL, recurrence
 
 import ladle
 from ladle.core.document_prior import lengths_of, shortened
-from ladle.corpus.vectors import embedded
+from ladle.corpus.embedding import embedded
 from ladle.text.encoder import AUTO, encoder_for
 
 CODES_PER_LABEL = 10

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
 
 import numpy as np
@@ -11,7 +12,8 @@ import samples
 
 import ladle
 from ladle import LadleError
-from ladle.text import encoder
+from ladle.runtime.threads import limited_to
+from ladle.text import encoder, encoder_files
 
 pytestmark = pytest.mark.slow
 # No word is in two texts, so only their meaning can group them.
@@ -42,6 +44,11 @@ def test_meaning_groups_texts_that_share_no_word(tmp_path):
     assert again.transform(["网球决赛", "Chocolate cake"]).argmax(axis=1).tolist() == [sport, food]
 
 
+def copy_of_default(folder):
+    found = encoder.encoder_for("auto").name
+    return shutil.copytree(encoder_files.cached(found.name, found.revision), folder)
+
+
 def test_the_end_of_a_long_text_counts():
     sport, food = "The team won the football match. " * 60, "Bake the bread in the oven. " * 60
     whole, start, end = encoder.encoder_for("auto").embed([sport + food, sport, food])
@@ -58,9 +65,7 @@ def test_the_command_line(here):
 
 
 def test_a_models_own_code_is_not_run(tmp_path):
-    found = encoder.encoder_for("auto").name
-    folder = tmp_path / "copy"
-    shutil.copytree(encoder._downloaded(found.name, found.revision), folder)
+    folder = copy_of_default(tmp_path / "copy")
     (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\nclass Own: pass")
     modules = json.loads((folder / "modules.json").read_text())
     (folder / "modules.json").write_text(json.dumps([modules[0] | {"type": "own.Own"}]))
@@ -73,7 +78,7 @@ def test_without_a_network_there_is_one_message_before_any_reading(table, tmp_pa
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
     line = "train", table, "-k", 3, "--encoder", "-o", tmp_path / "out"
     said = samples.run(*line, "-q", status=2, env=offline).stderr
-    assert said.startswith("Error: The encoder") and said.count("\n") == 1
+    assert said.startswith("Error: The encoder") and said.count("\n") == 1 and "HF_ENDPOINT" in said
     assert not (tmp_path / "out").exists()
 
 
@@ -86,7 +91,7 @@ def test_the_size_is_told_before_the_download(monkeypatch, tmp_path):
     monkeypatch.setattr(hub, "get_hf_file_metadata", lambda _: type("File", (), {"size": 10**8}))
     monkeypatch.setattr(hub, "hf_hub_download", lambda _, file, **__: fetched.append(file) or file)
     monkeypatch.setattr("warnings.warn", lambda warning, **_: fetched.append(str(warning)))
-    encoder._downloaded("a/b", None)
+    encoder_files.downloaded("a/b", None)
     assert "a/b (200 MB)" in fetched[0]
     assert fetched[1:] == ["model.safetensors", "modules.json"]
 
@@ -94,11 +99,14 @@ def test_the_size_is_told_before_the_download(monkeypatch, tmp_path):
 def test_without_the_extra_a_model_loads_and_new_texts_get_a_message(tmp_path, monkeypatch):
     ladle.LDA(2, encoder="auto", random_state=0).fit(TEXTS).save(tmp_path / "m.ladle")
     encoder._loaded.cache_clear()
-    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    monkeypatch.setattr(encoder, "_has", lambda *_: False)
     lda = ladle.load(tmp_path / "m.ladle")
     assert np.isfinite(lda.resume(5).doc_topic_).all()
-    with pytest.raises(LadleError, match=r"'encoder' extra.*CPU build"):
+    with pytest.raises(LadleError, match="'light-encoder' extra"):
         lda.transform(["Tomato soup"])
+    monkeypatch.setattr(encoder, "_has", lambda *names: "onnx" in names)
+    with pytest.raises(LadleError, match=r"'encoder' extra.*CPU build"):
+        ladle.LDA(2, encoder="all-MiniLM-L6-v2").fit(TEXTS)
 
 
 def test_an_earlier_models_vectors_serve_only_if_the_same_lines_were_dropped():
@@ -111,3 +119,80 @@ def test_an_earlier_models_vectors_serve_only_if_the_same_lines_were_dropped():
     assert again.model_.sources.unread_lines == cleaned.steps.repeated != ()
     with pytest.raises(LadleError, match="without the same repeated lines"):
         ladle.LDA(2, max_iter=5).fit(whole, vectors=earlier)
+
+
+def test_the_light_runtime_gives_the_vectors_of_sentence_transformers_on_any_threads():
+    texts = [
+        *TEXTS,
+        "",
+        " a ",
+        "Ｆｕｌｌ width 😀 \u200b",
+        "<s> </s>",
+        "字" * 900,
+        "The team won. " * 200,
+        "x\u0301 " * 7,
+    ]
+    light = encoder.encoder_for("auto")
+    folder = encoder_files.cached(light.name.name, light.name.revision)
+    theirs, ours = encoder._in_pieces(encoder._TorchEncoder(folder, ""), texts), light.embed(texts)
+    np.testing.assert_allclose(ours, theirs, atol=2e-5)
+    with limited_to(1):
+        np.testing.assert_array_equal(light.embed(texts), ours)
+
+
+def test_the_default_needs_no_pytorch_and_leaves_no_trace(tmp_path):
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    encoder.encoder_for("auto")
+    script = "import sys; from ladle.text.encoder import encoder_for as load; "
+    script += "load('auto').embed(['a']); assert 'torch' not in sys.modules"
+    home = dict.fromkeys(["HOME", "XDG_CACHE_HOME"], str(tmp_path)) | {"HF_HUB_CACHE": HF_HUB_CACHE}
+    # The runtime sends nothing where it sees that it is being tested, so that must not show.
+    plain = {name: value for name, value in os.environ.items() if name in ("PATH", "PYTHONPATH")}
+    subprocess.run([sys.executable, "-c", script], env=plain | home, check=True)
+    assert not list(tmp_path.rglob("*onnxruntime*"))
+
+
+def test_an_encoder_is_known_by_its_content(tmp_path, here):
+    copy_of_default(tmp_path / "copy")
+    here("train texts.csv --encoder copy -k 3 -o of-copy")
+    here("train texts.csv --encoder -k 3 -o of-hub")
+    here("infer of-hub/model.ladle texts.csv -o a.csv --encoder copy")
+    (tmp_path / "copy").rename(tmp_path / "moved")
+    encoder._loaded.cache_clear()
+    here("infer of-copy/model.ladle texts.csv -o b.csv")
+    here("infer of-copy/model.ladle texts.csv -o c.csv --encoder moved")
+    assert len({(tmp_path / f"{name}.csv").read_bytes() for name in "abc"}) == 1
+    with (tmp_path / "moved" / "model.safetensors").open("r+b") as file:
+        file.seek(-2, 2)
+        file.write(b"\1\1")
+    encoder._loaded.cache_clear()
+    for command in "similar {} --text comet", "count {} texts.csv", "resume {} --add later.csv":
+        samples.write_table("later.csv", seed=1)
+        line = f"{command.format('of-hub/model.ladle')} --encoder moved"
+        assert "other weights" in here(line, 2).err
+
+
+def test_a_folder_without_its_tokenizer_is_refused(tmp_path):
+    folder = copy_of_default(tmp_path / "copy")
+    for name in "tokenizer.json", "sentencepiece.bpe.model":
+        (folder / name).unlink()
+    with pytest.raises(LadleError, match="lacks its weights or its tokenizer"):
+        encoder.encoder_for(folder)
+
+
+@pytest.mark.parametrize("damaged", ["model.safetensors", "tokenizer.json", "config.json"])
+def test_a_download_that_was_cut_off_is_repaired(damaged, tmp_path, monkeypatch):
+    folder = copy_of_default(tmp_path / encoder.AUTO.revision)
+    whole = encoder_files.cached(encoder.AUTO.name, encoder.AUTO.revision)
+    os.truncate(folder / damaged, 100)
+    asked = []
+
+    def download(name, revision, again=False):
+        asked.append(again)
+        return shutil.copytree(whole, folder, dirs_exist_ok=True)
+
+    monkeypatch.setattr(encoder_files, "cached", lambda *_: folder)
+    monkeypatch.setattr(encoder_files, "downloaded", download)
+    encoder._loaded.cache_clear()
+    assert encoder.encoder_for("auto").name == encoder.AUTO and asked == [True]

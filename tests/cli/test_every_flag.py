@@ -122,7 +122,9 @@ CHANGES = {
 }
 OWN_VALUES |= {"similar --vectors": "vector.npy", "resume --vectors": "later.npy"}
 # The encoder's and the app's own tests run theirs. `evolve` needs a date, which counts lack.
-ELSEWHERE = {"train --encoder", "evolve --vocabulary", "evolve --format"}
+ELSEWHERE = {"evolve --vocabulary", "evolve --format"} | {
+    f"{command} --encoder" for command in COMMANDS
+}
 # These change only ids, the spelling of words or later sweeps, which that command doesn't show.
 WITHOUT_EFFECT = {
     "count --id",

@@ -34,7 +34,7 @@ from ladle.storage import model_file
 from ladle.studies import refits
 from ladle.studies.choice import choose
 from ladle.studies.refits import N_REFITS
-from ladle.text.encoder import DownloadError
+from ladle.text.encoder_files import DownloadError
 
 RECORD = ".ladle-task.json"
 KEYWORDS = "keywords.txt"

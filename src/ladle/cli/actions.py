@@ -43,6 +43,7 @@ from ladle.storage import model_file, tables
 from ladle.storage.atomic import replacing
 from ladle.storage.sheets import Sheet
 from ladle.studies import choice, refits
+from ladle.text.encoder import SHORT_TEXT
 from ladle.training.starting import Recipe
 
 _CHARTED_ALONE = ("perplexity", "coherence")
@@ -146,6 +147,10 @@ def inspect(
 ) -> None:
     summary = _read(inputs, reading, words, n_jobs).summary()
     (printing.print_json if display.json else printing.print_reading)(summary)
+    if summary["language"] and summary["tokens"] < SHORT_TEXT * summary["documents"]:
+        printing.tell(
+            "The texts are short, so train with --encoder, which uses their meaning too.", display
+        )
 
 
 def topics(
@@ -174,13 +179,23 @@ def infer(
     inputs: Sequence[str],
     output: Path,
     vectors: Path | None,
+    encoder: str | None,
     reading: ReadOptions,
     n_jobs: int,
     force: bool,
     display: Display,
 ) -> None:
     read = values.paths_in(path, inputs, reading, vectors)
-    jobs.infer(path, _new_input(inputs, reading, display), output, vectors, n_jobs, force, read)
+    jobs.infer(
+        path,
+        _new_input(inputs, reading, display),
+        output,
+        vectors,
+        n_jobs,
+        force,
+        read,
+        encoder=encoder,
+    )
     printing.tell_written([output], display)
 
 
@@ -339,6 +354,7 @@ def resume(
     add: Sequence[str],
     freeze: bool,
     vectors: Path | None,
+    encoder: str | None,
     reading: ReadOptions,
     n_jobs: int,
     cluster: str | None,
@@ -354,6 +370,7 @@ def resume(
         values.paths_in(add, reading, vectors),
         vectors,
         freeze,
+        encoder,
     )
     _show(outcome, display)
 

@@ -29,6 +29,7 @@ from ladle.cli.options import (
     Jobs,
     Language,
     ModelPath,
+    MovedEncoder,
     NewVectors,
     NoDocuments,
     Output,
@@ -254,6 +255,7 @@ def count(
     output: TableOrFigure = None,
     language: Language = None,
     vectors: NewVectors = None,
+    encoder: MovedEncoder = None,
     reading: Reading,
     jobs: Jobs = -1,
     force: Force = False,
@@ -263,7 +265,17 @@ def count(
     from ladle.cli import counting
 
     counting.count(
-        model, inputs or [], question, vectors, reading, output, language, jobs, force, display
+        model,
+        inputs or [],
+        question,
+        vectors,
+        encoder,
+        reading,
+        output,
+        language,
+        jobs,
+        force,
+        display,
     )
 
 
@@ -274,6 +286,7 @@ def infer(
     *,
     output: Output,
     vectors: NewVectors = None,
+    encoder: MovedEncoder = None,
     reading: Reading,
     jobs: Jobs = -1,
     force: Force = False,
@@ -282,7 +295,7 @@ def infer(
     """Write the topic mixes of new documents, as .csv, .xlsx or .parquet."""
     from ladle.cli import actions
 
-    actions.infer(model, inputs, output, vectors, reading, jobs, force, display)
+    actions.infer(model, inputs, output, vectors, encoder, reading, jobs, force, display)
 
 
 @command
@@ -455,12 +468,13 @@ def similar(
     text: Annotated[str | None, Option(help="A text of your own.")] = None,
     n: Annotated[int, Option("--number", "-n", help="How many documents to show.")] = 10,
     vectors: NewVectors = None,
+    encoder: MovedEncoder = None,
     display: Display,
 ) -> None:
     """Print the documents that are most like one document or text."""
     from ladle.cli import validation
 
-    validation.similar(model, id, text, n, vectors, display)
+    validation.similar(model, id, text, n, vectors, encoder, display)
 
 
 @command
@@ -501,6 +515,7 @@ def resume(
         Option("--freeze", help="Sample only the added documents; the others keep their mixes."),
     ] = False,
     vectors: NewVectors = None,
+    encoder: MovedEncoder = None,
     reading: Reading,
     jobs: Jobs = -1,
     cluster: Cluster = None,
@@ -511,7 +526,17 @@ def resume(
     from ladle.cli import actions
 
     actions.resume(
-        model, sweeps, add or [], freeze, vectors, reading, jobs, cluster, no_documents, display
+        model,
+        sweeps,
+        add or [],
+        freeze,
+        vectors,
+        encoder,
+        reading,
+        jobs,
+        cluster,
+        no_documents,
+        display,
     )
 
 

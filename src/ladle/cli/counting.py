@@ -123,6 +123,7 @@ def count(
     inputs: Sequence[str],
     question: Question,
     vectors: Path | None,
+    encoder: str | None,
     reading: ReadOptions,
     output: Path | None,
     language: str | None,
@@ -134,7 +135,9 @@ def count(
     with claimed_for(output, force, path, inputs, vectors):
         model = results.opened(path, on_disk=True)
         new = NewInput(inputs, reading, partial(printing.tell_new_input, display=display))
-        found = Reader(model, n_jobs).count(new.read(model) if inputs else None, question, vectors)
+        found = Reader(model, n_jobs, encoder).count(
+            new.read(model) if inputs else None, question, vectors
+        )
         if output is None:
             print_counts(found, display)
         else:

@@ -33,6 +33,9 @@ TableOrFigure = Annotated[
         "--output", "-o", help="A .csv, .xlsx or .parquet table, or a .png, .svg or .pdf figure."
     ),
 ]
+MovedEncoder = Annotated[
+    str | None, Option("--encoder", help="The folder of the model's encoder, if it has moved.")
+]
 NewVectors = Annotated[
     Path | None,
     Option(help="An .npy file of the new documents' vectors, if the model was given its own."),

@@ -53,14 +53,20 @@ def quiz(
 
 
 def similar(
-    path: Path, id: str | None, text: str | None, n: int, vectors: Path | None, display: Display
+    path: Path,
+    id: str | None,
+    text: str | None,
+    n: int,
+    vectors: Path | None,
+    encoder: str | None,
+    display: Display,
 ) -> None:
     if (id is None) == (text is None):
         raise LadleError("Give either --id or --text.")
     model = results.opened(path, on_disk=True)
     if id is not None and row_of(model.require_documents().corpus, id) is None:
         raise LadleError("No document has the id {id!r}.", id=id)
-    table = Reader(model).similar([text] if id is None else id, n, vectors)
+    table = Reader(model, encoder=encoder).similar([text] if id is None else id, n, vectors)
     if display.json:
         printing.print_json(printing.records(table))
     else:

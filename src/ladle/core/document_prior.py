@@ -87,6 +87,7 @@ class Features(NamedTuple):
 class EncoderName:
     name: str  # on the Hugging Face Hub, or a folder
     revision: str  # a commit, or the hash of a folder's weights
+    weights: str | None  # their hash, by which a copy is known; None if version 3 didn't record it
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """A vector for each document: from an encoder, or the user's own."""
 
-from collections.abc import Collection, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,16 +10,9 @@ from numpy.typing import NDArray
 
 from ladle.core.document_prior import MAX_DIMENSIONS, lengths_of, rounded
 from ladle.core.tallies import Floats
-from ladle.corpus.corpus import Corpus
 from ladle.errors import LadleError
 from ladle.readers.containers import from_arrow
-from ladle.runtime.memory import pieces, spooled
-from ladle.runtime.progress import activity, advance
-from ladle.text.cells import well_formed
-from ladle.text.encoder import Encoder
-from ladle.text.repeats import without_repeats
-
-_TEXTS_AT_ONCE = 256
+from ladle.runtime.memory import pieces
 
 
 def as_table(given: Any) -> NDArray[Any]:
@@ -83,35 +75,6 @@ def check_rows(table: NDArray[Any], n_documents: int) -> NDArray[Any]:
             n_documents=n_documents,
         )
     return table
-
-
-def embedded(
-    corpus: Corpus, encoder: Encoder, unread_lines: Collection[str]
-) -> NDArray[np.float32]:
-    """Embed the texts into a table on disk. A blank text gets zeros."""
-    if corpus.excerpts is None:
-        raise LadleError(
-            "An encoder needs texts, and these are counts. Give {option[vectors]} instead."
-        )
-    width, unread = 0, frozenset(unread_lines)
-
-    def tables() -> Iterator[NDArray[Any]]:
-        nonlocal width
-        for first in range(0, len(corpus), _TEXTS_AT_ONCE):
-            texts = corpus.texts_at(range(first, min(first + _TEXTS_AT_ONCE, len(corpus))))
-            if unread:
-                texts = [without_repeats(text, unread, gap="").strip("| \n") for text in texts]
-            table = as_table(encoder.embed(list(map(well_formed, texts))))
-            if table.shape != (len(texts), width or table.shape[1]):
-                raise LadleError(
-                    "The encoder must give one vector of the same length for each text."
-                )
-            width = table.shape[1]
-            yield table * np.array([[bool(text.strip())] for text in texts])
-            advance(len(texts), "texts")
-
-    with activity("Embedding", "texts", len(corpus)):
-        return spooled(tables(), np.float32).reshape(len(corpus), width)
 
 
 def mean_direction(table: NDArray[Any]) -> Floats:

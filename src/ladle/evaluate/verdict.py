@@ -13,6 +13,7 @@ from ladle.evaluate.verdict_evidence import checks_of
 from ladle.locales import NOTHING, Message, listed, say, together
 from ladle.model import Checks, CodesFound, Model
 from ladle.model.schedule import climbing_warning
+from ladle.text.encoder import SHORT_TEXT
 
 Grade = Literal["sound", "doubtful", "noise"]
 GRADES: dict[Grade, Message] = {  # from the best to the worst
@@ -28,7 +29,6 @@ _LEAST_TOPIC_TOKENS = 120
 _LEAST_TOPIC_DOCUMENTS = 2
 _LEAST_MEAN_RELIABILITY = 0.55
 _LEAST_KAPPA = 0.6  # where Landis and Koch's "substantial" agreement begins
-_SHORT_TEXT = 50  # mean tokens, below which an encoder helps most
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ def _advice(model: Model) -> Message:
     if checks is not None and _could_use_encoder(model):
         if checks.one_language:
             return say("To join the languages by their meaning, add {option[encoder='auto']}.")
-        if _n_tokens(model) < _SHORT_TEXT * sum(checks.n_led):
+        if _n_tokens(model) < SHORT_TEXT * sum(checks.n_led):
             return say("The texts are short, so add their meaning with {option[encoder='auto']}.")
     if model.sources.codes:
         return say("Code more documents, or join codes that are hard to tell apart.")
@@ -191,7 +191,7 @@ def _size(model: Model, checks: Checks) -> Iterator[Finding]:
             n_topics=n_topics,
         )
         cure = say("Use fewer topics.")
-        if model.steps and n_tokens >= _SHORT_TEXT * n_documents:
+        if model.steps and n_tokens >= SHORT_TEXT * n_documents:
             cure = say(
                 "Cut long documents into passages with {option[split=200]}, or use fewer topics."
             )

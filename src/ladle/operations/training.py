@@ -104,6 +104,7 @@ class Fit:
         replaced: Model | None = None,
     ) -> Model:
         """Fit the corpus. People's work on related models, and on the `replaced` one, is kept."""
+        self._side.folder = trainer.checkpoint.path.parent if trainer.checkpoint else None
         coding = self._side.coding(corpus)
         if coding and self._at_random:
             coding = with_claim(coding, corpus, is_written(corpus), np.empty(0, np.int64))

@@ -108,10 +108,11 @@ def resume(
     inputs: Sequence[Path] = (),
     vectors: Path | None = None,
     freeze: bool = False,
+    encoder: str | None = None,
 ) -> Outcome:
     with folder.locked(path):
         model = model_file.load(path, on_disk=resources.cluster is not None)
-        add = Addition(freeze=freeze, vectors=vectors)
+        add = Addition(freeze=freeze, encoder=encoder, vectors=vectors)
         add.check(model, read_more is not None)
         out = folder.beside(path, model, no_documents, inputs)
         if model.run.finished and n_sweeps is None and read_more is None:
@@ -151,6 +152,7 @@ def infer(
     force: bool,
     inputs: Sequence[Path],
     each_part: Callable[[tables.Mixed], object] = id,
+    encoder: str | None = None,
 ) -> tuple[Model, tables.Mixed]:
     """Write the mixes of new documents. Returns the model, and the mixes of the first ones.
 
@@ -158,7 +160,7 @@ def infer(
     """
     tables.format_of(output)
     with claimed(output.parent, [output.name], force, inputs):
-        reader = Reader(results.opened(path, on_disk=True), n_jobs)
+        reader = Reader(results.opened(path, on_disk=True), n_jobs, encoder)
         with activity("Inferring", "documents"):
             first = next(parts := _mixed(reader, new, vectors, each_part))
             exports.write_mixes(reader.model, output, chain([first], parts))

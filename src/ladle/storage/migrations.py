@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ladle.readers.intake import with_sources
+from ladle.text.encoder import AUTO
 
 Records = dict[str, Any]  # by member: JSON as parsed and not yet checked, or a DataFrame
 
@@ -115,6 +116,13 @@ def _from_version_3(records: Records, file_name: str | None) -> None:
     if "parts.json" in records:
         records["parts.json"]["has_held"] = False
     if "prior.json" in records:
+        if encoder := records["prior.json"]["encoder"]:
+            is_hash = len(encoder["revision"]) == len(AUTO.weights or "")
+            encoder["weights"] = (
+                encoder["revision"]
+                if is_hash
+                else {AUTO.revision: AUTO.weights}.get(encoder["revision"])
+            )
         column = records["prior.json"].pop("label_column")
         records["prior.json"] |= {"unread_lines": [], "label_columns": [column] if column else []}
     if "documents.json" in records:

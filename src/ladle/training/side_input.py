@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from ladle.core.document_prior import NO_SOURCES, Features, Sources
 from ladle.corpus import Corpus, covariates, vectors
 from ladle.corpus.codes import Codes, Named, codes_of
 from ladle.corpus.coding import MAX_CODES, Coding
+from ladle.corpus.embedding import embedded
 from ladle.corpus.variables import find_columns
 from ladle.corpus.vector_order import check_order
 from ladle.errors import LadleError, warn
@@ -34,6 +36,7 @@ class SideInput:
         """Check the arguments. `table`, vectors or a model of them, is used before `encoder`."""
         self._labels, self.files = labels, file_named(vectors=path)
         self._codes: Codes | None = None
+        self.folder: Path | None = None  # which keeps the vectors so far, if embedding is stopped
         self._columns = [] if columns is None else covariates.entries_of(columns)
         self._earlier = table if isinstance(table, Model) else None
         if self._earlier and not self._earlier.sources.has_vectors:
@@ -87,7 +90,7 @@ class SideInput:
             return self._with_earlier_vectors(self._earlier, corpus, sources, features)
         if self._encoder:
             sources = replace(sources, encoder=self._encoder.name, unread_lines=_repeated(corpus))
-            table = vectors.embedded(corpus, self._encoder, sources.unread_lines)
+            table = embedded(corpus, self._encoder, sources.unread_lines, self.folder)
         elif self._table is not None:
             table = vectors.check_rows(self._table, len(corpus))
         else:
@@ -177,7 +180,7 @@ def with_new_vectors(
             "Give {option[vectors]}, or set its encoder to your function."
         )
     encoder = encoder_for(encoder or "auto", sources.encoder)
-    table = vectors.embedded(corpus, encoder, sources.unread_lines)
+    table = embedded(corpus, encoder, sources.unread_lines)
     return features._replace(vectors=vectors.centred(table, sources.mean_vector))
 
 

@@ -1,6 +1,5 @@
 """Starting a fit, choosing the number of topics, and following the work."""
 
-import importlib.util
 import re
 import time
 from pathlib import Path
@@ -21,6 +20,7 @@ from ladle.options.fitting import MAX_TOPICS
 from ladle.readers.intake import SOURCE
 from ladle.readers.manifest import MODEL
 from ladle.runtime.platforms import scratch_folder
+from ladle.text.encoder import SHORT_TEXT, can_run_default
 from ladle.training.side_input import SideInput
 from ladle.training.starting import Recipe
 
@@ -37,13 +37,13 @@ def form(visit: Visit) -> Response:
             raise
         return RedirectResponse(visit.url("texts"), 303)
     evidence = records.read(project.file(tasks.EVIDENCE), tasks.Evidence)
-    has_encoder = importlib.util.find_spec("sentence_transformers") is not None
     return visit.page(
         "fit",
         fitting=choices.fitting,
         columns=[name for name in leading_columns(corpus) if name != SOURCE],
         evidence=evidence if evidence and evidence.options == tasks.fingerprint(choices) else None,
-        no_encoder="" if has_encoder else message_of(missing_extra("encoder")),
+        no_encoder="" if can_run_default() else message_of(missing_extra("light-encoder")),
+        are_short=corpus.excerpts is not None and len(corpus.words) < SHORT_TEXT * len(corpus),
     )
 
 
