@@ -15,7 +15,7 @@ from judge import Split
 import ladle
 
 LABEL = "label"  # the column, if a file has one
-_FOLDERS = "text", "small", "coded"
+_FOLDERS = "text", "small", "coded", "."  # the last for such names as whole/tweet
 
 
 class Counted(NamedTuple):

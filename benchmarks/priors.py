@@ -37,13 +37,13 @@ def labelled(name: str) -> tuple[ladle.Corpus, Any, int]:
     return corpus, labels, int(labels.max()) + 1
 
 
-def vectors_of(name: str, encoder: str = AUTO.name) -> Any:
+def vectors_of(name: str, encoder: str = AUTO.name, corpus: Any = None) -> Any:
     """Kept in the folder --cache, since embedding takes longest."""
-    path = Path(given.cache[0], f"{Path(encoder).name}.{Path(name).name}.npy")
+    path = Path(given.cache[0], f"{Path(encoder).name}.{name.replace('/', '-')}.npy")
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         loaded, start = encoder_for(encoder), perf_counter()
-        np.save(path, embedded(labelled(name)[0], loaded, ()))
+        np.save(path, embedded(labelled(name)[0] if corpus is None else corpus, loaded, ()))
         logged({"corpus": name, "encoder": encoder, "seconds to embed": perf_counter() - start})
     vectors = np.load(path)
     return vectors / lengths_of(vectors)
@@ -240,6 +240,29 @@ def sweeps(n_topics: int = 100) -> None:
         seconds = in_turns({"plain": partial(plain.sweep, 10), "own": partial(own.sweep, 10)}, 9)
         rows[name, sampler] = seconds["own"] / seconds["plain"]
     show("A sweep with each document's own alpha, over a plain one", pd.Series(rows))
+
+
+def sizes() -> None:
+    """Vectors against words alone, on themes of equal and unequal size."""
+    rows = {}
+    for name in given.corpora:
+        corpus = corpora.read(given.data, name, text="text")
+        column = next(
+            corpus.metadata[n] for n in (corpora.LABEL, "fine", "codes") if n in corpus.metadata
+        )
+        is_scored = ~column.astype(str).str.contains(r";|^\[]$").to_numpy()  # it has one label
+        labels, vectors = column[is_scored].to_numpy(), vectors_of(name, corpus=corpus)
+        rows[name] = {}
+        for kind, own in ("words", None), ("vectors", vectors):
+            fits = (
+                ladle.LDA(len(set(labels)), random_state=seed).fit(corpus, vectors=own)
+                for seed in given.seeds
+            )
+            rows[name][kind] = np.mean(
+                [accuracy(labels, fit.doc_topic_[is_scored].argmax(axis=1)) for fit in fits]
+            )
+        logged({"corpus": name} | rows[name])
+    show("Accuracy", pd.DataFrame(rows).T, 3)
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ def unshrunk_priors() -> Iterator[None]:
 
 
 def by_cosines(points: Any, n_groups: int, groups: Any) -> Any:
-    return points @ grouping._whole_units(members(groups, n_groups) @ points).T
+    return points @ grouping.whole_units(members(groups, n_groups) @ points).T
 
 
 def all_spares() -> Any:
@@ -78,6 +78,7 @@ CASES = {
     "consensus": ("small", setting(plan, "MOST_TRUSTED_CHAINS", 1e-9)),
     "distances in the consensus": ("small", setting(consensus, "_nearness", by_cosines)),
     "crossing few documents": ("few", setting(plan, "LEAST_DOCUMENTS_A_TOPIC", 0)),
+    "merging": ("vectors", setting(grouping, "_LEAST_IN_GROUP", 10**9)),
     "smoothing": ("vectors", setting(grouping, "_SMOOTHINGS", 0)),
     "few spares": ("keywords", all_spares),
     "longer starts": ("keywords", setting(knockout, "_STEERED_SWEEPS", 50)),

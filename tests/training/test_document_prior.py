@@ -4,6 +4,7 @@ import pickle
 import signal
 from pathlib import Path
 
+import invented
 import numpy as np
 import pandas as pd
 import pytest
@@ -345,3 +346,21 @@ def test_the_commands_give_what_python_does(here):
     here("resume out/model.ladle --add later.csv --vectors v.npy --sweeps 5 --no-documents")
     here("topics out/model.ladle --rename 0=Kitchen")
     assert pd.read_csv("out/documents.csv")["suggested"][0] == "Kitchen"
+
+
+def test_merging_finer_groups_helps_with_themes_of_unequal_size(monkeypatch):
+    themes = np.repeat(range(15), [250, 150, 100, *[12] * 12])
+
+    def accuracy_of(seed):
+        # Each theme has two sides, which k-means would rather part than keep small themes apart.
+        random = np.random.default_rng(seed)
+        centres, sides = random.normal(size=(2, 15, 48))[:, themes]
+        vectors = centres + random.choice([-0.25, 0.25], (len(themes), 1)) * sides
+        vectors += 0.7 * random.normal(size=vectors.shape)
+        texts = invented.on_themes(random, themes, length=6, n_words=15)
+        lda = ladle.LDA(15, max_iter=60, random_state=seed).fit(texts, vectors=vectors)
+        return lda.agreement(themes).accuracy
+
+    merging = np.mean(list(map(accuracy_of, range(3))))
+    monkeypatch.setattr("ladle.training.search.grouping._EVENNESSES", ())
+    assert merging > np.mean(list(map(accuracy_of, range(3)))) + 0.08

@@ -44,6 +44,7 @@ class StartPlan:
     most_parts: int = 1  # into which the tokens are dealt, so that a start sees only some
     sample_tokens: int | None = None  # that the search sees, if not all
     is_settled: bool = False  # whether the start is so near the end that burn-in can be short
+    merges_groups: bool = False  # whether k-means also tries many small groups, and merges them
 
 
 @dataclass(frozen=True)

@@ -308,7 +308,7 @@ def _start(plan: StartPlan, n_topics: int, has_keywords: bool) -> Message:
             else say("The chain started at random.")
         )
     if plan.kind in ("vectors", "words"):
-        return prior_methods.start(plan.kind)
+        return prior_methods.start(plan)
     chains, joining = say("one short chain"), NOTHING
     if plan.n_starts > 1:
         chains, joining = (

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from ladle.core.document_prior import Sources
 from ladle.evaluate.cross_fitting import N_FOLDS, needs_cross_fitting
 from ladle.locales import Message, listed, say
-from ladle.model.run import StartKind
+from ladle.model.run import StartPlan
 from ladle.training.prior_learning import TEMPERATURE
 from ladle.training.search.grouping import N_NEIGHBOURS
 
@@ -49,8 +49,15 @@ def described(sources: Sources, repeated_lines: Collection[str]) -> Iterator[Mes
         )
 
 
-def start(search: StartKind) -> Message:
-    if search == "words":
+def start(plan: StartPlan) -> Message:
+    if plan.merges_groups:
+        return say(
+            "The chain started from k-means on the vectors, each smoothed over up to {n} "
+            "neighbours. Finer groups were merged as well, and a score of words, vectors and "
+            "sizes chose among the results.",
+            n=N_NEIGHBOURS,
+        )
+    if plan.kind == "words":
         return say(
             "The chain started from k-means on the documents' weighted words, seeded with the "
             "coded documents."

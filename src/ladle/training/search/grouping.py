@@ -11,19 +11,30 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from ladle.core.document_prior import Features, lengths_of
+from ladle.core.document_prior import Features
 from ladle.core.keywords import Keywords
 from ladle.core.random_keys import random_key
 from ladle.core.tokens import Tokens
 from ladle.corpus.counts import batch_matrix, count_matrix, rarity_in, tf_idf
 from ladle.locales import say
 from ladle.runtime.memory import require_memory
-from ladle.training.search.k_means import MOST_ROUNDS, Groups, k_means, members, nearest
+from ladle.training.search.k_means import (
+    MOST_ROUNDS,
+    UNIT,
+    Groups,
+    k_means,
+    members,
+    nearest,
+    whole_units,
+)
+from ladle.training.search.uneven import GroupScores, merged
 
 MOST_DOCUMENTS = 8000  # that are grouped; the others then join the nearest group
 N_NEIGHBOURS = 15  # over which a vector is smoothed, as is usual in UMAP
 _SMOOTHINGS = 8  # rounds, after which groups have drawn together
-_UNIT = 1024  # the length of a point; products of two stay exact in single precision
+_FINER = 2.5  # times as many groups as topics are found, and then merged
+_LEAST_IN_GROUP = 3  # documents, on average, in those
+_EVENNESSES = 1.0, 0.2, 0.0  # with which they are merged
 _ROWS_AT_ONCE = 1000  # bounds the memory of the table of cosines
 
 
@@ -66,39 +77,73 @@ class Grouping:
     def _points(self, rows: Groups, counts: Any) -> Any:
         """Return the documents' vectors if there are any, and else their weighted words."""
         if self._features.vectors.shape[1]:
-            return _whole_units(self._features.vectors[rows])
+            return whole_units(self._features.vectors[rows])
         return _whole_tf_idf(counts, self._rarity)
 
     @cached_property
     def _sample_points(self) -> Any:
         points = self._points(self._rows, self._counts)
-        return _smoothed(points) if isinstance(points, np.ndarray) else points
+        return (
+            _smoothed(points, self._links, _SMOOTHINGS)
+            if isinstance(points, np.ndarray)
+            else points
+        )
 
-    def start(self, number: int) -> tuple[float, Groups]:
-        """Run k-means by cosines. Return its score, and each sampled document's group."""
+    @cached_property
+    def _links(self) -> Any:
+        """The graph of neighbours. None among so few documents that all would become alike."""
+        points, n_each = (
+            self._points(self._rows, self._counts),
+            min(N_NEIGHBOURS, len(self._rows) // 20),
+        )
+        return (
+            _links(_neighbours(points, n_each), np.asarray(points.any(axis=1))) if n_each else None
+        )
+
+    def start(self, number: int, merges: bool = False) -> tuple[float, Groups]:
+        """Return a score, and each sampled document's group."""
+        found, points = self._k_means(self._seeds, number), self._sample_points
+        n_small = min(int(_FINER * self._n_topics) + 4, len(self._rows) // _LEAST_IN_GROUP)
+        if not merges or n_small <= self._n_topics or self._links is None:
+            return found
+        _, small = self._k_means(np.zeros((len(self._rows), n_small)), number)
+        results = [found[1], *(merged(points, small, self._n_topics, e) for e in _EVENNESSES)]
+        return max(map(self._scores.settled, results), key=lambda result: result[0])
+
+    @cached_property
+    def _scores(self) -> GroupScores:
+        points = self._points(self._rows, self._counts)
+        return GroupScores(
+            points, _smoothed(points, self._links, 1), self._links, self._counts, self._n_topics
+        )
+
+    def _k_means(self, seeds: NDArray[np.float64], number: int) -> tuple[float, Groups]:
+        """Run k-means by cosines, with a group for each column of `seeds`."""
         points = self._sample_points
         return k_means(
-            points @ self._first_centres(points, number).T,
-            lambda groups: points @ self._centres(points, groups).T,
+            points @ self._first_centres(points, seeds, number).T,
+            lambda groups: points @ self._centres(points, groups, seeds.shape[1]).T,
             self._codes,
         )
 
-    def starts(self, n_starts: int) -> Generator[int, None, list[Groups]]:
+    def starts(self, n_starts: int, merges: bool) -> Generator[int, None, list[Groups]]:
         """Return the sample's groups from each start, the best first. Yield the sweeps done."""
         found = []
         for number in range(n_starts):
-            found.append(self.start(number))
+            found.append(self.start(number, merges))
             yield MOST_ROUNDS
         return [groups for _, groups in sorted(found, key=lambda start: -start[0])]
 
-    def _first_centres(self, points: Any, number: int) -> NDArray[np.float32]:
+    def _first_centres(
+        self, points: Any, seeds: NDArray[np.float64], number: int
+    ) -> NDArray[np.float32]:
         """Seed the centres. A topic with no seed gets a far document, as in k-means++."""
-        random, centres = self._random(number), _whole_units(self._seeds.T @ points)
+        random, centres = self._random(number), whole_units(seeds.T @ points)
         is_set = centres.any(axis=1)
         nearness = (points @ centres[is_set].T).max(axis=1, initial=0).astype(np.float64)
         is_usable = abs(points).sum(axis=1) > 0
         for topic in np.flatnonzero(~is_set):
-            chances = np.maximum(0, _UNIT**2 - nearness) * is_usable + 1
+            chances = np.maximum(0, UNIT**2 - nearness) * is_usable + 1
             tried = points[random.choice(len(chances), 6, p=chances / chances.sum())]
             tried = tried if isinstance(tried, np.ndarray) else tried.toarray()
             results = np.maximum(nearness[:, None], points @ tried.T)
@@ -106,10 +151,10 @@ class Grouping:
             centres[topic], nearness = tried[best], results[:, best]
         return centres
 
-    def _centres(self, points: Any, groups: Groups) -> NDArray[np.float32]:
+    def _centres(self, points: Any, groups: Groups, n_groups: int) -> NDArray[np.float32]:
         """Return the groups' centres. The coded documents together weigh as much as all."""
         weights = np.where(self._is_coded, len(groups) // max(1, self._is_coded.sum()), 1.0)
-        return _whole_units(members(groups, self._n_topics, weights) @ points)
+        return whole_units(members(groups, n_groups, weights) @ points)
 
     def word_counts(self, groups: Groups) -> NDArray[np.int64]:
         """Count topics x words in the sample."""
@@ -119,7 +164,7 @@ class Grouping:
 
     def assignments(self, groups: Groups) -> NDArray[np.uint16]:
         """Return a topic for every token of the corpus: that of its document's group."""
-        centres = self._centres(self._points(self._rows, self._counts), groups)
+        centres = self._centres(self._points(self._rows, self._counts), groups, self._n_topics)
         everyone, first = np.empty(len(self._corpus), np.uint16), 0
         for batch in self._corpus.batches(1 << 16):
             rows = np.arange(first, first := first + len(batch.lengths))
@@ -130,28 +175,19 @@ class Grouping:
 
 
 def _whole_tf_idf(counts: Any, rarity: NDArray[np.float64]) -> Any:
-    """Return tf-idf rows of length `_UNIT`, in whole numbers."""
+    """Return tf-idf rows of length `UNIT`, in whole numbers."""
     table = tf_idf(counts, rarity)
     lengths = np.sqrt(table.power(2).sum(axis=1)).repeat(np.diff(table.indptr))
-    table.data = np.rint(_UNIT * table.data / lengths)
+    table.data = np.rint(UNIT * table.data / lengths)
     return table.astype(np.float32)
 
 
-def _whole_units(rows: Any) -> NDArray[np.float32]:
-    table = np.asarray(rows if isinstance(rows, np.ndarray) else rows.toarray(), np.float64)
-    return np.asarray(np.rint(_UNIT * table / lengths_of(table)), np.float32)
-
-
-def _smoothed(points: NDArray[np.float32]) -> NDArray[np.float32]:
+def _smoothed(points: NDArray[np.float32], links: Any, n_rounds: int) -> NDArray[np.float32]:
     """Move each point to the mean of its neighbours, several times, so that groups tighten."""
-    n_each = min(N_NEIGHBOURS, len(points) // 20)  # among few documents, all would become alike
-    if not n_each:
-        return points
-    links = _links(_neighbours(points, n_each), np.asarray(points.any(axis=1)))
-    for _ in range(_SMOOTHINGS):
-        moved = _whole_units(links @ points).astype(np.float64)
+    for _ in range(0 if links is None else n_rounds):
+        moved = whole_units(links @ points).astype(np.float64)
         is_placed = moved.any(axis=1, keepdims=True)
-        points = _whole_units((moved - np.rint(moved.mean(axis=0))) * is_placed)
+        points = whole_units((moved - np.rint(moved.mean(axis=0))) * is_placed)
     return points
 
 

@@ -7,9 +7,12 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
+from ladle.core.document_prior import lengths_of
+
 Groups = NDArray[np.int64]  # each document's
 Nearness = NDArray[Any]  # documents x groups
 
+UNIT = 1024  # the length of a point; products of two stay exact in single precision
 MOST_ROUNDS = 30  # k-means has nearly always settled by then
 
 
@@ -46,3 +49,8 @@ def members(groups: Groups, n_groups: int, weights: NDArray[np.float64] | None =
     return scipy.sparse.csr_array(
         (weights, (groups, np.arange(len(groups)))), (n_groups, len(groups))
     )
+
+
+def whole_units(rows: Any) -> NDArray[np.float32]:
+    table = np.asarray(rows if isinstance(rows, np.ndarray) else rows.toarray(), np.float64)
+    return np.asarray(np.rint(UNIT * table / lengths_of(table)), np.float32)

@@ -9,6 +9,7 @@ from ladle.model.run import Settings, StartKind, StartPlan
 from ladle.training.search.parts import LARGE_FROM, MOST_PARTS, is_mostly_shared
 
 N_STARTS = 16  # two for each part of the tokens
+N_MERGING_STARTS = 8  # each tries four ways to group the documents
 N_GUIDED_STARTS = 4  # keywords or codes fix most topics, so fewer starts differ
 MOST_SEARCHED_TOPICS = 200  # the search's tables grow with the square of K
 FEWEST_SEARCHED_SWEEPS = 300  # who allows fewer wants a quick fit, which a search would double
@@ -31,7 +32,10 @@ def plan_start(
         kind: StartKind = "vectors" if sources.has_vectors else "words"
         return StartPlan(kind, n_starts if has_free_topics else 1)
     if sources.has_vectors and asked != 0:
-        return StartPlan("vectors", asked or (N_STARTS if n_topics <= MOST_SEARCHED_TOPICS else 1))
+        usual = N_STARTS if has_keywords else N_MERGING_STARTS
+        n_starts = asked or (usual if n_topics <= MOST_SEARCHED_TOPICS else 1)
+        # Groups that keywords or codes seed must keep their topics, so they can't be merged.
+        return StartPlan("vectors", n_starts, merges_groups=not has_keywords)
     is_worth_it = (
         settings.max_iter >= FEWEST_SEARCHED_SWEEPS
         and alpha.is_symmetric

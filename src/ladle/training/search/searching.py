@@ -113,7 +113,7 @@ class Search(Phase):
         chain, n_topics = self.chain, self.chain.plan.n_topics
         grouping = Grouping(chain.corpus, features, self.keywords, n_topics, chain.seed)
         self._total = run.plan.n_starts * MOST_ROUNDS
-        starts = yield from grouping.starts(run.plan.n_starts)
+        starts = yield from grouping.starts(run.plan.n_starts, run.plan.merges_groups)
         words = np.arange(chain.corpus.n_words)
         # Whole documents are in one topic each at first, which says nothing about alpha or eta.
         alpha, eta = chain.alpha.pulled(0), chain.eta.pulled(self.trust)
