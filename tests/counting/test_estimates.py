@@ -72,6 +72,7 @@ def test_a_groups_part_of_a_code_has_an_interval_that_holds():
     assert 0.93 < np.mean(held) < 0.98
 
 
+@pytest.mark.slow
 def test_counts_beat_the_plain_sample_and_suggestions_mean_what_they_say():
     truth, own, plain, held, said = survey()[2], [], [], [], []
     for seed in range(25):

@@ -95,7 +95,7 @@ def test_the_word_file_has_editable_tables_figures_and_methods(lda, tmp_path, la
     reliability = lda.diagnostics().reliability
     for topic, row in enumerate(table.rows[1:]):
         word, probability = re.match(r"(\w+) \(([\d.]+)\)", row.cells[5].text).groups()
-        assert float(row.cells[3].text[:4]) == pytest.approx(reliability[topic], abs=0.01)
+        assert float(row.cells[4].text[:4]) == pytest.approx(reliability[topic], abs=0.01)
         assert word == lda.topics().words[topic][0]
         assert float(probability) == pytest.approx(lda.topic_word_[topic].max(), abs=5e-4)
     assert len(paper.inline_shapes) == 3 and methods in paragraphs

@@ -348,6 +348,7 @@ def test_the_commands_give_what_python_does(here):
     assert pd.read_csv("out/documents.csv")["suggested"][0] == "Kitchen"
 
 
+@pytest.mark.slow
 def test_merging_finer_groups_helps_with_themes_of_unequal_size(monkeypatch):
     themes = np.repeat(range(15), [250, 150, 100, *[12] * 12])
 
