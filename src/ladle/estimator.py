@@ -467,7 +467,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
         Returns
         -------
-        A DataFrame: topic, name, share (of all tokens), words.
+        A DataFrame: topic, name, share (of all tokens), words. If vectors join several languages,
+        it also has the words in each, such as words_en and words_zh.
 
         Examples
         --------

@@ -26,7 +26,7 @@ from ladle._kernels.lanes import (
 from ladle._kernels.memory import Pointer, force_reload, pointer, prefetch, shift, stack
 from ladle._kernels.short_floats import is_table, load_short, short_at
 from ladle._kernels.tiles import TILE, draw_topics
-from ladle._kernels.turns import Job, Workspace, claim, finish, open_cell
+from ladle._kernels.turns import Job, Workspace, claim, finish, in_language, open_cell
 
 
 class Shard(NamedTuple):
@@ -299,6 +299,6 @@ def run_job(job: Job, work: Workspace) -> bool:
         ticket = claim(job)
         if ticket < 0:
             return bool(ticket == -1)
-        shard, cell, block, key = open_cell(job, ticket)
-        _sample_cell(shard, cell, block, key, work)
-        finish(job, work)
+        shard, cell, block, language, key = open_cell(job, ticket)
+        _sample_cell(shard, cell, block, key, in_language(work, language))
+        finish(job, work, language)

@@ -30,7 +30,7 @@ from ladle._kernels.memory import Pointer, force_reload, pointer, prefetch, shif
 from ladle._kernels.rows import count_of, row_of, topic_of
 from ladle._kernels.search import last_lane, running_sums, total
 from ladle._kernels.short_floats import is_table, load_short
-from ladle._kernels.turns import Job, Workspace, claim, finish, open_cell
+from ladle._kernels.turns import Job, Workspace, claim, finish, in_language, open_cell
 
 AHEAD = 8  # tokens and visits that are read past a cell's end, to fetch their rows early
 _AT_ONCE = 64  # random numbers, which are quicker to make together
@@ -324,15 +324,16 @@ def _sample_cell(
 @kernel
 def run_job(job: Job, work: Workspace) -> bool:
     """Sample cells until none is left (True) or the next turn is slow to open (False)."""
-    turn, prior_mass = -1, 0.0
+    opened, prior_mass = (-1, -1), 0.0
     while True:
         ticket = claim(job)
         if ticket < 0:
             return bool(ticket == -1)
-        shard, cell, block, key = open_cell(job, ticket)
+        shard, cell, block, language, key = open_cell(job, ticket)
+        own = in_language(work, language)
         if cell == job.cells[ticket % len(job.cells), 2]:  # the sweep's first turn
             rows.sort(block, pointer(work.topic_counts))
-        if ticket // job.per_turn != turn:
-            turn, prior_mass = ticket // job.per_turn, _open_turn(work)
-        _sample_cell(shard, cell, block, key, work, prior_mass)
-        finish(job, work)
+        if (ticket // job.per_turn, language) != opened:
+            opened, prior_mass = (ticket // job.per_turn, language), _open_turn(own)
+        _sample_cell(shard, cell, block, key, own, prior_mass)
+        finish(job, work, language)

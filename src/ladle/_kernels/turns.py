@@ -23,11 +23,11 @@ _SPINS = 100_000  # about 50 microseconds; after that the thread sleeps
 class Job(NamedTuple):
     """Whole turns over the shards that this process holds."""
 
-    cells: NDArray[np.int64]  # rows of: place in shards, place in blocks, shard, block
+    cells: NDArray[np.int64]  # rows of: place in shards and in blocks, shard, block, language
     per_turn: int
     keys: NDArray[np.int64]  # the cells are sampled once for each key
     counters: NDArray[np.int64]
-    pending: NDArray[np.int64]  # a row a thread: what the open turn has changed in the totals
+    pending: NDArray[np.int64]  # for each thread, what the open turn has changed in the totals
     shard_example: Any
     shards: NDArray[np.int64]  # for `arrays_at`
     block_example: Any
@@ -40,8 +40,10 @@ class Workspace(NamedTuple):
     n_topics: int
     thread: int
     alpha: NDArray[np.float32]  # zero in the padding
-    eta_sum: float
-    totals: NDArray[np.int64]  # shared: the topic totals as the turn opened
+    eta_sums: NDArray[np.float64]  # by language
+    all_totals: NDArray[np.int64]  # shared: languages x topics, as the turn opened
+    eta_sum: float  # this and the next are of one language; `in_language` sets them
+    totals: NDArray[np.int64]
     change: NDArray[np.int32]  # what this cell has added to them
     weights: NDArray[np.float32]
     topic_counts: NDArray[np.int32]  # all zero between cells
@@ -69,27 +71,45 @@ def claim(job: Job) -> int:
 
 
 @inlined
-def open_cell(job: Job, ticket: int) -> tuple[Any, int, Any, int]:
-    """Return the shard, its cell's number, the block, and the key of the shard's random numbers."""
-    cell = shift(pointer(job.cells), 4 * (ticket % len(job.cells)))
+def open_cell(job: Job, ticket: int) -> tuple[Any, int, Any, int, int]:
+    """Return the shard, its cell's number, the block, its language, and the shard's random key."""
+    cell = shift(pointer(job.cells), 5 * (ticket % len(job.cells)))
     shard = arrays_at(job.shard_example, shift(pointer(job.shards), cell[0] * job.shards.shape[1]))
     block = arrays_at(job.block_example, shift(pointer(job.blocks), cell[1] * job.blocks.shape[1]))
-    return shard, cell[3], block, random_bits(job.keys[ticket // len(job.cells)], cell[2])
+    key = random_bits(job.keys[ticket // len(job.cells)], cell[2])
+    return shard, cell[3], block, cell[4], key
 
 
 @inlined
-def finish(job: Job, work: Workspace) -> None:
+def in_language(work: Workspace, language: int) -> Workspace:
+    return Workspace(
+        work.n_topics,
+        work.thread,
+        work.alpha,
+        work.eta_sums,
+        work.all_totals,
+        work.eta_sums[language],
+        work.all_totals[language],
+        work.change,
+        work.weights,
+        work.topic_counts,
+        work.places,
+    )
+
+
+@inlined
+def finish(job: Job, work: Workspace, language: int) -> None:
     """Hand in a cell's changes. The last thread of a turn merges them and opens the next."""
-    counters, stride = pointer(job.counters), len(work.change)
-    change, totals = pointer(work.change), pointer(work.totals)
-    pending = shift(pointer(job.pending), work.thread * stride)
+    counters, stride, n_totals = pointer(job.counters), len(work.change), work.all_totals.size
+    change, totals = pointer(work.change), pointer(work.all_totals)
+    pending = shift(pointer(job.pending), work.thread * n_totals + language * stride)
     for k in range(stride):
         pending[k] += change[k]
         change[k] = 0
     if (atomic_add(shift(counters, FINISHED), 1) + 1) % job.per_turn == 0:
-        for first in range(0, len(job.pending), stride):
+        for first in range(0, len(job.pending), n_totals):
             pending = shift(pointer(job.pending), first)
-            for k in range(stride):
+            for k in range(n_totals):
                 totals[k] += pending[k]
                 pending[k] = 0
         atomic_add(shift(counters, MERGED), job.per_turn)

@@ -19,7 +19,7 @@ from ladle.counting import counts
 from ladle.errors import LadleError, missing_extra
 from ladle.evaluate import columns
 from ladle.evaluate.matching import RECURS_FROM, comparison
-from ladle.evaluate.topic_table import DIAGNOSTICS, LISTING, sizes_of, topic_table
+from ladle.evaluate.topic_table import DIAGNOSTICS, LISTING, narrowed, sizes_of, topic_table
 from ladle.evaluate.topics import check_ranking
 from ladle.evaluate.verdict import judged
 from ladle.locales import together, verbatim
@@ -44,6 +44,7 @@ from ladle.storage.atomic import replacing
 from ladle.storage.sheets import Sheet
 from ladle.studies import choice, refits
 from ladle.text.encoder import SHORT_TEXT
+from ladle.text.several_languages import split_by_language
 from ladle.training.starting import Recipe
 
 _CHARTED_ALONE = ("perplexity", "coherence")
@@ -74,7 +75,7 @@ def _print_topics(model: Model, display: Display, n_words: int = 10, relevance: 
     if display.json:
         printing.print_json(printing.records(table.frame()))
     else:
-        printing.print_table(table)
+        printing.print_table(narrowed(table, model))
 
 
 def _show(outcome: Outcome, display: Display) -> None:
@@ -145,9 +146,12 @@ def open_app(folder: Path, port: int, opens_browser: bool) -> None:
 def inspect(
     inputs: Sequence[str], reading: ReadOptions, words: Typed, n_jobs: int, display: Display
 ) -> None:
-    summary = _read(inputs, reading, words, n_jobs).summary()
+    corpus = _read(inputs, reading, words, n_jobs)
+    summary = corpus.summary()
     (printing.print_json if display.json else printing.print_reading)(summary)
-    if summary["language"] and summary["tokens"] < SHORT_TEXT * summary["documents"]:
+    if corpus.steps and corpus.steps.languages:
+        printing.tell(split_by_language(corpus.steps.languages), display)
+    elif summary["language"] and summary["tokens"] < SHORT_TEXT * summary["documents"]:
         printing.tell(
             "The texts are short, so train with --encoder, which uses their meaning too.", display
         )

@@ -106,7 +106,13 @@ def tell_left_out(summary: Mapping[str, Any]) -> None:
         tell(line)
 
 
+def _language(summary: Mapping[str, Any]) -> str | None:
+    several = [f"{code} in {n:,}" for code, n in summary.get("languages", {}).items()]
+    return " and ".join(several) or summary["language"]
+
+
 def tell_reading(summary: Mapping[str, Any], display: Display) -> None:
+    summary = {**summary, "language": _language(summary)}
     how = [
         f"{name.replace('_', ' ')} {summary[name]}"
         for name in ("format", "encoding", "text_column", "language")
@@ -141,7 +147,7 @@ def print_reading(summary: Mapping[str, Any]) -> None:
         "Format": summary["format"],
         "Encoding": summary["encoding"],
         "Text column": summary["text_column"],
-        "Language": summary["language"],
+        "Language": _language(summary),
         "Rows read": summary["rows"],
         "Blank rows": summary["blank_rows"],
         **{name.title(): summary[name] for name in ("documents", "empty", "duplicates")},

@@ -3,7 +3,8 @@
     alpha[d, k] = base[k] * exp(covariates[d] @ coefficients[:, k]) * K * lean[d, k]
 
 `lean[d]` is the softmax of `vectors[d] @ weights` over the topics that d may use. A coded document
-may not use the topics of other codes. docs/sampler.md has the reasons.
+may not use the topics of other codes, and a text seldom uses one that its language lacks.
+docs/sampler.md has the reasons.
 """
 
 from dataclasses import dataclass, field, replace
@@ -63,24 +64,22 @@ class Features(NamedTuple):
     vectors: NDArray[np.int8]  # centred, and scaled so that each row's largest entry is 127
     covariates: Floats  # a level's number, a number or a time; NaN if missing
     codes: NDArray[np.bool_]
+    languages: NDArray[np.int8]  # a place in `Sources.language_codes`, or -1
 
     def at(self, rows: Any) -> "Features":
-        return Features(self.vectors[rows], self.covariates[rows], self.codes[rows])
+        return Features(*(table[rows] for table in self))
 
     @property
     def is_coded(self) -> NDArray[np.bool_]:
         return np.asarray(self.codes.any(axis=1))
 
     def followed_by(self, other: "Features") -> "Features":
-        return Features(
-            np.concatenate([self.vectors, other.vectors]),
-            np.concatenate([self.covariates, other.covariates]),
-            np.concatenate([self.codes, other.codes]),
-        )
+        pairs: Any = zip(self, other, strict=True)
+        return Features(*map(np.concatenate, pairs))
 
     def with_only_vectors(self) -> "Features":
         no_covariates = np.full_like(self.covariates, np.nan)
-        return Features(self.vectors, no_covariates, np.zeros_like(self.codes))
+        return self._replace(covariates=no_covariates, codes=np.zeros_like(self.codes))
 
 
 @dataclass(frozen=True)
@@ -101,10 +100,15 @@ class Sources:
     label_columns: tuple[str, ...] = ()
     names_its_covariates: bool = True  # they were given by name, and not as values
     unread_lines: tuple[str, ...] = ()  # repeated lines that are left out before texts are embedded
+    languages: tuple[tuple[str, str], ...] = ()  # that the vectors join: each one's code and script
 
     @property
     def has_vectors(self) -> bool:
         return len(self.mean_vector) > 0
+
+    @property
+    def language_codes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(code for code, _ in self.languages))
 
     def unknown(self, n_documents: int) -> Features:
         """Return the features of documents of which only the words are known."""
@@ -112,6 +116,7 @@ class Sources:
             np.zeros((n_documents, len(self.mean_vector)), np.int8),
             np.full((n_documents, len(self.covariates)), np.nan),
             np.zeros((n_documents, len(self.codes)), bool),
+            np.full(n_documents, -1, np.int8),
         )
 
     def designs(self, features: Features) -> list[Any]:
@@ -130,13 +135,15 @@ class DocumentPrior:
     base: Floats
     coefficients: Floats  # columns of all covariates x topics
     weights: NDArray[np.int32]  # dimensions x topics
+    presence: Floats  # languages x topics: 1, or less where a topic has few texts in a language
     owners: tuple[int, ...] = ()
 
     @classmethod
     def untrained(cls, sources: Sources, base: Floats) -> Self:
         width = sum(covariate.width for covariate in sources.covariates)
         weights = np.zeros((len(sources.mean_vector), len(base)), np.int32)
-        return cls(sources, base, np.zeros((width, len(base))), weights)
+        presence = np.ones((len(sources.language_codes), len(base)))
+        return cls(sources, base, np.zeros((width, len(base))), weights, presence)
 
     def with_base(self, base: Floats) -> Self:
         """Return it with the base alpha of a chain that goes on, with all its subtopics."""
@@ -175,6 +182,8 @@ class DocumentPrior:
             vectors = piece.astype(np.float64)
             scores[rows] = vectors @ weights / lengths_of(vectors)
         is_allowed = leans > 0
+        has_language = features.languages >= 0
+        leans[has_language] *= self.presence[features.languages[has_language]]
         scores[~is_allowed] = -np.inf
         leans *= np.exp(scores - scores.max(axis=1, keepdims=True))
         leans /= leans.sum(axis=1, keepdims=True)

@@ -14,6 +14,7 @@ from ladle.core.priors import Alpha, Eta, posterior_mixes
 from ladle.core.random_keys import random_key
 from ladle.core.tallies import Floats
 from ladle.core.tokens import Batch, Tokens
+from ladle.core.word_languages import WordLanguages
 from ladle.locales import say
 from ladle.runtime.memory import pieces, require_memory
 from ladle.runtime.progress import activity
@@ -57,6 +58,7 @@ class Topics(NamedTuple):
     alpha: Alpha
     eta: Eta
     pseudo: PseudoCounts
+    languages: WordLanguages | None = None
 
 
 class Inference:
@@ -70,14 +72,14 @@ class Inference:
         self._table = aligned((n_words + n_new_words) * stride, np.float32)
         table = self._table.reshape(-1, stride)[:, :n_topics]
         eta = topics.eta.of(slice(None))
-        pseudo = topics.pseudo
-        totals = topics.word_sums.sum(axis=0, dtype=np.int64) / topics.n_states + eta.sum()
-        totals += pseudo.by_topic(n_topics)
+        pseudo, languages = topics.pseudo, topics.languages or WordLanguages.single(n_words)
+        totals = languages.sums(topics.word_sums) / topics.n_states
+        totals += topics.eta.totals(languages)[:, None] + pseudo.totals(languages, n_topics)
         for rows, sums in pieces(topics.word_sums):
             weights = sums / topics.n_states + eta[rows, None]
             here = slice(*np.searchsorted(pseudo.words, [rows.start, rows.stop]))
             weights[pseudo.words[here] - rows.start, pseudo.topics[here]] += pseudo.counts[here]
-            weights /= totals
+            weights /= totals[languages.of_word[rows]]
             table[rows] = weights / weights.max(axis=1, keepdims=True)  # avoids underflow
         table[n_words:] = 1
         self._key = random_key(seed, "inference")

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ladle.core.tallies import Integers
+from ladle.core.word_languages import WordLanguages
 
 _ONE_NEIGHBOUR_IN = 5  # of the tokens in a document that has a keyword
 
@@ -19,8 +20,11 @@ class PseudoCounts(NamedTuple):
     topics: Integers
     counts: Integers
 
-    def by_topic(self, n_topics: int) -> Integers:
-        return np.bincount(self.topics, self.counts, n_topics).astype(np.int64)
+    def totals(self, languages: WordLanguages, n_topics: int) -> Integers:
+        """Add them up as languages x topics."""
+        totals = np.zeros((len(languages), n_topics), np.int64)
+        np.add.at(totals, (languages.of_word[self.words], self.topics), self.counts)
+        return totals
 
     def by_word(self, n_words: int) -> Integers:
         return np.bincount(self.words, self.counts, n_words).astype(np.int64)

@@ -10,6 +10,7 @@ from scipy.special import digamma, gammaln
 
 from ladle.core.tallies import Floats, Histogram, Integers, Tally
 from ladle.core.tokens import Tokens
+from ladle.core.word_languages import WordLanguages
 from ladle.errors import LadleError
 from ladle.locales import NOTHING, Message, say
 
@@ -163,6 +164,10 @@ class Eta(ABC):
     @abstractmethod
     def total(self) -> float: ...
 
+    @abstractmethod
+    def totals(self, languages: WordLanguages) -> Floats:
+        """Return the sum over each language's words."""
+
     @property
     @abstractmethod
     def number(self) -> float | None:
@@ -197,6 +202,9 @@ class SharedEta(Eta):
     def total(self) -> float:
         return self.value * self.n_words
 
+    def totals(self, languages: WordLanguages) -> Floats:
+        return self.value * languages.sizes.astype(np.float64)
+
     @property
     def number(self) -> float:
         return self.value
@@ -208,10 +216,10 @@ class SharedEta(Eta):
         return replace(self, n_words=self.n_words + n_new_words)
 
     def updated(self, tally: Tally) -> Self:
-        eta, totals = self.value, tally.sizes
+        eta, n_words = self.value, tally.languages.sizes[tally.sizes.columns]
         for _ in range(_STEPS if self.is_learned else 0):
-            ratio = _slopes(tally.words, eta).sum() / _slopes(totals, eta * self.n_words).sum()
-            eta = float(_settled(eta * ratio / self.n_words))
+            losses = n_words * _slopes(tally.sizes, eta * n_words.astype(np.float64))
+            eta = float(_settled(eta * _slopes(tally.words, eta).sum() / losses.sum()))
         return replace(self, value=eta)
 
 
@@ -231,6 +239,9 @@ class WordEta(Eta):
     def total(self) -> float:
         return float(self.values.sum())
 
+    def totals(self, languages: WordLanguages) -> Floats:
+        return np.asarray(np.bincount(languages.of_word, self.values, len(languages)), np.float64)
+
     @property
     def number(self) -> None:
         return None
@@ -242,11 +253,13 @@ class WordEta(Eta):
         return replace(self, values=np.pad(self.values, (0, n_new_words), "mean"))
 
     def updated(self, tally: Tally) -> Self:
-        eta, words, totals = self.values, tally.words.columns, tally.sizes
+        eta, words, sizes, languages = self, tally.words.columns, tally.sizes, tally.languages
         for _ in range(_STEPS if self.is_learned else 0):
-            gains = np.bincount(words, _slopes(tally.words, eta[words]), len(eta))
-            eta = _settled(eta * gains / _slopes(totals, float(eta.sum())).sum())
-        return replace(self, values=eta)
+            gains = np.bincount(words, _slopes(tally.words, eta.values[words]), len(eta.values))
+            slopes = _slopes(sizes, eta.totals(languages)[sizes.columns])
+            losses = np.bincount(sizes.columns, slopes, len(languages))[languages.of_word]
+            eta = replace(eta, values=_settled(eta.values * gains / np.maximum(losses, 1e-300)))
+        return eta
 
 
 def posterior_mixes(counts: NDArray[Any], alpha: NDArray[Any], n_states: int = 1) -> Floats:
@@ -264,7 +277,7 @@ def log_joint(tally: Tally, alpha: Alpha, eta: Eta) -> float:
 
 
 def words_log_joint(tally: Tally, eta: Eta) -> float:
-    return tally.words.log_rising(eta.plain()) - tally.sizes.log_rising(eta.total)
+    return tally.words.log_rising(eta.plain()) - tally.sizes.log_rising(eta.totals(tally.languages))
 
 
 def documents_log_joint(counts: NDArray[Any], alpha: NDArray[np.float32]) -> float:

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammaln
 
+from ladle.core.word_languages import WordLanguages
+
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
@@ -31,13 +33,19 @@ class Tally(NamedTuple):
     documents: Histogram  # columns are topics
     words: Histogram  # columns are words if eta is a vector, and otherwise all 0
     totals: Integers  # by topic, with any pseudo-counts
-    sizes: Histogram  # of the totals
+    sizes: Histogram  # of the totals in each language; columns are languages
     lengths: Histogram  # of the documents
+    languages: WordLanguages
 
 
-def of_values(values: Integers) -> Histogram:
+def of_values(values: Integers, column: int = 0) -> Histogram:
     counts, times = np.unique(values[values > 0], return_counts=True)
-    return Histogram(np.zeros_like(counts), counts, times)
+    return Histogram(np.full_like(counts, column), counts, times)
+
+
+def of_rows(table: Integers) -> Histogram:
+    """Make a histogram whose columns are the table's rows."""
+    return joined([of_values(row, number) for number, row in enumerate(table)])
 
 
 def negated(histogram: Histogram) -> Histogram:

@@ -263,8 +263,9 @@ class Aligner:
             counted(), np.array([-1 if w is None else columns.get(w, -1) for w in forms], np.int32)
         )
         vocabulary = [*self.vocabulary, *new] if new else self.vocabulary
+        languages = self.steps.languages if self.steps else ()
         return Aligned(
-            Corpus.of(Ingested(ids, offsets, vocabulary, **rows)),
+            Corpus.of(Ingested(ids, offsets, vocabulary, **rows), languages),
             np.concatenate(lengths) - np.diff(offsets),
         )
 

@@ -25,6 +25,7 @@ from ladle.readers.stored_texts import Texts
 from ladle.readers.text_options import text_options as checked_options
 from ladle.readers.word_lists import ingest_word_lists
 from ladle.runtime.progress import shown
+from ladle.text.several_languages import LANGUAGE, Languages, identified
 from ladle.text.steps import Cut, TextSteps
 
 
@@ -69,8 +70,10 @@ class Corpus(Tokens):
                 )
 
     @classmethod
-    def of(cls, parts: Ingested) -> "Corpus":
+    def of(cls, parts: Ingested, languages: Languages = ()) -> "Corpus":
         """Make a corpus with all that reading knows about it.
+
+        If its steps know several languages, or these are given, each text's becomes a column.
 
         :meta private:
         """
@@ -78,6 +81,11 @@ class Corpus(Tokens):
         corpus._require_rows(excerpts=parts.excerpts, texts=parts.texts)
         corpus.excerpts, corpus.texts = parts.excerpts, parts.texts or corpus.texts
         corpus.steps, corpus.cut, corpus.facts = parts.steps, parts.cut, parts.facts
+        languages = parts.steps.languages if parts.steps else languages
+        if languages and parts.excerpts and LANGUAGE not in corpus.metadata:
+            corpus.metadata[LANGUAGE] = pd.Series(
+                identified(parts.excerpts, languages), dtype=object
+            )
         return corpus
 
     @classmethod
@@ -399,7 +407,7 @@ class Corpus(Tokens):
         >>> corpus.summary()["language"]
         'en'
         """
-        counted = {
+        counted: dict[str, Any] = {
             "documents": len(self),
             "empty": int((np.diff(self._offsets) == 0).sum()),
             "tokens": len(self._words),
@@ -407,6 +415,9 @@ class Corpus(Tokens):
             "language": self.steps.language if self.steps else None,
             "top_words": commonest(self._vocabulary.tolist(), self.frequencies()),
         }
+        if self.steps and self.steps.languages and LANGUAGE in self._metadata:
+            sizes = self._metadata[LANGUAGE].value_counts()
+            counted["languages"] = {str(code): int(n) for code, n in sizes.items()}
         found = self.facts.summary()
         if "duplicates" not in found:
             found["duplicates"] = self._count_duplicates()

@@ -5,8 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ladle.core.tallies import Floats
-from ladle.core.tokens import Batch
-from ladle.corpus import Corpus
+from ladle.core.tokens import Batch, Tokens
 
 N_WORDS = 10
 C_V_WINDOW = 110
@@ -16,7 +15,7 @@ _TINY = 1e-12  # as in gensim; keeps the logarithm finite for a pair that never 
 Integers = NDArray[np.int64]
 
 
-def coherence(top: Integers, corpus: Corpus) -> dict[str, list[float]]:
+def coherence(top: Integers, corpus: Tokens) -> dict[str, list[float]]:
     """Score each row of word ids, likeliest word first, by NPMI, UMass and C_v."""
     in_documents = _together(top, corpus, _WHOLE_DOCUMENT)
     # Counts have no word order for a window to slide over.
@@ -50,11 +49,11 @@ def _c_v(npmi: Floats) -> Floats:
     return np.asarray(((npmi * whole).sum(axis=2) / np.maximum(lengths, _TINY)).mean(axis=1))
 
 
-def _together(top: Integers, corpus: Corpus, window: int) -> Floats:
+def _together(top: Integers, corpus: Tokens, window: int) -> Floats:
     """Return, by topic and pair of words, the share of windows that hold both words."""
     n_topics, n_words = top.shape
     wanted, places = np.unique(top, return_inverse=True)
-    local = np.full(len(corpus.vocabulary), -1)
+    local = np.full(corpus.n_words, -1)
     local[wanted] = np.arange(len(wanted))
     bits = 1 << np.arange(n_words)
     by_subset = np.zeros(

@@ -184,3 +184,7 @@ CODE_PROBABILITIES = Column(
     say("In the same order; 1.00 is a person's code."),
 )
 IS_CODED = Column("is_coded", say("Coded by a person"))
+
+
+def words_in(language: str) -> Column:
+    return Column(f"words_{language}", say("Words in {language}", language=language), width=60)

@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from ladle.core.document_prior import lengths_of, shortened
+from ladle.core.document_prior import Features, lengths_of, shortened
 from ladle.core.priors import WordEta
 from ladle.core.tallies import Floats, Integers
 from ladle.core.tokens import Tokens
@@ -59,17 +59,18 @@ def check_topics(model: Model, text: DistinctText, random: np.random.Generator) 
     )
 
 
-def check_vectors(
-    text: DistinctText, vectors: NDArray[np.int8], random: np.random.Generator
-) -> float:
+def check_vectors(text: DistinctText, features: Features, random: np.random.Generator) -> float:
     """Return the evidence for themes in the vectors, which needs fewer words to recur.
 
     A word stands for the mean vector of the other texts that use it.
     """
     counts = count_matrix(text.pieces).astype(float)
     counts = counts[:, np.unique(counts.indices)]
+    vectors, languages = features.vectors, features.languages[text.rows]
     points = vectors[text.rows].astype(np.float64)
     points /= lengths_of(points)
+    for language in np.unique(languages[languages >= 0]):  # a shared language is no shared theme
+        points[languages == language] -= points[languages == language].mean(axis=0)
     folds, scores = random.permutation(len(vectors))[text.rows] % _VECTOR_FOLDS, [np.empty(0)]
     for fold in np.unique(folds):
         others = counts[folds != fold].sign()

@@ -3,8 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ladle.evaluate.coherence import N_WORDS, coherence
-from ladle.evaluate.topics import top_words
+from ladle.evaluate.topics import top_words, top_words_in
 from ladle.evaluate.verdict_evidence import checks_of
 from ladle.model import Model
 from ladle.model.code_totals import CodeTotals
@@ -20,7 +22,20 @@ def coherence_of(model: Model) -> dict[str, list[float]]:
 
 
 def _measured_coherence(model: Model) -> dict[str, list[float]]:
-    return coherence(top_words(model, N_WORDS), model.require_documents().corpus)
+    documents = model.require_documents()
+    if model.languages is None or documents.features is None:
+        return coherence(top_words(model, N_WORDS), documents.corpus)
+    # Words of two languages never meet, so each language is scored on its own texts.
+    scores, weights = [], []
+    for language, tokens in enumerate(model.languages.sums(model.word_sums)):
+        texts = documents.corpus.tokens_at(np.flatnonzero(documents.features.languages == language))
+        if len(texts.words):
+            scores.append(coherence(top_words_in(model, language, N_WORDS), texts))
+            weights.append(tokens + 1)
+    return {
+        name: np.average([own[name] for own in scores], axis=0, weights=weights).tolist()
+        for name in scores[0]
+    }
 
 
 def summary_of(model: Model) -> dict[str, Any]:

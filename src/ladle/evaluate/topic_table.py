@@ -13,7 +13,7 @@ from ladle.evaluate.coherence import N_WORDS, usable_c_v
 from ladle.evaluate.reliability import HIGH_FROM, LOW_BELOW, reliability, source_of_reliability
 from ladle.evaluate.sharing import coherence_of
 from ladle.evaluate.tables import Column, Table
-from ladle.evaluate.topics import names, top_words
+from ladle.evaluate.topics import names, top_words, words_by_language
 from ladle.locales import NOTHING, Message, listed, say, together
 from ladle.model.fitted import Model
 from ladle.runtime.progress import activity
@@ -59,7 +59,18 @@ def topic_table(
         columns.CAUTIONS: lambda: list(_cautions(model)),
     }
     notes = source_of_reliability(model) if columns.RELIABILITY in chosen else NOTHING
-    return Table(say("Topics"), {column: measures[column]() for column in chosen}, notes)
+    found = {column: measures[column]() for column in chosen}
+    if columns.WORDS in chosen or columns.WEIGHTED_WORDS in chosen:
+        by_language = words_by_language(model, n_words, relevance)
+        found |= {columns.words_in(code): own for code, own in by_language.items()}
+    return Table(say("Topics"), found, notes)
+
+
+def narrowed(table: Table, model: Model) -> Table:
+    """Leave out the words of all languages together, where each language has a column."""
+    if model.languages is None:
+        return table
+    return table._replace(columns={c: v for c, v in table.columns.items() if c.name != "words"})
 
 
 def sizes_of(model: Model) -> tuple[Column, ...]:

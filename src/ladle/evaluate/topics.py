@@ -13,6 +13,7 @@ from ladle.locales import option
 from ladle.model import Model
 
 NAME_WORDS = 3
+_LEAST_USES = 1.5  # tokens; a word that a topic has used once says nothing about it
 _N_KEPT = 50  # top words, as names, tables, measures and the page all ask for them
 
 
@@ -46,8 +47,33 @@ def top_words(model: Model, n_words: int, relevance: float = 1.0) -> NDArray[np.
     return _ranked(model, n_words, relevance)
 
 
-def _ranked(model: Model, n_words: int = _N_KEPT, relevance: float = 1) -> NDArray[np.int64]:
-    frequencies = model.frequencies()
+def top_words_in(
+    model: Model, language: int, n_words: int, relevance: float = 1.0
+) -> NDArray[np.int64]:
+    """Rank the words of one of the model's languages, as `top_words` ranks all."""
+    assert model.languages is not None
+    return _ranked(model, n_words, relevance, model.languages.of_word == language)
+
+
+def words_by_language(
+    model: Model, n_words: int, relevance: float = 1.0
+) -> dict[str, list[list[str]]]:
+    """List each topic's words in each language. It has few or none in one that it hardly uses."""
+    if model.languages is None:
+        return {}
+    found, words = {}, model.vocabulary.to_numpy()
+    for language, code in enumerate(model.languages.codes):
+        top = top_words_in(model, language, n_words, relevance)
+        counts = model.word_sums[top, np.arange(model.n_topics)[:, None]] / model.n_states
+        is_used = (counts >= _LEAST_USES) & (model.languages.of_word[top] == language)
+        found[code] = [words[ids[own]].tolist() for ids, own in zip(top, is_used, strict=True)]
+    return found
+
+
+def _ranked(
+    model: Model, n_words: int = _N_KEPT, relevance: float = 1, is_wanted: Any = True
+) -> NDArray[np.int64]:
+    frequencies = model.frequencies() * is_wanted
     weights = np.where(frequencies > 0, np.maximum(frequencies, 1) ** (relevance - 1.0), 0)
     eta, counts = model.eta.of(slice(None)), model.counts
     # Of the words that a topic has only from the prior, no others can reach its top.

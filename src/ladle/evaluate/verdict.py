@@ -223,7 +223,13 @@ def _flawed_topics(model: Model, checks: Checks) -> Iterator[Finding]:
             "{option[drop_repeated=True]}."
         )
         yield Finding(grade, together([said, cure if model.steps else NOTHING]))
-    if one_language:
+    if one_language and model.languages:
+        said = say(
+            "These topics occur in one language alone: {topics}.",
+            topics=_called(model, one_language),
+        )
+        yield Finding(grade, said)
+    elif one_language:
         said = say(
             "These topics hold documents of one language, so they follow language and not subject "
             "alone: {topics}. Fit each language by itself.",

@@ -9,7 +9,7 @@ from ladle.evaluate.agreement import with_own_codes
 from ladle.evaluate.distinct_text import distinct_text
 from ladle.model import Checks, CodesFound, Model
 from ladle.runtime.progress import activity
-from ladle.text.language import language_of_each
+from ladle.text.several_languages import identified, several_languages
 
 _MOSTLY_REPEATED = 0.75  # of a topic's tokens
 _LEAST_JUDGED = 20  # tokens of a topic in the sample, to say that it is repeated
@@ -31,7 +31,7 @@ def _measured(model: Model) -> Checks:
     evidence, n_tested, indistinct = held_out.check_topics(model, text, random)
     if documents.features and model.sources.has_vectors:
         # Their prior was learned from both halves, so the first figure is too high on junk.
-        evidence = held_out.check_vectors(text, documents.features.vectors, random)
+        evidence = held_out.check_vectors(text, documents.features, random)
     rows = np.flatnonzero(model.is_placed)
     top_topics = model.top_topics
     is_repeated = (text.repeated_shares >= _MOSTLY_REPEATED) & (text.n_sampled >= _LEAST_JUDGED)
@@ -57,7 +57,8 @@ def _topics_of_one_language(model: Model, rows: Integers, top_topics: Integers) 
     else:
         ends = zip(corpus.offsets[rows], corpus.offsets[rows + 1], strict=True)
         texts = [" ".join(corpus.vocabulary[corpus.words[start:end][:30]]) for start, end in ends]
-    table = pd.crosstab(top_topics[rows], pd.Series(language_of_each(texts)))
+    languages = (model.steps and model.steps.languages) or several_languages(texts)
+    table = pd.crosstab(top_topics[rows], pd.Series(identified(texts, languages)))
     if table.empty:
         return ()
     counts = table.to_numpy()

@@ -15,6 +15,7 @@ from ladle.core.inference import Inference, Topics
 from ladle.core.keywords import NO_KEYWORDS, Keywords, PseudoCounts
 from ladle.core.priors import Alpha, Eta, posterior_mixes
 from ladle.core.tallies import Floats
+from ladle.core.word_languages import WordLanguages
 from ladle.corpus import Corpus
 from ladle.corpus.adding import Pruning
 from ladle.corpus.alignment import Aligner
@@ -113,6 +114,7 @@ class Model:
     prior: DocumentPrior | None = None  # if there is one, it takes the place of `alpha`
     coding: Coding | None = None  # only with the documents
     code_totals: CodeTotals | None = None  # only without them
+    languages: WordLanguages | None = None  # if vectors join several
 
     @property
     def n_topics(self) -> int:
@@ -260,7 +262,14 @@ class Model:
         return components
 
     def inference(self, n_new_words: int = 0) -> Inference:
-        topics = Topics(self.word_sums, self.n_states, self.alpha, self.eta, self.pseudo_counts())
+        topics = Topics(
+            self.word_sums,
+            self.n_states,
+            self.alpha,
+            self.eta,
+            self.pseudo_counts(),
+            self.languages,
+        )
         return Inference(topics, self.settings.seed, n_new_words)
 
     @property

@@ -26,6 +26,7 @@ from ladle.options.fitting import FitOptions
 from ladle.runtime.progress import note
 from ladle.storage import mallet
 from ladle.storage.checkpoints import Checkpoint
+from ladle.text.several_languages import split_by_language
 from ladle.training.edits import checked_edits
 from ladle.training.freezing import check_freezing, with_frozen
 from ladle.training.loop import Training
@@ -117,6 +118,8 @@ class Fit:
             ):
                 coding = kept.updated(coding) if coding else kept
         fresh = replace(self.recipe.start(corpus, named_columns, self._side), coding=coding)
+        if corpus.steps and corpus.steps.languages and not fresh.languages:
+            warn(split_by_language(corpus.steps.languages))
         if self._earlier is None:
             return trainer.run(fresh)
         model = trainer.run(from_earlier(fresh, self._earlier, self._start, trainer.n_jobs))

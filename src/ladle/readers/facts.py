@@ -119,6 +119,7 @@ class Summary(Facts, frozen=True, kw_only=True):
     tokens: Count
     vocabulary: Count
     language: str | None = None
+    languages: dict[str, Count] | None = None  # each one's texts, if there are several
     top_words: list[str] | None = None
 
 

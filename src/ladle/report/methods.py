@@ -60,6 +60,10 @@ _REFERENCES = {
         "Mimno, D., & McCallum, A. (2008). Topic models conditioned on arbitrary features with "
         "Dirichlet-multinomial regression. Proceedings of UAI, 411–418."
     ),
+    "Mimno et al., 2009": (
+        "Mimno, D., Wallach, H. M., Naradowsky, J., Smith, D. A., & McCallum, A. (2009). "
+        "Polylingual topic models. Proceedings of EMNLP, 880–889."
+    ),
     "Minka, 2000": "Minka, T. P. (2000). Estimating a Dirichlet distribution. Technical report.",
     "Ramage et al., 2011": (
         "Ramage, D., Manning, C. D., & Dumais, S. (2011). Partially labeled topic models for "

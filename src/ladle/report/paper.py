@@ -9,7 +9,7 @@ from ladle.errors import LadleError, missing_extra
 from ladle.evaluate import columns, verdict
 from ladle.evaluate.sharing import summary_of
 from ladle.evaluate.tables import Table
-from ladle.evaluate.topic_table import sizes_of, topic_table
+from ladle.evaluate.topic_table import narrowed, sizes_of, topic_table
 from ladle.evaluate.topics import names, rows_to_quote
 from ladle.locales import Language, Message, say, together
 from ladle.model import Model
@@ -97,7 +97,7 @@ def _topic_table(file: WordFile, model: Model, caption: Message) -> None:
         columns.RELIABILITY,
         columns.WEIGHTED_WORDS,
     )
-    _table(file, topic_table(model, shown).filled()._replace(title=caption))
+    _table(file, narrowed(topic_table(model, shown), model).filled()._replace(title=caption))
 
 
 def _table(file: WordFile, table: Table) -> None:

@@ -35,6 +35,13 @@ def described(sources: Sources, repeated_lines: Collection[str]) -> Iterator[Mes
             "vector's linear discriminants of the topics, which were learned during burn-in.",
             temperature=TEMPERATURE,
         )
+    if sources.languages:
+        yield say(
+            "The texts were in several languages ({codes}). Each topic had a word distribution "
+            "for each, as in polylingual topic models (Mimno et al., 2009), and the vectors tied "
+            "them together.",
+            codes=listed(sources.language_codes),
+        )
     if sources.covariates:
         yield say(
             "Each document's alpha depended on {names} by Dirichlet-multinomial regression (Mimno "

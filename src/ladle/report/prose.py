@@ -36,6 +36,9 @@ def reading(summary: Mapping[str, Any]) -> list[tuple[Message, str]]:
         say("Tokens removed as too rare or too common"): removed.get("frequency"),
     }
     rows = [(name, f"{count:,}") for name, count in counts.items() if count is not None]
+    if languages := summary.get("languages"):
+        sizes = ", ".join(f"{code} {n:,}" for code, n in languages.items())
+        rows.append((say("Documents in each language"), sizes))
     if words := summary.get("removed_words"):
         rows.append((say("Commonest words removed"), " ".join(words)))
     return rows

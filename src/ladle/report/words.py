@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ladle.evaluate.topics import best, top_rows, top_words
+from ladle.evaluate.topics import best, top_rows, top_words, words_by_language
 from ladle.model import Model
 
+_N_IN_TABLE = 7  # words of each language in the table of topics
 _N_BARS = 15  # words in a topic's chart
 _N_IN_CLOUD = 50  # words in a topic's cloud
 _MOST_SEARCHED = 300_000  # pairs of a topic and a word
@@ -52,6 +53,7 @@ def contents(model: Model, with_texts: bool) -> dict[str, Any]:
             [numbers[words].tolist(), values.astype(np.float32).astype(str).astype(float).tolist()]
             for words, values in shown
         ],
+        "byLanguage": list(words_by_language(model, _N_IN_TABLE).items()),
         "found": [numbers[words].tolist() for words in found],
         "depth": depth,
         "areLemmas": bool(model.steps and model.steps.lemmatize),

@@ -200,7 +200,11 @@ def _listing(model: Model) -> dict[Column, Any]:
     listing = dict(
         topic_table(model, (columns.TOPIC, columns.NAME, sizes_of(model)[0], columns.WORDS)).columns
     )
-    return listing | {columns.WORDS: list(map(", ".join, listing[columns.WORDS]))}
+    return listing | {
+        column: list(map(", ".join, lists))
+        for column, lists in listing.items()
+        if column.name.startswith(columns.WORDS.name)
+    }
 
 
 def _ranked(model: Model, n_each: int) -> Columns:

@@ -32,7 +32,7 @@ class Engine(ABC):
     @property
     @abstractmethod
     def totals(self) -> NDArray[np.int64]:
-        """Each topic's tokens, padded to whole vectors."""
+        """The tokens as languages x topics, with rows padded to whole vectors."""
 
     @abstractmethod
     def start(self, plan: Plan, source: Callable[[int], Source], spare_bytes: int) -> None:

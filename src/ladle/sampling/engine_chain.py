@@ -106,18 +106,19 @@ class EngineChain:
 
     def tally(self) -> Tally:
         documents, words = zip(*self._engine.tally(self.eta.by_word), strict=True)
-        totals = self._engine.totals[: self.plan.n_topics].copy()
-        pseudo = self.plan.pseudo
+        totals = self._engine.totals[:, : self.plan.n_topics]
+        pseudo, languages = self.plan.pseudo, self.plan.languages
         of_words = Histogram(
             pseudo.words * self.eta.by_word, pseudo.counts, np.ones_like(pseudo.counts)
         )
-        of_topics = tallies.of_values(pseudo.by_topic(len(totals)))
+        of_topics = tallies.of_rows(pseudo.totals(languages, self.plan.n_topics))
         return Tally(
             tallies.merged(documents),
             tallies.merged([*words, tallies.negated(of_words)]),
-            totals,
-            tallies.joined([tallies.of_values(totals), tallies.negated(of_topics)]),
+            totals.sum(axis=0),
+            tallies.joined([tallies.of_rows(totals), tallies.negated(of_topics)]),
             self._lengths,
+            languages,
         )
 
     def log_joint(self, tally: Tally) -> float:

@@ -83,7 +83,7 @@ class MergingChain(EngineChain):
         return np.sum(losses, axis=0), np.sum(heirs, axis=0)
 
     def _topic_masses(self) -> Floats:
-        return np.asarray(self._group.totals[: self.plan.n_topics] + self.eta.total, np.float64)
+        return np.asarray(self._group.totals[0, : self.plan.n_topics] + self.eta.total, np.float64)
 
     def _padded(self, values: Floats) -> NDArray[np.float32]:
         padded = aligned(self.plan.stride, np.float32)

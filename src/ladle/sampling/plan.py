@@ -5,7 +5,7 @@ Everything here follows from the corpus and K, never from the machine.
 
 import heapq
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ladle._kernels.lanes import LANES
 from ladle.core.keywords import NO_KEYWORDS, Keywords, PseudoCounts
 from ladle.core.tokens import Tokens
+from ladle.core.word_languages import WordLanguages
 from ladle.errors import LadleError
 from ladle.options.fitting import (
     Sampler,
@@ -39,6 +40,8 @@ class Plan:
     block_words: list[NDArray[np.int64]]  # by row, frequent words first
     longest_document: int
     pseudo: PseudoCounts  # they lie in the blocks and totals, so kernels need not know of them
+    languages: WordLanguages  # each has its own totals
+    block_languages: NDArray[np.int64]  # a block's words are all of one language
 
     @property
     def masses(self) -> NDArray[np.int64]:
@@ -74,6 +77,7 @@ def make_plan(
     sampler: Sampler | Literal["auto"] = "auto",
     partitions: int | Literal["auto"] = "auto",
     keywords: Keywords = NO_KEYWORDS,
+    languages: WordLanguages | None = None,
 ) -> Plan:
     n_topics = check_topics(n_topics)
     sampler = check_sampler(sampler)
@@ -83,6 +87,8 @@ def make_plan(
     partitions = check_partitions(partitions)
     if partitions == "auto":
         partitions = choose_partitions(len(corpus), frequencies)
+    languages = languages or WordLanguages.single(len(frequencies))
+    partitions = max(partitions, len(languages))
     if sampler == "auto":
         sampler = _choose_sampler(n_topics, frequencies)
 
@@ -98,7 +104,13 @@ def make_plan(
             "partitions, remove the commonest words, or lower {option[keyword_weight]}."
         )
 
-    block_words = _deal_words(frequencies, partitions)
+    n_blocks = _share_blocks(
+        np.bincount(languages.of_word, frequencies, len(languages)), partitions
+    )
+    block_words = []
+    for language, n_own in enumerate(n_blocks):
+        own = np.flatnonzero(languages.of_word == language)
+        block_words += [own[places] for places in _deal_words(frequencies[own], n_own)]
     block_of, row_of = np.empty((2, len(frequencies)), np.int32)
     for block, words in enumerate(block_words):
         block_of[words], row_of[words] = block, np.arange(len(words))
@@ -113,6 +125,8 @@ def make_plan(
         block_words,
         int(np.diff(corpus.offsets).max()),
         pseudo,
+        languages,
+        np.repeat(np.arange(len(languages)), n_blocks),
     )
 
 
@@ -132,6 +146,14 @@ def _choose_sampler(n_topics: int, frequencies: NDArray[np.int64]) -> Sampler:
     """Choose the quicker kernel. Dense costs grow with K, sparse ones with word frequency."""
     typical = np.exp(np.average(np.log(np.maximum(frequencies, 1)), weights=frequencies))
     return "dense" if n_topics <= np.clip(11 * np.sqrt(typical), 280, 512) else "sparse"
+
+
+def _share_blocks(masses: NDArray[Any], n_blocks: int) -> list[int]:
+    """Give each language a block, and each further one to the language whose blocks are fullest."""
+    shares = np.ones(len(masses), np.int64)
+    for _ in range(n_blocks - len(masses)):
+        shares[np.argmax(masses / shares)] += 1
+    return list(shares.tolist())
 
 
 def _deal_words(frequencies: NDArray[np.int64], n_blocks: int) -> list[NDArray[np.int64]]:

@@ -48,15 +48,18 @@ class ShardGroup:
         self.plan = self.layout.plan = plan
         self.blocks = {index: self.layout.block(index) for index in self.indices}
         self._sums: dict[int, tuple[Sums, Sums]] = {}  # by document and by word
-        self.totals = plan.pseudo.by_topic(plan.stride)
+        self.totals = plan.pseudo.totals(plan.languages, plan.stride)
+        self._eta_sums = np.ones(len(plan.languages))
         self._alpha = aligned(plan.stride, np.float32)
         self._workspaces = [
             Workspace(
                 plan.n_topics,
                 thread,
                 self._alpha,
-                0.0,
+                self._eta_sums,
                 self.totals,
+                0.0,
+                self.totals[0],
                 aligned(plan.stride, np.int32),
                 aligned((3 + LANES) * (plan.stride + LANES), np.float32),
                 aligned(plan.stride, np.int32),
@@ -70,10 +73,11 @@ class ShardGroup:
     def renumber(self, plan: Plan, into: Assignments) -> None:
         """Go over to a plan of fewer topics, and count again. For dense shards, all held here."""
         assert isinstance(self.layout, DenseLayout) and len(self.indices) == plan.partitions
+        assert len(plan.languages) == 1
         self._clear(plan)
         for index, shard in self.shards.items():
             self.shards[index] = self.layout.renumbered(
-                shard, into, len(self._text[index][1]) - 1, self.totals
+                shard, into, len(self._text[index][1]) - 1, self.totals[0]
             )
         for turn in range(plan.partitions):
             self.count(turn)
@@ -82,7 +86,7 @@ class ShardGroup:
         return in_threads(function, self.indices, self.n_threads)
 
     def add_shard(self, index: int, source: Source) -> NDArray[np.int64]:
-        """Take in a shard, and return its tokens by topic."""
+        """Take in a shard, and return its tokens as languages x topics."""
         words, offsets, topics = source
         words = words.view()
         words.flags.writeable = False  # one array type, so one compiled kernel
@@ -95,8 +99,11 @@ class ShardGroup:
                 self.plan.pseudo.place(words, offsets, topics)
         self._text[index] = words, offsets
         self.shards[index] = self.layout.shard(words, offsets, topics)
-        totals = np.zeros(self.plan.stride, np.int64)
-        np.add.at(totals, topics, 1)
+        totals = np.zeros_like(self.totals)
+        if len(totals) == 1:  # several times quicker
+            np.add.at(totals[0], topics, 1)
+        else:
+            np.add.at(totals, (self.plan.languages.of_word[words], topics), 1)
         return totals
 
     def count(self, turn: int) -> None:
@@ -107,7 +114,8 @@ class ShardGroup:
 
     def set_priors(self, alpha: Alpha, eta: Eta) -> None:
         self._alpha[: self.plan.n_topics] = alpha.values
-        self._workspaces = [work._replace(eta_sum=eta.total) for work in self._workspaces]
+        sums = eta.totals(self.plan.languages)
+        self._eta_sums[:] = np.where(sums > 0, sums, 1)  # a language can be left with no word
         for index, block in self.blocks.items():
             block.eta[:] = eta.of(self.plan.block_words[index])
 
@@ -143,12 +151,12 @@ class ShardGroup:
     def _make_job(self, turns: range) -> Job:
         held = {index: place for place, index in enumerate(self.blocks)}
         cells = [
-            (place, held[block], index, block)
+            (place, held[block], index, block, self.plan.block_languages[block])
             for turn in turns
             for place, index in enumerate(self.indices)
             for block in [(index + turn) % self.plan.partitions]
         ]
-        unset, pending = np.empty(0, np.int64), aligned(self.n_threads * self.plan.stride, np.int64)
+        unset, pending = np.empty(0, np.int64), aligned(self.n_threads * self.totals.size, np.int64)
         shards = self._addresses("shard", {index: self.shards[index] for index in self.indices})
         blocks = self._addresses("block", self.blocks)
         return Job(np.array(cells), len(self.indices), unset, unset, pending, *shards, *blocks)

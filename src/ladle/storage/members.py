@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ladle.core.keywords import Keywords
 from ladle.core.priors import Alpha, Eta
+from ladle.core.word_languages import WordLanguages
 from ladle.corpus import Corpus
 from ladle.corpus.coding import MAX_CODES, Coding
 from ladle.corpus.corpus import word_index
@@ -147,10 +148,15 @@ def model_from(records: Records, array: ArrayReader, tokenizer: Tokenizer | None
         code_totals=described.code_totals,
     )
     _check(model)
+
     if "prior.json" in records:
         from ladle.storage.prior_members import prior_from
 
         model = replace(model, prior=prior_from(records["prior.json"], array, n_topics))
+    if codes := model.sources.language_codes:
+        languages = WordLanguages(codes, array("word_languages.npy", "|u1", (n_words,)))
+        _require(languages.of_word.max() < len(codes), "the words' languages")
+        model = replace(model, languages=languages)
     if "documents.json" in records:
         documents = _documents(records, array, model)
         return replace(model, documents=documents, coding=_coding(records, array, model, documents))

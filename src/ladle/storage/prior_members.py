@@ -23,6 +23,13 @@ def members_of(model: Model, prior: DocumentPrior) -> dict[str, Any]:
     }
     if model.documents and (features := model.documents.features):
         members |= {f"{name}.npy": table for name, table in features._asdict().items()}
+    if model.languages:
+        members |= {
+            "prior_presence.npy": prior.presence,
+            "word_languages.npy": model.languages.of_word,
+        }
+    else:
+        members.pop("languages.npy", None)
     return members
 
 
@@ -31,11 +38,13 @@ def prior_from(stored: Any, array: ArrayReader, n_topics: int) -> DocumentPrior:
     n_dimensions, owners = record.pop("dimensions"), record.pop("owners")
     sources = Sources(array("prior_mean.npy", "<f8", (n_dimensions,)), **record)
     n_columns, width = len(owners) or n_topics, sum(each.width for each in sources.covariates)
+    shape = len(sources.language_codes), n_columns
     prior = DocumentPrior(
         sources,
         Alpha.checked(array("prior_base.npy", "<f8", (n_columns,)), n_columns).values,
         array("prior_coefficients.npy", "<f8", (width, n_columns)),
         array("prior_weights.npy", "<i4", (n_dimensions, n_columns)),
+        array("prior_presence.npy", "<f8", shape) if sources.languages else np.ones(shape),
         owners,
     )
     if not (
@@ -45,6 +54,7 @@ def prior_from(stored: Any, array: ArrayReader, n_topics: int) -> DocumentPrior:
         and (not owners or (owners[:n_topics] == (*range(n_topics),) and max(owners) < n_topics))
         and np.isfinite(sources.mean_vector).all()
         and np.isfinite(prior.coefficients).all()
+        and ((prior.presence > 0) & (prior.presence <= 1)).all()
     ):
         raise ValueError("something is wrong with the documents' prior")
     return prior
@@ -62,7 +72,12 @@ def features_from(array: ArrayReader, sources: Sources, n_documents: int) -> Fea
         array("vectors.npy", "|i1", (n_documents, len(sources.mean_vector))),
         array("covariates.npy", "<f8", (n_documents, len(sources.covariates))),
         array("codes.npy", "|b1", (n_documents, len(sources.codes))),
+        array("languages.npy", "|i1", (n_documents,))
+        if sources.languages
+        else np.full(n_documents, -1, np.int8),
     )
+    if not -1 <= features.languages.min() <= features.languages.max() < len(sources.language_codes):
+        raise ValueError("something is wrong with the texts' languages")
     for covariate, values in zip(sources.covariates, features.covariates.T, strict=True):
         known = values[~np.isnan(values)]
         if covariate.kind == "category" and not np.isin(known, range(covariate.width)).all():

@@ -11,6 +11,7 @@ from msgspec import Meta, Struct, defstruct
 from numpy.typing import NDArray
 
 from ladle.core.document_prior import MAX_DIMENSIONS, Covariate, EncoderName
+from ladle.core.word_languages import MAX_LANGUAGES
 from ladle.errors import LadleError
 from ladle.model import Checks, Settings
 from ladle.model.code_totals import CodeTotals
@@ -31,6 +32,9 @@ VERSION = 4
 Sweeps = Annotated[int, Meta(ge=1, le=MAX_SWEEPS)]
 Word = Annotated[str, Meta(max_length=LONGEST_WORD)]
 Term = Annotated[str, Meta(min_length=1, max_length=LONGEST_WORD)]
+
+
+Languages = Annotated[tuple[tuple[str, str], ...], Meta(max_length=MAX_LANGUAGES)]
 
 
 class Record(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -92,6 +96,7 @@ class StepsRecord(Record):
     dictionary: tuple[tuple[Term, Annotated[int, Meta(ge=0, le=10**12)] | None, str | None], ...]
     repeated: tuple[str, ...]
     tags: frozenset[str]
+    languages: Languages = ()
 
 
 class KeywordsRecord(Record):
@@ -141,6 +146,7 @@ class PriorRecord(Record):
     names_its_covariates: bool
     unread_lines: tuple[str, ...]
     owners: Annotated[tuple[Count, ...], Meta(max_length=MAX_TOPICS)]
+    languages: Languages = ()
 
 
 class DrawRecord(Record):

@@ -159,9 +159,11 @@ def _digits(separator: str) -> list[NDArray[np.uint32]]:
 
 
 def write_topics(path: str | os.PathLike[str], topics: pd.DataFrame) -> None:
-    words = [" ".join("_".join(word.split()) for word in words) for words in topics["words"]]
     columns: Columns = {name: topics[name] for name in ("topic", "name")}
-    write_csv(path, [columns | {"share": topics["share"].round(_DECIMALS), "words": words}])
+    columns["share"] = topics["share"].round(_DECIMALS)
+    for name in topics.columns[topics.columns.str.startswith("words")]:
+        columns[name] = [" ".join("_".join(word.split()) for word in own) for own in topics[name]]
+    write_csv(path, [columns])
 
 
 def _topic_columns(table: Floats) -> Columns:

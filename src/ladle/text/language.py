@@ -2,7 +2,6 @@
 
 import heapq
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -32,8 +31,6 @@ NAMES = {
 }
 UNKNOWN = "und"
 _SCRIPTS = {"ja": f"[{KANA}]", "zh": f"[{HAN}]", "ru": "[\u0430-\u044f]", "latin": "[a-z]"}
-_LETTERS = re.compile(r"[^\W\d_]+")
-_LINK = re.compile(r"https?://[!-~]+")
 _WELL_EXPLAINED = 0.27  # of the tokens, by function words; prose has 0.3 to 0.5
 _LATIN = ("en", "de", "fr", "es", "pt", "nl", "it", "id", "pl", "tr", "vi")
 
@@ -119,36 +116,6 @@ def find_languages(counts: Mapping[str, int], sample: Sequence[str]) -> list[str
         or (code != UNKNOWN and votes[code] and mass(_own_list(code) - theirs) >= 0.01)
     ]
     return sorted(found + still, key=lambda code: -votes[code])
-
-
-def language_of_each(texts: Sequence[str]) -> list[str | None]:
-    """Each text's script; or if that is Latin, the language whose function words it has most of.
-
-    None where that is unclear.
-    """
-    listed = [_LETTERS.findall(_LINK.sub(" ", text).lower()) for text in texts]
-    scripts = [_script_of("".join(words)) for words in listed]
-    pairs = list(zip(listed, scripts, strict=True))
-    counts = Counter(word for words, script in pairs if script == "LATIN" for word in words)
-    languages = list(_latin_languages(counts, counts.total()))
-
-    def latin_language(words: list[str]) -> str | None:
-        votes = {code: len(_own_list(code).intersection(words)) for code in languages}
-        best = [code for code in languages if votes[code] == max(votes.values())]
-        return best[0] if len(best) == 1 else None
-
-    return [latin_language(words) if script == "LATIN" else script for words, script in pairs]
-
-
-def _script_of(letters: str) -> str | None:
-    """Name a text's script. Others often hold Latin names, so a fifth of the letters will do."""
-    if letters.isascii():
-        return "LATIN" if letters else None
-    scripts = Counter(unicodedata.name(letter, "LATIN").partition(" ")[0] for letter in letters)
-    if scripts["HIRAGANA"] or scripts["KATAKANA"]:
-        return "KANA"
-    n_latin = scripts.pop("LATIN", 0) + scripts.pop("FULLWIDTH", 0)
-    return scripts.most_common(1)[0][0] if 4 * scripts.total() >= n_latin else "LATIN"
 
 
 def _by_function_words(counts: Mapping[str, int]) -> list[str]:

@@ -21,6 +21,7 @@ from ladle.text.lemmas import lemma, require_lemmas
 from ladle.text.negations import NEGATIONS, Negator
 from ladle.text.parts_of_speech import tags_of
 from ladle.text.sequences import Joiner, Words, phrase_of
+from ladle.text.several_languages import Languages, codes_of, several_languages
 from ladle.text.synonyms import resolved
 
 _ELISION = re.compile(r"(?:[cdjlmnst]|qu|\w+qu|un|all|dall|dell|nell|sull|quest|quell)'(?=\w)")
@@ -74,6 +75,7 @@ class TextSteps:
     dictionary: tuple[Term, ...] = ()
     repeated: tuple[str, ...] = ()
     tags: frozenset[str] = frozenset()  # of the parts of speech to keep; with none, all are kept
+    languages: Languages = ()  # of the texts, if they are in several
 
     @property
     def rules(self) -> Rules:
@@ -247,7 +249,11 @@ def _neighbours(batch: Batch) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 def learn_steps(
     cut: Cut, counts: dict[str, int], options: TextOptions, rules: Rules, sample: Sequence[str]
 ) -> TextSteps:
-    languages = [options.language] if options.language else find_languages(counts, sample)
+    if options.language:
+        languages, several = [options.language], Languages()
+    else:
+        several = several_languages(sample)
+        languages = [*find_languages(counts, sample), *codes_of(several)]
     has_chinese = "zh" in languages and options.tokenizer is None
     negations = "zh" if has_chinese and options.negations is None else None
     if options.negations and (negations := languages[0]) not in NEGATIONS:
@@ -281,6 +287,7 @@ def learn_steps(
         wanted=chinese.SINGLE_WORDS if has_chinese and options.min_length is None else frozenset(),
         negations=negations,
         tags=tags_of(options.pos),
+        languages=several,
         **rules._asdict(),
     )
     if options.synonyms:

@@ -15,6 +15,7 @@ from ladle.core.keywords import PseudoCounts
 from ladle.core.priors import WordEta
 from ladle.core.random_keys import random_key
 from ladle.core.tokens import Tokens
+from ladle.core.word_languages import WordLanguages
 from ladle.errors import LadleError
 from ladle.model import Documents, Model
 from ladle.runtime.memory import pieces
@@ -56,7 +57,7 @@ def with_frozen(model: Model, start: StartingPoint, n_jobs: int | None) -> Model
         by_document, by_word = chain.sums()
         for subtopic, topic in enumerate(owners):
             sums[n_documents:, topic] += by_document[:, subtopic]
-            word_sums[words, topic] += by_word[:-1, subtopic]
+            word_sums[words, topic] += by_word[: len(words), subtopic]
     subtopics = old.subtopics and replace(old.subtopics, assignments=assignments)
     return replace(
         model,
@@ -66,19 +67,26 @@ def with_frozen(model: Model, start: StartingPoint, n_jobs: int | None) -> Model
         documents=Documents(corpus, owners[assignments], sums, subtopics, start.features),
         history=start.history.amended(frozen_sweeps=n_sweeps),
         coding=start.coding,
+        languages=start.languages,
     )
 
 
 def _chain(
     start: StartingPoint, n_earlier: int, n_jobs: int | None
 ) -> tuple[NDArray[Any], EngineChain]:
-    """Return the added documents' words, and their chain. One word stands for all others."""
+    """Return the added documents' words, and their chain.
+
+    In each language, one more word stands for all the others.
+    """
     corpus, first = start.corpus, start.corpus.offsets[n_earlier]
     assert start.assignments is not None
     words, ids = np.unique(corpus.words[first:], return_inverse=True)
-    added = Tokens(ids.astype(np.int32), corpus.offsets[n_earlier:] - first, len(words) + 1)
-    into = np.full(corpus.n_words, len(words))
+    languages = start.languages or WordLanguages.single(corpus.n_words)
+    n_words = len(words) + len(languages)
+    added = Tokens(ids.astype(np.int32), corpus.offsets[n_earlier:] - first, n_words)
+    into = len(words) + languages.of_word.astype(np.int64)
     into[words] = np.arange(len(words))
+    of_word = np.append(languages.of_word[words], range(len(languages))).astype(np.uint8)
 
     n_topics = len(start.alpha)
     fixed = np.zeros((added.n_words, n_topics), np.int64)
@@ -87,7 +95,9 @@ def _chain(
     keywords = start.keywords.pseudo_counts(corpus.frequencies())
     np.add.at(fixed, (into[keywords.words], keywords.topics), keywords.counts)
     rows, topics = np.nonzero(fixed)
-    plan = make_plan(added, n_topics, start.settings.sampler)
+    plan = make_plan(
+        added, n_topics, start.settings.sampler, languages=replace(languages, of_word=of_word)
+    )
     plan = replace(plan, pseudo=PseudoCounts(rows, topics, fixed[rows, topics]))
 
     eta = WordEta(np.bincount(into, start.eta.of(slice(None)), added.n_words).astype(float))

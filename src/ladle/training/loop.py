@@ -95,7 +95,12 @@ class Training:
         self._chain = chain = EngineChain(
             corpus,
             make_plan(
-                corpus, len(start.alpha), settings.sampler, settings.partitions, start.keywords
+                corpus,
+                len(start.alpha),
+                settings.sampler,
+                settings.partitions,
+                start.keywords,
+                start.languages,
             ),
             start.alpha,
             start.eta,
@@ -172,6 +177,7 @@ class Training:
             history=self._start.history,
             prior=self._learner.prior if self._learner else None,
             coding=self._start.coding,
+            languages=self._start.languages,
         )
         owners, held = self._start.owners, self._start.held
         self.model = folded(model, owners, held) if owners else model

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import digamma
 
-from ladle.core.document_prior import WEIGHT_UNIT, DocumentPrior, Features, lengths_of
+from ladle.core.document_prior import WEIGHT_UNIT, DocumentPrior, Features, lengths_of, shortened
 from ladle.core.priors import Alpha, posterior_mixes
 from ladle.core.tallies import Floats
 from ladle.locales import say
@@ -20,6 +20,8 @@ from ladle.sampling.engine_chain import EngineChain
 TEMPERATURE = 0.05
 _RIDGE = 1.0  # times the mean variance within topics, added to that of every direction
 COEFFICIENT_VARIANCE = 1.0  # of their normal prior
+_FULL_PRESENCE = 0.4  # of a language's usual share of a topic's texts; with less, it is held back
+_STEEPNESS = 3  # the power by which it is held back
 _STEPS = 2  # of the regression at each update; the next one goes on from there
 _FIRST_STEPS = 10  # since the coefficients start at zero
 
@@ -54,6 +56,8 @@ class PriorLearner:
         chain, counts = self._chain, self._chain.document_counts()
         if self.prior.sources.has_vectors:
             self.prior = replace(self.prior, weights=self._weights(counts))
+        if self.prior.sources.languages:
+            self.prior = replace(self.prior, presence=self._presence(counts))
         base, coefficients = self._regression(counts, n_steps, learns_base)
         base = base.pulled(trust) if learns_base else base
         self.prior = replace(self.prior, base=base.values, coefficients=coefficients)
@@ -98,6 +102,18 @@ class PriorLearner:
         )
         scale = WEIGHT_UNIT / TEMPERATURE * np.sqrt(wanted / max(found, 1e-30))
         return np.asarray(np.rint((scale * directions).clip(-(2**30), 2**30)).astype(np.int32))
+
+    def _presence(self, counts: NDArray[Any]) -> Floats:
+        """Hold a language back from the topics that have far fewer of its texts than is usual.
+
+        Its words there would cost a topic nothing, so an unrelated subject could move in.
+        """
+        shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
+        languages = range(len(self.prior.presence))
+        found = np.array([shares[self.features.languages == n].sum(axis=0) for n in languages])
+        usual = np.outer(found.sum(axis=1), found.sum(axis=0)) / max(1, found.sum())
+        presence = np.minimum(1, (found + 1) / (_FULL_PRESENCE * usual + 1)) ** _STEEPNESS
+        return shortened(presence).astype(np.float64)
 
     @cached_property
     def _designs(self) -> list[Any]:

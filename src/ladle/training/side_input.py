@@ -20,6 +20,7 @@ from ladle.locales import listed
 from ladle.model import Model
 from ladle.text.cells import well_formed
 from ladle.text.encoder import encoder_for
+from ladle.text.several_languages import identified
 
 
 class SideInput:
@@ -86,15 +87,18 @@ class SideInput:
     def with_vectors(
         self, corpus: Corpus, sources: Sources, features: Features
     ) -> tuple[Sources, Features]:
+        if self._earlier is None and self._encoder is None and self._table is None:
+            return sources, features
+        sources = replace(sources, languages=corpus.steps.languages if corpus.steps else ())
+        features = _with_languages(features, sources, corpus)
         if self._earlier:
             return self._with_earlier_vectors(self._earlier, corpus, sources, features)
         if self._encoder:
             sources = replace(sources, encoder=self._encoder.name, unread_lines=_repeated(corpus))
             table = embedded(corpus, self._encoder, sources.unread_lines, self.folder)
-        elif self._table is not None:
-            table = vectors.check_rows(self._table, len(corpus))
         else:
-            return sources, features
+            assert self._table is not None
+            table = vectors.check_rows(self._table, len(corpus))
         mean = vectors.mean_direction(table)
         if not (rounded := vectors.centred(table, mean)).any():
             raise LadleError("The vectors are all alike, so they say nothing about the topics.")
@@ -129,6 +133,15 @@ class SideInput:
             unread_lines=theirs.unread_lines,
         )
         return sources, features._replace(vectors=rounded)
+
+
+def _with_languages(features: Features, sources: Sources, corpus: Corpus) -> Features:
+    """Identify the texts anew, since their column of languages is the user's to change."""
+    if not (sources.languages and corpus.excerpts):
+        return features
+    places = {code: place for place, code in enumerate(sources.language_codes)}
+    found = [places.get(code or "", -1) for code in identified(corpus.excerpts, sources.languages)]
+    return features._replace(languages=np.array(found, np.int8))
 
 
 def _with_plain_gaps(codes: Codes) -> Codes:
@@ -170,6 +183,7 @@ def with_new_vectors(
         raise LadleError("This model was fitted without vectors, so it takes none.")
     if not sources.has_vectors or not len(corpus):
         return features
+    features = _with_languages(features, sources, corpus)
     if table is not None:
         table = vectors.check_rows(vectors.as_table(table), len(corpus))
         check_order(corpus, rounded := vectors.centred(table, sources.mean_vector))

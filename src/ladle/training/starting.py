@@ -3,6 +3,7 @@
 import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from ladle.core.document_prior import NO_SOURCES, DocumentPrior, Features
 from ladle.core.keywords import NO_KEYWORDS, Keywords
 from ladle.core.priors import Alpha, Eta, trust_in
+from ladle.core.word_languages import WordLanguages
 from ladle.corpus import Corpus
 from ladle.corpus.alignment import places_among
 from ladle.corpus.coding import Coding, key_of
@@ -52,6 +54,12 @@ class StartingPoint:
     owners: tuple[int, ...] = ()  # as in `Subtopics`, if the chain's topics are subtopics
     held: NDArray[np.int32] | None = None  # as in `Subtopics`, if the run has begun
     coding: Coding | None = None  # passed on to the model; the chain never reads it
+
+    @cached_property
+    def languages(self) -> WordLanguages | None:
+        if not (self.prior and self.features and (codes := self.prior.sources.language_codes)):
+            return None
+        return WordLanguages.by_use(codes, self.corpus, self.features.languages)
 
     def with_new_run(self, run: Run) -> "StartingPoint":
         """Return it for a new run, without what belongs to the last one alone."""

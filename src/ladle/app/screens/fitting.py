@@ -15,12 +15,13 @@ from ladle.app.screens import steering
 from ladle.app.visits import Visit
 from ladle.corpus.variables import leading_columns
 from ladle.errors import LadleError, missing_extra
-from ladle.locales import message_of, say
+from ladle.locales import listed, message_of, say
 from ladle.options.fitting import MAX_TOPICS
 from ladle.readers.intake import SOURCE
 from ladle.readers.manifest import MODEL
 from ladle.runtime.platforms import scratch_folder
 from ladle.text.encoder import SHORT_TEXT, can_run_default
+from ladle.text.several_languages import codes_of
 from ladle.training.side_input import SideInput
 from ladle.training.starting import Recipe
 
@@ -43,6 +44,9 @@ def form(visit: Visit) -> Response:
         columns=[name for name in leading_columns(corpus) if name != SOURCE],
         evidence=evidence if evidence and evidence.options == tasks.fingerprint(choices) else None,
         no_encoder="" if can_run_default() else message_of(missing_extra("light-encoder")),
+        languages=listed(codes_of(corpus.steps.languages))
+        if corpus.steps and corpus.steps.languages
+        else None,
         are_short=corpus.excerpts is not None and len(corpus.words) < SHORT_TEXT * len(corpus),
     )
 

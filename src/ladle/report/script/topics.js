@@ -26,6 +26,12 @@ const isKeyword = (k, word) => topics[k].keywords.includes(word);
 const listed = (k, words) => words.map((word, n) =>
   [n ? say(", ") : "", isKeyword(k, word) ? html("b", { class: "keyword", title: say("A keyword") }, word) : word]);
 
+function frequentLines(k) {
+  const lines = data.words.byLanguage.filter(([, lists]) => lists[k].length).map(([code, lists]) =>
+    html("div", { class: "language" }, html("span", { class: "note" }, `${code} `), listed(k, lists[k])));
+  return lines.length ? lines : listed(k, frequent(k));
+}
+
 let rows = [];
 let order = [...topics.keys()];
 
@@ -41,7 +47,7 @@ function showTopics() {
       html("td", {}, html("div", { class: "named" }, html("span", { "aria-hidden": true }, nameOf(k)), name)),
       html("td", { class: "share" }, topic.isCode ? [] : [percent(topic.share), html("span", { class: "bar", style: `width:${percent(topic.share / largest)}` })]),
       topic.led === null ? [] : html("td", { class: "number led", "data-label": say("Documents that it leads"), "data-unit": say("texts") }, counted(topic.led)),
-      html("td", { class: "words frequent" }, listed(k, frequent(k)), html("div", { class: "note hit" })),
+      html("td", { class: "words frequent" }, frequentLines(k), html("div", { class: "note hit" })),
       html("td", { class: "words", "data-label": say("Distinctive:") }, listed(k, distinctive(k))),
       html("td", { class: "number", "data-label": say("Coherence") }, flag, topic.coherence.toFixed(2)),
       data.hasReliability ? html("td", { class: `number ${topic.level}`, "data-label": say("Reliability") }, reliabilityOf(topic)) : [],

@@ -68,7 +68,7 @@ class ClusterEngine(Engine):
         with self._client.as_current():  # an actor takes the client that is current as it is built
             self._actors = list(map(copy, actors))
         # One shard a worker at a time, so that this process never holds many.
-        self._totals = plan.pseudo.by_topic(plan.stride)
+        self._totals = plan.pseudo.totals(plan.languages, plan.stride)
         for place in range(max(map(len, runs))):
             shards = [run[place] for run in runs if place < len(run)]
             self._totals += sum(

@@ -35,12 +35,18 @@ _SMOOTHINGS = 8  # rounds, after which groups have drawn together
 _FINER = 2.5  # times as many groups as topics are found, and then merged
 _LEAST_IN_GROUP = 3  # documents, on average, in those
 _EVENNESSES = 1.0, 0.2, 0.0  # with which they are merged
+_SHIFT_ROUNDS = 2  # with more, subjects that each have one language were paired more often
 _ROWS_AT_ONCE = 1000  # bounds the memory of the table of cosines
 
 
 class Grouping:
     def __init__(
-        self, corpus: Tokens, features: Features, keywords: Keywords, n_topics: int, seed: int
+        self,
+        corpus: Tokens,
+        features: Features,
+        keywords: Keywords,
+        n_topics: int,
+        seed: int,
     ) -> None:
         self._corpus, self._features, self._n_topics, self._seed = corpus, features, n_topics, seed
         require_memory(
@@ -60,6 +66,28 @@ class Grouping:
         for topic, words in keywords.by_topic.items():
             self._seeds[:, topic] += self._counts[:, list(words)].sum(axis=1) > 0
 
+        self._shifts: NDArray[np.float64] | None = None
+        if (n_languages := int(features.languages.max()) + 1) > 1:
+            self._shifts = self._shifts_of(n_languages)
+
+    def _shifts_of(self, n_languages: int) -> NDArray[np.float64]:
+        """Estimate what each language adds to a vector, from texts that k-means puts together.
+
+        A language's plain mean would also hold the subjects that occur in it alone.
+        """
+        points = self._points(self._rows, self._counts)
+        languages = self._features.languages[self._rows].astype(np.int64)
+        no_seeds = np.zeros((len(points), min(self._n_topics, len(points))))
+        _, groups = self._k_means(points, no_seeds, "languages")
+        shifts = np.zeros(
+            (n_languages + 1, points.shape[1])
+        )  # the last is for texts of no language
+        for _ in range(_SHIFT_ROUNDS):
+            rest = points - shifts[languages]
+            rest -= _means(rest, groups, no_seeds.shape[1])[groups]
+            shifts[:-1] += _means(rest, languages % len(shifts), len(shifts))[:-1]
+        return shifts
+
     def seed_free_topics(self, top_topics: Groups) -> None:
         """Begin each topic that has no code at the documents that have it as their top topic."""
         topics = top_topics[self._rows]
@@ -77,7 +105,11 @@ class Grouping:
     def _points(self, rows: Groups, counts: Any) -> Any:
         """Return the documents' vectors if there are any, and else their weighted words."""
         if self._features.vectors.shape[1]:
-            return whole_units(self._features.vectors[rows])
+            points = whole_units(self._features.vectors[rows])
+            if self._shifts is None:
+                return points
+            is_placed = points.any(axis=1, keepdims=True)
+            return whole_units((points - self._shifts[self._features.languages[rows]]) * is_placed)
         return _whole_tf_idf(counts, self._rarity)
 
     @cached_property
@@ -102,11 +134,12 @@ class Grouping:
 
     def start(self, number: int, merges: bool = False) -> tuple[float, Groups]:
         """Return a score, and each sampled document's group."""
-        found, points = self._k_means(self._seeds, number), self._sample_points
+        points = self._sample_points
+        found = self._k_means(points, self._seeds, number)
         n_small = min(int(_FINER * self._n_topics) + 4, len(self._rows) // _LEAST_IN_GROUP)
         if not merges or n_small <= self._n_topics or self._links is None:
             return found
-        _, small = self._k_means(np.zeros((len(self._rows), n_small)), number)
+        _, small = self._k_means(points, np.zeros((len(self._rows), n_small)), number)
         results = [found[1], *(merged(points, small, self._n_topics, e) for e in _EVENNESSES)]
         return max(map(self._scores.settled, results), key=lambda result: result[0])
 
@@ -117,9 +150,10 @@ class Grouping:
             points, _smoothed(points, self._links, 1), self._links, self._counts, self._n_topics
         )
 
-    def _k_means(self, seeds: NDArray[np.float64], number: int) -> tuple[float, Groups]:
+    def _k_means(
+        self, points: Any, seeds: NDArray[np.float64], number: object
+    ) -> tuple[float, Groups]:
         """Run k-means by cosines, with a group for each column of `seeds`."""
-        points = self._sample_points
         return k_means(
             points @ self._first_centres(points, seeds, number).T,
             lambda groups: points @ self._centres(points, groups, seeds.shape[1]).T,
@@ -135,7 +169,7 @@ class Grouping:
         return [groups for _, groups in sorted(found, key=lambda start: -start[0])]
 
     def _first_centres(
-        self, points: Any, seeds: NDArray[np.float64], number: int
+        self, points: Any, seeds: NDArray[np.float64], number: object
     ) -> NDArray[np.float32]:
         """Seed the centres. A topic with no seed gets a far document, as in k-means++."""
         random, centres = self._random(number), whole_units(seeds.T @ points)
@@ -172,6 +206,11 @@ class Grouping:
             everyone[rows] = nearest(points @ centres.T, self._features.codes[rows])
         everyone[self._rows] = groups
         return np.repeat(everyone, np.diff(self._corpus.offsets))
+
+
+def _means(points: Any, groups: Groups, n_groups: int) -> NDArray[np.float64]:
+    sizes = np.maximum(1, np.bincount(groups, minlength=n_groups))
+    return np.asarray(np.rint(members(groups, n_groups) @ points / sizes[:, None]))
 
 
 def _whole_tf_idf(counts: Any, rarity: NDArray[np.float64]) -> Any:
