@@ -55,7 +55,8 @@ def texts_of(case: str) -> pd.DataFrame:
     name, _, change = case.partition(":")
     table = stored(name)
     if change.startswith("-"):
-        is_gone = (table["language"] == "en") & [change[1:] in own for own in table["codes"]]
+        has_it = np.array([change[1:] in own for own in table["codes"]])
+        is_gone = has_it & (table["language"] == "en")
         return table[~is_gone].reset_index(drop=True)
     if not change:
         return table

@@ -265,6 +265,31 @@ def sizes() -> None:
     show("Accuracy", pd.DataFrame(rows).T, 3)
 
 
+def long_texts() -> None:
+    """A default fit, which embeds a sample, against one with every text embedded."""
+    rows, encoder = [], encoder_for("auto")
+    for name in given.corpora:
+        (corpus, labels, n_topics), whole = labelled(name), vectors_of(name)
+        start = perf_counter()
+        embedded(corpus[::10], encoder, ())
+        embedding = 10 * (perf_counter() - start)
+        start = perf_counter()
+        first = ladle.LDA(n_topics, encoder="auto", random_state=given.seeds[0]).fit(corpus)
+        seconds = {"sample": perf_counter() - start}
+        for method, vectors in ("sample", first), ("whole", whole), ("words alone", None):
+            start = perf_counter()
+            fits = [
+                ladle.LDA(n_topics, random_state=seed).fit(corpus, vectors=vectors)
+                for seed in given.seeds
+            ]
+            fitting = (perf_counter() - start) / len(fits)
+            seconds.setdefault(method, fitting + embedding * (method == "whole"))
+            score = np.mean([accuracy(labels, fit.doc_topic_.argmax(axis=1)) for fit in fits])
+            found = {"accuracy": score, "seconds": seconds[method]}
+            rows.append(logged({"corpus": name, "method": method} | found))
+    show_by_corpus(rows)
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     given = Parser(

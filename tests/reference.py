@@ -22,9 +22,12 @@ def log_beta(values):
     return sum(map(lgamma, values)) - lgamma(sum(values))
 
 
-def log_joint(corpus, assignments, n_topics, alpha, eta):
-    total = 0.0
-    for table, prior in zip(counts(corpus, assignments, n_topics), (alpha, eta), strict=True):
+def log_joint(corpus, assignments, n_topics, alpha, eta, languages=0):
+    """With a language for each word, a topic has a distribution over each language's words."""
+    (by_document, by_word), total = counts(corpus, assignments, n_topics), 0.0
+    languages = np.broadcast_to(languages, by_word.shape[1])
+    parts = [(by_word * (languages == n), eta * (languages == n)) for n in np.unique(languages)]
+    for table, prior in (by_document, alpha), *parts:
         rows = zip(table, np.broadcast_to(prior, table.shape), strict=True)
         for row, vector in rows:
             if row[vector == 0].any():
@@ -33,10 +36,10 @@ def log_joint(corpus, assignments, n_topics, alpha, eta):
     return total
 
 
-def posterior(corpus, n_topics, alpha, eta):
+def posterior(corpus, n_topics, *priors):
     """The probability of every assignment, in the order of itertools.product."""
     states = itertools.product(range(n_topics), repeat=len(corpus.words))
-    weights = np.exp([log_joint(corpus, np.array(z), n_topics, alpha, eta) for z in states])
+    weights = np.exp([log_joint(corpus, np.array(z), n_topics, *priors) for z in states])
     return weights / weights.sum()
 
 

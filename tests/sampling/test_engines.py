@@ -7,6 +7,7 @@ from distributed import Client, LocalCluster
 
 import ladle
 from ladle.core.priors import Alpha, Eta
+from ladle.core.word_languages import WordLanguages
 from ladle.sampling.cluster import engine_for
 from ladle.sampling.engine_chain import EngineChain
 from ladle.sampling.plan import make_plan
@@ -84,3 +85,19 @@ def test_it_adds_states_to_the_sums_that_it_was_given(chain):
         chain.accumulate()
     sweep(chain, 1)
     assert_sums(chain, states)
+
+
+@pytest.mark.parametrize("sampler", ["dense", "sparse"])
+@pytest.mark.parametrize("eta", ETAS.values(), ids=ETAS)
+def test_with_languages_it_sweeps_as_one_thread_does(new_engine, sampler, eta):
+    of_word = np.array([0, 1, 0, 0, 3] * 30, np.uint8)  # one language has no word
+    languages = WordLanguages(("en", "zh", "es", "fr"), of_word)
+    plan = make_plan(CORPUS, K, sampler, PARTITIONS, languages=languages)
+    priors, engine = (Alpha.checked(ALPHA, K), Eta.checked(eta, 150)), new_engine()
+    ours, alone = (
+        EngineChain(CORPUS, plan, *priors, 3, e, START) for e in (engine, engine_for(None, 1))
+    )
+    np.testing.assert_array_equal(state := sweep(ours, 4), sweep(alone, 4))
+    expected = reference.log_joint(CORPUS, state, K, ALPHA, eta, of_word)
+    assert ours.log_joint(ours.tally()) == pytest.approx(expected)
+    engine.close()

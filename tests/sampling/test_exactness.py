@@ -17,6 +17,7 @@ import ladle
 from ladle.core.document_prior import shortened
 from ladle.core.keywords import Keywords
 from ladle.core.priors import Alpha, Eta
+from ladle.core.word_languages import WordLanguages
 from ladle.sampling.engine import ThreadEngine
 from ladle.sampling.engine_chain import EngineChain
 from ladle.sampling.layouts import layout_for
@@ -29,9 +30,9 @@ PRIORS = {"scalar": (0.4, 0.15), "vector": (np.array([0.2, 0.9]), np.array([0.05
 N_DRAWS, CLOSE = 20_000, 0.035
 
 
-def distance(states, alpha, eta):
+def distance(states, *priors):
     seen = np.bincount([z @ 2 ** np.arange(6)[::-1] for z in states], minlength=64)
-    return np.abs(seen / seen.sum() - reference.posterior(TINY, 2, alpha, eta)).sum() / 2
+    return np.abs(seen / seen.sum() - reference.posterior(TINY, 2, *priors)).sum() / 2
 
 
 def chain_distance(sampler, alpha, eta):
@@ -64,6 +65,17 @@ def test_with_each_documents_own_alpha_the_long_run_matches_the_posterior(sample
     states = [chain.sweep(4) or chain.assignments() for _ in range(N_DRAWS)]
     assert distance(states, alpha, 0.15) < CLOSE < distance(states, alpha[[1, 0, 2, 3]], 0.15)
     assert all(state[4] == 1 for state in states)
+
+
+@pytest.mark.parametrize("sampler", SAMPLERS)
+def test_with_two_languages_the_long_run_matches_the_posterior_of_their_model(sampler):
+    of_word, (alpha, eta) = np.array([0, 0, 1, 1], np.uint8), PRIORS["vector"]
+    plan = make_plan(TINY, 2, sampler, 1, languages=WordLanguages(("en", "zh"), of_word))
+    chain = EngineChain(
+        TINY, plan, Alpha.checked(alpha, 2), Eta.checked(eta, 4), 1, ThreadEngine(1)
+    )
+    states = [chain.sweep(4) or chain.assignments() for _ in range(N_DRAWS)]
+    assert distance(states, alpha, eta, of_word) < CLOSE < distance(states, alpha, eta)
 
 
 @pytest.mark.parametrize(("leave_out", "is_right"), [(1, True), (0, False)])

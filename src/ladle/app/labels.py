@@ -30,6 +30,7 @@ _STAGES = {
     "Choosing the words": say("Choosing the words"),
     "Loading the encoder": say("Loading the encoder"),
     "Embedding": say("Finding the meaning of the texts"),
+    "Learning the words' vectors": say("Finding the meaning of the texts"),
     "Searching": say("Step 1 of 3: looking for a good start"),
     "Sampling": say("Step 2 of 3: improving the topics"),
     "Averaging": say("Step 3 of 3: steadying the estimates"),

@@ -90,6 +90,15 @@ class EncoderName:
 
 
 @dataclass(frozen=True)
+class WordVectors:
+    """What each word adds to a text's centred vector. See corpus/word_vectors.py."""
+
+    words: tuple[str, ...]
+    table: NDArray[np.float16]  # words x dimensions
+    n_embedded: int  # texts, from which they were learned
+
+
+@dataclass(frozen=True)
 class Sources:
     """How features are made, so that new documents get theirs in the same way."""
 
@@ -101,6 +110,7 @@ class Sources:
     names_its_covariates: bool = True  # they were given by name, and not as values
     unread_lines: tuple[str, ...] = ()  # repeated lines that are left out before texts are embedded
     languages: tuple[tuple[str, str], ...] = ()  # that the vectors join: each one's code and script
+    word_vectors: WordVectors | None = None  # if texts get their vectors from these
 
     @property
     def has_vectors(self) -> bool:

@@ -62,21 +62,25 @@ def check_topics(model: Model, text: DistinctText, random: np.random.Generator) 
 def check_vectors(text: DistinctText, features: Features, random: np.random.Generator) -> float:
     """Return the evidence for themes in the vectors, which needs fewer words to recur.
 
-    A word stands for the mean vector of the other texts that use it.
+    A word stands for the mean vector of the other texts that use it. Each language is scored by
+    itself, since a shared language is no shared theme.
     """
     counts = count_matrix(text.pieces).astype(float)
     counts = counts[:, np.unique(counts.indices)]
-    vectors, languages = features.vectors, features.languages[text.rows]
-    points = vectors[text.rows].astype(np.float64)
+    points, languages = (
+        features.vectors[text.rows].astype(np.float64),
+        features.languages[text.rows],
+    )
     points /= lengths_of(points)
-    for language in np.unique(languages[languages >= 0]):  # a shared language is no shared theme
-        points[languages == language] -= points[languages == language].mean(axis=0)
-    folds, scores = random.permutation(len(vectors))[text.rows] % _VECTOR_FOLDS, [np.empty(0)]
+    folds = random.permutation(len(features.vectors))[text.rows] % _VECTOR_FOLDS
+    scores = [np.empty(0)]
     for fold in np.unique(folds):
         others = counts[folds != fold].sign()
         n_using = others.sum(axis=0)
         meanings = others.T @ points[folds != fold] / (n_using[:, None] + 1)
-        scores.append(_Pairs(counts[folds == fold], n_using > 0).likeness(meanings))
+        for language in np.unique(languages[folds == fold]):
+            pairs = _Pairs(counts[(folds == fold) & (languages == language)], n_using > 0)
+            scores.append(pairs.likeness(meanings))
     return _standard_errors(np.concatenate(scores))
 
 
@@ -101,7 +105,7 @@ def _topics_of_words(
         ThreadEngine(1),
         text.assignments[is_sampled.repeat(np.diff(text.pieces.offsets))],
     )
-    if model.prior is not None:
+    if model.prior and not model.sources.word_vectors:  # those know the words of both halves
         chain.set_document_alpha(shortened(model.alpha_at(text.rows[is_sampled])))
     chain.sweep(_FORGETTING_SWEEPS)
     for _ in range(_N_STATES):

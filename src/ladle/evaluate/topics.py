@@ -14,6 +14,7 @@ from ladle.model import Model
 
 NAME_WORDS = 3
 _LEAST_USES = 1.5  # tokens; a word that a topic has used once says nothing about it
+_LEAST_PRESENCE = 1 / 8  # of a language's usual share; below, its words are from stray texts
 _N_KEPT = 50  # top words, as names, tables, measures and the page all ask for them
 
 
@@ -58,14 +59,17 @@ def top_words_in(
 def words_by_language(
     model: Model, n_words: int, relevance: float = 1.0
 ) -> dict[str, list[list[str]]]:
-    """List each topic's words in each language. It has few or none in one that it hardly uses."""
+    """List each topic's words in each language. It has none in one that it hardly uses."""
     if model.languages is None:
         return {}
     found, words = {}, model.vocabulary.to_numpy()
+    tokens = model.languages.sums(model.word_sums)
+    usual = np.outer(tokens.sum(axis=1), model.shares())
     for language, code in enumerate(model.languages.codes):
         top = top_words_in(model, language, n_words, relevance)
         counts = model.word_sums[top, np.arange(model.n_topics)[:, None]] / model.n_states
         is_used = (counts >= _LEAST_USES) & (model.languages.of_word[top] == language)
+        is_used[tokens[language] < _LEAST_PRESENCE * usual[language]] = False
         found[code] = [words[ids[own]].tolist() for ids, own in zip(top, is_used, strict=True)]
     return found
 

@@ -29,7 +29,7 @@ def _measured(model: Model) -> Checks:
     documents, random = model.require_documents(), np.random.default_rng(0)
     text = distinct_text(model, random)
     evidence, n_tested, indistinct = held_out.check_topics(model, text, random)
-    if documents.features and model.sources.has_vectors:
+    if documents.features and model.sources.has_vectors and not model.sources.word_vectors:
         # Their prior was learned from both halves, so the first figure is too high on junk.
         evidence = held_out.check_vectors(text, documents.features, random)
     rows = np.flatnonzero(model.is_placed)

@@ -290,7 +290,7 @@ class Model:
         """Mark the documents that say nothing about their topics: no word, and no vector."""
         starts, ends = corpus.offsets[:-1][rows], corpus.offsets[1:][rows]
         is_blank: NDArray[np.bool_] = starts == ends
-        if self.sources.has_vectors:
+        if self.sources.has_vectors and not self.sources.word_vectors:
             places = np.arange(len(corpus))[rows][is_blank]
             if self.documents and self.documents.features and corpus is self.documents.corpus:
                 is_blank[is_blank] = ~self.documents.features.vectors[places].any(axis=1)

@@ -18,7 +18,16 @@ def described(sources: Sources, repeated_lines: Collection[str]) -> Iterator[Mes
             n=len(sources.codes),
             codes=listed(sources.codes),
         )
-    if sources.encoder:
+    if sources.encoder and sources.word_vectors:
+        yield say(
+            "The openings of {n:,} texts, drawn at random, were embedded with the sentence encoder "
+            "{name}, revision {revision} (Reimers & Gurevych, 2019). A ridge regression on their "
+            "weighted words then gave every text a vector.",
+            n=sources.word_vectors.n_embedded,
+            name=sources.encoder.name,
+            revision=sources.encoder.revision[:8],
+        )
+    elif sources.encoder:
         yield say(
             "Texts were embedded with the sentence encoder {name}, revision {revision} (Reimers & "
             "Gurevych, 2019); a long text's vector was the mean of up to four passages.",

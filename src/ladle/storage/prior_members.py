@@ -6,14 +6,23 @@ import msgspec
 import numpy as np
 from msgspec.structs import asdict
 
-from ladle.core.document_prior import MAX_LEVELS, Covariate, DocumentPrior, Features, Sources
+from ladle.core.document_prior import (
+    MAX_LEVELS,
+    Covariate,
+    DocumentPrior,
+    Features,
+    Sources,
+    WordVectors,
+)
 from ladle.core.priors import Alpha
 from ladle.model import Model
-from ladle.storage.records import ArrayReader, PriorRecord
+from ladle.storage.records import ArrayReader, PriorRecord, WordVectorsRecord
 
 
 def members_of(model: Model, prior: DocumentPrior) -> dict[str, Any]:
     record = vars(prior.sources) | {"dimensions": len(prior.weights), "owners": prior.owners}
+    if known := record.pop("word_vectors"):
+        record["word_vectors"] = WordVectorsRecord(known.words, known.n_embedded)
     members = {
         "prior_mean.npy": record.pop("mean_vector"),
         "prior.json": msgspec.to_builtins(record, enc_hook=str),
@@ -21,6 +30,8 @@ def members_of(model: Model, prior: DocumentPrior) -> dict[str, Any]:
         "prior_coefficients.npy": prior.coefficients,
         "prior_weights.npy": prior.weights,
     }
+    if known:
+        members["word_vectors.npy"] = known.table
     if model.documents and (features := model.documents.features):
         members |= {f"{name}.npy": table for name, table in features._asdict().items()}
     if model.languages:
@@ -36,6 +47,11 @@ def members_of(model: Model, prior: DocumentPrior) -> dict[str, Any]:
 def prior_from(stored: Any, array: ArrayReader, n_topics: int) -> DocumentPrior:
     record = asdict(msgspec.convert(stored, PriorRecord))
     n_dimensions, owners = record.pop("dimensions"), record.pop("owners")
+    if known := record["word_vectors"]:
+        table = array("word_vectors.npy", "<f2", (len(known.words), n_dimensions))
+        if not np.isfinite(table).all() or len(set(known.words)) < len(table):
+            raise ValueError("something is wrong with the words' vectors")
+        record["word_vectors"] = WordVectors(known.words, table, known.n_embedded)
     sources = Sources(array("prior_mean.npy", "<f8", (n_dimensions,)), **record)
     n_columns, width = len(owners) or n_topics, sum(each.width for each in sources.covariates)
     shape = len(sources.language_codes), n_columns

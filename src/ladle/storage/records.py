@@ -135,6 +135,11 @@ class HistoryRecord(Record):
     columns: tuple[str, ...] | None
 
 
+class WordVectorsRecord(Record):
+    words: tuple[str, ...]
+    n_embedded: Count
+
+
 class PriorRecord(Record):
     """prior.json"""
 
@@ -147,6 +152,7 @@ class PriorRecord(Record):
     unread_lines: tuple[str, ...]
     owners: Annotated[tuple[Count, ...], Meta(max_length=MAX_TOPICS)]
     languages: Languages = ()
+    word_vectors: WordVectorsRecord | None = None
 
 
 class DrawRecord(Record):

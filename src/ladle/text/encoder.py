@@ -46,8 +46,12 @@ class _Network(Protocol):
 
 
 class Encoder(NamedTuple):
-    embed: Callable[[list[str]], Any]
+    embed: Callable[..., Any]  # takes a list of texts
     name: EncoderName | None  # None for the user's own function
+
+    def of_openings(self) -> "Encoder":
+        """Return a named encoder that reads only the first piece of a long text."""
+        return self._replace(embed=partial(self.embed, most_pieces=1))
 
 
 def _has(*packages: str) -> bool:
@@ -215,18 +219,23 @@ class _TorchEncoder:
         )
 
 
-def _in_pieces(network: _Network, texts: list[str]) -> NDArray[np.float32]:
+def _in_pieces(
+    network: _Network, texts: list[str], most_pieces: int = MOST_PIECES
+) -> NDArray[np.float32]:
     """Embed each text as the sum of its pieces' vectors."""
     with _lock:
-        pieces = [_pieces_of(" ".join(without_markup(text).split()), network) for text in texts]
+        pieces = [
+            _pieces_of(" ".join(without_markup(text).split()), network, most_pieces)
+            for text in texts
+        ]
         vectors = network.encode([piece for own in pieces for piece in own])
     return np.asarray(np.add.reduceat(vectors, np.cumsum([0, *map(len, pieces[:-1])])))
 
 
-def _pieces_of(text: str, network: _Network) -> list[str]:
+def _pieces_of(text: str, network: _Network, most: int) -> list[str]:
     """Take evenly spaced pieces of a long text, each short enough for the model."""
     start = text[:_MEASURED_CHARACTERS]
     n_tokens = network.count_tokens(start) * len(text) / max(1, len(start))
     n_pieces = max(1, math.ceil(n_tokens / PIECE_TOKENS))
-    taken = sorted({number * n_pieces // MOST_PIECES for number in range(MOST_PIECES)})
+    taken = sorted({number * n_pieces // most for number in range(most)})
     return [text[n * len(text) // n_pieces : (n + 1) * len(text) // n_pieces] for n in taken]

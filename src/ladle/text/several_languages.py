@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ladle.locales import Message, listed, say
+from ladle.text.characters import KANA
 from ladle.text.language import UNKNOWN, find_languages
 
 LANGUAGE = "text_language"  # the column of metadata
@@ -20,6 +21,8 @@ _LEAST_SHARE = 0.03  # of the texts; a rarer language has too few to make a topi
 _LEAST_TEXTS = 10
 _LEAST_BYTES = 12  # of a text that counts; "ok" and "N/A" are found in any language
 _N_READ = 200  # characters of a text
+_MOST_KANJI = 10  # characters; Japanese goes no further without kana
+_KANA = re.compile(f"[{KANA}]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _NOT_PROSE = re.compile(r"https?://[!-~]+|[\w.-]*@[!-~]+|<[^<>]*>", re.ASCII)
 _JAPANESE = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "KATAKANA-HIRAGANA": "CJK"}
@@ -37,7 +40,7 @@ def several_languages(texts: Sequence[str]) -> Languages:
         (code, script)
         for script, own in by_script.items()
         if script and len(own) >= least
-        for code in _languages_in(own, script)
+        for code in _languages_in(own, script, least)
     )
     if len(possible) < 2:
         return ()
@@ -66,11 +69,16 @@ def _some_of(texts: Sequence[str]) -> list[str]:
     return [texts[row] for row in rows.tolist()]
 
 
-def _languages_in(texts: Sequence[str], script: str) -> list[str]:
+def _languages_in(texts: Sequence[str], script: str, least: float) -> list[str]:
     """Name the languages among texts of one script."""
+    if script == "CJK":
+        without_kana = [text for text in texts if not _KANA.search(text)]
+        if len(texts) - len(without_kana) < least:
+            return ["zh"]
+        has_chinese = sum(len(text) > _MOST_KANJI for text in without_kana) >= least
+        return ["ja", "zh"] if has_chinese else ["ja"]
     whole = " ".join(texts).lower()
-    whole = whole if script == "LATIN" else re.sub("[a-z]+", " ", whole)
-    words = filter(str.isalpha, whole) if script == "CJK" else _LETTERS.findall(whole)
+    words = _LETTERS.findall(whole if script == "LATIN" else re.sub("[a-z]+", " ", whole))
     return [code for code in find_languages(Counter(words), texts) if code != UNKNOWN] or [UNKNOWN]
 
 

@@ -3,12 +3,16 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ladle.core.document_prior import NO_SOURCES, rounded
+from ladle.core.keywords import NO_KEYWORDS
 from ladle.core.priors import PRIOR_RANGE, Alpha
 from ladle.core.random_keys import random_key
 from ladle.core.tallies import Integers
 from ladle.core.tokens import Batch, Tokens, renumbered
 from ladle.corpus import Corpus, lookup
+from ladle.corpus.vectors import mean_direction
 from ladle.errors import LadleError
 from ladle.model import Model
 from ladle.model.history import Refinement
@@ -21,6 +25,7 @@ from ladle.sampling.layouts import Assignments
 from ladle.sampling.plan import make_plan
 from ladle.text.cutting import Numbering
 from ladle.training.resuming import continued, next_run, recorded
+from ladle.training.search.grouping import Grouping
 from ladle.training.starting import StartingPoint
 
 _FEWEST_SWEEPS = 10  # after a change, for the other topics to adjust
@@ -138,21 +143,11 @@ def _split(start: StartingPoint, topic: int, called: str, n_jobs: int | None) ->
     part = Tokens(words, np.cumsum([0, *lengths[lengths > 0]]), start.corpus.n_words)
     values = np.append(start.alpha.values, 0)
     values[[topic, -1]] = values[topic] / 2
-    alpha, plan = replace(start.alpha, values=values), make_plan(part, 2, "dense")
-
-    def attempt(number: int) -> tuple[float, Assignments]:
-        seed = random_key(start.settings.seed, f"split {start.run.sweep} {topic} {number}") % 2**64
-        halves = EngineChain(
-            part, plan, Alpha(np.full(2, _LOOSE_ALPHA)), start.eta, seed, ThreadEngine(1)
-        )
-        halves.sweep(_LOOSE_SWEEPS)
-        halves.set_priors(Alpha(alpha.values[[topic, -1]]), start.eta)
-        halves.sweep(_SETTLING_SWEEPS)
-        return halves.log_joint(halves.tally()), halves.assignments()
-
-    _, half = max(
-        in_threads(attempt, range(_TRIES), count_threads(n_jobs)), key=lambda tried: tried[0]
-    )
+    alpha, is_led = replace(start.alpha, values=values), 2 * lengths > np.diff(start.corpus.offsets)
+    if start.languages and is_led.sum() > 1:  # by words, its halves would be its languages
+        half = _halves_by_vectors(start, is_led, topic).repeat(lengths)
+    else:
+        half = _halves_by_words(start, part, Alpha(values[[topic, -1]]), topic, n_jobs)
     is_keyword = np.isin(words, start.keywords.by_topic.get(topic, ()))
     stays = np.bincount(half[is_keyword] if is_keyword.any() else half).argmax()
     assignments = np.array(start.assignments, np.uint16)
@@ -161,3 +156,41 @@ def _split(start: StartingPoint, topic: int, called: str, n_jobs: int | None) ->
     return _regrouped(
         replace(start, alpha=alpha, assignments=assignments), np.arange(len(owners)), owners
     )
+
+
+def _seed_for(start: StartingPoint, topic: int, number: int) -> int:
+    return random_key(start.settings.seed, f"split {start.run.sweep} {topic} {number}") % 2**64
+
+
+def _halves_by_words(
+    start: StartingPoint, part: Tokens, alpha: Alpha, topic: int, n_jobs: int | None
+) -> Assignments:
+    """Return a half for each of the topic's tokens, from the likeliest of several short chains."""
+    plan, loose = make_plan(part, 2, "dense"), Alpha(np.full(2, _LOOSE_ALPHA))
+
+    def attempt(number: int) -> tuple[float, Assignments]:
+        seed = _seed_for(start, topic, number)
+        halves = EngineChain(part, plan, loose, start.eta, seed, ThreadEngine(1))
+        halves.sweep(_LOOSE_SWEEPS)
+        halves.set_priors(alpha, start.eta)
+        halves.sweep(_SETTLING_SWEEPS)
+        return halves.log_joint(halves.tally()), halves.assignments()
+
+    tries = in_threads(attempt, range(_TRIES), count_threads(n_jobs))
+    return max(tries, key=lambda tried: tried[0])[1]
+
+
+def _halves_by_vectors(start: StartingPoint, is_led: NDArray[np.bool_], topic: int) -> Assignments:
+    """Return a half for each document. Those that the topic doesn't lead get the first."""
+    assert start.features is not None
+    led, features = start.corpus.tokens_at(np.flatnonzero(is_led)), start.features.at(is_led)
+    vectors = features.vectors.copy()
+    for language in np.unique(features.languages):  # within one topic, its mean is no subject
+        own = vectors[features.languages == language].astype(np.float64)
+        vectors[features.languages == language] = rounded(own, mean_direction(own))
+    features = NO_SOURCES.unknown(len(led))._replace(vectors=vectors)
+    grouping = Grouping(led, features, NO_KEYWORDS, 2, _seed_for(start, topic, 0))
+    _, groups = max(map(grouping.start, range(_TRIES)), key=lambda tried: tried[0])
+    halves = np.zeros(len(is_led), np.uint16)
+    halves[is_led] = grouping.assignments(groups)[led.offsets[:-1]]
+    return halves

@@ -15,6 +15,7 @@ from ladle.corpus.coding import MAX_CODES, Coding
 from ladle.corpus.embedding import embedded
 from ladle.corpus.variables import find_columns
 from ladle.corpus.vector_order import check_order
+from ladle.corpus.word_vectors import from_words, learn_word_vectors, words_suffice
 from ladle.errors import LadleError, warn
 from ladle.locales import listed
 from ladle.model import Model
@@ -95,6 +96,12 @@ class SideInput:
             return self._with_earlier_vectors(self._earlier, corpus, sources, features)
         if self._encoder:
             sources = replace(sources, encoder=self._encoder.name, unread_lines=_repeated(corpus))
+            if self._encoder.name and words_suffice(corpus):
+                known, mean = learn_word_vectors(
+                    corpus, self._encoder, sources.unread_lines, self.folder
+                )
+                sources = replace(sources, mean_vector=mean, word_vectors=known)
+                return sources, features._replace(vectors=from_words(corpus, known))
             table = embedded(corpus, self._encoder, sources.unread_lines, self.folder)
         else:
             assert self._table is not None
@@ -131,7 +138,10 @@ class SideInput:
             mean_vector=theirs.mean_vector,
             encoder=theirs.encoder,
             unread_lines=theirs.unread_lines,
+            word_vectors=theirs.word_vectors,
         )
+        if theirs.word_vectors:  # its words may have been cleaned in another way
+            rounded = from_words(corpus, theirs.word_vectors)
         return sources, features._replace(vectors=rounded)
 
 
@@ -188,6 +198,8 @@ def with_new_vectors(
         table = vectors.check_rows(vectors.as_table(table), len(corpus))
         check_order(corpus, rounded := vectors.centred(table, sources.mean_vector))
         return features._replace(vectors=rounded)
+    if sources.word_vectors:
+        return features._replace(vectors=from_words(corpus, sources.word_vectors))
     if encoder is None and not sources.encoder:
         raise LadleError(
             "This model was fitted with your own vectors, so it needs one for each new document. "

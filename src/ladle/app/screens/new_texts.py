@@ -31,7 +31,7 @@ def new_texts(visit: Visit) -> Response:
         {"limits": UPLOAD_LIMITS},
         scripts=["upload"],
         results=results,
-        encoder=model.sources.encoder,
+        encoder=None if model.sources.word_vectors else model.sources.encoder,
         problem=visit.job.problem if visit.job and _failed_task(visit) else None,
     )
 

@@ -35,7 +35,9 @@ _SMOOTHINGS = 8  # rounds, after which groups have drawn together
 _FINER = 2.5  # times as many groups as topics are found, and then merged
 _LEAST_IN_GROUP = 3  # documents, on average, in those
 _EVENNESSES = 1.0, 0.2, 0.0  # with which they are merged
-_SHIFT_ROUNDS = 2  # with more, subjects that each have one language were paired more often
+_SHIFT_ROUNDS = 2  # more gained nothing
+# Added to the cosine of texts in two languages, which share no wording, in choosing neighbours.
+_OTHER_LANGUAGE = round(0.06 * UNIT**2)
 _ROWS_AT_ONCE = 1000  # bounds the memory of the table of cosines
 
 
@@ -128,9 +130,10 @@ class Grouping:
             self._points(self._rows, self._counts),
             min(N_NEIGHBOURS, len(self._rows) // 20),
         )
-        return (
-            _links(_neighbours(points, n_each), np.asarray(points.any(axis=1))) if n_each else None
-        )
+        if not n_each:
+            return None
+        neighbours = _neighbours(points, self._features.languages[self._rows], n_each)
+        return _links(neighbours, np.asarray(points.any(axis=1)))
 
     def start(self, number: int, merges: bool = False) -> tuple[float, Groups]:
         """Return a score, and each sampled document's group."""
@@ -230,11 +233,13 @@ def _smoothed(points: NDArray[np.float32], links: Any, n_rounds: int) -> NDArray
     return points
 
 
-def _neighbours(points: NDArray[np.float32], n_each: int) -> Groups:
+def _neighbours(points: NDArray[np.float32], languages: NDArray[np.int8], n_each: int) -> Groups:
     """Return each document's `n_each` nearest others."""
     n_points, found = len(points), []
     for first in range(0, n_points, _ROWS_AT_ONCE):
         alike = points[first : first + _ROWS_AT_ONCE] @ points.T
+        if np.ptp(languages):
+            alike += _OTHER_LANGUAGE * (languages[first : first + _ROWS_AT_ONCE, None] != languages)
         # No two keys are equal, so the choice doesn't depend on how they are partitioned.
         keys = alike.astype(np.int64) * n_points + np.arange(n_points)
         keys[np.arange(len(keys)), first + np.arange(len(keys))] = np.iinfo(np.int64).min
