@@ -82,18 +82,10 @@ def show_by_corpus(rows: list[dict[str, Any]]) -> None:
 def meaning() -> None:
     rows = []
     for name in given.corpora:
-        corpus, labels, n_topics = labelled(name)
         methods = {"words alone": fitted(name, None)}
         for encoder in given.encoders:
             methods[Path(encoder).name] = fitted(name, vectors_of(name, encoder))
-        for peer in given.peers:
-            from peers.with_bertopic import groups
 
-            texts, start = [" ".join(words) for words in word_lists(corpus)], perf_counter()
-            fit = partial(groups, texts, vectors_of(name, given.encoders[0]), n_topics)
-            scores = [accuracy(labels, fit(seed, "k-means" in peer)) for seed in given.seeds]
-            methods[peer] = {"seconds": (perf_counter() - start) / len(scores)}
-            methods[peer]["accuracy"] = np.mean(scores)
         rows += [logged({"corpus": name, "method": m} | found) for m, found in methods.items()]
     show_by_corpus(rows)
 
@@ -242,16 +234,36 @@ def sweeps(n_topics: int = 100) -> None:
     show("A sweep with each document's own alpha, over a plain one", pd.Series(rows))
 
 
+def with_one_label(name: str) -> tuple[ladle.Corpus, Any, Any]:
+    """The corpus, which of its texts have exactly one label, and those labels."""
+    corpus = corpora.read(given.data, name, text="text")
+    column = next(
+        corpus.metadata[n] for n in (corpora.LABEL, "fine", "codes") if n in corpus.metadata
+    )
+    is_scored = ~column.astype(str).str.contains(r";|^\[]$").to_numpy()
+    return corpus, is_scored, column[is_scored].to_numpy()
+
+
+def bertopic() -> None:
+    from peers.with_bertopic import groups
+
+    rows = []
+    for name, seed in product(given.corpora, given.seeds):
+        corpus, is_scored, labels = with_one_label(name)
+        texts = [" ".join(words) for words in word_lists(corpus)]
+        found = groups(texts, vectors_of(name, corpus=corpus), len(set(labels)), seed)
+        for method, topics in found.items():
+            score = accuracy(labels, topics[is_scored])
+            rows.append(logged({"corpus": name, "method": method, "accuracy": score}))
+    show_by_corpus(rows)
+
+
 def sizes() -> None:
     """Vectors against words alone, on themes of equal and unequal size."""
     rows = {}
     for name in given.corpora:
-        corpus = corpora.read(given.data, name, text="text")
-        column = next(
-            corpus.metadata[n] for n in (corpora.LABEL, "fine", "codes") if n in corpus.metadata
-        )
-        is_scored = ~column.astype(str).str.contains(r";|^\[]$").to_numpy()  # it has one label
-        labels, vectors = column[is_scored].to_numpy(), vectors_of(name, corpus=corpus)
+        corpus, is_scored, labels = with_one_label(name)
+        vectors = vectors_of(name, corpus=corpus)
         rows[name] = {}
         for kind, own in ("words", None), ("vectors", vectors):
             fits = (
@@ -297,9 +309,11 @@ if __name__ == "__main__":
         corpora=SMALL,
         seeds="4,5,6",
         encoders=AUTO.name,
-        peers="bertopic,bertopic-k-means",
         cache="vectors",
-        parts=("meaning,settings,codes,metadata,false_findings,waves,sweeps", "false_findings"),
+        parts=(
+            "meaning,bertopic,settings,codes,metadata,false_findings,waves,sweeps",
+            "false_findings",
+        ),
     ).given()
     for part in given.parts:
         globals()[part]()

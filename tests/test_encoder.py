@@ -196,3 +196,47 @@ def test_a_download_that_was_cut_off_is_repaired(damaged, tmp_path, monkeypatch)
     monkeypatch.setattr(encoder_files, "downloaded", download)
     encoder._loaded.cache_clear()
     assert encoder.encoder_for("auto").name == encoder.AUTO and asked == [True]
+
+
+IN_THREE_LANGUAGES = [
+    [
+        ("The parcel arrived {}", "El paquete llegó {}", "快递{}才送到"),
+        ("The courier delivered it {}", "El repartidor lo entregó {}", "快递员{}才派送"),
+        ("Shipping was slow and it came {}", "El envío fue lento y vino {}", "物流太慢，{}才收到"),
+    ],
+    [
+        ("The battery died {}", "La batería se agotó {}", "电池{}就没电了"),
+        ("I had to charge the phone {}", "Tuve que cargar el teléfono {}", "手机{}就要充电"),
+        ("The charger got very hot {}", "El cargador se calentó mucho {}", "充电器{}发烫"),
+    ],
+    [
+        ("The soup was salty {}", "La sopa estaba salada {}", "{}的汤太咸了"),
+        ("We had a tasty steak {}", "Comimos un filete sabroso {}", "{}吃的牛排很美味"),
+        ("The dessert was sweet {}", "El postre era muy dulce {}", "{}的甜点很甜"),
+    ],
+]
+TIMES = [
+    ("on Monday", "el lunes", "周一"),
+    ("on Friday", "el viernes", "周五"),
+    ("in the morning", "por la mañana", "早上"),
+    ("in the evening", "por la noche", "晚上"),
+    ("at the weekend", "el fin de semana", "周末"),
+    ("at noon", "al mediodía", "中午"),
+]
+
+
+def test_a_subject_is_one_topic_in_three_languages():
+    rows = [
+        (sentence[place].format(time[place]), subject, code)
+        for subject, sentences in enumerate(IN_THREE_LANGUAGES)
+        for sentence in sentences
+        for time in TIMES
+        for place, code in enumerate(["en", "es", "zh"])
+    ]
+    texts, subjects, codes = zip(*rows, strict=True)
+    corpus = ladle.Corpus.from_texts(texts)
+    assert np.mean(corpus.metadata["text_language"] == np.array(codes)) > 0.95
+    lda = ladle.LDA(3, encoder="auto", random_state=0).fit(corpus)
+    assert lda.agreement(subjects).accuracy > 0.95
+    food = lda.topics().iloc[lda.doc_topic_[-1].argmax()]
+    assert "soup" in food["words_en"] and "sopa" in food["words_es"] and "甜点" in food["words_zh"]

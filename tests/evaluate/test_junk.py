@@ -6,6 +6,8 @@ import samples
 from invented import WORDS, fit, on_themes, random_words
 
 import ladle
+from ladle.core.document_prior import NO_SOURCES
+from ladle.errors import LadleWarning
 from ladle.evaluate import held_out
 from ladle.evaluate.distinct_text import DistinctText
 from ladle.evaluate.verdict_evidence import checks_of
@@ -73,13 +75,16 @@ IN_GERMAN = [f"{GERMAN} {'ung '.join(text.split()[1:])}ung" for text in samples.
     ("others", "n_topics"), [(samples.chinese_texts(150), 5), (IN_GERMAN, 6)], ids=["zh", "de"]
 )
 def test_topics_that_follow_language_are_doubtful(others, n_topics):
-    verdict = fit([f"{ENGLISH} {text}" for text in samples.texts(150)] + others, n_topics).verdict()
+    texts = [f"{ENGLISH} {text}" for text in samples.texts(150)] + others
+    with pytest.warns(LadleWarning, match="in several languages"):
+        verdict = fit(texts, n_topics).verdict()
     assert verdict.grade == "doubtful" and "follow language" in verdict.reasons[0]
     assert "encoder='auto'" in verdict.reasons[0]
 
 
 def test_a_few_texts_in_another_language_leave_the_rest_sound():
-    verdict = fit(samples.texts(300) + samples.chinese_texts(40)[::2], 4).verdict()
+    with pytest.warns(LadleWarning, match="in several languages"):
+        verdict = fit(samples.texts(300) + samples.chinese_texts(40)[::2], 4).verdict()
     assert verdict.grade == "sound"
 
 
@@ -123,7 +128,8 @@ def test_texts_of_unequal_lengths_dont_bias_the_evidence():
             random_words(random, 200, random.choice([2, 2, 2, 20], 200))
         )
         text = DistinctText(corpus.tokens_at(rows := np.arange(200)), None, rows, None, None)
-        found.append(held_out.check_vectors(text, random.integers(-99, 100, (200, 256)), random))
+        features = NO_SOURCES.unknown(200)._replace(vectors=random.integers(-99, 100, (200, 256)))
+        found.append(held_out.check_vectors(text, features, random))
     assert abs(np.mean(found)) < 0.5
 
 

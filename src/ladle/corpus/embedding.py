@@ -90,9 +90,8 @@ def _fill(file: IO[bytes], batches: Iterator[list[str]], n_texts: int, encoder: 
             if not width or 4 * width * (n_done + len(texts)) > n_bytes:
                 began, vectors = monotonic(), _vectors(texts, encoder, width)
                 width = vectors.shape[1]
-                file.seek(
-                    file.truncate(4 * width * n_done)
-                )  # a killed run may have left half a batch
+                # A killed run may have left half a batch.
+                file.seek(file.truncate(4 * width * n_done))
                 file.write(vectors.tobytes())
                 file.flush()
                 left = (monotonic() - began) * (n_texts - n_done) / len(texts)

@@ -74,6 +74,7 @@ def from_words(corpus: Corpus, known: WordVectors) -> NDArray[np.int8]:
     for batch in corpus.batches():
         batch = batch.kept(places[batch.ids] >= 0)
         used, ids = np.unique(places[batch.ids], return_inverse=True)
-        counts = tf_idf(batch_matrix(batch._replace(ids=ids), len(used)), np.ones(len(used)))
+        batch = batch._replace(ids=ids.astype(np.int32))
+        counts = tf_idf(batch_matrix(batch, len(used)), np.ones(len(used)))
         parts.append(rounded(counts @ known.table[used].astype(np.float64), no_mean))
     return np.concatenate(parts)

@@ -21,7 +21,7 @@ from ladle.storage.records import ArrayReader, PriorRecord, WordVectorsRecord
 
 def members_of(model: Model, prior: DocumentPrior) -> dict[str, Any]:
     record = vars(prior.sources) | {"dimensions": len(prior.weights), "owners": prior.owners}
-    if known := record.pop("word_vectors"):
+    if known := prior.sources.word_vectors:
         record["word_vectors"] = WordVectorsRecord(known.words, known.n_embedded)
     members = {
         "prior_mean.npy": record.pop("mean_vector"),

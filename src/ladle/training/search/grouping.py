@@ -81,9 +81,8 @@ class Grouping:
         languages = self._features.languages[self._rows].astype(np.int64)
         no_seeds = np.zeros((len(points), min(self._n_topics, len(points))))
         _, groups = self._k_means(points, no_seeds, "languages")
-        shifts = np.zeros(
-            (n_languages + 1, points.shape[1])
-        )  # the last is for texts of no language
+        # The last row is for texts of no language.
+        shifts = np.zeros((n_languages + 1, points.shape[1]))
         for _ in range(_SHIFT_ROUNDS):
             rest = points - shifts[languages]
             rest -= _means(rest, groups, no_seeds.shape[1])[groups]
