@@ -30,15 +30,17 @@ from ladle.evaluate.intrusion import QuizScores
 from ladle.evaluate.language import language_of
 from ladle.evaluate.topic_table import DIAGNOSTICS, LISTING, topic_table
 from ladle.evaluate.verdict import Verdict, judged
-from ladle.locales import together, verbatim
+from ladle.locales import Message, say, together, verbatim
 from ladle.model import Model
 from ladle.model.history import Refinement
-from ladle.operations import coding, files, training
+from ladle.operations import coding, files, naming, training
 from ladle.operations.inference import Reader
 from ladle.operations.training import Addition, Fit, Trainer
 from ladle.options.fitting import DEFAULTS, OPTIONS, FitOptions
 from ladle.options.groups import Question
 from ladle.options.text import Tokenizer
+from ladle.outline import labelling, quotes, themes
+from ladle.outline.chat import TIMEOUT
 from ladle.report import exports, page, quiz
 from ladle.report.exports import Exported
 from ladle.runtime.progress import Listener, note, shown
@@ -73,7 +75,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     Parameters
     ----------
     n_components
-        The number of topics.
+        The number of topics. "auto" takes enough for the corpus's size, to be read with `themes`.
     doc_topic_prior, topic_word_prior
         Alpha and eta. A number or a vector stays fixed; None is learned. That learns one eta for
         all words, and "per_word" one for each.
@@ -112,7 +114,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        n_components: int = 10,
+        n_components: int | str = 10,
         *,
         doc_topic_prior: ArrayLike | None = None,
         topic_word_prior: ArrayLike | str | None = None,
@@ -332,8 +334,12 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         edits = merge, split, drop_words, synonyms
         result = training.refine(self.model_, self._trainer(checkpoint), *edits, n_iter)
         note(together(result.history.refinements[-1].described()))
+        return self._like(result)
+
+    def _like(self, model: Model) -> Self:
+        """Return an estimator of another model, which runs as this one does."""
         running = {"n_jobs": self.n_jobs, "client": self.client, "verbose": self.verbose}
-        new: Self = self.from_model(result).set_params(encoder=self.encoder, **running)
+        new: Self = self.from_model(model).set_params(encoder=self.encoder, **running)
         return new
 
     def _values(self, names: Iterable[str]) -> dict[str, Any]:
@@ -476,6 +482,161 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         [0.33, 0.33, 0.33]
         """
         return topic_table(self._results(), LISTING, n_words, relevance).frame()
+
+    @_with_progress
+    def themes(self, n: int | None = None) -> pd.DataFrame:
+        """List the themes: groups of topics that belong together.
+
+        Parameters
+        ----------
+        n
+            How many, from 1 to the number of topics. The default is a level that comes back under
+            other seeds, or the one at which you last moved a topic or named a theme.
+
+        Returns
+        -------
+        A DataFrame: theme, name, share (of all tokens), topics, reliability, words, and without
+        codes also "documents led".
+
+        Examples
+        --------
+        >>> sorted(map(len, lda.themes(2).topics))
+        [1, 2]
+        """
+        return themes.theme_table(self._results(), n).frame()
+
+    @_with_progress
+    def coarser(self, n: int | None = None) -> Self:
+        """Make a model whose topics are the `n` themes, with no sampling.
+
+        Its shares and mixes are sums of this one's, also for new documents. It keeps the topics, so
+        `resume` samples those, and its own `coarser` gives any other level.
+
+        Returns
+        -------
+        A new estimator. This one is unchanged.
+
+        Examples
+        --------
+        >>> lda.coarser(2).transform(["The rocket reached orbit."]).shape
+        (1, 2)
+        """
+        return self._like(themes.coarser(self._results(), n))
+
+    @_with_progress
+    def move_topics(self, moves: Mapping[int, int | None], n: int | None = None) -> Self:
+        """Move topics to other themes, with no sampling. Themes may then get other numbers.
+
+        Parameters
+        ----------
+        moves
+            From a topic's number to a theme's, or to None for a theme of its own.
+        n
+            The level, as in `themes`. It becomes the default.
+
+        Returns
+        -------
+        This estimator.
+
+        Examples
+        --------
+        >>> [0, 1] in lda.move_topics({0: 1}, 3).themes().topics.tolist()
+        True
+        """
+        self._model = labelling.with_moves(self.model_, moves, n)
+        return self
+
+    def rename_themes(self, names: Mapping[int, str], n: int | None = None) -> Self:
+        """Name themes.
+
+        Parameters
+        ----------
+        names
+            From a theme's number to its name. A blank one gives the suggested name again.
+        n
+            The level, as in `themes`. It becomes the default.
+
+        Returns
+        -------
+        This estimator.
+
+        Examples
+        --------
+        >>> lda.rename_themes({0: "Leisure"}, 2).themes().name[0]
+        'Leisure'
+        """
+        self._model = labelling.with_theme_names(self.model_, names, n)
+        return self
+
+    @_with_progress
+    def suggest_names(
+        self,
+        server: str | None = None,
+        model: str | None = None,
+        *,
+        prompt: str | os.PathLike[str] | None = None,
+        answer: str | os.PathLike[str] | None = None,
+        send: bool = False,
+        timeout: float = TIMEOUT,
+    ) -> pd.DataFrame:
+        """Name the topics and the default themes. A typed name is never replaced.
+
+        With no arguments, names are phrases from the texts, and the network is not used.
+
+        Parameters
+        ----------
+        server, model
+            The address of a server that speaks OpenAI's chat protocol, and its model's name. Any
+            key is read from the environment variable LADLE_API_KEY.
+        prompt, answer
+            For any assistant: a file to write the question to; and its reply, as a file or text.
+        send
+            True lets quotes go to a server on another machine. `prompt` shows them beforehand.
+        timeout
+            Seconds to wait for each of the server's replies.
+
+        Returns
+        -------
+        A DataFrame: topic or theme, name, description, fit, poor_fit, source. `fit` is the share
+        of its texts that hold a word of the name which other texts use less; under 0.1 is poor.
+
+        Examples
+        --------
+        >>> sum(lda.suggest_names().poor_fit)
+        0
+        """
+
+        def consent(warning: Message, _: str) -> None:
+            if send is not True:
+                cure = say("Read them with {option[prompt]}, and agree with {option[send=True]}.")
+                raise LadleError(together([warning, cure]))
+
+        fitted = self._results()
+        if prompt is not None:
+            naming.write_question(fitted, prompt)
+        if prompt is None or server is not None or answer is not None:
+            self._model = naming.prepared(fitted, consent, server, model, answer, timeout)(fitted)
+        return naming.name_table(self._model).frame()
+
+    @_with_progress
+    def quotes(self, topic: int, n: int = 3) -> pd.DataFrame:
+        """Quote a topic's texts: typical, short, and different from each other.
+
+        Parameters
+        ----------
+        topic, n
+            The topic's number, and the most quotes to give.
+
+        Returns
+        -------
+        A DataFrame, indexed by row: id, quote. Of a long text, a quote is a sentence.
+
+        Examples
+        --------
+        >>> len(lda.quotes(0))
+        3
+        """
+        return quotes.quote_table(self._results(), topic, n)
 
     def top_documents(self, topic: int, n: int = 10) -> pd.DataFrame:
         """List the training documents with the largest share of a topic.
@@ -1124,6 +1285,11 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tables.format_of(file := Path(path).expanduser())
         corpus = (reader := self._reader()).known(X)
         exports.write_mixes(reader.model, file, reader.parts(corpus, vectors, covariates))
+
+    @property
+    def n_components_(self) -> int:
+        """The number of topics."""
+        return self.model_.n_topics
 
     @property
     def topic_word_(self) -> Floats:

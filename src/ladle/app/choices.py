@@ -46,7 +46,7 @@ class Words(Struct):
 class Fitting(Struct):
     """As it was typed, so that a mistake is kept until it is mended."""
 
-    k: str = "10"
+    k: str = ""  # blank leaves it to Ladle
     candidates: str = "5, 10, 20, 40"
     keywords: str = ""
     labels: str = ""

@@ -15,7 +15,6 @@ from ladle.counting.carrying import Keys, keys_of, places_of
 from ladle.errors import LadleError
 from ladle.model import Model
 from ladle.readers.manifest import MODEL
-from ladle.runs import jobs
 from ladle.storage import codes_file
 from ladle.storage.codes_file import KeyedCodes
 
@@ -115,12 +114,9 @@ def store_in(project: Project, version: Version) -> None:
         coding, path = coded_model(project, version).coding, version.file(MODEL)
         if _digest(coding) == _digest(loaded.model_of(version).coding):
             return
-        stored, refits = _stored(project), tasks.refit_files(path)
+        stored = _stored(project)
         codes_file.save(
             stored._replace(known=[*stored.known, _digest(coding)]), project.file(CODES)
         )
         project.refuse_links()
-        jobs.change(path, lambda model: model.with_coding(coding))
-        for before, after in zip(refits, tasks.refit_files(path), strict=True):
-            if before.exists():  # the topics are the same, so their refits still hold
-                before.rename(after)
+        tasks.change_in_place(path, lambda model: model.with_coding(coding))

@@ -6,6 +6,7 @@ So the paths that a model records are relative, and its commands work in a copy 
 import os
 import re
 import shutil
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args
@@ -22,7 +23,8 @@ from ladle.counting.counts import of_probabilities
 from ladle.counting.tables import largest_first, table_of
 from ladle.errors import LadleError
 from ladle.locales import Language, say, verbatim
-from ladle.operations import training
+from ladle.model import Model
+from ladle.operations import naming, training
 from ladle.options.fitting import FitOptions
 from ladle.options.groups import Question
 from ladle.readers.manifest import MANIFEST, MODEL
@@ -68,7 +70,7 @@ class Fit(Task):
     version: str
     source: str
     choices: Choices
-    n_topics: int
+    n_topics: int | str  # or "auto"
     seed: int
     vectors: str | None = None  # an earlier model of the same texts, which saves embedding them
 
@@ -158,6 +160,29 @@ class Refit(Task):
         jobs.change(path, lambda model: refits.stability(model, others)[1])
         for other, file in zip(others, refit_files(path), strict=True):
             model_file.save(other, file)
+
+
+def change_in_place(path: Path, edit: Callable[[Model], Model]) -> None:
+    """Make a change that leaves a version's topics alone, so that its refits still hold."""
+    before = refit_files(path)
+    jobs.change(path, edit)
+    for old, new in zip(before, refit_files(path), strict=True):
+        if old.exists():
+            old.replace(new)
+
+
+class Name(Task):
+    """The user has agreed to any sending. It is never recorded, so it never runs again unasked."""
+
+    version: str
+    server: str | None = None
+    chat_model: str | None = None
+    reply: str | None = None
+
+    def run(self) -> None:
+        model = model_file.load(path := Path(self.version, MODEL))
+        asked = self.server, self.chat_model, self.reply
+        change_in_place(path, naming.prepared(model, lambda *_: None, *asked))
 
 
 class Evolve(Task):

@@ -135,7 +135,10 @@ def version_label(version: Version) -> Message:
     parts = [version_title(version.name)]
     with suppress(LadleError):  # a damaged record must not hide the other versions
         if isinstance(task := version.task, Fit):
-            parts.append(say("{n} topics", n=task.n_topics))
+            is_given = isinstance(task.n_topics, int)
+            parts.append(
+                say("{n} topics", n=task.n_topics) if is_given else say("topics and themes")
+            )
         elif isinstance(task, Change):
             parts.append(say("changed from {version}", version=version_title(task.parent)))
         if version.lacks_results:

@@ -30,6 +30,8 @@ from ladle.operations.training import Fit
 from ladle.options.fitting import FitOptions
 from ladle.options.groups import Question
 from ladle.options.reading import ReadOptions
+from ladle.outline import quotes
+from ladle.outline.themes import for_readers, theme_table
 from ladle.readers.manifest import DOCUMENTS, MODEL, REPORT, TOPICS
 from ladle.report import evolution, exports, page
 from ladle.report.further_tables import further_tables
@@ -46,6 +48,7 @@ from ladle.studies import choice, refits
 from ladle.text.encoder import SHORT_TEXT
 from ladle.text.several_languages import split_by_language
 from ladle.training.starting import Recipe
+from ladle.training.topic_count import AUTO
 
 _CHARTED_ALONE = ("perplexity", "coherence")
 
@@ -68,7 +71,8 @@ def _described(corpus: Corpus, display: Display) -> Corpus:
 
 def _print_topics(model: Model, display: Display, n_words: int = 10, relevance: float = 1) -> None:
     """Print them, with their names only if any says more than its first words."""
-    shown = [c for c in LISTING if c != columns.NAME or model.names or display.json]
+    has_names = model.names or model.outline.labels or display.json
+    shown = [column for column in LISTING if column != columns.NAME or has_names]
     if not display.json:
         shown[shown.index(columns.SHARE)] = sizes_of(model)[0]
     table = topic_table(model, shown, n_words, relevance)
@@ -78,9 +82,22 @@ def _print_topics(model: Model, display: Display, n_words: int = 10, relevance: 
         printing.print_table(narrowed(table, model))
 
 
+def _with_quotes(model: Model, n_words: int, relevance: float) -> list[Any]:
+    rows = printing.records(topic_table(model, LISTING, n_words, relevance).frame())
+    ids = model.documents.corpus.ids.tolist() if model.documents else []
+    for topic, found in enumerate(quotes.of_all_topics(model)):
+        label = model.outline.label((topic,))
+        rows[topic]["description"] = label.description if label else ""
+        rows[topic]["quotes"] = [{"id": ids[row], "quote": text} for row, text in found]
+    return rows
+
+
 def _show(outcome: Outcome, display: Display) -> None:
     model, places = outcome
     _print_topics(model, display)
+    if model.history.stages[0].chose_topics and not (display.json or model.finer):
+        printing.print_line("")
+        printing.print_table(for_readers(theme_table(model), model))
     if model.has_codes and not display.json:
         counting.print_counts(counts.overall(model), display)
     names = f"{places[TOPICS].name}, {places[DOCUMENTS].name} and {places[MODEL].name}"
@@ -96,7 +113,7 @@ def train(
     inputs: Sequence[str],
     reading: ReadOptions,
     words: Typed,
-    k: int | None,
+    k: str,
     steering: Steering,
     fitting: FitOptions,
     output: Path,
@@ -106,7 +123,9 @@ def train(
     given: dict[str, Any] = vars(steering) | {"labels": Named(steering.labels or ()) or None}
     outcome = jobs.train(
         lambda client: _described(_read(inputs, reading, words, running.jobs, client), display),
-        partial(Fit, k, fitting, **given),
+        partial(
+            Fit, AUTO if k.strip().lower() == AUTO else values.number(k, "-k"), fitting, **given
+        ),
         _destination(output, running, inputs, reading, words, steering),
         jobs.Resources(running.jobs, running.cluster),
     )
@@ -159,6 +178,7 @@ def inspect(
 
 def topics(
     path: Path,
+    n_themes: int | None,
     rename: Sequence[str],
     names: Path | None,
     n_words: int,
@@ -171,15 +191,21 @@ def topics(
     def named(model: Model) -> Model:
         return files.with_names(files.with_names(model, names or {}), given)
 
+    if (given or names) and n_themes is not None:
+        raise LadleError("To name themes, use: ladle themes MODEL --rename 1=Staff")
     if given or names:
         model = files.usable(jobs.change(path, named, [names] if names else []))
     else:
-        model = results.opened(path)
-    _print_topics(model, display, n_words, relevance)
+        model = results.opened(path, n_themes)
+    if display.json:
+        printing.print_json(_with_quotes(model, n_words, relevance))
+    else:
+        _print_topics(model, display, n_words, relevance)
 
 
 def infer(
     path: Path,
+    n_themes: int | None,
     inputs: Sequence[str],
     output: Path,
     vectors: Path | None,
@@ -199,19 +225,21 @@ def infer(
         force,
         read,
         encoder=encoder,
+        n_themes=n_themes,
     )
     printing.tell_written([output], display)
 
 
 def evaluate(
     path: Path,
+    n_themes: int | None,
     inputs: Sequence[str],
     seeds: int | None,
     reading: ReadOptions,
     n_jobs: int,
     display: Display,
 ) -> None:
-    model, found = results.opened(path), dict[str, Any]()
+    model, found = results.opened(path, n_themes), dict[str, Any]()
     if seeds is not None:
         refits.check_refitting(model, seeds)
     if inputs:
@@ -391,7 +419,9 @@ def refine(
     _show(outcome, display)
 
 
-def report(path: Path, output: Path, typed: Typed, force: bool, display: Display) -> None:
+def report(
+    path: Path, n_themes: int | None, output: Path, typed: Typed, force: bool, display: Display
+) -> None:
     if output.suffix.lower() in {*tables.SUFFIXES, *tables.UNWRITTEN} - {".html"}:
         raise LadleError(
             "A report is an .html page, not {suffix}. For tables or a Word file, use ladle "
@@ -399,12 +429,12 @@ def report(path: Path, output: Path, typed: Typed, force: bool, display: Display
             suffix=output.suffix,
         )
     with claimed(output.parent, [output.name], force, values.paths_in(path)):
-        model = files.usable(model_file.load(path))
+        model = files.usable(model_file.load(path), n_themes)
         controls = word_lists.columns(typed.get("controls"), model)
         show = tuple(word_lists.columns(typed["show"], model) or ())
         options = msgspec.structs.replace(ReportOptions(**typed), controls=controls, show=show)
         page.write(model, output, **msgspec.structs.asdict(options))
-        places = results.places_of(path, REPORT)
+        places = results.places_of(path, REPORT) if n_themes is None else []
         if output.is_file() and output.resolve() in [place.resolve() for place in places]:
             ownership.record(output, ownership.digest_of(path), options)
     printing.tell_written([output], display)
@@ -412,6 +442,7 @@ def report(path: Path, output: Path, typed: Typed, force: bool, display: Display
 
 def export(
     path: Path,
+    n_themes: int | None,
     to: str | None,
     output: Path,
     show: Sequence[str] | None,
@@ -419,7 +450,7 @@ def export(
     force: bool,
     display: Display,
 ) -> None:
-    model = results.opened(path)
+    model = results.opened(path, n_themes)
     written = exports.files_for(model, output, to)
     with claimed(written[0].parent, [file.name for file in written], force, [path]):
         shown = word_lists.columns(show, model) or ()

@@ -59,12 +59,15 @@ def give(
         printing.print_json(printing.records(table.frame()))
     elif output is None:
         printing.print_table(table)
-    printing.tell(table.notes)
+    if table.notes:
+        printing.tell(table.notes)
 
 
 def write(table: Table, model: Model, output: Path, display: Display) -> None:
     """Write a table. Programs read it, so its columns keep their names from Python."""
     written = {column._replace(sheet_name=None): cells for column, cells in table.columns.items()}
+    for column in written.keys() & {columns.MEMBERS, columns.WORDS}:
+        written[column] = list(map(column.shown, written[column]))
     if not {"name", "code"} & table.headings().keys() and tables.format_of(output) == ".xlsx":
         written[columns.NAME] = np.array(names(model), object)[table.columns[columns.TOPIC]]
     tables.write_table(output, Sheets().of(table._replace(columns=written)))

@@ -38,6 +38,7 @@ from ladle.cli.options import (
     Show,
     Steering,
     TableOrFigure,
+    Themes,
 )
 from ladle.locales import verbatim
 from ladle.options.groups import Question
@@ -89,7 +90,7 @@ def root(
         bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """Find the topics in a file or folder of texts. Try: ladle train FILE -k 20 -o out"""
+    """Find the topics in a file or folder of texts. Try: ladle train FILE -o out"""
 
 
 @command
@@ -142,8 +143,14 @@ def train(
     inputs: Inputs,
     *,
     k: Annotated[
-        int | None, Option("--topics", "-k", help="The number of topics; needed without --from.")
-    ] = None,
+        str,
+        Option(
+            "--topics",
+            "-k",
+            help="The number of topics; auto takes enough for the corpus.",
+            show_default=False,
+        ),
+    ] = "auto",
     output: Output,
     reading: Reading,
     words: Words,
@@ -170,12 +177,65 @@ def topics(
     relevance: Annotated[
         float, Option(help="From 0 (distinctive words) to 1 (frequent ones).")
     ] = 1.0,
+    n_themes: Themes = None,
     display: Display,
 ) -> None:
     """Print a model's topics, or name them."""
     from ladle.cli import actions
 
-    actions.topics(model, rename or [], names, words, relevance, display)
+    actions.topics(model, n_themes, rename or [], names, words, relevance, display)
+
+
+@command
+def themes(
+    model: ModelPath,
+    *,
+    n_themes: Annotated[
+        int | None, Option("--themes", "-n", help="How many. A change makes this the default.")
+    ] = None,
+    rename: Annotated[list[str] | None, Option(help="Store a theme's name, as 1=Staff.")] = None,
+    move: Annotated[
+        list[str] | None, Option(help="Move a topic to a theme, as 12=1; or 12=new.")
+    ] = None,
+    output: TableOrFigure = None,
+    language: Language = None,
+    force: Force = False,
+    display: Display,
+) -> None:
+    """Print the themes above a model's topics, name them, or move topics between them."""
+    from ladle.cli import outline
+
+    outline.themes(model, n_themes, rename or [], move or [], output, language, force, display)
+
+
+@command
+def name(
+    path: ModelPath,
+    *,
+    server: Annotated[
+        str | None,
+        Option(
+            help="A chat server, as http://localhost:11434/v1. Any key is read from LADLE_API_KEY."
+        ),
+    ] = None,
+    model: Annotated[str | None, Option(help="The name of the server's model.")] = None,
+    prompt: Annotated[
+        Path | None, Option(help="Write the question to this file, to paste into any assistant.")
+    ] = None,
+    answer: Annotated[Path | None, Option(help="A file with the assistant's reply.")] = None,
+    send: Annotated[
+        bool, Option("--send", help="Let quotes go to a server on another machine, without asking.")
+    ] = False,
+    timeout: Annotated[
+        float | None, Option(help="Seconds to wait for a reply. The default is 120.")
+    ] = None,
+    force: Force = False,
+    display: Display,
+) -> None:
+    """Name the topics and themes by their texts' phrases, or by a language model."""
+    from ladle.cli import outline
+
+    outline.name(path, server, model, prompt, answer, send, timeout, force, display)
 
 
 @command
@@ -213,7 +273,7 @@ def codes(
     at_random: AtRandom = False,
     codebook: Annotated[
         str | None,
-        Option(help="A file of names and descriptions; or topics, for the named topics."),
+        Option(help="A file of names and descriptions; or topics or themes, for the named ones."),
     ] = None,
     rename: Annotated[
         list[str] | None, Option(help="Rename or join a code, as Cost=Price; Cost= removes it.")
@@ -259,6 +319,7 @@ def count(
     reading: Reading,
     jobs: Jobs = -1,
     force: Force = False,
+    n_themes: Themes = None,
     display: Display,
 ) -> None:
     """Count the texts or respondents that have each code, with a margin."""
@@ -266,6 +327,7 @@ def count(
 
     counting.count(
         model,
+        n_themes,
         inputs or [],
         question,
         vectors,
@@ -290,12 +352,13 @@ def infer(
     reading: Reading,
     jobs: Jobs = -1,
     force: Force = False,
+    n_themes: Themes = None,
     display: Display,
 ) -> None:
     """Write the topic mixes of new documents, as .csv, .xlsx or .parquet."""
     from ladle.cli import actions
 
-    actions.infer(model, inputs, output, vectors, encoder, reading, jobs, force, display)
+    actions.infer(model, n_themes, inputs, output, vectors, encoder, reading, jobs, force, display)
 
 
 @command
@@ -310,12 +373,13 @@ def evaluate(
     ] = None,
     reading: Reading,
     jobs: Jobs = -1,
+    n_themes: Themes = None,
     display: Display,
 ) -> None:
     """Print diagnostics, and perplexity on new documents."""
     from ladle.cli import actions
 
-    actions.evaluate(model, inputs or [], seeds, reading, jobs, display)
+    actions.evaluate(model, n_themes, inputs or [], seeds, reading, jobs, display)
 
 
 @command
@@ -342,12 +406,13 @@ def effects(
     output: TableOrFigure = None,
     language: Language = None,
     force: Force = False,
+    n_themes: Themes = None,
     display: Display,
 ) -> None:
     """Test how topics or codes differ between groups, or change with a number or date."""
     from ladle.cli import groups
 
-    groups.effects(model, question, of, seeds, output, language, force, display)
+    groups.effects(model, n_themes, question, of, seeds, output, language, force, display)
 
 
 @command
@@ -361,12 +426,13 @@ def prevalence(
     ] = "panels",
     language: Language = None,
     force: Force = False,
+    n_themes: Themes = None,
     display: Display,
 ) -> None:
     """Print each topic's mean share by group or over time."""
     from ladle.cli import groups
 
-    groups.prevalence(model, question, output, chart, language, force, display)
+    groups.prevalence(model, n_themes, question, output, chart, language, force, display)
 
 
 @command
@@ -379,12 +445,13 @@ def words(
         Path | None, Option("--output", "-o", help="A .csv, .xlsx or .parquet table.")
     ] = None,
     force: Force = False,
+    n_themes: Themes = None,
     display: Display,
 ) -> None:
     """Print the words that each group or period uses more, within each topic."""
     from ladle.cli import groups
 
-    groups.words(model, question, n_words, output, force, display)
+    groups.words(model, n_themes, question, n_words, output, force, display)
 
 
 @command
@@ -431,12 +498,13 @@ def agree(
     *,
     codes: Annotated[str, Option(help="A column of codes, blank where a row is uncoded.")],
     jobs: Jobs = -1,
+    n_themes: Themes = None,
     display: Display,
 ) -> None:
     """Compare the topics with people's codes. Codes that were in the fit are cross-validated."""
     from ladle.cli import validation
 
-    validation.agree(model, codes, display)
+    validation.agree(model, n_themes, codes, display)
 
 
 @command
@@ -452,12 +520,15 @@ def quiz(
     ] = None,
     language: Language = None,
     force: Force = False,
+    n_themes: Themes = None,
     display: Display,
 ) -> None:
     """Write a page on which people look for intruders in the topics, or score their answers."""
     from ladle.cli import validation
 
-    validation.quiz(model, output, [*(score or ()), *(more or ())], language, force, display)
+    validation.quiz(
+        model, n_themes, output, [*(score or ()), *(more or ())], language, force, display
+    )
 
 
 @command
@@ -469,12 +540,13 @@ def similar(
     n: Annotated[int, Option("--number", "-n", help="How many documents to show.")] = 10,
     vectors: NewVectors = None,
     encoder: MovedEncoder = None,
+    n_themes: Themes = None,
     display: Display,
 ) -> None:
     """Print the documents that are most like one document or text."""
     from ladle.cli import validation
 
-    validation.similar(model, id, text, n, vectors, encoder, display)
+    validation.similar(model, n_themes, id, text, n, vectors, encoder, display)
 
 
 @command
@@ -567,13 +639,14 @@ def report(
     language: Language = None,
     no_documents: NoDocuments = False,
     force: Force = False,
+    n_themes: Themes = None,
     display: Display,
 ) -> None:
     """Write a model's report again."""
     from ladle.cli import actions
 
     options = {"documents": not no_documents, "by": by, "language": language, "show": show}
-    actions.report(model, output, options | held, force, display)
+    actions.report(model, n_themes, output, options | held, force, display)
 
 
 @command
@@ -587,12 +660,13 @@ def export(
     show: Show = None,
     language: Language = None,
     force: Force = False,
+    n_themes: Themes = None,
     display: Display,
 ) -> None:
     """Write a workbook or a Word file; or full tables or a MALLET state into a folder."""
     from ladle.cli import actions
 
-    actions.export(model, to, output, show, language, force, display)
+    actions.export(model, n_themes, to, output, show, language, force, display)
 
 
 @command

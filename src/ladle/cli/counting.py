@@ -120,6 +120,7 @@ def _print_codebook(model: Model, display: Display) -> None:
 
 def count(
     path: Path,
+    n_themes: int | None,
     inputs: Sequence[str],
     question: Question,
     vectors: Path | None,
@@ -133,7 +134,7 @@ def count(
 ) -> None:
     checked_language(language or "en")
     with claimed_for(output, force, path, inputs, vectors):
-        model = results.opened(path, on_disk=True)
+        model = results.opened(path, n_themes, on_disk=True)
         new = NewInput(inputs, reading, partial(printing.tell_new_input, display=display))
         found = Reader(model, n_jobs, encoder).count(
             new.read(model) if inputs else None, question, vectors

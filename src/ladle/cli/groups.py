@@ -29,6 +29,7 @@ _CHARTS = {"panels": "prevalence", "intensity": "intensity", "heat-map": "heat_m
 
 def effects(
     path: Path,
+    n_themes: int | None,
     question: Question,
     of: str,
     n_seeds: int,
@@ -39,7 +40,7 @@ def effects(
 ) -> None:
     checked_language(language or "en")
     with claimed_for(output, force, path):
-        model = results.opened(path, on_disk=True)
+        model = results.opened(path, n_themes, on_disk=True)
         question = replace(question, controls=word_lists.columns(question.controls, model))
         found = coding.effects(model, question, of, n_seeds, allowed_jobs())
         spoken = language_of(model, language)
@@ -48,6 +49,7 @@ def effects(
 
 def prevalence(
     path: Path,
+    n_themes: int | None,
     question: Question,
     output: Path | None,
     chart: str,
@@ -73,7 +75,7 @@ def prevalence(
         )
 
     with claimed_for(output, force, path):
-        model = results.opened(path, on_disk=True)
+        model = results.opened(path, n_themes, on_disk=True)
         give(
             shares_by_group(model, comparison_for(model, question)).table(),
             model,
@@ -84,12 +86,18 @@ def prevalence(
 
 
 def words(
-    path: Path, question: Question, n_words: int, output: Path | None, force: bool, display: Display
+    path: Path,
+    n_themes: int | None,
+    question: Question,
+    n_words: int,
+    output: Path | None,
+    force: bool,
+    display: Display,
 ) -> None:
     if output is not None:
         tables.format_of(output)
     with claimed_for(output, force, path):
-        model = results.opened(path, on_disk=True)
+        model = results.opened(path, n_themes, on_disk=True)
         frame = (table := words_by(model, comparison_for(model, question), n_words)).frame()
         if output is not None:
             write(table, model, output, display)

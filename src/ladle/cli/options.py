@@ -43,6 +43,9 @@ NewVectors = Annotated[
 AtRandom = Annotated[
     bool, Option("--at-random", help="You drew the coded rows at random, so they correct counts.")
 ]
+Themes = Annotated[
+    int | None, Option("--themes", help="Read the model as this many themes, each a sum of topics.")
+]
 Seed = Annotated[int, Option(help=OPTIONS["random_state"].help)]
 
 

@@ -14,8 +14,8 @@ from ladle.runs import results
 from ladle.runs.locks import claimed
 
 
-def agree(path: Path, codes: str, display: Display) -> None:
-    found = with_given_codes(results.opened(path), codes)
+def agree(path: Path, n_themes: int | None, codes: str, display: Display) -> None:
+    found = with_given_codes(results.opened(path, n_themes), codes)
     assert found.by_code is not None
     table = found.table.rename(columns=str).reset_index()
     if display.json:
@@ -29,6 +29,7 @@ def agree(path: Path, codes: str, display: Display) -> None:
 
 def quiz(
     path: Path,
+    n_themes: int | None,
     output: Path | None,
     answers: Sequence[Path],
     language: str | None,
@@ -39,10 +40,10 @@ def quiz(
         raise LadleError("Give -o quiz.html to write a quiz, or --score and the files of answers.")
     if output is not None:
         with claimed(output.parent, [output.name], force, [path] if path.exists() else []):
-            quiz_page.write(results.opened(path), output, language)
+            quiz_page.write(results.opened(path, n_themes), output, language)
         printing.tell_written([output], display)
         return
-    scores = quiz_page.score(results.opened(path), answers)
+    scores = quiz_page.score(results.opened(path, n_themes), answers)
     if display.json:
         tables = {name: printing.records(getattr(scores, name)) for name in ("table", "overall")}
         printing.print_json(vars(scores) | tables)
@@ -54,6 +55,7 @@ def quiz(
 
 def similar(
     path: Path,
+    n_themes: int | None,
     id: str | None,
     text: str | None,
     n: int,
@@ -63,7 +65,7 @@ def similar(
 ) -> None:
     if (id is None) == (text is None):
         raise LadleError("Give either --id or --text.")
-    model = results.opened(path, on_disk=True)
+    model = results.opened(path, n_themes, on_disk=True)
     if id is not None and row_of(model.require_documents().corpus, id) is None:
         raise LadleError("No document has the id {id!r}.", id=id)
     table = Reader(model, encoder=encoder).similar([text] if id is None else id, n, vectors)

@@ -71,8 +71,17 @@ def _value(text: str, name: str) -> Any:
 def renamings(given: Sequence[str]) -> dict[int, str]:
     matches = [re.fullmatch(r"\s*([0-9]{1,9})\s*=(.*)", text, re.DOTALL) for text in given]
     if not all(matches):
-        raise LadleError("--rename takes a topic's number and its name, such as 3=Batteries.")
+        raise LadleError("--rename takes a number and a name, such as 3=Batteries.")
     return {int(match[1]): match[2] for match in matches if match}
+
+
+def moves(given: Sequence[str]) -> dict[int, int | None]:
+    pattern = r"\s*([0-9]{1,9})\s*=\s*(?:([0-9]{1,9})|new)\s*"
+    matches = [re.fullmatch(pattern, text.lower()) for text in given]
+    found = {int(match[1]): int(match[2]) if match[2] else None for match in matches if match}
+    if len(found) < len(given):
+        raise LadleError("--move takes each topic once, with a theme, such as 12=1; or 12=new.")
+    return found
 
 
 def paths_in(*given: Any) -> list[Path]:

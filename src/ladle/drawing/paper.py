@@ -20,6 +20,7 @@ from ladle.evaluate.groups import MISSING, stretches
 from ladle.evaluate.topics import names
 from ladle.locales import Language, say
 from ladle.model import Model
+from ladle.outline import themes
 from ladle.studies import diagram
 from ladle.studies.evolution import Timeline
 
@@ -206,3 +207,43 @@ def wrapped(text: str, n_cells: int) -> str:
     """Break text into lines. Matplotlib does so only at spaces, and Chinese has none."""
     lines = Text(text).wrap(Console(), n_cells)
     return "\n".join(line.plain.strip() for line in lines)
+
+
+def themes_of(model: Model, n: int | None, language: Language) -> Figure:
+    """Draw a bar for each theme, by the texts that it leads, and under it one for each topic."""
+    groups, model = themes.themes_at(model, n), themes.with_tree(model)
+    if len(groups) > MOST_ROWS:
+        raise LadleError("A figure can show up to {most} themes.", most=MOST_ROWS)
+    sizes, called = themes.n_led(model, groups), names(model)
+    of_topics = themes.n_led(model, themes.themes_at(model, model.n_topics))
+    n_listed = max(
+        n
+        for n in range(MOST_ROWS)
+        if sum(1 + min(n + 1, len(own)) for own in groups) <= MOST_ROWS or not n
+    )
+    rows: list[tuple[str, int | None, bool]] = []
+    for group, size in zip(groups, sizes, strict=True):
+        rows.append((themes.name_of(model, group), size, True))
+        members = sorted(group, key=lambda topic: -of_topics[topic]) if len(group) > 1 else []
+        listed = members if len(members) <= n_listed + 1 else members[:n_listed]
+        rows += [(f"{topic} · {called[topic]}", of_topics[topic], False) for topic in listed]
+        if n_more := len(members) - len(listed):
+            rows.append((say("{n} more topics", n=n_more).text(language), None, False))
+    figure = Figure((PAGE, 0.5 + 0.135 * len(rows)), layout="constrained")
+    axes = figure.add_subplot()
+    for place, (_, count, is_theme) in enumerate(rows):
+        if count is not None:
+            axes.barh(
+                place, count, 0.8 if is_theme else 0.5, color="#005b8f" if is_theme else "#8fb4cf"
+            )
+            axes.text(count, place, f" {count:,} ({count / sum(sizes):.1%})", va="center", size=6.5)
+    axes.set_yticks(range(len(rows)), [_cut(name, 64) for name, _, _ in rows])
+    axes.tick_params(labelsize=6.5)
+    axes.tick_params("y", length=0)
+    for label, (_, _, is_theme) in zip(axes.get_yticklabels(), rows, strict=True):
+        label.set(weight="bold" if is_theme else "normal", color="black" if is_theme else "0.3")
+    axes.margins(x=0.2)
+    axes.set(ylim=(len(rows) - 0.4, -0.6), xlim=(0, None))
+    axis = say("Texts that it leads, of {n:,}", n=sum(sizes))
+    axes.set_xlabel(axis.text(language), size=TEXT_SIZE)
+    return finished(figure)

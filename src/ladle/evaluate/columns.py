@@ -57,6 +57,19 @@ RELIABILITY = Column(
 )
 CAUTIONS = Column("cautions", say("Cautions"))
 
+# Of themes and names
+THEME = Column("theme", say("Theme"))
+MEMBERS = Column("topics", say("Its topics"), width=24)
+NAMED_BY = Column("source", say("Source of the name"), width=24)
+FIT = Column(
+    "fit",
+    say("Fit of the name"),
+    say("The share of its texts that hold a word of the name which other texts use less."),
+    "share",
+)
+POOR_FIT = Column("poor_fit", say("Poor fit"))
+QUOTE = Column("quote", say("Quote"), width=80)
+
 # Of a topic's words and documents
 RANK = Column("rank", say("Rank"))
 WORD = Column("word", say("Word"), width=20)

@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 from ladle.core.document_prior import Sources
 from ladle.core.random_keys import random_key
 from ladle.core.tallies import Integers
+from ladle.core.tree import added
 from ladle.corpus import Corpus
 from ladle.corpus.variables import sources_of
 from ladle.errors import LadleError
 from ladle.locales import say
 from ladle.model import Model, Run
+from ladle.model.coarser import changed, theme_numbers
 from ladle.model.fitted import Inferred
 from ladle.runtime.memory import require_memory
 from ladle.runtime.progress import activity, advance
@@ -43,6 +45,8 @@ def with_cross_fit(model: Model) -> Model:
     """Return a coded fit with its cross-fit, so that a file of it can count and suggest at once."""
     if not (model.sources.codes and model.documents and model.run.finished):
         return model
+    if model.finer:
+        return changed(model, with_cross_fit)
     if model.documents.cross_fitted:
         return model
     try:
@@ -54,6 +58,10 @@ def with_cross_fit(model: Model) -> Model:
 
 @activity("Cross-validating", "folds", N_FOLDS)
 def _cross_fitted(model: Model) -> Inferred:
+    if model.finer and (groups := model.theme_members):
+        of_topics = cross_fitted(model.finer)
+        themes = theme_numbers(groups)[of_topics.assignments]
+        return Inferred(added(of_topics.mixes, groups).astype(np.float32), themes)
     documents = model.require_documents()
     corpus, features = documents.corpus, documents.features
     assert features is not None

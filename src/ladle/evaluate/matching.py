@@ -37,9 +37,12 @@ class Matching(NamedTuple):
 def match_topics(ours: TopWords, theirs: TopWords, similarity: Floats | None = None) -> Matching:
     """Match topics one to one: by `similarity` if that is known, and else by their top words."""
     overlap = overlaps(ours, theirs)
-    similarity = overlap if similarity is None else similarity
+    return matched(overlap, overlap if similarity is None else similarity)
+
+
+def matched(overlap: Floats, similarity: Floats) -> Matching:
     pairs = rows, columns = linear_sum_assignment(similarity, maximize=True)
-    found = Matching(np.full(len(ours), -1), *np.zeros((2, len(ours))))
+    found = Matching(np.full(len(overlap), -1), *np.zeros((2, len(overlap))))
     found.match[rows], found.overlap[rows] = columns, overlap[pairs]
     found.similarity[rows] = similarity[pairs].clip(0, 1)
     return found

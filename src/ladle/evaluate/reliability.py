@@ -1,12 +1,21 @@
 """How well a model's topics come back under another seed, from the other fits that it has seen."""
 
 from dataclasses import replace
+from itertools import chain
 from typing import Literal
 
 import numpy as np
 
 from ladle.core.tallies import Floats
-from ladle.evaluate.matching import N_WORDS, RECURS_FROM, Matching, match_topics
+from ladle.evaluate.matching import (
+    N_WORDS,
+    RECURS_FROM,
+    Matching,
+    TopWords,
+    match_topics,
+    matched,
+    overlaps,
+)
 from ladle.evaluate.topics import top_words
 from ladle.locales import NOTHING, Message, say
 from ladle.model.fitted import Model
@@ -28,9 +37,15 @@ def reliability(model: Model) -> Floats:
 
     It is NaN if the model has seen no other fit.
     """
-    if (others := model.run.other_fits) is None:
-        return np.full(model.n_topics, np.nan)
-    overlap = np.mean([each.overlap for each in matchings(model, others)], axis=0)
+    return reliability_of(top_words(model, N_WORDS).tolist(), model.run.other_fits)
+
+
+def reliability_of(top: TopWords, others: OtherFits | None) -> Floats:
+    if others is None:
+        return np.full(len(top), np.nan)
+    ends = np.cumsum(list(map(len, others.top_words)))[:-1]
+    tables = np.hsplit(overlaps(top, list(chain.from_iterable(others.top_words))), ends)
+    overlap = np.mean([matched(table, table).overlap for table in tables], axis=0)
     # A start that saw only part of the tokens misses far more words than a refit does. The root
     # makes up for that; benchmarks/verdicts.py sets the result beside whole refits.
     return np.asarray((np.sqrt(overlap) if others.source == "partial starts" else overlap).round(9))

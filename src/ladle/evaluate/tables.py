@@ -27,7 +27,7 @@ class Column(NamedTuple):
     def shown(self, value: Any) -> str:
         """Write one value for a reader. A missing one is blank."""
         if isinstance(value, list):
-            return " ".join(value)
+            return " ".join(map(str, value))
         if pd.isna(value):
             return ""
         if self.kind == "reliability":

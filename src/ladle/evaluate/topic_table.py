@@ -23,6 +23,7 @@ DIAGNOSTICS = (
     *(columns.TOPIC, columns.NAME, columns.SHARE, columns.NPMI, columns.UMASS, columns.C_V),
     *(columns.EXCLUSIVITY, columns.CLOSEST, columns.SIMILARITY, columns.RELIABILITY),
 )
+POOR_NAME = say("Few of its texts have the words of its name, so check that it fits.")
 _N_NEAREST = 4  # topics that a page lists beside each one
 _NEAR_DUPLICATE = 0.8  # cosine between two topics that a reader would take for one
 _TINY_SHARE = 0.05  # of an even share; such a topic has hardly any words of its own
@@ -109,7 +110,9 @@ def _exclusivity(model: Model) -> Floats:
 
 def _cautions(model: Model) -> Iterator[Message]:
     for topic, row in enumerate(topic_table(model, DIAGNOSTICS).frame().to_dict("records")):
-        yield _cautions_on(row, model.n_topics, _keyword_share(model, topic))
+        label = None if topic in model.names else model.outline.label((topic,))
+        of_name = POOR_NAME if label and label.fits_poorly else NOTHING
+        yield together([_cautions_on(row, model.n_topics, _keyword_share(model, topic)), of_name])
 
 
 def _cautions_on(row: Mapping[Any, Any], n_topics: int, keyword_share: float) -> Message:

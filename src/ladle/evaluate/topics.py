@@ -96,9 +96,13 @@ def _ranked(
 
 
 def names(model: Model) -> list[str]:
-    """Return each topic's name as the user gave it, or else its first three words."""
+    """Return each topic's name: the user's, or else the one suggested, or else its first words."""
     words = model.vocabulary.to_numpy()[top_words(model, NAME_WORDS)]
-    return [model.names.get(topic) or ", ".join(first) for topic, first in enumerate(words)]
+    labels = (model.outline.label((topic,)) for topic in range(model.n_topics))
+    suggested = [
+        label.name if label else ", ".join(own) for label, own in zip(labels, words, strict=True)
+    ]
+    return [model.names.get(topic, name) for topic, name in enumerate(suggested)]
 
 
 def top_rows(model: Model, n: int, topics: slice = slice(None)) -> NDArray[np.int64]:
@@ -123,16 +127,6 @@ def top_rows(model: Model, n: int, topics: slice = slice(None)) -> NDArray[np.in
             found, n_waiting = [(columns[kept], rows[kept], shares[kept])], 0
             floor = shares[kept[n - 1 :: n]]
     return found[0][1].reshape(len(alpha), n)
-
-
-def rows_to_quote(model: Model, n: int) -> list[NDArray[np.int64]]:
-    """Return each topic's top documents, without those that begin as an earlier one does."""
-    corpus = model.require_documents().corpus
-    found = []
-    for rows in top_rows(model, 5 * n):
-        beginnings = pd.Index([corpus.excerpts[row] for row in rows] if corpus.excerpts else rows)
-        found.append(rows[~beginnings.duplicated()][:n])
-    return found
 
 
 def top_documents(model: Model, topic: int, n: int) -> pd.DataFrame:
@@ -165,7 +159,9 @@ def coefficient_table(model: Model) -> pd.DataFrame:
             terms += [f"{covariate.name}: {value}" for value in values]
             units += [1] * len(values)
     table = np.empty((0, model.n_topics))
-    if model.prior:
+    if model.finer:
+        table = np.full((len(terms), model.n_topics), np.nan)
+    elif model.prior:
         table = model.prior.coefficients[:, : model.n_topics] / np.array(units)[:, None]
         table[:, list(model.prior.owners[model.n_topics :])] = np.nan
     return pd.DataFrame(table, pd.Index(terms, name="term")).rename_axis(columns="topic")

@@ -15,6 +15,7 @@ from ladle.core.inference import Inference, Topics
 from ladle.core.keywords import NO_KEYWORDS, Keywords, PseudoCounts
 from ladle.core.priors import Alpha, Eta, posterior_mixes
 from ladle.core.tallies import Floats
+from ladle.core.tree import Group, added
 from ladle.core.word_languages import WordLanguages
 from ladle.corpus import Corpus
 from ladle.corpus.adding import Pruning
@@ -25,6 +26,7 @@ from ladle.errors import LadleError, whole_number
 from ladle.locales import say
 from ladle.model.code_totals import CodeTotals
 from ladle.model.history import NO_HISTORY, History
+from ladle.model.outline import NO_OUTLINE, Outline
 from ladle.model.run import Run, Settings
 from ladle.options.fitting import FitOptions, sampling_values
 from ladle.runtime.memory import pieces
@@ -115,10 +117,23 @@ class Model:
     coding: Coding | None = None  # only with the documents
     code_totals: CodeTotals | None = None  # only without them
     languages: WordLanguages | None = None  # if vectors join several
+    outline: Outline = NO_OUTLINE
+    finer: "Model | None" = None  # if this one's topics are that one's themes; see coarser.py
 
     @property
     def n_topics(self) -> int:
         return len(self.alpha)
+
+    @property
+    def finest(self) -> "Model":
+        """The model that was sampled, and that is stored."""
+        return self.finer or self
+
+    @property
+    def theme_members(self) -> list[Group] | None:
+        """The topics of each theme that the model is read as, if it is read as themes."""
+        outline = self.finest.outline
+        return outline.tree.cut(outline.read_as) if outline.tree and outline.read_as else None
 
     @property
     def n_states(self) -> int:
@@ -166,7 +181,14 @@ class Model:
         """Return it with other codes, and with all that was computed without them."""
         model = replace(self, coding=coding)
         kept = vars(self) | {"_cache": self._cache, "_cache_of_codes": {}}
-        vars(model).update(kept, coding=coding)
+        vars(model).update(kept, coding=coding, finer=self.finer and self.finer.with_coding(coding))
+        return model
+
+    def with_outline(self, outline: Outline) -> "Model":
+        """Return it with other themes or names, and with the tables that don't depend on them."""
+        model = replace(self, outline=outline)
+        tables = {name: value for name, value in vars(self).items() if "_cache" not in name}
+        vars(model).update(tables, outline=outline)
         return model
 
     @cached_property
@@ -278,6 +300,8 @@ class Model:
 
     @cached_property
     def _document_alpha(self) -> NDArray[np.float32]:
+        if self.finer and (groups := self.theme_members):
+            return added(self.finer.alpha_at(slice(None)), groups)
         features = self.require_documents().features
         assert self.prior and features
         return self.prior.alpha(features)

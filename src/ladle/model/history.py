@@ -88,6 +88,7 @@ class Stage:
     version: str = ladle.__version__
     frozen_sweeps: int = 0  # over the added documents alone; the chain's own count leaves them out
     trust: float | None = None  # as in `priors.evidence`; None if it wasn't recorded
+    chose_topics: bool = False  # their number was left to Ladle
 
     @classmethod
     def on(cls, corpus: Corpus, kind: Any, first_sweep: int = 0, **more: Any) -> "Stage":

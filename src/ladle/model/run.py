@@ -1,8 +1,10 @@
 """The settings of a model's chain, the plan of its start, and how far its run has come."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
 
+from ladle.core.tree import Group, Tree
 from ladle.options.fitting import SamplingOptions
 
 StartKind = Literal[
@@ -47,12 +49,49 @@ class StartPlan:
     merges_groups: bool = False  # whether k-means also tries many small groups, and merges them
 
 
+TopWords = tuple[tuple[int, ...], ...]  # ids by topic or theme, the commonest first
+
+
 @dataclass(frozen=True)
 class OtherFits:
     """Fits of the same documents under other seeds. Reliability is measured against them."""
 
     source: FitSource
-    top_words: tuple[tuple[tuple[int, ...], ...], ...]  # ids by fit and topic, the commonest first
+    top_words: tuple[TopWords, ...]  # by fit
+    trees: tuple[Tree, ...] = ()  # release 0.1.0 kept none
+    branch_words: tuple[TopWords, ...] = ()  # by fit, in the order of `Tree.branches`
+
+    @cached_property
+    def _words_of_groups(self) -> list[dict[Group, tuple[int, ...]]]:
+        return [
+            dict(zip([*tree.cut(len(topics)), *tree.branches()], topics + branches, strict=True))
+            for tree, topics, branches in zip(
+                self.trees, self.top_words, self.branch_words, strict=True
+            )
+        ]
+
+    def coarser(self, n_themes: int) -> "OtherFits | None":
+        """Return the fits with their own themes in place of their topics."""
+        if not self.trees:
+            return None
+        pairs = zip(self.trees, self._words_of_groups, strict=True)
+        themes = (tuple(words[group] for group in tree.cut(n_themes)) for tree, words in pairs)
+        return OtherFits(self.source, tuple(themes))
+
+    def with_words(self, into: Any) -> "OtherFits":
+        """Renumber word w as `into[w]`, where -1 removes it."""
+
+        def moved(fit: TopWords) -> TopWords:
+            return tuple(
+                tuple(dict.fromkeys(int(into[word]) for word in words if into[word] >= 0))
+                for words in fit
+            )
+
+        return replace(
+            self,
+            top_words=tuple(map(moved, self.top_words)),
+            branch_words=tuple(map(moved, self.branch_words)),
+        )
 
 
 @dataclass(frozen=True)

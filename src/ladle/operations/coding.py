@@ -26,6 +26,7 @@ from ladle.model import Model
 from ladle.operations.files import model_of
 from ladle.options.groups import Question
 from ladle.options.reading import ReadOptions
+from ladle.outline.themes import coarser
 from ladle.readers.containers import from_arrow
 from ladle.readers.descriptions import descriptions_of
 from ladle.readers.formats.columns import plain
@@ -33,7 +34,7 @@ from ladle.storage import tables
 from ladle.storage.sheets import Sheet
 from ladle.studies.refits import seeded_effects
 
-FROM_TOPICS = "topics"  # as a codebook
+FROM_TOPICS, FROM_THEMES = "topics", "themes"  # as a codebook
 _TEXT_WIDTH = 70  # characters
 _N_DESCRIBING = 8  # top words, as the description of a code that was a topic
 
@@ -122,6 +123,8 @@ def with_codebook(model: Model, given: Any) -> Model:
     model.require_documents()
     if isinstance(given, str) and given == FROM_TOPICS and not Path(given).is_file():
         given = topics_as_codes(model)
+    elif isinstance(given, str) and given == FROM_THEMES and not Path(given).is_file():
+        given = topics_as_codes(coarser(model))
     pairs = [(name, text) for name, text in descriptions_of(given) if not means_no_code(name)]
     if not pairs:
         raise LadleError("The codebook has no codes.")

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ladle.core.document_prior import Features
 from ladle.core.tallies import Floats
+from ladle.core.tree import added
 from ladle.corpus.alignment import unknown_warning
 from ladle.corpus.corpus import Corpus
 from ladle.counting import counts
@@ -106,14 +107,16 @@ class Reader:
         return self._mixes(corpus, uncoded)
 
     def _mixes(self, corpus: Corpus, features: Features | None) -> Floats:
-        alpha = self.model.prior.alpha(features) if self.model.prior and features else None
-        return self.model.cached(Model.inference).mixes(corpus, self.n_jobs, alpha)
+        model, groups = self.model.finest, self.model.theme_members
+        alpha = model.prior.alpha(features) if model.prior and features else None
+        mixes = model.cached(Model.inference).mixes(corpus, self.n_jobs, alpha)
+        return added(mixes, groups) if groups else mixes
 
     def score(self, X: Any, covariates: Any = None) -> float:
         corpus, prior = self.known(X), self.model.prior
         features = new_covariates(self.model.sources, corpus, covariates)
         alpha = prior.alpha(features) if prior else None
-        return perplexity.held_out_score(self.model, corpus, self.n_jobs, alpha)
+        return perplexity.held_out_score(self.model.finest, corpus, self.n_jobs, alpha)
 
     def similar(self, query: Any, n: int, vectors: Any = None) -> pd.DataFrame:
         model, sources = self.model, self.model.sources

@@ -20,9 +20,11 @@ from ladle.evaluate import matching
 from ladle.evaluate.topics import names
 from ladle.locales import option, say
 from ladle.model import schedule
+from ladle.model.coarser import as_read
 from ladle.model.fitted import Model
 from ladle.operations.files import model_of
-from ladle.options.fitting import FitOptions
+from ladle.options.fitting import MAX_TOPICS, FitOptions
+from ladle.outline.labelling import outlined
 from ladle.runtime.progress import note
 from ladle.storage import mallet
 from ladle.storage.checkpoints import Checkpoint
@@ -34,6 +36,7 @@ from ladle.training.refining import refined
 from ladle.training.resuming import check_changes, continued, with_changes
 from ladle.training.side_input import SideInput, added_codes, new_features
 from ladle.training.starting import Recipe, StartingPoint, check_earlier, from_earlier
+from ladle.training.topic_count import AUTO, enough_topics
 
 
 class RoughFitWarning(LadleWarning, ConvergenceWarning):  # type: ignore[misc]
@@ -50,20 +53,21 @@ class Trainer:
     model: Model | None = None
 
     def run(self, start: StartingPoint) -> Model:
-        training = Training(start, self.n_jobs, self.client)
+        training = Training(start, self.n_jobs, self.client, outlined)
         try:
             model = training.run(self.checkpoint.save if self.checkpoint else None)
         finally:
-            self.model = training.model
+            self.model = training.model and as_read(training.model)
         if warning := schedule.climbing_warning(model.run, len(start.corpus.words)):
             warn(warning, RoughFitWarning)
-        return model
+        assert self.model
+        return self.model
 
 
 class Fit:
     """The arguments of a fit, checked as far as they can be before the corpus is read.
 
-    `start` and `vectors` can each be a model or its path. With a `start`, `n_topics` can be None.
+    `start` and `vectors` can each be a model or its path. `n_topics` can be "auto".
     """
 
     def __init__(
@@ -84,11 +88,14 @@ class Fit:
             )
         self._start, self._at_random = start, at_random
         self._earlier = None if start is None else model_of(start, option("start"))
-        if n_topics is None:
-            if self._earlier is None:
-                raise LadleError("Give the number of topics, as in {option[n_components=20]}.")
-            n_topics = self._earlier.n_topics
-        self.recipe = Recipe(n_topics, options, keywords)
+        self._is_auto = isinstance(n_topics, str) and n_topics == AUTO
+        if self._is_auto and self._earlier:
+            self._is_auto, n_topics = False, self._earlier.n_topics
+        if self._is_auto and np.ndim(options.doc_topic_prior):
+            raise LadleError(
+                "With an alpha for each topic, give their number, as in {option[n_components=20]}."
+            )
+        self.recipe = Recipe(MAX_TOPICS if self._is_auto else n_topics, options, keywords)
         if self._earlier is not None:
             check_earlier(self._earlier, self.recipe, labels is not None)
         is_model_file = isinstance(vectors, str | PathLike) and Path(vectors).suffix == ".ladle"
@@ -96,6 +103,13 @@ class Fit:
         table = model_of(vectors, option("vectors")) if is_model else vectors
         self._side = SideInput(encoder, table, labels, covariates, path=vectors)
         self._related = [self._earlier, table if is_model else None]
+
+    def n_topics_for(self, corpus: Corpus) -> int:
+        if not self._is_auto:
+            return len(self.recipe.alpha)
+        codes = self._side.codes_of(corpus)
+        n_steered = max(map(len, self.recipe.codebooks), default=0)
+        return enough_topics(corpus, n_steered + (len(codes.names) if codes else 0))
 
     def run(
         self,
@@ -117,7 +131,10 @@ class Fit:
                 and (kept := carried(model, corpus))
             ):
                 coding = kept.updated(coding) if coding else kept
-        fresh = replace(self.recipe.start(corpus, named_columns, self._side), coding=coding)
+        recipe = self.recipe.with_topics(self.n_topics_for(corpus))
+        fresh = recipe.start(corpus, named_columns, self._side)
+        history = fresh.history.amended(chose_topics=self._is_auto)
+        fresh = replace(fresh, coding=coding, history=history)
         if corpus.steps and corpus.steps.languages and not fresh.languages:
             warn(split_by_language(corpus.steps.languages))
         if self._earlier is None:
@@ -156,16 +173,19 @@ def resume(
     model: Model, trainer: Trainer, n_sweeps: int | None, add: Addition, changes: Mapping[str, Any]
 ) -> Model:
     """Finish a run, or begin another. `changes` has the parameters that differ from the fit's."""
+    as_given, model = model, model.finest
     add.check(model, add.documents is not None)
     old, added, features = model.require_documents().corpus, None, None
     if add.documents is not None:
         added = model.aligner(grow=True).added_to(old, add.documents)
         if not are_new(old, added, [stage.documents for stage in model.history.stages]):
-            return model if add.freeze else resume(model, trainer, n_sweeps, Addition(), changes)
+            return (
+                as_given if add.freeze else resume(as_given, trainer, n_sweeps, Addition(), changes)
+            )
     is_new_run = n_sweeps is not None or added is not None
     taken = check_changes(changes, is_new_run and not add.freeze)
     if model.run.finished and not is_new_run:
-        return model
+        return as_given
     recipe = Recipe(model.n_topics, FitOptions(**{name: changes[name] for name in taken}))
     if added is not None:
         codes = added_codes(model.sources, added, add.labels)
@@ -179,12 +199,12 @@ def resume(
             )
     start = with_changes(continued(model, n_sweeps, added, trainer.n_jobs, features), recipe, taken)
     if add.freeze:
-        result = trainer.model = with_frozen(model, start, trainer.n_jobs)
+        result = trainer.model = as_read(with_frozen(model, start, trainer.n_jobs))
         if trainer.checkpoint:
             trainer.checkpoint.save(result)
     else:
         result = trainer.run(start)
-    if added is not None and (warning := matching.changed_by_adding(model, result)):
+    if added is not None and (warning := matching.changed_by_adding(model, result.finest)):
         warn(warning)
     return result
 
@@ -198,6 +218,12 @@ def refine(
     synonyms: Any = None,
     n_iter: int | None = None,
 ) -> Model:
+    if model.finer and (merge or split):
+        raise LadleError(
+            "This model is read as themes, which are not merged or split. Choose another level, "
+            "move topics between themes, or refine the model of the topics."
+        )
+    model = model.finest
     edits = checked_edits(model, names(model), merge, split, drop_words, synonyms)
     return trainer.run(refined(model, edits, n_iter, trainer.n_jobs))
 

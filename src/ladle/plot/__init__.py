@@ -8,7 +8,7 @@ from ladle.errors import missing_extra
 
 try:
     from ladle.plot.figures import effects, prevalence, top_words, trace, trends, word_cloud
-    from ladle.plot.paper import choice, counts, evolution, heat_map, intensity
+    from ladle.plot.paper import choice, counts, evolution, heat_map, intensity, themes
 except ImportError:
     raise ImportError(str(missing_extra("plot"))) from None
 
@@ -20,6 +20,7 @@ __all__ = [
     "heat_map",
     "intensity",
     "prevalence",
+    "themes",
     "top_words",
     "trace",
     "trends",

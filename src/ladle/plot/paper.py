@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ladle.drawing.finishing import BLUE, MOST_GROUPS, finished
-from ladle.drawing.paper import COLUMN, TEXT_SIZE, bars_of, cells_of, lines_of, sankey_of
+from ladle.drawing.paper import COLUMN, TEXT_SIZE, bars_of, cells_of, lines_of, sankey_of, themes_of
 from ladle.errors import LadleError
 from ladle.estimator import LDA
 from ladle.evaluate.comparisons import Comparison, comparison_for
@@ -16,6 +16,7 @@ from ladle.evaluate.language import checked_language, language_of
 from ladle.evolution import Evolution
 from ladle.locales import listed, say
 from ladle.model.fitted import Model
+from ladle.operations.files import usable
 from ladle.options.groups import Question
 from ladle.studies.choice import Choice
 
@@ -37,6 +38,17 @@ def counts(table: pd.DataFrame, *, language: str | None = None) -> Figure:
     """
     spoken = checked_language(language or table.attrs.get("language", "en"))
     return bars_of(table, spoken, table.attrs.get("per"))
+
+
+def themes(lda: LDA, n: int | None = None, *, language: str | None = None) -> Figure:
+    """Draw the `n` themes and their largest topics, by the texts that each leads.
+
+    Examples
+    --------
+    >>> figure = ladle.plot.themes(lda, 2)
+    """
+    model = usable(lda.model_)
+    return themes_of(model, n, language_of(model, language))
 
 
 def choice(evidence: Choice, measure: str | None = None, *, language: str | None = None) -> Figure:

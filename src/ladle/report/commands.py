@@ -69,6 +69,10 @@ def repeating(model: Model, history: History) -> Repeat:
             if word in typed
         ),
     ]
+    if model.finer:
+        notes.append(say("To read it as these themes, add --themes {n}.", n=model.n_topics))
+    if model.finest.outline.n_moves:
+        notes.append(say("It does not repeat the moves of topics between themes."))
     if sources.encoder:
         notes.append(
             say(
@@ -80,24 +84,38 @@ def repeating(model: Model, history: History) -> Repeat:
 
 
 def effects(
-    by: str, controls: Iterable[str], cluster: str | None, reference: str | None, n_seeds: int
+    model: Model,
+    by: str,
+    controls: Iterable[str],
+    cluster: str | None,
+    reference: str | None,
+    n_seeds: int,
 ) -> str:
     flags = [("--controls", control) for control in controls]
     return _comparing(
-        "effects", by, cluster, [*flags, ("--reference", reference), ("--seeds", n_seeds or None)]
+        model,
+        "effects",
+        by,
+        cluster,
+        [*flags, ("--reference", reference), ("--seeds", n_seeds or None)],
     )
 
 
-def prevalence(by: str, period: str | None, cluster: str | None) -> str:
-    return _comparing("prevalence", by, cluster, [("--period", period)])
+def prevalence(model: Model, by: str, period: str | None, cluster: str | None) -> str:
+    return _comparing(model, "prevalence", by, cluster, [("--period", period)])
 
 
-def words(by: str, period: str | None, periods: int | None, cluster: str | None) -> str:
-    return _comparing("words", by, cluster, [("--period", period), ("--periods", periods)])
+def words(
+    model: Model, by: str, period: str | None, periods: int | None, cluster: str | None
+) -> str:
+    return _comparing(model, "words", by, cluster, [("--period", period), ("--periods", periods)])
 
 
-def _comparing(name: str, by: str, cluster: str | None, more: Iterable[tuple[str, Any]]) -> str:
+def _comparing(
+    model: Model, name: str, by: str, cluster: str | None, more: Iterable[tuple[str, Any]]
+) -> str:
     flags = [("--by", by), *more, ("--cluster-by", cluster or "none")]
+    flags.append(("--themes", model.n_topics if model.finer else None))
     words = [word for flag, value in flags if value is not None for word in _flag(flag, value)]
     return " ".join(map(quoted, ["ladle", name, "model.ladle", *words]))
 

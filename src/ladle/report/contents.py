@@ -15,7 +15,7 @@ from ladle.evaluate.topic_table import nearest, sizes_of, topic_table
 from ladle.locales import Language, option, together
 from ladle.model import Model
 from ladle.options.groups import Question
-from ladle.report import commands, group_words, groups, methods, prose, words
+from ladle.report import commands, group_words, groups, methods, prose, themes, words
 from ladle.report.privacy import Disclosure
 
 _SHOWN = columns.NAME, columns.NPMI, columns.RELIABILITY, columns.CAUTIONS
@@ -34,7 +34,8 @@ def of_topics(model: Model) -> dict[str, Any]:
             "share": shares[topic],
             "isCode": bool(np.isnan(row["share"])),
             "led": row.get(columns.N_LED.name),
-            "coherence": row["npmi"],
+            "description": label.description if (label := model.outline.label((topic,))) else "",
+            "coherence": None if np.isnan(row["npmi"]) else row["npmi"],
             "reliability": None if np.isnan(row["reliability"]) else row["reliability"],
             "figure": as_figure(row["reliability"]),
             "level": level_of(row["reliability"]),
@@ -85,6 +86,8 @@ def contents(
         "wordings": [],
         "trend": None,
         "documents": None,
+        "themes": themes.picture(model),
+        "quotes": themes.quoted(model, asked) if asked else None,
         "reading": prose.reading(summary),
         "notes": [],
         "trace": [[sweep, value / max(1, summary["tokens"])] for sweep, value in model.run.trace],

@@ -7,17 +7,16 @@ from typing import Any, NamedTuple
 
 from ladle.evaluate.changes import LINKED_FROM
 from ladle.evaluate.clusters import units_of
-from ladle.evaluate.topics import names, rows_to_quote, top_words
+from ladle.evaluate.topics import names, top_words
 from ladle.locales import NOTHING, Language, Message, listed, say, together
 from ladle.model import Model
 from ladle.report import methods as of_one_fit
-from ladle.report import pages, privacy
+from ladle.report import pages, privacy, themes
 from ladle.storage.atomic import replacing
 from ladle.studies import diagram
 from ladle.studies.evolution import N_REFITS, SUPPORTED_FROM, Timeline, doubt_about
 
 _N_WORDS = 15  # of each topic of each period
-_N_DOCUMENTS = 4  # quoted for each, which keeps the page small
 EVENT_HEADINGS = say("Between"), say("Event"), say("Before"), say("After"), say("Support")
 
 
@@ -107,15 +106,13 @@ def methods(timeline: Timeline) -> Message:
 
 
 def _topics(model: Model, quotes: bool) -> Iterator[dict[str, Any]]:
-    corpus, top = model.require_documents().corpus, top_words(model, _N_WORDS)
-    rows, excerpts = rows_to_quote(model, _N_DOCUMENTS), corpus.excerpts if quotes else None
-    shown = privacy.asked_for(model, ())
+    top = top_words(model, _N_WORDS)
+    quoted = themes.quoted(model, privacy.asked_for(model, ())) if quotes else None
     for topic, probabilities in enumerate(model.probabilities(top)):
-        pairs = zip(shown.ids_at(corpus, rows[topic]), rows[topic], strict=True)
         yield {
             "share": model.shares()[topic],
             "words": list(zip(model.vocabulary[top[topic]], probabilities, strict=True)),
-            "documents": [(id, excerpts[row]) for id, row in pairs if excerpts],
+            "documents": quoted[topic] if quoted else [],
         }
 
 

@@ -62,10 +62,10 @@ def _wording(model: Model, shown: Comparison) -> dict[str, Any]:
         "name": groups.name,
         "found": found,
         "description": compared.notes,
-        "command": commands.words(groups.name, asked.period, asked.periods, clusters.name),
+        "command": commands.words(model, groups.name, asked.period, asked.periods, clusters.name),
     }
 
 
 def trend(model: Model, shown: Comparison, columns: Sequence[Groups]) -> dict[str, Any]:
-    command = commands.effects(shown.groups.name, (), shown.clusters.name, None, 0)
+    command = commands.effects(model, shown.groups.name, (), shown.clusters.name, None, 0)
     return slopes(model, shown, columns)._asdict() | {"command": command}

@@ -114,7 +114,7 @@ def grouping(model: Model, comparison: Comparison) -> dict[str, Any]:
         "labels": list(map(str, groups.shown_labels)),
         "positions": groups.positions,
         "runs": groups.positions and stretches(groups.positions),
-        "command": commands.prevalence(groups.name, groups.period, clusters.name)
+        "command": commands.prevalence(model, groups.name, groups.period, clusters.name)
         if clusters.name in (None, *metadata)
         else None,
         "isOrdered": bool(getattr(groups.column.dtype, "ordered", False))
@@ -129,14 +129,16 @@ def _listed(table: Floats) -> list[list[float | None]]:
     return [[None if np.isnan(value) else value for value in row] for row in table.tolist()]
 
 
-def _command(found: Effects) -> str | None:
+def _command(model: Model, found: Effects) -> str | None:
     """Return the command that repeats it, or None if Python gave values in place of a column."""
     question, cluster = found.question, found.clusters.name
     controls = [question.controls] if isinstance(question.controls, str) else question.controls
     given = [question.by, *(controls or ()), *([question.cluster] if cluster else ())]
     if not all(isinstance(column, str) for column in given):
         return None
-    return commands.effects(found.by, found.controls, cluster, found.reference, found.n_refits)
+    return commands.effects(
+        model, found.by, found.controls, cluster, found.reference, found.n_refits
+    )
 
 
 def difference(
@@ -149,7 +151,7 @@ def difference(
         "reference": found.reference,
         "description": found.description,
         "cautions": together(found.cautions),
-        "command": _command(found),
+        "command": _command(model, found),
         "refits": found.n_refits,
         "columns": found.tests.columns.tolist(),
         "terms": [

@@ -11,7 +11,7 @@ from ladle.locales import NOTHING, Message, joined, listed, say, together
 from ladle.model import Model
 from ladle.model.history import History, Refinement, Stage, joined_words
 from ladle.model.run import StartPlan
-from ladle.report import prior_methods
+from ladle.report import prior_methods, themes
 from ladle.text.chinese import SINGLE_WORDS
 from ladle.text.language import NAMES
 from ladle.text.sequences import phrase_of
@@ -77,6 +77,10 @@ _REFERENCES = {
         "Särndal, C.-E., Swensson, B., & Wretman, J. (1992). Model assisted survey sampling. "
         "Springer."
     ),
+    "Ward, 1963": (
+        "Ward, J. H. (1963). Hierarchical grouping to optimize an objective function. Journal of "
+        "the American Statistical Association, 58(301), 236–244."
+    ),
     "Wilson, 1927": (
         "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical "
         "inference. Journal of the American Statistical Association, 22(158), 209–212."
@@ -110,7 +114,7 @@ def paragraph(model: Model, history: History, summary: Mapping[str, Any]) -> Mes
         said.append(_sampled_on(stage, end - stage.first_sweep, was_stopped))
         if stage.trust not in (None, before.trust) and not stage.frozen_sweeps and is_learned:
             said.append(_shrinking(stage.trust))
-    said += _estimates(model)
+    said += [*_estimates(model.finest), *themes.methods(model)]
     if model.has_codes:
         said += wording.methods(
             design_of(model), len(model.code_names()), model.sources.has_vectors
@@ -254,6 +258,8 @@ def _fit(model: Model, stage: Stage, n_sweeps: int, was_stopped: bool) -> Iterat
         version=stage.version,
         seed=seed,
     )
+    if stage.chose_topics:
+        yield say("Their number followed from the size of the corpus.")
     if keywords := given["keywords"]:
         book, weight = (
             "; ".join(f"{n}: {', '.join(words)}" for n, words in keywords.items()),
@@ -370,7 +376,7 @@ def _imported(stage: Stage) -> Message:
 
 def _unrecorded(model: Model, summary: Mapping[str, Any], n_sweeps: int) -> Message:
     size = size_of(summary["documents"], summary["tokens"], summary["vocabulary"])
-    n_topics = model.n_topics - sum(done.n_gained for done in model.history.refinements)
+    n_topics = model.finest.n_topics - sum(done.n_gained for done in model.history.refinements)
     return say(
         "The corpus now has {size} The model is {lda} with {n_topics} topics, after "
         "{n_sweeps:,} sweeps of {gibbs} in an earlier release of Ladle. That kept no "

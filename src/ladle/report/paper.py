@@ -5,24 +5,28 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from ladle.errors import LadleError, missing_extra
 from ladle.evaluate import columns, verdict
 from ladle.evaluate.sharing import summary_of
 from ladle.evaluate.tables import Table
 from ladle.evaluate.topic_table import narrowed, sizes_of, topic_table
-from ladle.evaluate.topics import names, rows_to_quote
+from ladle.evaluate.topics import names
 from ladle.locales import Language, Message, say, together
 from ladle.model import Model
 from ladle.options.groups import Question
+from ladle.outline import quotes
+from ladle.outline.themes import caption, for_readers, level_of, theme_table
 from ladle.report import codes, evolution, groups, methods, privacy
 from ladle.report.further_tables import further_tables
 from ladle.report.privacy import Disclosure
+from ladle.report.themes import has_picture
 from ladle.report.word_file import WordFile
 from ladle.studies.evolution import Timeline
 from ladle.text.cells import cell_text
 
 _MOST_TOPICS = 500  # Word grows slow with a longer table
-_N_QUOTED = 2  # documents for each topic
 _MOST_GROUPINGS = 3  # columns whose shares are drawn
 _GROUPS_ACROSS = 5  # in a table that fits a page
 _NUMBER_WIDTH = 16  # characters, enough for the longest word of a heading
@@ -56,6 +60,8 @@ def write(model: Model, path: Path, language: Language, show: Any) -> None:
         _counts(file, model, asked, language)
         file.heading(say("Topics"))
     file.paragraph(verdict.judged(model).described())
+    if has_picture(model):
+        _themes(file, model, language)
     if not model.has_codes:
         file.heading(say("Topics"))
     _topic_table(file, model, say("Topics, with their likeliest words and probabilities"))
@@ -140,25 +146,32 @@ def _shares(file: WordFile, model: Model, asked: Disclosure, language: Language)
             file.figure(draw(model, comparison, language), caption)
 
 
+def _themes(file: WordFile, model: Model, language: Language) -> None:
+    file.heading(say("Themes"))
+    title = together([say("The themes and their topics."), caption(model)])
+    if level_of(model) <= _figures().MOST_ROWS:
+        file.figure(_figures().themes_of(model, None, language), title)
+    _table(file, for_readers(theme_table(model), model))
+
+
 def _quotations(file: WordFile, model: Model, asked: Disclosure) -> None:
-    corpus = model.require_documents().corpus
-    if not corpus.excerpts:
+    corpus, of_topics = model.require_documents().corpus, quotes.of_all_topics(model)
+    if not any(of_topics):
         return
-    file.heading(say("Top documents"))
+    file.heading(say("Quotes"))
     if not asked.shows_ids:
         file.paragraph(asked.note_on_ids())
-    for topic, (name, rows) in enumerate(
-        zip(names(model), rows_to_quote(model, _N_QUOTED), strict=True)
-    ):
+    for topic, (name, own) in enumerate(zip(names(model), of_topics, strict=True)):
         file.heading(f"{topic} · {name}", 2)
-        ids, shares = asked.ids_at(corpus, rows), model.mixes(rows)[:, topic]
-        for row, id, share in zip(rows, ids, shares, strict=True):
+        if (label := model.outline.label((topic,))) and label.description:
+            file.paragraph(label.description)
+        ids = asked.ids_at(corpus, np.array([quote.row for quote in own], np.int64))
+        for (row, text), id in zip(own, ids, strict=True):
             cells = corpus.metadata[asked.columns].astype(object).iloc[row].dropna().map(cell_text)
             quoted = say(
-                "“{text}” (document {id}, {share:.0%} of its words)",
-                text=corpus.excerpts[row],
+                "“{text}” (document {id})",
+                text=" ".join(text.split()),
                 id=" · ".join([id, *(f"{name}: {cell}" for name, cell in cells.items() if cell)]),
-                share=share,
             )
             file.paragraph(quoted, "Quote")
 

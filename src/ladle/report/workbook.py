@@ -27,7 +27,7 @@ from ladle.model.fitted import Model
 from ladle.operations import coding
 from ladle.operations.inference import Reader
 from ladle.options.groups import Question
-from ladle.report import codes, commands, groups, methods, privacy, prose
+from ladle.report import codes, commands, groups, methods, privacy, prose, themes
 from ladle.report.further_tables import further_tables
 from ladle.storage import tables
 from ladle.storage.sheets import MOST_COLUMNS, Columns, Sheet
@@ -113,6 +113,7 @@ def of_model(model: Model, sheets: Sheets) -> Iterator[Sheet]:
             counted=which_mixes(model, int(model.is_placed.sum())),
         )
         notes += [*left_out, prose.texts_kept(corpus), counted, *(table.notes for table in further)]
+    yield from map(sheets.of, themes.sheets(model))
     sheet = sheets.of(_methods(model, list(filter(None, notes)), sheets))
     yield sheet._replace(widths={"item": 22, "text": 130}, wrapped={"text"})
 

@@ -18,6 +18,7 @@ from ladle.counting.carrying import keys_of, places_of
 from ladle.errors import LadleError, warn
 from ladle.locales import listed, say
 from ladle.model import Model
+from ladle.model.coarser import changed
 from ladle.operations import coding, files, training
 from ladle.operations.inference import Reader
 from ladle.operations.training import Addition, Fit, Trainer
@@ -74,7 +75,7 @@ def train(
             if not fit.recipe.codebooks:
                 corpus.cut = None  # only keywords need the cut texts, so free their memory
             # On a cluster, the model's rows for documents stay on disk.
-            sizes = len(corpus), len(corpus.words), corpus.n_words, len(fit.recipe.alpha)
+            sizes = len(corpus), len(corpus.words), corpus.n_words, fit.n_topics_for(corpus)
             require_room(*sizes, is_trained=trainer.client is not None)
             replaced = _with_own_codes(out.path, corpus)
             return out.train(partial(fit.run, corpus, trainer, replaced=replaced))
@@ -153,6 +154,7 @@ def infer(
     inputs: Sequence[Path],
     each_part: Callable[[tables.Mixed], object] = id,
     encoder: str | None = None,
+    n_themes: int | None = None,
 ) -> tuple[Model, tables.Mixed]:
     """Write the mixes of new documents. Returns the model, and the mixes of the first ones.
 
@@ -160,7 +162,7 @@ def infer(
     """
     tables.format_of(output)
     with claimed(output.parent, [output.name], force, inputs):
-        reader = Reader(results.opened(path, on_disk=True), n_jobs, encoder)
+        reader = Reader(results.opened(path, n_themes, on_disk=True), n_jobs, encoder)
         with activity("Inferring", "documents"):
             first = next(parts := _mixed(reader, new, vectors, each_part))
             exports.write_mixes(reader.model, output, chain([first], parts))
@@ -200,10 +202,10 @@ def import_state(state: Path, seed: int, encoding: str | None, to: Destination) 
         return out.fill(model, say("the same command and {option[force=True]}"))
 
 
-def change(path: Path, changed: Callable[[Model], Model], inputs: Sequence[Path] = ()) -> Model:
+def change(path: Path, edit: Callable[[Model], Model], inputs: Sequence[Path] = ()) -> Model:
     """Make a change that leaves the topics alone, in a model and in the results beside it."""
     with folder.locked(path):
-        model = changed(before := model_file.load(path))
+        model = edit(before := model_file.load(path))
         following = results.following(path, before, inputs)
         files.save(model, path)
         cure = results.resuming(path) if model.documents else say("the same command")
@@ -230,7 +232,8 @@ def store_reliability(path: Path, measured: Model) -> bool:
     def upgraded(model: Model) -> Model:
         if model.history != measured.history or model.run.trace != measured.run.trace:
             raise LadleError("{path} has changed meanwhile.", path=path)
-        return replace(model, run=replace(model.run, other_fits=measured.run.other_fits))
+        run = measured.finest.run
+        return changed(model, lambda own: replace(own, run=run))
 
     try:
         change(path, upgraded)

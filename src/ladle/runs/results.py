@@ -34,8 +34,8 @@ def places_of(path: Path, result: str) -> list[Path]:
     return [path.with_name(result), other] if path.name == MODEL else [other]
 
 
-def opened(path: Path, on_disk: bool = False) -> Model:
-    """Load a model, and warn if the results beside it show another."""
+def opened(path: Path, n_themes: int | None = None, *, on_disk: bool = False) -> Model:
+    """Load a model, or that many themes of it. Warn if the results beside it show another."""
     model = model_file.load(path, on_disk=on_disk)
     if stale := stale_results(path):
         cure = say("Write them again with: {command}", command=resuming(path))
@@ -47,7 +47,7 @@ def opened(path: Path, on_disk: bool = False) -> Model:
             model=path.name,
         )
         warn(together([said, cure if model.documents else NOTHING]))
-    return files.usable(model)
+    return files.usable(model, n_themes)
 
 
 def resuming(path: Path) -> str:

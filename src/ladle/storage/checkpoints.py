@@ -43,7 +43,10 @@ class Checkpoint:
         return checkpoint
 
     def save(self, model: Model) -> None:
-        model, superseded = replace(model, withholds_documents=self.withholds_documents), self.kept
+        model, superseded = (
+            replace(model.finest, withholds_documents=self.withholds_documents),
+            self.kept,
+        )
         try:
             model_file.save(model, self.path)
         except WriteError as error:

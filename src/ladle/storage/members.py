@@ -16,6 +16,7 @@ from ladle.corpus import Corpus
 from ladle.corpus.coding import MAX_CODES, Coding
 from ladle.corpus.corpus import word_index
 from ladle.model import Documents, Model, Run, Settings, Subtopics
+from ladle.model.coarser import as_read
 from ladle.model.fitted import Inferred
 from ladle.model.history import History, Refinement, Stage
 from ladle.model.schedule import is_on_schedule
@@ -48,6 +49,7 @@ _RECORDED = {"fit": set(Parameters.__annotations__), "import": {"n_components", 
 
 
 def members_of(model: Model) -> dict[str, Any]:
+    model = model.finest
     learned = {"learn_alpha": model.alpha.is_learned, "learn_eta": model.eta.is_learned}
     described = {
         "topics": model.n_topics,
@@ -63,6 +65,7 @@ def members_of(model: Model) -> dict[str, Any]:
         "keywords": model.keywords,
         "history": model.history,
         "code_totals": model.code_totals,
+        "outline": model.outline,
     }
     members: dict[str, Any] = {
         "model.json": _plain(described),
@@ -146,6 +149,7 @@ def model_from(records: Records, array: ArrayReader, tokenizer: Tokenizer | None
             history.columns,
         ),
         code_totals=described.code_totals,
+        outline=described.outline,
     )
     _check(model)
 
@@ -159,9 +163,10 @@ def model_from(records: Records, array: ArrayReader, tokenizer: Tokenizer | None
         model = replace(model, languages=languages)
     if "documents.json" in records:
         documents = _documents(records, array, model)
-        return replace(model, documents=documents, coding=_coding(records, array, model, documents))
+        coding = _coding(records, array, model, documents)
+        return as_read(replace(model, documents=documents, coding=coding))
     _require(model.summary and model.coherence, "the summary")
-    return model
+    return as_read(model)
 
 
 def _require(holds: object, what: str) -> None:
@@ -197,7 +202,15 @@ def _check(model: Model) -> None:
     _require(all(0 <= topic < model.n_topics for topic in model.names), "the topics' names")
     _require(0 <= model.run.plan.n_starts <= MAX_STARTS, "the plan of the start")
     if others := model.run.other_fits:
-        ids = [word for fit in others.top_words for words in fit for word in words]
+        lists = *others.top_words, *others.branch_words
+        ids = [word for fit in lists for words in fit for word in words]
+        sizes = [len(tree.order) for tree in others.trees if tree.is_valid()]
+        _require(
+            len(sizes) == len(others.trees)
+            and sizes in ([], list(map(len, others.top_words)))
+            and sizes == [len(fit) + 1 for fit in others.branch_words],
+            "the other fits' trees",
+        )
         _require(
             0 < len(others.top_words) <= MAX_REFITS
             and all(0 < len(fit) <= MAX_TOPICS for fit in others.top_words)
@@ -205,6 +218,7 @@ def _check(model: Model) -> None:
             "the other fits",
         )
     _check_keywords(model.keywords, model.n_topics, len(model.vocabulary))
+    _require(model.outline.is_valid(model.n_topics), "the themes")
     for done in model.history.refinements:
         touched = {*(topic for group in done.merged for topic in group), *dict(done.split)}
         _require(touched == done.labels.keys(), "the refinements")

@@ -15,6 +15,7 @@ from ladle.core.word_languages import MAX_LANGUAGES
 from ladle.errors import LadleError
 from ladle.model import Checks, Settings
 from ladle.model.code_totals import CodeTotals
+from ladle.model.outline import NO_OUTLINE, Outline
 from ladle.model.run import OtherFits, StartPlan
 from ladle.options.fitting import (
     MAX_KEYWORD_WEIGHT,
@@ -127,6 +128,7 @@ class StageRecord(Record):
     version: str
     frozen_sweeps: Count
     trust: Annotated[float, Meta(ge=0, le=1)] | None
+    chose_topics: bool = False
 
 
 class HistoryRecord(Record):
@@ -187,6 +189,7 @@ class ModelRecord(Record):
     keywords: KeywordsRecord
     history: HistoryRecord
     code_totals: CodeTotals | None = None
+    outline: Outline = NO_OUTLINE
 
 
 class SubtopicsRecord(Record):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy.sparse
 
 from ladle.core.document_prior import DocumentPrior, Features
 from ladle.core.random_keys import random_key
@@ -20,10 +21,12 @@ from ladle.evaluate.topic_table import topic_table
 from ladle.evaluate.topics import top_words
 from ladle.locales import option, say
 from ladle.model import Model
-from ladle.model.run import OtherFits
+from ladle.model.coarser import changed
 from ladle.options.fitting import DEFAULTS, MAX_REFITS
 from ladle.options.groups import Question
+from ladle.outline.themes import coarser, fresh_tree
 from ladle.training.loop import Training
+from ladle.training.other_fits import other_fits
 from ladle.training.starting import Recipe
 
 N_REFITS = 3  # that check a finding on a page
@@ -42,7 +45,7 @@ def are_cheap(model: Model) -> bool:
     history = model.history
     return (
         len(model.require_documents().corpus.words) <= _CHEAP_TOKENS
-        and model.n_topics <= _CHEAP_TOPICS
+        and model.finest.n_topics <= _CHEAP_TOPICS
         and model.settings.max_iter <= DEFAULTS.max_iter
         and model.run.finished
         and history.stages[0].kind == "fit"
@@ -61,7 +64,8 @@ def refits(
     check_refitting(model, n_seeds)
     for number in range(n_seeds):
         seed = random_key(model.settings.seed, f"refit {number}") % 2**32
-        yield refit(model, seed, model.require_documents().features, n_jobs, client)
+        other = refit(model.finest, seed, model.require_documents().features, n_jobs, client)
+        yield coarser(other, model.n_topics) if model.finer else other
 
 
 def refit(
@@ -81,13 +85,22 @@ def refit(
 
 def stability(model: Model, others: Iterable[Model]) -> tuple[pd.DataFrame, Model]:
     """Return how each topic comes back in whole refits, and the model with that reliability."""
-    tops = (top_words(other, N_WORDS).tolist() for other in others)
-    refitted = OtherFits("refits", tuple(tuple(map(tuple, top)) for top in tops))
-    found = matchings(model, refitted)
+    fits = ((_ranked_counts(each.finest), fresh_tree(each.finest)) for each in others)
+    refitted = other_fits("refits", fits, np.arange(len(model.vocabulary)))
+    found = matchings(model, (model.finer and refitted.coarser(model.n_topics)) or refitted)
     table = topic_table(model, [columns.TOPIC, columns.NAME]).frame()
     table["recurs"] = np.mean([matching.recurs for matching in found], axis=0)
     table["overlap"] = np.mean([matching.overlap for matching in found], axis=0)
-    return table, with_refits(model, refitted)
+    return table, changed(model, lambda own: with_refits(own, refitted))
+
+
+def _ranked_counts(model: Model) -> Any:
+    """Return the counts, with eta at each topic's top words, which then rank as they do in it."""
+    top = top_words(model, N_WORDS)
+    cells = np.arange(model.n_topics).repeat(top.shape[1]), top.ravel()
+    return model.counts + scipy.sparse.csr_array(
+        (model.eta.of(top.ravel()), cells), model.counts.shape
+    )
 
 
 def with_holds(found: Effects, model: Model, others: Iterable[Model]) -> Effects:

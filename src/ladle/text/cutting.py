@@ -280,6 +280,19 @@ def _filled(segments: Iterable[str], slots: list[str], dictionary: tuple[Term, .
     return filled
 
 
+def segments_as_spelled(text: str, rules: Rules) -> list[str]:
+    """Cut a text as it stands into words, marks and spaces, which together give the text again."""
+    runs = [] if rules.is_japanese else _HAN_RUN.findall(text)
+    between = _HAN_RUN.split(text) if runs else [text]
+    cut = {part: list(WordBreaker(part, "en")) for part in set(between)}
+    segments = list(cut[between[0]])
+    for words, part in zip(
+        chinese.cut(runs, rules.dictionary) if runs else (), between[1:], strict=True
+    ):
+        segments += [*words, *cut[part]]
+    return segments
+
+
 def _lengths(documents: Sequence[Sized]) -> NDArray[np.int64]:
     return np.fromiter(map(len, documents), np.int64, len(documents))
 

@@ -35,8 +35,16 @@ Save = Callable[[Model], None]
 class Training:
     """Takes a starting point to its end. Whatever stops it, `model` is the last state kept."""
 
-    def __init__(self, start: StartingPoint, n_jobs: int | None, client: Any = None) -> None:
+    def __init__(
+        self,
+        start: StartingPoint,
+        n_jobs: int | None,
+        client: Any = None,
+        finish: Callable[[Model], Model] = lambda model: model,
+    ) -> None:
+        """`finish` completes the model of a run that has ended, before it is saved."""
         self.model: Model | None = None
+        self._finish = finish
         self._start = replace(start, corpus=start.corpus.detached())
         if start.owners and start.held is None:
             self._start = replace(self._start, held=held_by_merged_topics(start))
@@ -178,7 +186,10 @@ class Training:
             prior=self._learner.prior if self._learner else None,
             coding=self._start.coding,
             languages=self._start.languages,
+            outline=self._start.outline,
         )
         owners, held = self._start.owners, self._start.held
         self.model = folded(model, owners, held) if owners else model
+        if self._run.finished:
+            self.model = self._finish(self.model)
         return self.model

@@ -11,11 +11,13 @@ from ladle.core.priors import PRIOR_RANGE, Alpha
 from ladle.core.random_keys import random_key
 from ladle.core.tallies import Integers
 from ladle.core.tokens import Batch, Tokens, renumbered
+from ladle.core.tree import Group
 from ladle.corpus import Corpus, lookup
 from ladle.corpus.vectors import mean_direction
 from ladle.errors import LadleError
 from ladle.model import Model
 from ladle.model.history import Refinement
+from ladle.model.outline import NO_OUTLINE, Label, Outline
 from ladle.readers.ingested import Ingested
 from ladle.runtime.progress import activity
 from ladle.runtime.threads import count_threads, in_threads
@@ -58,7 +60,8 @@ def refined(
     # A merged topic takes the name of its lowest number that has one.
     names = {int(numbers[topic]): name for topic, name in sorted(model.names.items(), reverse=True)}
     owners = numbers[list(start.owners or range(model.n_topics))]
-    start = _regrouped(replace(start, names=names), np.arange(len(owners)), owners)
+    start = replace(start, names=names, outline=_outline_after(edits, model.outline, numbers))
+    start = _regrouped(start, np.arange(len(owners)), owners)
     for topic, _ in edits.split:
         start = _split(start, int(numbers[topic]), f"{topic} ({edits.labels[topic]})", n_jobs)
     n_topics = max(start.owners) + 1
@@ -66,6 +69,27 @@ def refined(
         shared = Alpha(np.full(n_topics, model.alpha.values[0]))
         start = replace(start, alpha=shared.among(np.array(start.owners)))
     return start if len(start.owners) > n_topics else replace(start, owners=())
+
+
+def _outline_after(edits: Refinement, outline: Outline, numbers: Integers) -> Outline:
+    """Keep the user's themes. A merged topic stays in its first part's, and a half by its other."""
+    if not (outline.is_kept and outline.tree):
+        return NO_OUTLINE
+    tree, gone = outline.tree, {topic for group in edits.merged for topic in group[1:]}
+    themes = [group for group in tree.cut(outline.n_themes) if not gone.issuperset(group)]
+    for topic in sorted(gone):
+        tree = tree.without(topic)
+    tree = replace(tree, order=tuple(numbers[list(tree.order)].tolist()))
+    for topic, half in edits.split:
+        tree = tree.with_topic(half, after=int(numbers[topic]))
+
+    def new_members(label: Label) -> Group:
+        if label.source != "typed" and len(label.topics) == 1 and label.topics[0] in edits.labels:
+            return ()  # it described a topic that is now another
+        halves = [half for topic, half in edits.split if topic in label.topics]
+        return tuple(sorted([*(int(numbers[k]) for k in label.topics if k not in gone), *halves]))
+
+    return outline.regrouped(tree, len(themes), new_members)
 
 
 def _with_words(start: StartingPoint, replacements: dict[str, str | None]) -> StartingPoint:
@@ -96,9 +120,7 @@ def _with_words(start: StartingPoint, replacements: dict[str, str | None]) -> St
             facts=facts,
         )
     )
-    if others := start.run.other_fits:
-        moved = tuple(tuple(_moved(words, into) for words in fit) for fit in others.top_words)
-        others = replace(others, top_words=moved)
+    others = start.run.other_fits and start.run.other_fits.with_words(into)
     return replace(
         start,
         corpus=corpus,
@@ -108,10 +130,6 @@ def _with_words(start: StartingPoint, replacements: dict[str, str | None]) -> St
         keywords=start.keywords.with_words(into),
         history=replace(start.history, columns=start.history.columns or tuple(old.vocabulary)),
     )
-
-
-def _moved(words: tuple[int, ...], into: Integers) -> tuple[int, ...]:
-    return tuple(dict.fromkeys(int(into[word]) for word in words if into[word] >= 0))
 
 
 def _regrouped(start: StartingPoint, into: Integers, owners: Integers) -> StartingPoint:

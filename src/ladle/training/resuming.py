@@ -58,6 +58,7 @@ def continued(
         model.prior,
         documents.features,
         coding=model.coding,
+        outline=model.outline,
     )
     start = start if documents.subtopics is None else with_subtopics(start, documents.subtopics)
     if model.run.is_searching:  # an earlier release may have begun it, with no plan

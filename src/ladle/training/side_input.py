@@ -48,14 +48,14 @@ class SideInput:
         self._table = None if table is None or self._earlier else vectors.as_table(table)
         self._encoder = None if encoder is None or table is not None else encoder_for(encoder)
 
-    def _codes_of(self, corpus: Corpus) -> Codes | None:
+    def codes_of(self, corpus: Corpus) -> Codes | None:
         """Read the labels, only once, since reading can warn."""
         if self._labels is not None and self._codes is None:
             self._codes = _with_plain_gaps(codes_of(corpus, self._labels))
         return self._codes
 
     def coding(self, corpus: Corpus) -> Coding | None:
-        codes = self._codes_of(corpus)
+        codes = self.codes_of(corpus)
         is_countable = codes and 0 < len(codes.names) <= MAX_CODES
         return codes.coding(np.arange(len(corpus))) if codes and is_countable else None
 
@@ -68,7 +68,7 @@ class SideInput:
             )
             is_named = all(isinstance(entry, str) for entry in self._columns)
             sources = replace(sources, covariates=described, names_its_covariates=is_named)
-        if codes := self._codes_of(corpus):
+        if codes := self.codes_of(corpus):
             if not codes.names:
                 raise LadleError("No document has a code: the labels are all blank.")
             if len(codes.names) > n_topics:

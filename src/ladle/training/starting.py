@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -21,6 +22,7 @@ from ladle.errors import LadleError
 from ladle.locales import listed
 from ladle.model import Model, Run, Settings
 from ladle.model.history import NO_HISTORY, History, Stage
+from ladle.model.outline import NO_OUTLINE, Outline
 from ladle.model.run import StartPlan
 from ladle.options.fitting import (
     DEFAULTS,
@@ -53,7 +55,8 @@ class StartingPoint:
     features: Features | None = None  # if there is a `prior`
     owners: tuple[int, ...] = ()  # as in `Subtopics`, if the chain's topics are subtopics
     held: NDArray[np.int32] | None = None  # as in `Subtopics`, if the run has begun
-    coding: Coding | None = None  # passed on to the model; the chain never reads it
+    coding: Coding | None = None  # with the next, passed on to the model; the chain reads neither
+    outline: Outline = NO_OUTLINE
 
     @cached_property
     def languages(self) -> WordLanguages | None:
@@ -106,6 +109,11 @@ class Recipe:
         self.codebooks = [] if keywords is None else list(filter(None, readings_of(keywords)))
         if self.codebooks:
             steering.check_room(self.codebooks, len(self.alpha))
+
+    def with_topics(self, n_topics: int) -> "Recipe":
+        other = copy(self)
+        other.alpha = Alpha.from_parameter(self.options.doc_topic_prior, n_topics)
+        return other
 
     def eta(self, n_words: int) -> Eta:
         return Eta.from_parameter(self.options.topic_word_prior, n_words)
@@ -218,6 +226,7 @@ def from_earlier(
         alpha=replace(earlier.alpha, is_learned=True) if start.alpha.is_learned else start.alpha,
         assignments=earlier.inference(1).assignments(start.corpus, n_jobs, into),
         names=dict(earlier.names),
+        outline=NO_OUTLINE if earlier.finer or earlier.sources.codes else earlier.outline,
         keywords=start.keywords.with_topics(np.array([numbers[n] for n in start.names.values()])),
         history=start.history.amended(files=files),
     )

@@ -19,6 +19,7 @@ from ladle.errors import LadleError
 from ladle.locales import message_of, verbatim
 from ladle.model import Model
 from ladle.operations import coding
+from ladle.outline.themes import coarser
 from ladle.readers.descriptions import descriptions_of, in_lines
 from ladle.runtime.platforms import scratch_folder
 from ladle.storage.names import renamed
@@ -54,9 +55,9 @@ def add(visit: Visit) -> None:
             return coding.with_codes(model, Named(labels), "at_random" in visit.fields)
         if "topics" in visit.fields:
             changes = waiting_changes(visit.project.choices(), visit, finished_model(visit))
-            return coding.with_codebook(
-                model, coding.topics_as_codes(renamed(model, changes.names))
-            )
+            named = renamed(model, changes.names)
+            named = coarser(named) if visit.text("topics") == coding.FROM_THEMES else named
+            return coding.with_codebook(model, coding.topics_as_codes(named))
         return coding.with_codebook(model, dict(in_lines(visit.text("lines").splitlines())))
 
     _change(visit, added)

@@ -22,6 +22,7 @@ from ladle.model import Model
 from ladle.operations import coding
 from ladle.readers.manifest import MODEL, REPORT, RESULTS
 from ladle.report import commands
+from ladle.report.themes import has_picture
 from ladle.runtime.platforms import scratch_folder
 
 # A page in the folder may be anyone's. It runs with no access to the app, and can load nothing.
@@ -29,7 +30,7 @@ _SANDBOX = (
     "sandbox allow-scripts allow-downloads; default-src 'none'; script-src 'unsafe-inline'; "
     "style-src 'unsafe-inline'; img-src data:; form-action 'none'"
 )
-_FIGURES = ("counts", "top_words", "word_cloud", "heat_map", "intensity")
+_FIGURES = ("counts", "themes", "top_words", "word_cloud", "heat_map", "intensity")
 _drawing = threading.Lock()  # Matplotlib's settings are global
 _NO_SUCH_FILE = say("This version has no such file.")
 
@@ -49,6 +50,7 @@ def offers(visit: Visit) -> Response:
         commands=[*repeat.lines, *_last_commands(model)] if repeat.lines else [],
         note=repeat.note,
         has_codes=model.has_codes,
+        has_themes=has_picture(model),
     )
 
 

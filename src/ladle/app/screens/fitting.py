@@ -24,6 +24,7 @@ from ladle.text.encoder import SHORT_TEXT, can_run_default
 from ladle.text.several_languages import codes_of
 from ladle.training.side_input import SideInput
 from ladle.training.starting import Recipe
+from ladle.training.topic_count import AUTO
 
 _MOST_SEED = 2**32 - 1  # which a page's script holds exactly
 _MOST_CANDIDATES = 20  # numbers of topics, each of which costs three fits
@@ -60,9 +61,10 @@ def keep_form(visit: Visit) -> None:
 def start(visit: Visit) -> None:
     keep_form(visit)
     project, choices = visit.project, visit.project.choices()
-    n_topics, seed = visit.number("k", 1, MAX_TOPICS), visit.number("seed", 0, _MOST_SEED)
+    given = visit.number("k", 1, MAX_TOPICS) if visit.text("k") else None
+    n_topics, seed = given or AUTO, visit.number("seed", 0, _MOST_SEED)
     visit.runner.require_idle(project)
-    _check_steering(project, choices, n_topics)
+    _check_steering(project, choices, given or MAX_TOPICS)
     source, vectors = project.relative(loaded.source_of(project)), _embedded(project, choices)
     with project.lock:
         visit.runner.require_idle(project)

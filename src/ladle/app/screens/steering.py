@@ -12,8 +12,9 @@ from ladle.app.visits import Visit
 from ladle.errors import LadleError
 from ladle.evaluate.topics import names
 from ladle.model import Model
+from ladle.outline.excerpts import has_texts
 from ladle.readers.manifest import MODEL
-from ladle.report import codes, pages
+from ladle.report import codes, pages, privacy, themes
 from ladle.report import documents as held
 from ladle.report import words as listed
 from ladle.report.contents import of_topics
@@ -21,11 +22,21 @@ from ladle.report.further_tables import further_tables
 from ladle.text.cells import well_formed
 from ladle.training.edits import checked_edits
 
-_VIEWS = ("charts", "downloads", "matching", "titles", "topics", "topic", "documents")
+_VIEWS = (
+    "charts",
+    "downloads",
+    "matching",
+    "titles",
+    "topics",
+    "topic",
+    "themes",
+    "passages",
+    "documents",
+)
 _N_TOP = 5  # documents of a topic at first, as many as fit a screen
 _MOST_TOP = 1000  # documents of all topics at first, so that the page opens quickly
 _MOST_ASKED = 1000  # documents of a topic on request
-_LONGEST_NAME = 200
+LONGEST_NAME = 200
 
 
 def _reading(model: Model) -> dict[str, Any]:
@@ -36,16 +47,22 @@ def _reading(model: Model) -> dict[str, Any]:
     return data
 
 
+def _summary(model: Model) -> dict[str, Any]:
+    shown = model.documents and privacy.for_own_screen(model.documents.corpus)
+    return {"themes": themes.picture(model), "quotes": shown and themes.quoted(model, shown)}
+
+
 def prepare(version: Version) -> None:
     """Compute the slow parts of a version's first page, so that it opens at once."""
     model = loaded.model_of(version)
     loaded.once_with_codes(model, of_topics)
+    loaded.once_with_codes(model, _summary)
     loaded.once(model, _reading)
 
 
 def topics(visit: Visit) -> Response:
     model, task = coded_model(visit), visit.version.task
-    data = loaded.once(model, _reading) | {"wordings": []}
+    data = loaded.once(model, _reading) | loaded.once_with_codes(model, _summary) | {"wordings": []}
     rows, story = data.pop("rows"), []
     if isinstance(task, tasks.Change) and any(task.changes.edits().values()):
         story = list(model.history.refinements[-1].described()) if model.history.refinements else []
@@ -54,7 +71,8 @@ def topics(visit: Visit) -> Response:
         "topics",
         data,
         views=_VIEWS,
-        scripts=["steering"],
+        scripts=["steering", "themes"],
+        has_texts=has_texts(model),
         rows=held.packed(rows).decode(),
         story=story,
         tables=loaded.once_with_codes(model, further_tables),
@@ -107,8 +125,8 @@ def change(visit: Visit) -> None:
 
 def _rename(changes: Changes, model: Model, topic: int, name: str) -> None:
     """Note a new name. A blank one gives the topic its default name."""
-    if len(name) > _LONGEST_NAME:
-        raise LadleError("A name can have at most {n} characters.", n=_LONGEST_NAME)
+    if len(name) > LONGEST_NAME:
+        raise LadleError("A name can have at most {n} characters.", n=LONGEST_NAME)
     changes.names[topic] = name
     if name in (names(model)[topic], model.names.get(topic, "")):
         del changes.names[topic]  # it is no change

@@ -7,6 +7,7 @@ function showName(k) {
   for (const node of document.querySelectorAll(`[data-title="${k}"]`)) node.textContent = titleOf(k);
   rows[k].querySelector(".named span").textContent = rows[k].querySelector("input").value = nameOf(k);
   if (k === state.chosen) $("topic-name").value = nameOf(k);
+  showThemes();
 }
 
 function bindName(input, topic) {

@@ -7,7 +7,7 @@ const [PAGE, OPENING] = [20, 300];
 const pairsOf = (mix) => mix.flatMap((k, n) => (n % 2 ? [] : [[k, (mix[n + 1] + 0.5) / 1e6]]));
 const isUnclear = (mix) => !mix.length || mix[3] >= documents.unclearFrom * mix[1];
 
-function mixOf(mix) {
+function mixOf(mix, isMarked) {
   if (!mix.length) return html("div", { class: "mix" }, say("It has no words that the model uses."));
   const pairs = pairsOf(mix);
   const [nOthers, rest] = [topics.length - pairs.length, percent(Math.max(0, pairs.reduce((left, [, share]) => left - share, 1)))];
@@ -15,7 +15,7 @@ function mixOf(mix) {
   return html("div", { class: "mix" },
     isUnclear(mix) ? html("b", { class: "warning" }, say("Unclear")) : [],
     pairs.some(([k]) => topics[k].isCode) ? html("span", { class: "note" }, say("Shares of its words, and not probabilities of codes:")) : [],
-    pairs.map(([k, share]) => html("span", {}, linkTo(k), html("b", {}, ` ${percent(share)}`), html("span", { class: "bar", style: `width:${10 * share}rem` }))),
+    pairs.map(([k, share], n) => html("span", isMarked && n < markedTopics(pairs).length ? { class: `of-${n}` } : {}, linkTo(k), html("b", {}, ` ${percent(share)}`), html("span", { class: "bar", style: `width:${10 * share}rem` }))),
     nOthers ? html("span", { class: "note" }, others) : []);
 }
 
@@ -41,9 +41,10 @@ function articleOf(row, fact, pattern, isSearch, isOpen = false) {
   const article = html("article", {},
     documents.hasTitle && cells[0] ? html("h5", { dir: "auto" }, marked(cells[0], isSearch && pattern)) : [],
     html("p", { class: "note" }, marked([id, fact, ...(isOpen ? fields : brief)].join(" · "), isSearch && pattern)),
-    text ? html("p", { dir: "auto", class: isOpen ? "text whole" : "text" }, marked(shown, pattern)) : [],
+    text ? html("p", { dir: "auto", class: isOpen ? "text whole" : "text" }, isOpen ? markedByTopic(text, pairsOf(mix), pattern) : marked(shown, pattern)) : [],
     wholeLength && (isOpen || !hasMore) ? html("p", { class: "warning" }, part) : [],
-    isOpen || isSearch ? mixOf(mix) : [],
+    isOpen && text && markedTopics(pairsOf(mix)).length ? html("p", { class: "note" }, say("A passage has the number of the topic that its words point to.")) : [],
+    isOpen || isSearch ? mixOf(mix, isOpen && text) : [],
     hasMore ? toggle : [],
     $("documents") && mix.length && (isOpen || isSearch) ? button(say("Similar documents"), () => showSimilar(row)) : []);
   return article;

@@ -13,6 +13,7 @@ function showTrace() {
 }
 
 function showChartsWithNames() {
+  showThemes();
   if (data.map) showMap();
   if (groupings.length) showHeatMap();
   if (comparisons.length) showDifferences();

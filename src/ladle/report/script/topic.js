@@ -54,7 +54,7 @@ function showTopic() {
   for (const id of MENUS) if ($(id)) $(id).value = chosen;
   $("topic-name").value = nameOf(chosen);
   fill($("topic-title"), { "data-title": chosen }, []).textContent = titleOf(chosen);
-  const [share, coherence, keywords] = [percent(topic.share), topic.coherence.toFixed(2), topic.keywords.join(", ")];
+  const [share, coherence, keywords] = [percent(topic.share), coherenceOf(topic), topic.keywords.join(", ")];
   $("topic-facts").replaceChildren(
     topic.isCode ? say("These are the words that go with this code, and their coherence is {coherence}. ", { coherence })
       : say("It makes up {share} of all tokens, and its coherence is {coherence}. ", { share, coherence }),
@@ -62,6 +62,9 @@ function showTopic() {
     data.hasReliability ? say("Its reliability is {level}, at {figure}. ", { level: levelOf(topic.level), figure: topic.figure }) : "",
     keywords && say("Steered by the keywords (★) {keywords}, whose bars include their prior. ", { keywords }),
     html("span", { class: "warning" }, pick(topic.flags)));
+  $("topic-description").textContent = topic.description;
+  $("quotes").replaceChildren(...(data.quotes?.[chosen] ?? []).map(([id, text]) =>
+    html("blockquote", { dir: "auto" }, text, " ", html("cite", { class: "note" }, id))));
   showWordCharts();
   showWordings();
   $("nearest")?.replaceChildren(...topic.nearest.map(([k, alike]) =>

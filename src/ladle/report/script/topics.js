@@ -2,6 +2,7 @@
 
 const timeline = groupings[0]?.positions ? groupings[0] : null;
 const levelOf = (level) => ({ low: say("low"), medium: say("medium"), high: say("high") })[level];
+const coherenceOf = ({ coherence }) => coherence?.toFixed(2) ?? say("unknown");
 const reliabilityOf = ({ figure, level }) => `${figure} ${levelOf(level)}`;
 
 // Each is a word, its share of the topic, and its share of all text.
@@ -49,7 +50,7 @@ function showTopics() {
       topic.led === null ? [] : html("td", { class: "number led", "data-label": say("Documents that it leads"), "data-unit": say("texts") }, counted(topic.led)),
       html("td", { class: "words frequent" }, frequentLines(k), html("div", { class: "note hit" })),
       html("td", { class: "words", "data-label": say("Distinctive:") }, listed(k, distinctive(k))),
-      html("td", { class: "number", "data-label": say("Coherence") }, flag, topic.coherence.toFixed(2)),
+      html("td", { class: "number", "data-label": say("Coherence") }, flag, coherenceOf(topic)),
       data.hasReliability ? html("td", { class: `number ${topic.level}`, "data-label": say("Reliability") }, reliabilityOf(topic)) : [],
       timeline ? html("td", {}, sparkline(timeline.positions, timeline.mean[k].slice(0, timeline.positions.length))) : []);
     row.onclick = ({ target }) => {

@@ -15,6 +15,7 @@ from ladle.core.document_prior import Features
 from ladle.core.keywords import Keywords
 from ladle.core.random_keys import random_key
 from ladle.core.tokens import Tokens
+from ladle.core.tree import Tree, build_tree
 from ladle.corpus.counts import batch_matrix, count_matrix, rarity_in, tf_idf
 from ladle.locales import say
 from ladle.runtime.memory import require_memory
@@ -192,11 +193,13 @@ class Grouping:
         weights = np.where(self._is_coded, len(groups) // max(1, self._is_coded.sum()), 1.0)
         return whole_units(members(groups, n_groups, weights) @ points)
 
-    def word_counts(self, groups: Groups) -> NDArray[np.int64]:
-        """Count topics x words in the sample."""
-        return np.asarray(
-            (members(groups, self._n_topics) @ self._counts).toarray().astype(np.int64)
-        )
+    def counts_and_tree(self, groups: Groups) -> tuple[Any, Tree | None]:
+        """Count topics x words in the sample, and build the tree of these topics."""
+        in_group, means = members(groups, self._n_topics), None
+        if self._features.vectors.shape[1]:
+            means = _means(self._points(self._rows, self._counts), groups, self._n_topics)
+        counts = in_group @ self._counts
+        return counts, build_tree(counts, means, self._codes.shape[1])
 
     def assignments(self, groups: Groups) -> NDArray[np.uint16]:
         """Return a topic for every token of the corpus: that of its document's group."""

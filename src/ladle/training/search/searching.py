@@ -5,7 +5,7 @@ the beginning, and finds the same start.
 """
 
 import tempfile
-from collections.abc import Generator, Iterable
+from collections.abc import Generator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -17,21 +17,21 @@ from ladle.core.document_prior import Features
 from ladle.core.inference import Inference, Topics
 from ladle.core.priors import FIRST_ETA, Alpha, Eta, SharedEta
 from ladle.core.random_keys import random_key
+from ladle.core.tree import build_tree
 from ladle.locales import say
 from ladle.model import Run
-from ladle.model.run import FitSource, OtherFits
+from ladle.model.run import FitSource
 from ladle.runtime.memory import available_bytes, mapped, require_memory
 from ladle.runtime.progress import activity, swept
 from ladle.runtime.threads import count_threads, in_threads
 from ladle.sampling.merging import BYTES_A_PAIR
+from ladle.training.other_fits import other_fits
 from ladle.training.phase import Phase
 from ladle.training.search.grouping import Grouping
 from ladle.training.search.k_means import MOST_ROUNDS
 from ladle.training.search.knockout import Knockout
 from ladle.training.search.sample import Sample, draw_sample
 
-_N_START_WORDS = 20  # a start is rough, so a topic's ten top words are sought among twenty
-_N_REFIT_WORDS = 10  # a refit is compared word for word
 _PLACED_AT_ONCE = 1 << 18  # tokens a thread
 
 
@@ -86,7 +86,8 @@ class Search(Phase):
         refits = yield from knockout.refits(finalists)
         source: FitSource = "starts" if knockout.parts.count == 1 else "partial starts"
         tables = map(knockout.word_counts, refits or starts)
-        others = _other_fits("short refits" if refits else source, tables, sample.words)
+        fits = ((counts, build_tree(counts)) for counts in tables)
+        others = other_fits("short refits" if refits else source, fits, sample.words)
         winner = knockout.winner(finalists)
 
         # The largest free topic gets the largest alpha; where they are equal, the lowest number.
@@ -119,8 +120,8 @@ class Search(Phase):
         alpha, eta = chain.alpha.pulled(0), chain.eta.pulled(self.trust)
         assignments = grouping.assignments(starts[0])
         if len(starts) > 1:  # the first start is the fit's own
-            tables = map(grouping.word_counts, starts[1:])
-            run = replace(run, other_fits=_other_fits("starts", tables, words))
+            fits = map(grouping.counts_and_tree, starts[1:])
+            run = replace(run, other_fits=other_fits("starts", fits, words))
         return self._started(run, assignments, alpha, eta)
 
     @activity("Setting up")
@@ -156,17 +157,3 @@ class Search(Phase):
                     file.write(topics.data)
                 yield 0
             return mapped(file, np.uint16)
-
-
-def _other_fits(
-    source: FitSource, tables: Iterable[NDArray[np.int64]], words: NDArray[np.int64]
-) -> OtherFits:
-    """Keep the top words of each table of topics x words. `words` has its columns' ids."""
-    n_words = _N_REFIT_WORDS if source == "short refits" else _N_START_WORDS
-
-    def top(row: NDArray[np.int64]) -> tuple[int, ...]:
-        present = np.flatnonzero(row)
-        return tuple(words[present[np.argsort(-row[present], kind="stable")[:n_words]]].tolist())
-
-    top_words = tuple(tuple(map(top, counts)) for counts in tables)
-    return OtherFits(source, top_words)

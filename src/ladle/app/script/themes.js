@@ -1,0 +1,38 @@
+// Lets the user name the themes and move topics between them. A change is stored at once.
+
+function changeThemes(control, fields) {
+  perform(control, posting($("themes").dataset.change, [["level", themeView.level], ...fields]), { failed: showThemes });
+}
+
+themeView.controls = {
+  ofTheme(theme) {
+    const field = html("input", { value: themeName(theme), size: 40, "aria-label": say("Name of this theme"), id: `theme-of-${theme.topics[0]}` });
+    field.onchange = () => changeThemes(field, [["theme", theme.topics], ["name", field.value]]);
+    return html("p", { class: "tools" }, field);
+  },
+  ofTopic(k) {
+    const others = themeView.themes.levels[themeView.level].filter((theme) => !theme.topics.includes(k));
+    const menu = html("select", { "aria-label": say("Move topic {k}", { k }), id: `move-${k}` },
+      html("option", { value: "" }, say("Move to…")),
+      others.map((theme) => html("option", { value: theme.topics }, themeName(theme))),
+      html("option", { value: "new" }, say("A theme of its own")));
+    // A button, since the arrow keys change a menu at every step.
+    return html("span", { class: "moving" }, menu, button(say("Move"), () => menu.value && changeThemes(menu, [["theme", menu.value], ["topic", k]])));
+  },
+};
+
+let storedThemes = $("stored-themes")?.dataset.themes;
+addEventListener("refreshed", () => {
+  if (!$("stored-themes") || storedThemes === $("stored-themes").dataset.themes || $("changes").dataset.key !== data.key) return;
+  storedThemes = $("stored-themes").dataset.themes;
+  const wereOpen = [...themeView.opened].flatMap((key) => key.split(",").map(Number));
+  const focused = document.activeElement.closest(".moving, .theme > .tools")?.firstChild.id;
+  themeView.themes = JSON.parse(storedThemes);
+  themeView.level = themeView.themes.level;
+  const shown = themeView.themes.levels[themeView.level].filter((theme) => theme.topics.some((k) => wereOpen.includes(k)));
+  themeView.opened = new Set(shown.map((theme) => String(theme.topics)));
+  showThemes();
+  if (focused) $(focused)?.focus({ preventScroll: true });
+});
+$("theme-picture")?.addEventListener("click", ({ target }) => target.closest("a") && $("topic").scrollIntoView());
+showThemes();

@@ -1,0 +1,1 @@
+"""Makes topics read as a summary: themes, names and quotes."""
