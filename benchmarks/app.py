@@ -99,6 +99,7 @@ def measured(table: Path, folder: Path) -> dict[str, list[int]]:
                 click("Words: parts of speech", "[name=pos]")
             click("Open the texts", "nav a[href^='/texts']")
         click("Open the fit", "nav a[href^='/fit']")
+        page.click("#choosing summary")
         page.fill("#k", str(N_TOPICS))
         page.click("#start")
         page.wait_for_url("**/topics?*")

@@ -31,3 +31,13 @@ def fit(texts, n_topics, metadata=None, **given):
     """A short fit."""
     corpus = ladle.Corpus.from_texts(texts, metadata=metadata) if metadata else texts
     return ladle.LDA(n_topics, max_iter=150, n_starts=4, random_state=0).fit(corpus, **given)
+
+
+def in_branches(seed=0, n=720):
+    """Texts and their twelve subjects, in three branches that have some words of their own."""
+    random, subjects = np.random.default_rng(seed), np.arange(n) % 12
+    own, shared = (
+        on_themes(random, groups, length, 0.95, 12)
+        for groups, length in ((subjects, 9), (12 + subjects // 4, 3))
+    )
+    return [f"{a} {b}." for a, b in zip(own, shared, strict=True)], subjects

@@ -63,3 +63,33 @@ def downloaded(page, button):
     with page.expect_download() as download:
         button.click()
     return download.value.path()
+
+
+SUBJECTS = {
+    "car park": [
+        "The car park was full",
+        "We paid too much for the car park",
+        "No space in the car park",
+    ],
+    "waiting time": [
+        "The waiting time was endless",
+        "Please cut the waiting time",
+        "Such a long waiting time",
+    ],
+    "MRI scan": ["My MRI scan was noisy", "The MRI scan was explained", "I liked the new MRI scan"],
+    "not tasty": [
+        "The soup was not tasty",
+        "Dinner is not very tasty",
+        "Meals were not tasty or warm",
+    ],
+}
+
+
+def comments(n=240, seed=0):
+    """Short comments on four subjects, by turns, with endings that make them differ."""
+    random, subjects = np.random.default_rng(seed), list(SUBJECTS.values())
+    days = ["Monday", "Tuesday", "Friday", "Sunday", "Easter", "Saturday", "Thursday"]
+    return [
+        f"{random.choice(subjects[row % 4])}, on {random.choice(days)} at {row % 23}."
+        for row in range(n)
+    ]

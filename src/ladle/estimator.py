@@ -633,8 +633,8 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
         Examples
         --------
-        >>> len(lda.quotes(0))
-        3
+        >>> list(lda.quotes(0))
+        ['id', 'quote']
         """
         return quotes.quote_table(self._results(), topic, n)
 

@@ -82,8 +82,8 @@ def test_a_file_that_is_no_text_is_named_and_can_be_removed(locale, cause, serve
 def test_a_fault_is_shown_beside_its_field(locale, field, typed, said, server, visit, table):
     page, project = visit(server, locale), server.bring(table)
     page.goto(f"{server.home}/fit?project={project}")
-    page.fill("#k", "3")
     page.evaluate("document.querySelectorAll('details').forEach((one) => { one.open = true; })")
+    page.fill("#k", "3")
     control = page.locator(f"[name={field}]")
     control.select_option(typed) if field == "labels" else control.fill(typed)
     page.click("#start")

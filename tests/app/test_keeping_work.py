@@ -39,6 +39,7 @@ def is_sampling(job):
 def test_a_stopped_fit_goes_on_to_the_same_model(server, visit, slow):
     page, project = visit(server), server.bring(slow[0])
     page.goto(f"{server.home}/fit?project={project}")
+    page.click("#choosing summary")
     page.fill("#k", str(K))
     page.click("#start")
     expect(page.locator("#job-stage")).to_contain_text("Step")

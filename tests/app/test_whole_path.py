@@ -83,7 +83,7 @@ def test_from_a_file_to_a_finished_report(language, server, visit, tmp_path):
     press("On to the fit", "link")
 
     arrive("fit?*")
-    unfold("Help me choose the number")
+    unfold("I need a certain number of topics")
     page.fill("[name=candidates]", "2，4")
     page.keyboard.press("Enter")
     press("Use {n}", n=4)
@@ -213,6 +213,8 @@ def test_the_keyboard_alone_is_enough(server, visit, table):
     tab_to("nav a[href^='/fit']")
     page.keyboard.press("Enter")
     page.wait_for_url("**/fit?*")
+    tab_to("#choosing summary")
+    page.keyboard.press("Enter")
     tab_to("#k")
     page.keyboard.type("3\n")
     page.wait_for_url("**/topics?*")

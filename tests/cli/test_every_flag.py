@@ -28,6 +28,8 @@ LINES = {
     "inspect": "texts.csv",
     "train": f"texts.csv -k 3 -o new {SHORT}",
     "topics": "model.ladle",
+    "themes": "model.ladle",
+    "name": "model.ladle --prompt new.txt",
     "sample": "coded.ladle -o new.csv",
     "codes": "model.ladle filled.csv",
     "count": "coded.ladle texts.csv --by date",
@@ -59,7 +61,7 @@ _VALUES = """
     period=decade add=texts.csv merge=0,1 drop-words=flour to=mallet cluster=local pos=verb
     vectors=vectors.npy labels=theme covariates=half codes=half number=3 score=answers.json
     weights=weight interaction=half chart=heat-map periods=2000-2003,2004-2009 on=serial show=half
-    of=codes per=author margin=0.1 codebook=topics
+    of=codes per=author margin=0.1 codebook=topics themes=2 move=0=1 prompt=other.txt
 """
 VALUES = dict(pair.split("=", 1) for pair in _VALUES.split())
 OWN_VALUES = {
@@ -71,11 +73,20 @@ OWN_VALUES = {
     "evolve --topics": "3",
     **{
         f"{command} --language": "zh"
-        for command in ("effects", "prevalence", "quiz", "report", "export", "sample", "count")
+        for command in (
+            "effects",
+            "prevalence",
+            "quiz",
+            "report",
+            "export",
+            "sample",
+            "count",
+            "themes",
+        )
     },
     **{
         f"{command} --output": "other.csv"
-        for command in ("effects", "prevalence", "words", "sample", "codes", "count")
+        for command in ("effects", "prevalence", "words", "sample", "codes", "count", "themes")
     },
     "codes --rename": "space=stars",
     "codes --labels": "half",
@@ -103,6 +114,9 @@ CHANGES = {
     "count --format": (" --by date", ""),
     "count --vocabulary": ("texts.csv --by date", "counts.ldac"),
     "count --language": ("$", " -o new.svg"),
+    "themes --language": ("$", " -o new.svg"),
+    "themes --force": ("$", " -o new.csv"),
+    "themes --move": ("$", " -n 3"),
     "effects --of": (r"model\.ladle", "coded.ladle"),
     "train --at-random": ("$", " --labels part"),
     "sample --seed": ("$", " -n 20"),
@@ -121,10 +135,12 @@ CHANGES = {
     "resume --vectors": (r"model\.ladle", "vectors.ladle"),
 }
 OWN_VALUES |= {"similar --vectors": "vector.npy", "resume --vectors": "later.npy"}
-# The encoder's and the app's own tests run theirs. `evolve` needs a date, which counts lack.
-ELSEWHERE = {"evolve --vocabulary", "evolve --format"} | {
-    f"{command} --encoder" for command in COMMANDS
-}
+# The tests of the encoder, the app and names run theirs. `evolve` needs a date, which counts lack.
+ELSEWHERE = (
+    {"evolve --vocabulary", "evolve --format"}
+    | {f"name --{flag}" for flag in ("server", "model", "answer", "send", "timeout")}
+    | {f"{command} --encoder" for command in COMMANDS}
+)
 # These change only ids, the spelling of words or later sweeps, which that command doesn't show.
 WITHOUT_EFFECT = {
     "count --id",

@@ -224,5 +224,5 @@ def test_a_model_without_codes_gives_the_texts_that_each_topic_leads(tmp_path):
     n_led = lda.count()["count"].tolist()
     assert read(tmp_path / "a.xlsx")["Topics"]["documents led"].tolist() == n_led
     assert [
-        int(cell.text) for cell in docx.Document(tmp_path / "a.docx").tables[0].columns[3].cells[1:]
+        int(cell.text) for cell in docx.Document(tmp_path / "a.docx").tables[1].columns[3].cells[1:]
     ] == n_led

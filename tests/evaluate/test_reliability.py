@@ -62,12 +62,15 @@ def test_whole_refits_become_the_reliability_of_every_output(here):
 
     source, figures = "whole refits with other seeds (n = 2)", [f"{x:.2f}" for x in overlap]
     page = Path("out/report.html").read_text("utf-8")
-    assert source in page and re.findall(r'"figure":"(.*?)"', page) == figures
+    assert (
+        source in page
+        and re.findall(r'"figure":"([^"]*)","level":"\w+","nearest"', page) == figures
+    )
     stored.export("t.xlsx")
     np.testing.assert_allclose(pd.read_excel("t.xlsx", engine="calamine").reliability, overlap)
     stored.export("t.docx")
     paper = docx.Document("t.docx")
-    assert [cell.text.split()[0] for cell in paper.tables[0].columns[4].cells[1:]] == figures
+    assert [cell.text.split()[0] for cell in paper.tables[1].columns[4].cells[1:]] == figures
     assert source in " ".join(paragraph.text for paragraph in paper.paragraphs)
 
     assert source in stored.resume(5).diagnostics().attrs["description"]

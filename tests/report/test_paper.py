@@ -99,7 +99,7 @@ def test_the_word_file_has_editable_tables_figures_and_methods(lda, tmp_path, la
         assert word == lda.topics().words[topic][0]
         assert float(probability) == pytest.approx(lda.topic_word_[topic].max(), abs=5e-4)
     assert len(paper.inline_shapes) == 3 and methods in paragraphs
-    assert any(lda.top_documents(0).excerpt.iloc[0] in text for text in paragraphs)
+    assert any(lda.quotes(0).quote.iloc[0] in text for text in paragraphs)
     assert any(text.startswith("Blei, D. M.") for text in paragraphs)
 
 

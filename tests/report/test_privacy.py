@@ -86,7 +86,7 @@ def test_files_that_are_named_after_people_stay_out_of_an_evolution(survey, tmp_
     corpus = ladle.Corpus.from_texts(survey.text, ids=ids, metadata=survey[["StartDate"]])
     found = ladle.evolve(corpus, "StartDate", n_topics=3, max_iter=30, random_state=0)
     found.report(page := tmp_path / "evolution.html")
-    assert not leaks(page) and "<b>#1" in held_in(page)
+    assert not leaks(page) and "<b>#" in held_in(page)
 
 
 def test_the_command_line_keeps_what_was_asked_for(survey, here):

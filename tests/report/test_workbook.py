@@ -22,6 +22,7 @@ def test_the_workbook_holds_the_models_numbers(fitted, tmp_path):
         "Top documents",
         "Documents",
         "Prevalence",
+        "Quotes",
         "Methods",
     ]
     assert list(sheets["Topics"].name) == list(topics.name)

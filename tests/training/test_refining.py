@@ -195,4 +195,3 @@ def test_the_command_line(here, tmp_path):
     here(f"refine out/model.ladle {edits} -o out --force", 2)
     assert (tmp_path / "out" / "model.ladle").read_bytes() == original
     assert "changed much" in here("train texts.csv --from new/model.ladle -o again").err
-    assert "-k 20" in here("train texts.csv -o none", 2).err

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy.sparse
@@ -65,6 +65,13 @@ class Tree:
         return self.ranked(order, [*self.levels[:place], level, *self.levels[place:]])
 
 
+class MeanVectors(NamedTuple):
+    """Of each topic's documents."""
+
+    means: Floats
+    n_documents: Floats
+
+
 def members_of(groups: Sequence[Group], n_topics: int) -> Any:
     """Return groups x topics, with ones for their members, as a CSR array."""
     topics = np.concatenate(groups)
@@ -83,22 +90,22 @@ def added(table: NDArray[Any], groups: Sequence[Group]) -> NDArray[Any]:
     return sums
 
 
-def build_tree(counts: Any, mean_vectors: Floats | None = None, n_apart: int = 0) -> Tree | None:
+def build_tree(counts: Any, vectors: MeanVectors | None = None, n_apart: int = 0) -> Tree | None:
     """Join topics by Ward's rule. The first `n_apart` are codes, and join nothing until the end.
 
-    `counts` are topics x words, and `mean_vectors` those of each topic's documents. Too many
-    topics get no tree.
+    `counts` are topics x words. Too many topics get no tree.
     """
     if counts.shape[0] > MOST_TOPICS_IN_TREE:
         return None
     counts = scipy.sparse.csr_array(counts, dtype=np.float64)
     sizes = counts.sum(axis=1) + 1e-6
     points = _by_shared_words(counts, sizes)
-    if mean_vectors is not None:
-        scale = _WORDS_BESIDE_VECTORS * np.average(lengths_of(mean_vectors)[:, 0], weights=sizes)
-        points = np.hstack([mean_vectors, scale * points])
+    if vectors is not None:
+        sizes = vectors.n_documents + 1e-6
+        scale = _WORDS_BESIDE_VECTORS * np.average(lengths_of(vectors.means)[:, 0], weights=sizes)
+        points = np.hstack([vectors.means, scale * points])
     # Whole numbers have exact products, so the tree is the same on any threads.
-    points = np.rint(2**16 * points[n_apart:])
+    points, sizes = np.rint(2**16 * points[n_apart:]), sizes.astype(np.float32).astype(float)
     order, levels = _ward(points @ points.T, sizes[n_apart:]) if len(points) else ([], [])
     order = [*range(n_apart), *(topic + n_apart for topic in order)]
     return Tree.ranked(order, [*[0] * (len(order) - 1 - len(levels)), *levels])

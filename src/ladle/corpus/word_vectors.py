@@ -25,7 +25,6 @@ FEWEST_EMBEDDED = 2500  # texts; a corpus that is no larger is embedded whole
 MOST_EMBEDDED = 5000  # more gave no better topics
 _ONE_EMBEDDED_IN = 4  # texts, between those limits
 _RIDGE = 1.0  # beside tf-idf rows of length 1
-_LEAST_TEXTS = 2  # of the sample that use a word; with one, the word's vector would be that text's
 _MOST_WORDS = 30_000  # which bounds the table in a model file
 _TEXTS_AT_ONCE = 500
 
@@ -49,7 +48,7 @@ def learn_word_vectors(
     with activity("Learning the words' vectors"):
         n_using = np.bincount(counts.indices, minlength=corpus.n_words)
         words = np.argsort(-n_using, kind="stable")[:_MOST_WORDS]
-        words = np.sort(words[n_using[words] >= _LEAST_TEXTS])
+        words = np.sort(words[n_using[words] > 0])
         rarity = rarity_in(counts)
         table = tf_idf(counts, rarity)
         lengths = np.sqrt(table.power(2).sum(axis=1))

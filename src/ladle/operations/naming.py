@@ -41,7 +41,7 @@ def prepared(
         raise LadleError("Give {option[server]} or {option[answer]}, and not both.")
     if server is not None:
         client = Server(server, chat_model, timeout)
-        asked = {each.id: question.question(model, [each]) for each in question.unnamed(model)}
+        asked = question.single_questions(model)
         if not client.is_local:
             consent(leaving(client.address, len(asked)), "\n".join(asked.values()))
         replies = client.replies(asked)
@@ -77,12 +77,8 @@ def _read(answer: Any) -> str:
     return "".join(TextFile(path)) if path else str(answer)
 
 
-def whole_question(model: Model) -> str:
-    return question.question(model, question.unnamed(model))
-
-
 def write_question(model: Model, path: str | os.PathLike[str]) -> None:
-    text = whole_question(model)
+    text = question.whole_question(model)
     with replacing(path) as file:
         file.write(text.encode())
 

@@ -15,14 +15,24 @@ from urllib.parse import urlsplit
 
 from ladle.errors import LadleError
 from ladle.locales import Message, message_of, say
-from ladle.outline.question import MOST_REPLY_BYTES, Replies, objects_in, plain
+from ladle.outline.question import (
+    LONGEST_DESCRIPTION,
+    LONGEST_NAME,
+    MOST_REPLY_BYTES,
+    Replies,
+    objects_in,
+    plain,
+)
 from ladle.runtime.progress import activity, advance
 
 KEY = "LADLE_API_KEY"  # not another program's variable, whose key would go to the wrong server
 TIMEOUT = 120.0  # seconds for one reply
 _MOST_LATE = 3  # replies in a row, after which no more are asked for
-_MOST_TOKENS = 1000  # of a reply, which stops a small model that repeats itself
-_FIELDS = {"name": {"type": "string"}, "description": {"type": "string"}}
+_MOST_TOKENS = 4000  # of a reply, with its thoughts; it stops a model that repeats itself
+_FIELDS = {
+    "name": {"type": "string", "maxLength": LONGEST_NAME + 1},  # so that a cut one is refused
+    "description": {"type": "string", "maxLength": LONGEST_DESCRIPTION + 1},
+}
 _SCHEMA = {
     "type": "object",
     "properties": _FIELDS,

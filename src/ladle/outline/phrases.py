@@ -118,6 +118,7 @@ def _candidates(excerpts: Excerpts) -> tuple[Integers, Integers, Integers]:
         (kinds(-2) == Kind.NEGATION) & (kinds(-1) == Kind.FUNCTION)
     )
     can_begin = (kinds(0) >= Kind.NEGATION) & ~is_negated
+    can_begin &= (kinds(0) != Kind.SHORT) | (kinds(-1) == Kind.MARK)
     is_open, n_content, ids = np.ones(n, bool), np.zeros(n, int), np.zeros(n, np.int64)
     found = []
     for last in range(_MOST_WORDS):

@@ -24,7 +24,7 @@ _PASSAGE_WORDS = 20  # into which a sentence that is too long is cut
 _FULL_FROM = 7  # words; a shorter quote says less
 _PADDING = 12  # words, so that a length below this costs little
 _ALIKE_FROM, _SAME_FROM = 0.5, 0.8  # of two quotes' words, that both have
-_WORDS_AGAIN = 0.5  # of its salience, that a word keeps once it has been quoted
+_WORDS_AGAIN = 0.35  # of its salience, that a word keeps once it has been quoted
 _CUT_SHORT, _LAST_RESORT = 0.3, 0.001  # factors of the score
 _WRAPPED = re.compile(r"(?<=\S)(\s?\r?\n)(?=[ \t]*[a-z])")
 _END = re.compile(r"[.!?\u3002\uff01\uff1f]\W*$")

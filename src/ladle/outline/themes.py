@@ -9,11 +9,11 @@ import numpy as np
 from ladle.core.document_prior import lengths_of
 from ladle.core.priors import posterior_mixes
 from ladle.core.tallies import Floats
-from ladle.core.tree import MOST_TOPICS_IN_TREE, Group, Tree, added, build_tree
+from ladle.core.tree import MOST_TOPICS_IN_TREE, Group, MeanVectors, Tree, added, build_tree
 from ladle.errors import LadleError, whole_number
 from ladle.evaluate import columns
 from ladle.evaluate.matching import N_WORDS
-from ladle.evaluate.reliability import reliability_of, source_of_reliability
+from ladle.evaluate.reliability import HIGH_FROM, reliability_of, source_of_reliability
 from ladle.evaluate.tables import Table
 from ladle.evaluate.topics import NAME_WORDS, best
 from ladle.locales import NOTHING, Message, say
@@ -23,7 +23,7 @@ from ladle.model.fitted import NoDocumentsError
 from ladle.runtime.memory import pieces
 
 _FEWEST_THEMES, _MOST_THEMES = 4, 12  # of the default level, which must fit a slide
-_AS_RELIABLE = 0.02  # within this of the best level, the one nearest to the usual is taken
+_AS_GOOD = 0.02  # where no level's mean reliability is high, those this near to the best will do
 
 
 def fresh_tree(model: Model) -> Tree | None:
@@ -32,15 +32,16 @@ def fresh_tree(model: Model) -> Tree | None:
     return build_tree(model.counts, _mean_vectors(model), len(model.sources.codes))
 
 
-def _mean_vectors(model: Model) -> Floats | None:
+def _mean_vectors(model: Model) -> MeanVectors | None:
     if not (model.documents and model.documents.features and model.sources.has_vectors):
         return None
-    sums, sizes = np.zeros((model.n_topics, len(model.sources.mean_vector))), 1e-9
+    sums = np.zeros((model.n_topics, len(model.sources.mean_vector)))
+    sizes = np.full(model.n_topics, 1e-9)
     for rows, piece in pieces(model.documents.features.vectors):
         vectors = piece.astype(np.float64)
         mixes = model.mixes(rows) * vectors.any(axis=1, keepdims=True)
         sums, sizes = sums + mixes.T @ (vectors / lengths_of(vectors)), sizes + mixes.sum(axis=0)
-    return np.asarray((sums.T / sizes).T)
+    return MeanVectors(sums / sizes[:, None], sizes)
 
 
 def with_tree(model: Model) -> Model:
@@ -63,13 +64,14 @@ def with_fresh_tree(model: Model) -> Model:
 
 
 def _default_level(model: Model, tree: Tree) -> int:
-    """Choose, of the levels that fit a slide, one whose themes come back under other seeds."""
+    """Choose, of the levels whose themes come back, the nearest to the root of twice K."""
     n_codes = len(model.sources.codes)
     n_free = model.n_topics - n_codes
     most = min(_MOST_THEMES, -(-n_free // 2))
     levels = n_codes + np.arange(min(_FEWEST_THEMES, most), most + 1)
     found = np.array([reliability(model, tree.cut(n)).mean() for n in levels.tolist()])
-    levels = levels[~(found < found.max() - _AS_RELIABLE)]  # if it is unknown, all are kept
+    least = min(HIGH_FROM, found.max() - _AS_GOOD)
+    levels = levels[~(found < least)]  # if it is unknown, all are kept
     return int(levels[np.abs(levels - n_codes - np.sqrt(2 * n_free)).argmin()])
 
 

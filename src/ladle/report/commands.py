@@ -70,7 +70,9 @@ def repeating(model: Model, history: History) -> Repeat:
         ),
     ]
     if model.finer:
-        notes.append(say("To read it as these themes, add --themes {n}.", n=model.n_topics))
+        notes.append(
+            say("To read it as these themes, add {flag}.", flag=f"--themes {model.n_topics}")
+        )
     if model.finest.outline.n_moves:
         notes.append(say("It does not repeat the moves of topics between themes."))
     if sources.encoder:

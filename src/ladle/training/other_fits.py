@@ -12,6 +12,7 @@ from ladle.core.tree import Tree, members_of
 from ladle.model.run import FitSource, OtherFits, TopWords
 
 _N_START_WORDS = 20  # a start is rough, so a topic's ten top words are sought among twenty
+_N_THEME_WORDS = 12  # a theme of a start is less rough, unless it saw only part of the tokens
 _N_REFIT_WORDS = 10  # a refit is compared word for word
 
 
@@ -20,6 +21,7 @@ def other_fits(
 ) -> OtherFits:
     """Take each fit's table of topics x words, and its tree. `words` has the columns' ids."""
     n_words = _N_REFIT_WORDS if "refits" in source else _N_START_WORDS
+    n_of_theme = _N_THEME_WORDS if source == "starts" else n_words
     top_words, trees, branch_words = [], [], []
     for table, tree in fits:
         counts = scipy.sparse.csr_array(table)
@@ -27,7 +29,7 @@ def other_fits(
         if tree and tree.levels:
             trees.append(tree)
             branches = members_of(tree.branches(), len(tree.order))
-            branch_words.append(_top(branches @ counts, words, n_words))
+            branch_words.append(_top(branches @ counts, words, n_of_theme))
     return OtherFits(source, tuple(top_words), tuple(trees), tuple(branch_words))
 
 

@@ -41,7 +41,7 @@ def change(visit: Visit) -> None:
 
 def screen(visit: Visit) -> Response:
     model = finished_model(visit)
-    return version_page(visit, "names", question=loaded.once(model, naming.whole_question))
+    return version_page(visit, "names", question=loaded.once(model, question.whole_question))
 
 
 def ask(visit: Visit) -> None:

@@ -21,7 +21,9 @@ function themeRow(theme, number, largest, total) {
     theme.description ? html("p", { dir: "auto" }, theme.description) : [],
     themeView.controls?.ofTheme(theme) ?? [],
     html("ul", {}, members.map((k) => html("li", {},
-      html("span", { dir: "auto" }, linkTo(k)), bar(topics[k].led, [k]), texts(topics[k].led), themeView.controls?.ofTopic(k) ?? []))));
+      html("span", { dir: "auto" }, linkTo(k)),
+      members.length > 1 ? [bar(topics[k].led, [k]), texts(topics[k].led)] : [html("span"), html("span")],
+      themeView.controls?.ofTopic(k) ?? []))));
   row.open = themeView.opened.has(key);
   row.ontoggle = () => themeView.opened[row.open ? "add" : "delete"](key);
   return row;

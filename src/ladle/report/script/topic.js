@@ -64,7 +64,7 @@ function showTopic() {
     html("span", { class: "warning" }, pick(topic.flags)));
   $("topic-description").textContent = topic.description;
   $("quotes").replaceChildren(...(data.quotes?.[chosen] ?? []).map(([id, text]) =>
-    html("blockquote", { dir: "auto" }, text, " ", html("cite", { class: "note" }, id))));
+    html("blockquote", { dir: "auto" }, text, " ", html("cite", { class: "note" }, say("(document {id})", { id })))));
   showWordCharts();
   showWordings();
   $("nearest")?.replaceChildren(...topic.nearest.map(([k, alike]) =>

@@ -15,7 +15,7 @@ from ladle.core.document_prior import Features
 from ladle.core.keywords import Keywords
 from ladle.core.random_keys import random_key
 from ladle.core.tokens import Tokens
-from ladle.core.tree import Tree, build_tree
+from ladle.core.tree import MeanVectors, Tree, build_tree
 from ladle.corpus.counts import batch_matrix, count_matrix, rarity_in, tf_idf
 from ladle.locales import say
 from ladle.runtime.memory import require_memory
@@ -195,11 +195,13 @@ class Grouping:
 
     def counts_and_tree(self, groups: Groups) -> tuple[Any, Tree | None]:
         """Count topics x words in the sample, and build the tree of these topics."""
-        in_group, means = members(groups, self._n_topics), None
+        in_group, vectors = members(groups, self._n_topics), None
         if self._features.vectors.shape[1]:
-            means = _means(self._points(self._rows, self._counts), groups, self._n_topics)
+            points = self._points(self._rows, self._counts)
+            sizes = in_group @ points.any(axis=1)
+            vectors = MeanVectors(_means(points, groups, self._n_topics) / UNIT, sizes)
         counts = in_group @ self._counts
-        return counts, build_tree(counts, means, self._codes.shape[1])
+        return counts, build_tree(counts, vectors, self._codes.shape[1])
 
     def assignments(self, groups: Groups) -> NDArray[np.uint16]:
         """Return a topic for every token of the corpus: that of its document's group."""
