@@ -254,7 +254,9 @@ def write_gguf(folder, path):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("llama-server"), reason="llama.cpp is not on the PATH")
-@pytest.mark.filterwarnings("ignore:These keep their names")
+@pytest.mark.filterwarnings(  # the one fault that even a well-formed reply can have
+    "ignore:These keep their names. [Topic 0-3,]+. (another has that name|the name is too long).$"
+)
 def test_a_real_server_with_a_small_model(lda, tmp_path, monkeypatch):
     from huggingface_hub import snapshot_download
 

@@ -140,7 +140,7 @@ def test_a_click_in_the_diagram_shows_the_topics_words_and_documents(browser, ev
     assert page.locator("polygon").count() == len(evolution.links) == 3
     page.locator(".box", has_text="onerror").click()
     shown, later = page.locator("aside:visible").inner_text(), evolution.models[1]
-    assert later.topics().words[0][0] in shown and later.top_documents(0).excerpt.iloc[0] in shown
+    assert later.topics().words[0][0] in shown and later.quotes(0).quote.iloc[0] in shown
     page.locator("aside:visible a", has_text="关闭").click()
     assert page.locator("aside:visible").count() == 0
     with pytest.raises(LadleError, match=r"not \.csv"):

@@ -132,7 +132,7 @@ def _cautions_on(row: Mapping[Any, Any], n_topics: int, keyword_share: float) ->
     # In short texts even a good topic's words seldom meet, so one that comes back is not flagged.
     if row["npmi"] < 0 and not row["reliability"] >= HIGH_FROM:
         found.append(
-            say("Its top words seldom appear in the same document, so it may not be one theme.")
+            say("Its top words seldom appear in the same document, so it may not be one subject.")
         )
     if row["similarity"] >= _NEAR_DUPLICATE:
         other = row["closest"]

@@ -151,7 +151,7 @@ def _against_chance(model: Model, checks: Checks) -> Finding:
         return Finding("sound" if checks.evidence else "noise", said)
     if checks.evidence >= _CLEAR_EVIDENCE:
         said = say(
-            "In held-out documents, words of one theme meet clearly more often than by chance."
+            "In held-out documents, words of one subject meet clearly more often than by chance."
         )
         return Finding("sound", said)
     if model.sources.has_vectors and checks.n_tested < _LEAST_TESTED:

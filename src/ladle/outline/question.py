@@ -120,19 +120,22 @@ def _descriptions(model: Model) -> dict[str, str]:
 
 
 def _described(model: Model, subject: Subject, themes: list[Group]) -> Iterator[Message]:
+    """The neighbours come first, since a small model copies what it read last."""
+
     def called(groups: Sequence[Group]) -> str:
         return "; ".join(name_of(model, group) for group in groups)
 
-    yield say("Words: {words}", words=listed(_words(model, subject.topics)))
     if subject.kind == "theme":
-        parts = sorted(subject.topics, key=lambda topic: -model.shares()[topic])[:_N_PARTS]
-        yield say("Its parts: {names}", names=called([(topic,) for topic in parts]))
         others = sorted(themes, key=lambda theme: abs(themes.index(theme) - subject.number))[1:]
     else:
         others = [(topic,) for topic in model.cached(nearest)[0][subject.number].tolist()]
+    yield say("Neighbours, which are other groups: {names}", names=called(others[:_N_NEIGHBOURS]))
     for quote in quotes_of(model, subject.topics, _N_EXAMPLES):
         yield say("Example: {text}", text=quote.text)
-    yield say("Neighbours, which are other groups: {names}", names=called(others[:_N_NEIGHBOURS]))
+    if subject.kind == "theme":
+        parts = sorted(subject.topics, key=lambda topic: -model.shares()[topic])[:_N_PARTS]
+        yield say("Its parts: {names}", names=called([(topic,) for topic in parts]))
+    yield say("Words: {words}", words=listed(_words(model, subject.topics)))
 
 
 def plain(text: str) -> str:
