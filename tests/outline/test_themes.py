@@ -4,6 +4,7 @@ import json
 import pickle
 import zipfile
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import docx
@@ -13,7 +14,6 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.cluster import hierarchy
 
 import ladle
 from ladle import LadleError
@@ -57,13 +57,19 @@ def members(lda, n=None):
     return {tuple(own) for own in lda.themes(n).topics}
 
 
-def test_the_tree_is_that_of_wards_rule():
-    points = np.random.default_rng(0).normal(size=(30, 4))
-    tree = trees.Tree(*map(tuple, trees._ward(points @ points.T, np.ones(30))))
-    for n in range(1, 31):
-        labels = hierarchy.fcluster(hierarchy.ward(points), n, "maxclust")
-        assert set(tree.cut(n)) == {tuple(np.flatnonzero(labels == k + 1)) for k in range(n)}
-    assert set(tree.branches()) == {own for n in range(1, 30) for own in tree.cut(n) if own[1:]}
+def test_each_step_of_the_tree_loses_the_least_cosine():
+    random = np.random.default_rng(0)
+    points, sizes = random.normal(size=(20, 4)), random.uniform(1, 9, 20)
+    tree = trees.Tree(*map(tuple, trees._joined(points @ points.T, sizes)))
+
+    def length(group):
+        return np.linalg.norm(sizes[list(group)] @ points[list(group)])
+
+    for n, branch in enumerate(tree.branches(), 2):
+        pairs = combinations(tree.cut(n), 2)
+        a, b = min(pairs, key=lambda pair: sum(map(length, pair)) - length(pair[0] + pair[1]))
+        assert branch == tuple(sorted(a + b))
+        assert set(tree.cut(n - 1)) == set(tree.cut(n)) - {a, b} | {branch}
 
 
 def test_themes_are_the_planted_branches_and_come_back(lda):

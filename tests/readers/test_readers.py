@@ -277,3 +277,12 @@ def test_rows_after_a_stray_quote_are_read_once_each(tmp_path):
         "third\nfourth",
         "last",
     ]
+
+
+def test_quoted_speech_inside_a_cell_of_several_lines_does_not_part_it(tmp_path):
+    texts = [
+        f"Story {n} of the weather\n'Rain'\nrain, and more rain\n'Snow'\nend" for n in range(10)
+    ]
+    pd.DataFrame({"text": texts}).to_csv(tmp_path / "long.csv", index=False)
+    corpus = ladle.Corpus.read(tmp_path / "long.csv")
+    assert corpus.texts_at(range(len(corpus))) == texts

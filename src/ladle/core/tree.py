@@ -91,7 +91,7 @@ def added(table: NDArray[Any], groups: Sequence[Group]) -> NDArray[Any]:
 
 
 def build_tree(counts: Any, vectors: MeanVectors | None = None, n_apart: int = 0) -> Tree | None:
-    """Join topics by Ward's rule. The first `n_apart` are codes, and join nothing until the end.
+    """Join topics, two branches at a time. The first `n_apart` are codes, which join last.
 
     `counts` are topics x words. Too many topics get no tree.
     """
@@ -106,7 +106,7 @@ def build_tree(counts: Any, vectors: MeanVectors | None = None, n_apart: int = 0
         points = np.hstack([vectors.means, scale * points])
     # Whole numbers have exact products, so the tree is the same on any threads.
     points, sizes = np.rint(2**16 * points[n_apart:]), sizes.astype(np.float32).astype(float)
-    order, levels = _ward(points @ points.T, sizes[n_apart:]) if len(points) else ([], [])
+    order, levels = _joined(points @ points.T, sizes[n_apart:]) if len(points) else ([], [])
     order = [*range(n_apart), *(topic + n_apart for topic in order)]
     return Tree.ranked(order, [*[0] * (len(order) - 1 - len(levels)), *levels])
 
@@ -123,20 +123,31 @@ def _by_shared_words(counts: Any, sizes: Floats) -> Floats:
     return np.asarray(points / lengths_of(points))
 
 
-def _ward(products: Floats, sizes: Floats) -> tuple[list[int], list[int]]:
-    """Return a tree's order and levels. Of two branches, the larger comes first."""
-    n, sizes = len(sizes), sizes.copy()
-    distances = products.diagonal()[:, None] + products.diagonal() - 2 * products
-    costs = distances * np.outer(sizes, sizes) / np.add.outer(sizes, sizes)
-    np.fill_diagonal(costs, np.inf)
+def _joined(products: Floats, sizes: Floats) -> tuple[list[int], list[int]]:
+    """Join the pair that loses the least cosine, and so on. Return the order and the levels.
+
+    A branch is the sum of its topics' points times their sizes, and the length of that sum is its
+    documents' total cosine with it. Ward's rule would put all vague topics into one large theme.
+    """
+    n, sizes, products = len(sizes), sizes.copy(), products * np.outer(sizes, sizes)
+    is_left = np.ones(n, bool)
+
+    def costs_of(branch: int) -> Floats:
+        squares = products.diagonal().clip(0)
+        together = np.sqrt((squares + squares[branch] + 2 * products[branch]).clip(0))
+        is_other = is_left & is_left[branch] & (np.arange(n) != branch)
+        return np.where(is_other, np.sqrt(squares) + np.sqrt(squares[branch]) - together, np.inf)
+
+    costs = np.array([costs_of(topic) for topic in range(n)])
     rows: dict[int, tuple[list[int], list[int]]] = {topic: ([topic], []) for topic in range(n)}
     for level in range(n, 1, -1):
+        # The larger branch comes first.
         kept, gone = sorted(divmod(int(costs.argmin()), n), key=lambda branch: -sizes[branch])
-        joined = (sizes + sizes[kept]) * costs[kept] + (sizes + sizes[gone]) * costs[gone]
-        joined = (joined - sizes * costs[kept, gone]) / (sizes + sizes[kept] + sizes[gone])
-        costs[kept] = costs[:, kept] = joined
-        costs[gone] = costs[:, gone] = np.inf
-        sizes[kept] += sizes[gone]
+        products[kept] += products[gone]
+        products[:, kept] += products[:, gone]
+        sizes[kept], is_left[gone] = sizes[kept] + sizes[gone], False
+        for branch in kept, gone:
+            costs[branch] = costs[:, branch] = costs_of(branch)
         first, second = rows[kept], rows.pop(gone)
         rows[kept] = first[0] + second[0], [*first[1], level, *second[1]]
     (row,) = rows.values()

@@ -77,10 +77,6 @@ _REFERENCES = {
         "Särndal, C.-E., Swensson, B., & Wretman, J. (1992). Model assisted survey sampling. "
         "Springer."
     ),
-    "Ward, 1963": (
-        "Ward, J. H. (1963). Hierarchical grouping to optimize an objective function. Journal of "
-        "the American Statistical Association, 58(301), 236–244."
-    ),
     "Wilson, 1927": (
         "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical "
         "inference. Journal of the American Statistical Association, 22(158), 209–212."

@@ -90,11 +90,11 @@ def methods(model: Model) -> Iterator[Message]:
     if model.finer or has_picture(model):
         has_vectors = stored.sources.has_vectors and (stored.documents or outline.tree)
         yield say(
-            "The {n_topics} topics were grouped into {n_themes} themes by Ward's rule (Ward, "
-            "1963), on the words that they share{vectors}.",
+            "The {n_topics} topics were grouped into {n_themes} themes by agglomerative "
+            "clustering, with the cosines of the words that they share{vectors}.",
             n_topics=stored.n_topics,
             n_themes=themes.level_of(model),
-            vectors=say(" and their texts' mean vectors") if has_vectors else NOTHING,
+            vectors=say(" and of their texts' mean vectors") if has_vectors else NOTHING,
         )
     if outline.n_moves:
         yield say("We moved topics between themes ourselves (n = {n}).", n=outline.n_moves)

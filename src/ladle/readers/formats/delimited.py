@@ -83,7 +83,10 @@ def dialect_of(lines: list[str], separators: str = _SEPARATORS) -> Dialect:
     with warnings.catch_warnings(action="ignore"):
         found = clevercsv.Detector().detect(sample, delimiters=list(separators))
     separator = found.delimiter if found else max(separators, key=sample.count)
-    quote = found.quotechar if found and found.quotechar == "'" else '"'
+    # The detector can be misled by the lines inside a cell, so the first quoted cell must agree.
+    first = re.search(f"(?:^|[{re.escape(separators)}] ?)(['\"])", sample, re.MULTILINE)
+    is_single = found and found.quotechar == "'" and first and first[1] == "'"
+    quote = "'" if is_single else '"'
     escape = "\\" if found and found.escapechar == "\\" else None
     return {
         "delimiter": separator,
