@@ -33,6 +33,7 @@ _FEWEST_OF_A_TOPIC = 10  # if it leads fewer texts, its top documents are added
 _LONGEST = 80  # tokens of an excerpt
 _WIDEST = 2000  # characters of an excerpt
 _CONTRAST = 6  # a word that a group uses this many times more often gets a quarter of its weight
+_SHORT_ANSWER = 10  # tokens; in longer texts, function words are style and weigh less
 _BETWEEN = "\n\n"
 _CHINESE_PAUSE = re.compile(f"(?<=[{HAN}]) +(?=[{HAN}])")
 _SENTENCE_END = re.compile(r"[.!?]\s|[\u3002\uff01\uff1f]|\n\s*\n")
@@ -65,6 +66,7 @@ class Excerpts:
     kinds: NDArray[np.int8]
     spellings: "pd.Index[Any]"  # of the words
     topic_sizes: Integers  # in texts
+    counts: Any  # topics x words: the model's own, from all the texts
 
     def at(self, excerpt: int) -> str:
         return self.text[self.offsets[excerpt] : self.offsets[excerpt + 1] - len(_BETWEEN)]
@@ -95,6 +97,10 @@ class Excerpts:
         return np.bincount(self.words, self.kinds == Kind.CONTENT, len(self.spellings)) > 0
 
     @cached_property
+    def _n_tokens(self) -> Floats:
+        return np.bincount(self.owners, self.kinds == Kind.CONTENT, len(self.rows)).astype(float)
+
+    @cached_property
     def _whole_use(self) -> Floats:
         return np.asarray(self.weights @ self.has_words)
 
@@ -108,6 +114,12 @@ class Excerpts:
     def salience(self, group: Group) -> Floats:
         """Weigh each word by how many of the group's texts hold it, and how few of the others."""
         inside, outside = self.use(group)
+        # A few excerpts of long texts can share a word by chance. The model has seen all the text.
+        counts, own = self.counts[list(group)].sum(axis=0), self.of(group)
+        n_tokens = self._n_tokens[own].mean() if len(own) else 0
+        expected = -np.expm1(-n_tokens * counts / max(counts.sum(), 1e-9))
+        of_others = inside * _SHORT_ANSWER / max(n_tokens, _SHORT_ANSWER)
+        inside = np.where(self.is_content, np.minimum(inside, expected), of_others)
         return np.asarray(inside * (inside / (inside + _CONTRAST * outside + 1e-9)) ** 2)
 
 
@@ -156,6 +168,21 @@ def _sampled(model: Model) -> Excerpts:
         kinds[is_kept],
         distinct,
         1 + np.bincount(model.top_topics[model.is_placed], minlength=model.n_topics),
+        model.counts @ _same_words(model, distinct),
+    )
+
+
+def _same_words(model: Model, spellings: "pd.Index[Any]") -> Any:
+    """Return the vocabulary x these words, with ones where an entry is or holds the word."""
+    parts = pd.Series(model.vocabulary, dtype=object).map(lambda word: [*{word, *word.split("_")}])
+    parts = parts.explode()
+    places = spellings.get_indexer(pd.Index(parts))
+    places = np.where(
+        places < 0, spellings.get_indexer(pd.Index(parts.str.removesuffix("s"))), places
+    )
+    cells = parts.index[places >= 0], places[places >= 0]
+    return scipy.sparse.csr_array(
+        (np.ones(len(cells[0])), cells), (len(model.vocabulary), len(spellings))
     )
 
 

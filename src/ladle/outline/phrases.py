@@ -128,6 +128,7 @@ def _candidates(excerpts: Excerpts) -> tuple[Integers, Integers, Integers]:
         ids = pd.factorize(ids * len(excerpts.spellings) + words[last : last + n])[0]
         is_clause = (kinds(-1) == Kind.MARK) & (kinds(last + 1) == Kind.MARK)
         is_phrase = can_begin & (kinds(last) >= Kind.SHORT) & (n_content > 0)
+        is_phrase &= (kinds(last) != Kind.SHORT) | (kinds(last + 1) != Kind.OTHER)
         firsts = np.flatnonzero(is_open & (is_clause | is_phrase))
         firsts = firsts[~_is_fragment(ids, words, excerpts.kinds, last + 1)[firsts]]
         found.append((firsts, np.full(len(firsts), last + 1), last * n + ids[firsts]))
