@@ -34,9 +34,11 @@ def test_a_name_is_the_phrase_that_its_texts_use_as_they_spell_it():
 
 
 def test_a_phrase_keeps_its_negation():
-    texts = [text.replace("not tasty or", "never tasty or") for text in TEXTS]
-    for phrase in by_subject(fit(texts))[3].split(" / "):
-        assert "tasty" not in phrase or "not" in phrase or "never" in phrase
+    denials = ["not", "never", "not very", "isn't", "wasn't so"]
+    texts = [
+        f"{n} {denials[n % 5]} tasty food {n}" if n % 4 == 3 else t for n, t in enumerate(TEXTS)
+    ]
+    assert by_subject(fit(texts))[3] in {f"{denial} tasty food" for denial in denials}
 
 
 def test_a_topic_of_stop_words_is_named_and_quoted_by_them():
@@ -107,14 +109,17 @@ def test_quotes_are_typical_and_different_and_not_the_coded_rows():
 
 
 def test_from_a_long_text_a_quote_is_the_sentence_that_carries_the_topic():
+    """The third theme is only ever at the end of a text."""
     random = np.random.default_rng(0)
     parts = [
-        invented.on_themes(random, np.repeat([n % 3, n // 3 % 3], 16), 8, 1) for n in range(45)
+        invented.on_themes(random, np.repeat([n % 2, 2 if n % 3 else n % 2], [16, 24]), 8, 1)
+        for n in range(45)
     ]
     texts = [" ".join(f"{sentence.capitalize()}." for sentence in own) for own in parts]
     lda = invented.fit(ladle.Corpus.from_texts(texts, max_df=1.0), 3)
     for topic, words in enumerate(lda.topics(40).words):
-        for id, quote in lda.quotes(topic).to_numpy():
+        assert len(found := lda.quotes(topic)) == 3
+        for id, quote in found.to_numpy():
             assert quote in texts[id] and quote[:-1].lower() in parts[id]
             assert pd.Series(quote[:-1].lower().split()).isin(words).all()
 
