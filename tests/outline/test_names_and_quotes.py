@@ -1,5 +1,7 @@
 """Names and quotes come from the texts, word for word."""
 
+from itertools import product
+
 import invented
 import numpy as np
 import pandas as pd
@@ -34,11 +36,13 @@ def test_a_name_is_the_phrase_that_its_texts_use_as_they_spell_it():
 
 
 def test_a_phrase_keeps_its_negation():
-    denials = ["not", "never", "not very", "isn't", "wasn't so"]
-    texts = [
-        f"{n} {denials[n % 5]} tasty food {n}" if n % 4 == 3 else t for n, t in enumerate(TEXTS)
-    ]
-    assert by_subject(fit(texts))[3] in {f"{denial} tasty food" for denial in denials}
+    """No denial is worded twice, so the phrase that all share would be the praise."""
+    between = "very so too really quite that even always as more all much".split()
+    denials = product(["not", "never", "isn't", "wasn't", "aren't"], between)
+    texts = TEXTS.copy()
+    texts[3::4] = [f"{first} {second} tasty" for first, second in denials]
+    name = by_subject(fit(texts))[3]
+    assert "tasty" not in name.split(" / ")
 
 
 def test_a_topic_of_stop_words_is_named_and_quoted_by_them():
@@ -118,7 +122,8 @@ def test_from_a_long_text_a_quote_is_the_sentence_that_carries_the_topic():
     texts = [" ".join(f"{sentence.capitalize()}." for sentence in own) for own in parts]
     lda = invented.fit(ladle.Corpus.from_texts(texts, max_df=1.0), 3)
     for topic, words in enumerate(lda.topics(40).words):
-        assert len(found := lda.quotes(topic)) == 3
+        found = lda.quotes(topic)
+        assert len(found) == 3
         for id, quote in found.to_numpy():
             assert quote in texts[id] and quote[:-1].lower() in parts[id]
             assert pd.Series(quote[:-1].lower().split()).isin(words).all()
