@@ -37,7 +37,20 @@ def test_a_name_is_the_phrase_that_its_texts_use_as_they_spell_it():
 
 def test_a_phrase_keeps_its_negation():
     """No denial is worded twice, so the phrase that all share would be the praise."""
-    between = "very so too really quite that even always as more all much".split()
+    between = [
+        "very",
+        "so",
+        "too",
+        "really",
+        "quite",
+        "that",
+        "even",
+        "always",
+        "as",
+        "more",
+        "all",
+        "much",
+    ]
     denials = product(["not", "never", "isn't", "wasn't", "aren't"], between)
     texts = TEXTS.copy()
     texts[3::4] = [f"{first} {second} tasty" for first, second in denials]
