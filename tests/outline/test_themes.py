@@ -20,7 +20,8 @@ from ladle import LadleError
 from ladle.core import tree as trees
 from ladle.core.tokens import Tokens
 from ladle.model.outline import NO_OUTLINE
-from ladle.training.other_fits import other_fits
+from ladle.model.run import OtherFits
+from ladle.outline.themes import top_words_of
 from ladle.training.topic_count import enough_topics
 
 TEXTS, SUBJECTS = invented.in_branches()
@@ -79,19 +80,18 @@ def test_themes_are_the_planted_branches_and_come_back(lda):
     assert (themes.reliability > 0.8).all() and themes.name.is_unique
 
 
-@pytest.mark.parametrize("level", [4, 6])
-def test_the_default_level_is_the_one_that_comes_back(lda, level):
-    """The other fit has the same topics, and the same themes only at one level."""
-    model = lda.model_
+@pytest.mark.parametrize(("recurring", "wanted"), [([4, 5, 6], 5), ([4], 4)])
+def test_the_default_level_is_the_usual_one_only_if_it_comes_back(lda, recurring, wanted):
+    """The other fit has the words of only the themes at some levels."""
+    model, known = lda.model_, {own for n in recurring for own in members(lda, n)}
     tree = model.outline.tree
-    turned = [level + 2 - n if n <= level else level + 13 - n for n in tree.levels]
-    other = model.counts, replace(tree, levels=tuple(turned))
-    run = replace(
-        model.run, other_fits=other_fits("refits", [other], np.arange(len(model.vocabulary)))
+    topics, branches = (
+        tuple(tuple(top_words_of(model, group)) if group in known else () for group in groups)
+        for groups in (tree.cut(12), tree.branches())
     )
-    found = ladle.LDA.from_model(replace(model, run=run, outline=NO_OUTLINE))
-    assert len(found.themes()) == level and found.themes().reliability.min() >= 0.9
-    assert found.themes(5).reliability.min() < 0.7
+    run = replace(model.run, other_fits=OtherFits("refits", (topics,), (tree,), (branches,)))
+    themes = ladle.LDA.from_model(replace(model, run=run, outline=NO_OUTLINE)).themes()
+    assert len(themes) == wanted and (themes.reliability == 1).all()
 
 
 def test_every_number_of_a_coarser_model_is_a_sum(lda):
