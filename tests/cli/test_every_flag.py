@@ -91,6 +91,7 @@ OWN_VALUES = {
     "codes --rename": "space=stars",
     "codes --labels": "half",
     "codes --id": "key",
+    "themes --themes": "3",
     "words --period": "month",
     "words --cluster-by": "theme",
     "export --output": "other.xlsx",
@@ -292,7 +293,7 @@ def test_every_flag_has_an_effect(command, outcome, here):
             *CHANGES.get(key) or CHANGES.get(flag, ("^", "")), LINES[command]
         )
         if flag == "--force":
-            line += "" if " -o " in line else " -o new.csv"
+            line += "" if " -o " in line or "--prompt" in line else " -o new.csv"
             outcome(line)
             outcome(line, 2, again_in=line)
             outcome(f"{line} --force", again_in=line)

@@ -326,7 +326,8 @@ def test_the_commands_give_what_python_does(here):
     assert pd.read_csv("out/documents.csv").iloc[:, -4].equals(table["theme"].rename("suggested"))
 
     page = Path("out/report.html").read_text("utf-8")
-    assert "Mimno, D." in page and "cross-validated" in page and "Most worth coding next" in page
+    for said in "Mimno, D.", "With their codes hidden", "Accuracy of the predictor":
+        assert said in page
     repeat = page.split('<pre id="commands" class="panel"><code>ladle ')[1].split("<")[0]
     here(repeat)
     samples.assert_same_fit(ladle.load("again/model.ladle"), lda)
@@ -345,7 +346,9 @@ def test_the_commands_give_what_python_does(here):
     samples.write_table("later.csv", seed=1)
     here("resume out/model.ladle --add later.csv --vectors v.npy --sweeps 5 --no-documents")
     here("topics out/model.ladle --rename 0=Kitchen")
-    assert pd.read_csv("out/documents.csv")["suggested"][0] == "Kitchen"
+    first = pd.read_csv("out/documents.csv").iloc[0]
+    assert first["suggested"] == first["suggested_codes"] == "Kitchen"
+    assert set(ladle.load("out/model.ladle").count()["code"]) == {"Kitchen", "football", "space"}
 
 
 @pytest.mark.slow

@@ -6,12 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ladle.corpus.coding import key_of
 from ladle.errors import LadleError
 from ladle.locales import say
 from ladle.model import Model
+from ladle.model.code_totals import CodeTotals
 from ladle.readers.decoding import TextFile
 from ladle.readers.formats.delimited import dialect_of
-from ladle.storage.tables import as_text
+from ladle.storage.tables import as_typed
 from ladle.text.cells import well_formed
 
 
@@ -27,9 +29,21 @@ def renamed(model: Model, names: Mapping[int, str]) -> Model:
     if not isinstance(names, Mapping) or not all(isinstance(name, str) for name in names.values()):
         raise LadleError('Give names as a dict from topic to text, such as {{3: "Batteries"}}.')
     given = {model.topic(topic): well_formed(name.strip()) for topic, name in names.items()}
-    return replace(
-        model, names={topic: name for topic, name in (model.names | given).items() if name}
-    )
+    kept = {topic: name for topic, name in (model.names | given).items() if name}
+    return replace(model, names=kept, code_totals=_totals_under(kept, model))
+
+
+def _totals_under(names: Mapping[int, str], model: Model) -> CodeTotals | None:
+    """Let the stored count of a code that is a topic follow that topic's name, if it is free."""
+    if model.code_totals is None:
+        return None
+    called = model.code_names()
+    for topic, code in enumerate(model.sources.codes):
+        old, new = model.names.get(topic, code), names.get(topic, code)
+        if old in called and key_of(new) not in (key_of(each) for each in called if each != old):
+            called[called.index(old)] = new
+    pairs = zip(model.code_totals.codes, called, strict=True)
+    return replace(model.code_totals, codes=tuple(replace(code, name=name) for code, name in pairs))
 
 
 def read_names(path: Path) -> dict[int, Named]:
@@ -75,11 +89,6 @@ def _names(rows: Any, header: list[str], path: Path, skipped: int) -> dict[int, 
             raise LadleError(
                 "{where}: too many cells. A name that holds a comma needs quotes.", where=where
             )
-        words = _as_typed(cells.get("words") or cells.get("frequent", ""))
-        names[int(topic)] = Named(_as_typed(name), words.replace(",", " ").split())
+        words = as_typed(cells.get("words") or cells.get("frequent", ""))
+        names[int(topic)] = Named(as_typed(name), words.replace(",", " ").split())
     return names
-
-
-def _as_typed(cell: str) -> str:
-    """Return the cell without the apostrophe that stops a spreadsheet from running it."""
-    return cell[1:] if as_text(cell[1:]) == cell else cell

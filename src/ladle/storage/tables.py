@@ -241,12 +241,27 @@ def write_documents(
 
 
 @activity("Renaming in the table of documents")
+def as_typed(cell: str) -> str:
+    """Return the cell without the apostrophe that stops a spreadsheet from running it."""
+    return cell[1:] if as_text(cell[1:]) == cell else cell
+
+
 def rename_in_documents(path: Path, model: Model, names: Sequence[str]) -> None:
     """Put new names into a documents.csv whose model no longer holds the documents."""
     by_number = {str(topic): as_text(name) for topic, name in enumerate(names)}
+    options: Any = {"dtype": str, "na_filter": False, "encoding": "utf-8-sig"}
+    new_codes = {}  # a code that is a topic follows that topic's name
+    if model.code_totals and model.sources.codes:
+        before = pd.read_csv(path, usecols=["top_topic", "top_name"], **options).drop_duplicates()
+        for topic, name in before[before["top_topic"] != ""].to_numpy():
+            if int(topic) < len(model.sources.codes) and as_typed(name) not in model.code_names():
+                new_codes[as_typed(name)] = names[int(topic)]
+
+    def with_new_codes(cell: str) -> str:
+        return as_text("; ".join(new_codes.get(code, code) for code in as_typed(cell).split("; ")))
+
     with replacing(path) as file:
         file.write(codecs.BOM_UTF8)
-        options: Any = {"dtype": str, "na_filter": False, "encoding": "utf-8-sig"}
         with pd.read_csv(path, chunksize=10_000, **options) as parts:
             for number, part in enumerate(parts):
                 if "unclear" in part.columns[-5:] and "top_name" in part:
@@ -255,6 +270,8 @@ def rename_in_documents(path: Path, model: Model, names: Sequence[str]) -> None:
                     mixes = part[[f"topic_{topic}" for topic in by_number]].to_numpy(float)
                     is_empty = part["top_topic"].to_numpy() == ""
                     part = part.assign(**suggested(model, mixes, is_empty, [*by_number.values()]))
+                for column in ("suggested", "suggested_codes") if new_codes else ():
+                    part[column] = part[column].map(with_new_codes)
                 if not number:
                     file.write(part[:0].to_csv(index=False, lineterminator="\n").encode())
                 # With this line ending, a cell that holds either of its characters is quoted.
