@@ -9,6 +9,7 @@ from ladle.operations.training import Fit
 from ladle.options.fitting import FitOptions
 from ladle.runs import jobs
 from ladle.runtime import progress, signals
+from ladle.storage import tables
 
 
 def test_a_lasting_activity_gets_lines_with_its_count(monkeypatch):
@@ -84,3 +85,11 @@ def test_the_command_shows_sweeps_unless_quiet(here):
 def test_python_shows_them_when_verbose(table, capsys, verbose):
     ladle.LDA(3, max_iter=20, verbose=verbose).fit(ladle.Corpus.read(table))
     assert ("sweep 20 of 20, log joint" in capsys.readouterr().err) == verbose
+
+
+def test_renaming_in_the_table_of_documents_is_one_activity(table, tmp_path):
+    model, events = train(table, tmp_path).model, []
+    with progress.listening(events.append):
+        tables.rename_in_documents(tmp_path / "documents.csv", model, ["a", "b", "c"])
+    began = [event.stage for event in events if event.kind == "began"]
+    assert began == ["Renaming in the table of documents"]

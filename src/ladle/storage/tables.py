@@ -240,12 +240,12 @@ def write_documents(
         write_csv(path, document_table(model, parts, names))
 
 
-@activity("Renaming in the table of documents")
 def as_typed(cell: str) -> str:
     """Return the cell without the apostrophe that stops a spreadsheet from running it."""
     return cell[1:] if as_text(cell[1:]) == cell else cell
 
 
+@activity("Renaming in the table of documents")
 def rename_in_documents(path: Path, model: Model, names: Sequence[str]) -> None:
     """Put new names into a documents.csv whose model no longer holds the documents."""
     by_number = {str(topic): as_text(name) for topic, name in enumerate(names)}
