@@ -59,9 +59,6 @@ class Outline:
         """Return the label from the first of the sources that gave one."""
         return next(filter(None, (self._by_topics.get((topics, each)) for each in sources)), None)
 
-    def of_theme(self, topics: Group) -> Label | None:
-        return self.label(topics, ["typed", *SUGGESTED])
-
     def with_labels(self, labels: Iterable[Label]) -> Self:
         """Add or replace labels. One with a blank name only removes."""
         merged = self._by_topics | {(label.topics, label.source): label for label in labels}

@@ -121,10 +121,8 @@ def with_update(model: Model, new: Coding, others: int = UNJUDGED) -> Model:
 def with_codebook(model: Model, given: Any) -> Model:
     """Add codes that no text has been judged for yet."""
     model.require_documents()
-    if isinstance(given, str) and given == FROM_TOPICS and not Path(given).is_file():
-        given = topics_as_codes(model)
-    elif isinstance(given, str) and given == FROM_THEMES and not Path(given).is_file():
-        given = topics_as_codes(coarser(model))
+    if isinstance(given, str) and given in (FROM_TOPICS, FROM_THEMES) and not Path(given).is_file():
+        given = topics_as_codes(coarser(model) if given == FROM_THEMES else model)
     pairs = [(name, text) for name, text in descriptions_of(given) if not means_no_code(name)]
     if not pairs:
         raise LadleError("The codebook has no codes.")

@@ -83,7 +83,7 @@ def with_moves(model: Model, moves: Mapping[int, int | None], n: Any = None) -> 
     outline = model.outline
     assert outline.tree
     unnamed = [group for group in outline.tree.branches() if not outline.label(group, ["phrases"])]
-    if has_texts(model) and any(label.source == "phrases" for label in outline.labels):
+    if unnamed and has_texts(model) and any(each.source == "phrases" for each in outline.labels):
         model = with_phrases(model, unnamed)
     read_as = outline.read_as and (outline.n_themes if outline.n_themes < model.n_topics else None)
     return as_read(model.with_outline(replace(model.outline, read_as=read_as)))

@@ -152,7 +152,6 @@ def model_from(records: Records, array: ArrayReader, tokenizer: Tokenizer | None
         outline=described.outline,
     )
     _check(model)
-
     if "prior.json" in records:
         from ladle.storage.prior_members import prior_from
 

@@ -21,8 +21,7 @@ def change(visit: Visit) -> None:
     finished_model(visit)
     visit.runner.require_idle(visit.project)
     level, name = visit.number("level", 1), visit.text("name")
-    if len(name) > steering.LONGEST_NAME:
-        raise LadleError("A name can have at most {n} characters.", n=steering.LONGEST_NAME)
+    steering.check_name(name)
 
     def edited(model: Model) -> Model:
         numbers: dict[str, int | None] = {

@@ -36,7 +36,7 @@ _VIEWS = (
 _N_TOP = 5  # documents of a topic at first, as many as fit a screen
 _MOST_TOP = 1000  # documents of all topics at first, so that the page opens quickly
 _MOST_ASKED = 1000  # documents of a topic on request
-LONGEST_NAME = 200
+_LONGEST_NAME = 200
 
 
 def _reading(model: Model) -> dict[str, Any]:
@@ -123,10 +123,15 @@ def change(visit: Visit) -> None:
         choices.changes[visit.version.name] = changes
 
 
+def check_name(name: str) -> None:
+    """Refuse a name of a topic or a theme that is too long."""
+    if len(name) > _LONGEST_NAME:
+        raise LadleError("A name can have at most {n} characters.", n=_LONGEST_NAME)
+
+
 def _rename(changes: Changes, model: Model, topic: int, name: str) -> None:
     """Note a new name. A blank one gives the topic its default name."""
-    if len(name) > LONGEST_NAME:
-        raise LadleError("A name can have at most {n} characters.", n=LONGEST_NAME)
+    check_name(name)
     changes.names[topic] = name
     if name in (names(model)[topic], model.names.get(topic, "")):
         del changes.names[topic]  # it is no change
