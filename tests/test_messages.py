@@ -152,7 +152,10 @@ def test_each_front_end_spells_an_option_in_its_own_way(tmp_path, here):
     shown = pickle.loads(pickle.dumps(message_of(caught.value))).text("zh", spelling("zh"))
     assert shown.startswith("essay.txt 似乎是 LaTeX 文件") and "“格式”" in shown
     several = option("text", ["first answer", "b"])
-    assert (several, several.text()) == ("text=['first answer', 'b']", "--text 'first answer,b'")
+    assert (several, several.text()) == (
+        "text=['first answer', 'b']",
+        "--text 'first answer' --text b",
+    )
 
 
 def test_values_are_translated_with_their_message_but_a_users_text_never_is():

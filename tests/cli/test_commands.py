@@ -32,6 +32,7 @@ def test_train_writes_what_the_library_finds(here, table):
         "top_name",
         "top_share",
         "unclear",
+        "answer_status",
     ]
     assert documents.id[7] == "007"
     np.testing.assert_allclose(documents.filter(like="topic_"), lda.doc_topic_, atol=1e-9)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import islice, permutations
 from pathlib import Path
 
 import docx
@@ -207,7 +208,8 @@ def test_every_file_leads_with_the_counts_and_no_share_of_words_stands_for_one(t
 
 
 def test_a_theme_that_the_codebook_lacks_is_pointed_out(tmp_path):
-    texts = [*survey()[0][:300], *["lift stairs ramp wheelchair"] * 60]
+    access = "lift", "stairs", "ramp", "wheelchair", "door"
+    texts = [*survey()[0][:300], *map(" ".join, islice(permutations(access), 60))]
     lda = ladle.LDA(6, max_iter=80, random_state=0).fit(texts)
     rows = lda.sample(120)
     lda.add_codes(
@@ -215,7 +217,7 @@ def test_a_theme_that_the_codebook_lacks_is_pointed_out(tmp_path):
     )
     lda.export(tmp_path / "a.xlsx")
     missed = read(tmp_path / "a.xlsx")["Without a code"].iloc[0]
-    assert (missed["without a code"], missed["example"]) == ("60 / 60", texts[-1])
+    assert missed["without a code"] == "60 / 60" and missed["example"] in texts[300:]
 
 
 def test_a_model_without_codes_gives_the_texts_that_each_topic_leads(tmp_path):

@@ -180,5 +180,6 @@ def test_shares_and_effects_count_the_same_rows(has_vectors):
     assert list(shares.documents) == [150, 150, n_used - 150, n_used - 150]
     np.testing.assert_allclose(shares.share[2:].to_numpy() - shares.share[:2], effects.estimate)
     for table in shares, effects:
-        said = f"{n_used} documents were used; left out were {450 - n_used} with no words"
+        said = f"Of 450 rows: 100 blank, 0 no answer, 350 answered. {n_used} documents were used"
+        said += "." if has_vectors else "; left out were 50 with no words"
         assert said in table.attrs["description"]

@@ -147,7 +147,7 @@ ODD = st.text("ab 你好的不.,\n-'\u200b\u0301\x02😀<&", max_size=30)
 
 @given(ODD)
 def test_segments_give_the_text_again(text):
-    assert "".join(segments_as_spelled(text, Rules())) == text
+    assert "".join(segments_as_spelled(text, Rules())[0]) == text
 
 
 @settings(max_examples=15)

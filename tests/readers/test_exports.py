@@ -19,7 +19,6 @@ from hypothesis import strategies as st
 
 import ladle
 from ladle.corpus.variables import as_numbers
-from ladle.errors import LadleWarning
 from ladle.readers.formats.papers import without_notice
 
 INPUTS = Path(__file__).parents[1] / "data" / "inputs"
@@ -446,8 +445,7 @@ def test_names_in_a_zip(names, encoding, tmp_path):
 def test_duplicates(here, tmp_path):
     texts = ["red fox", "", "blue owl", "", *["red fox"] * 6, "green frog"]
     pd.DataFrame({"text": texts, "n": range(11)}).to_csv("copies.csv", index=False)
-    with pytest.warns(LadleWarning, match="6 of 11 documents are duplicates"):
-        ladle.Corpus.from_texts(texts)
+    assert ladle.Corpus.from_texts(texts).summary()["duplicates"] == 6
     assert "6 copies" in here("train copies.csv -k 2 --sweeps 5 --drop-duplicates -o out").err
     table = pd.read_csv("out/documents.csv")
     assert list(table.id) == list(table.n) == [0, 1, 2, 3, 10]

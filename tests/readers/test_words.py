@@ -101,14 +101,14 @@ def test_a_text_is_cut_alike_whatever_its_neighbours(texts):
 
 def test_missing_values_and_repeats_keep_their_rows():
     corpus = ladle.Corpus.from_texts(
-        pd.Series(["red fox", None, "[No abstract]", np.nan, "[No abstract]"])
+        pd.Series(["red fox", None, "Bad abstract", np.nan, "Bad abstract"])
     )
     summary = corpus.summary()
-    assert np.diff(corpus.offsets).tolist() == [2, 0, 1, 0, 1]
+    assert np.diff(corpus.offsets).tolist() == [2, 0, 2, 0, 2]
     assert (summary["empty"], summary["duplicates"], summary["placeholders"]) == (
         2,
         1,
-        {"[No abstract]": 2},
+        {"Bad abstract": 2},
     )
 
 

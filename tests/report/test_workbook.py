@@ -148,7 +148,7 @@ def test_a_document_is_unclear_when_no_topic_leads():
 def test_renaming_updates_the_table_of_documents(here, flag):
     here(f"train texts.csv -k 3 --sweeps 20 -o out {flag}")
     before = pd.read_csv("out/documents.csv", dtype=str)
-    assert list(before.columns[-5:]) == ["date", "theme", "top_name", "top_share", "unclear"]
+    assert list(before.columns[-6:-1]) == ["date", "theme", "top_name", "top_share", "unclear"]
     for name in "First", '=New,"one"':
         here(["topics", "out/model.ladle", "--rename", f"1={name}"])
     before.loc[before.top_topic == "1", "top_name"] = f"'{name}"

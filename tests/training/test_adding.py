@@ -1,5 +1,6 @@
 """Documents that are added to a model follow the rules that its own were read by."""
 
+import numpy as np
 import pandas as pd
 import pytest
 import samples
@@ -79,6 +80,7 @@ def test_a_named_topic_that_added_documents_take_over_is_named(recwarn):
     lda = fitted_with().rename({0: "First", 1: "Second", 2: "Third"})
     lda.resume(add=samples.texts(9, seed=1))
     assert not [warning for warning in recwarn if "changed much" in str(warning.message)]
-    others = [" ".join(f"novel{letter}" for letter in "abcdefghij" * 3)] * 100
+    novel, random = [f"novel{letter}" for letter in "abcdefghij" * 3], np.random.default_rng(0)
+    others = [" ".join(random.permutation(novel)) for _ in range(100)]
     with pytest.warns(LadleWarning, match=r"changed much.*\((First|Second|Third)\)"):
         lda.resume(add=others)

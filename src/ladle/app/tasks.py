@@ -273,7 +273,7 @@ class Apply(Task):
             (excerpt, -1 if blank else int(mix.argmax()), float(mix.max()))
             for excerpt, mix, blank in zip(corpus.excerpts or (), mixes, is_blank, strict=False)
         ]
-        findings, n_documents = tallies[0].findings, tallies[0].n_documents
+        findings, n_documents = tallies[0].findings, sum(tallies[0].rows)
         notes += [*findings.notes, *(say("{file}: {reason}", **each) for each in findings.skipped)]
         columns = list(dict.fromkeys(findings.text_columns))
         shown = {

@@ -112,48 +112,74 @@ def _language(summary: Mapping[str, Any]) -> str | None:
 
 
 def tell_reading(summary: Mapping[str, Any], display: Display) -> None:
+    from ladle.corpus.base import base_of, count_wordless
+
     summary = {**summary, "language": _language(summary)}
     how = [
         f"{name.replace('_', ' ')} {summary[name]}"
         for name in ("format", "encoding", "text_column", "language")
         if summary[name]
     ]
-    odd = {"empty": "empty", "duplicates": "duplicated", "blank_rows": "blank rows skipped"}
+    odd = {"duplicates": "duplicated", "blank_rows": "empty rows skipped"}
     counts = "".join(
         f", {summary[name]:,} {label}" for name, label in odd.items() if summary.get(name)
     )
     tell(f"Read {summary['documents']:,} documents{counts} ({', '.join(how)}).", display)
-    tell(f"Kept {summary['tokens']:,} tokens of {summary['vocabulary']:,} words.", display)
+    if base := base_of(summary):
+        tell(base, display)
+    n_wordless = count_wordless(summary) if base else summary["empty"]
+    wordless = f"; {n_wordless:,} documents have no word left" if n_wordless else ""
+    tell(
+        f"Kept {summary['tokens']:,} tokens of {summary['vocabulary']:,} words{wordless}.", display
+    )
     tell_left_out(summary)
 
 
 def tell_new_input(tally: "Tally", display: Display) -> None:
-    findings, n_documents, n_known, n_unknown = tally
+    findings, rows, n_known, n_unknown = tally
+    n_documents = sum(rows)
     tell_left_out(vars(findings))
     columns = ", ".join(dict.fromkeys(findings.text_columns))
     column = f" (text column {columns})" if columns else ""
-    blank = f", and {findings.blank_rows:,} blank rows" if findings.blank_rows else ""
+    blank = f", and {findings.blank_rows:,} empty rows" if findings.blank_rows else ""
     if n_documents:
         tell(
             f"Read {n_documents:,} documents{column} with {n_known:,} known tokens; "
             f"skipped {n_unknown:,} unknown ones{blank}.",
             display,
         )
+    if rows.answered < n_documents:
+        tell(rows.described(), display)
+
+
+def _with_counts(texts: Mapping[str, int]) -> str:
+    return "; ".join(f"{text} ({n:,})" for text, n in texts.items())
 
 
 def print_reading(summary: Mapping[str, Any]) -> None:
-    sample = summary.get("sample", {})
+    from ladle.corpus.base import count_wordless
+
+    sample, no_answers = summary.get("sample", {}), summary.get("no_answers", {})
+    repeated = {t: n for t, n in summary.get("placeholders", {}).items() if t not in no_answers}
+    has_texts = summary["language"] is not None
     lines = {
         "Format": summary["format"],
         "Encoding": summary["encoding"],
         "Text column": summary["text_column"],
         "Language": _language(summary),
         "Rows read": summary["rows"],
-        "Blank rows": summary["blank_rows"],
-        **{name.title(): summary[name] for name in ("documents", "empty", "duplicates")},
-        "Placeholders": "; ".join(
-            f"{text} ({n:,} times)" for text, n in summary.get("placeholders", {}).items()
-        ),
+        "Empty rows": f"{summary['blank_rows']:,}, skipped" if summary["blank_rows"] else None,
+        "Documents": summary["documents"],
+        "Blank": summary["blank"],
+        "No answer": f"{summary['no_answer']:,}: {_with_counts(no_answers)}"
+        if no_answers
+        else summary["no_answer"]
+        if has_texts
+        else None,
+        "Answered": summary["answered"] if has_texts else None,
+        "No word left": count_wordless(summary) if has_texts else None,
+        "Duplicates": summary["duplicates"],
+        "Most repeated": _with_counts(repeated),
         **{name.title(): summary[name] for name in ("tokens", "vocabulary")},
         "Words kept": " ".join(summary["top_words"]),
         "Words removed": " ".join(summary.get("removed_words", ())),

@@ -16,10 +16,10 @@ from ladle.readers.decoding import read_lines
 from ladle.text.synonyms import resolved
 
 
-def _listed(given: str) -> list[str]:
+def _listed(given: str, file_name: str = r"[/\\]|\.(txt|csv|lst|list)$") -> list[str]:
     if os.path.isfile(given):
         return [line for line in read_lines(Path(given)) if not line.startswith("#")]
-    if re.search(r"[/\\]|\.(txt|csv|lst|list)$", given, re.IGNORECASE) and "," not in given:
+    if re.search(file_name, given, re.IGNORECASE) and "," not in given:
         raise LadleError("There is no file {given}.", given=given)
     return re.split("[,\uff0c]", given)
 
@@ -50,9 +50,11 @@ def text_options(typed: Typed) -> dict[str, Any]:
         options["stop_words"] = (
             special[keyword] if keyword in special else _listed(typed["stop_words"])
         )
-    if typed.get("extra_stop_words"):
-        options["extra_stop_words"] = [
-            word for given in typed["extra_stop_words"] for word in _listed(given)
+    for name in options.keys() & {"extra_stop_words", "keep_words"}:
+        options[name] = [word for given in typed[name] for word in _listed(given)]
+    if "no_answer" in typed:  # a slash, as in n/a, is no sign of a missing file here
+        options["no_answer"] = [
+            text for given in typed["no_answer"] for text in _listed(given, r"\.(txt|csv)$")
         ]
     if "synonyms" in typed:
         options["synonyms"] = _synonyms(typed["synonyms"])

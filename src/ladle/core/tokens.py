@@ -123,3 +123,11 @@ def renumbered(
 
     words = join(parts()) if join else np.concatenate(list(parts()))
     return words, np.cumsum(np.concatenate(lengths))
+
+
+def only_documents(batches: Iterable[Batch], is_kept: NDArray[np.bool_]) -> Iterator[Batch]:
+    """Yield the batches with only the documents that are marked."""
+    first = 0
+    for batch in batches:
+        yield batch.only(is_kept[first : first + len(batch.lengths)])
+        first += len(batch.lengths)

@@ -30,6 +30,7 @@ class Pruning:
     max_df: float
     room: int | None  # how many more words max_features allows
     n_documents: int
+    kept: frozenset[str] = frozenset()  # the words that meet no limit
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Pruning":
@@ -40,6 +41,7 @@ class Pruning:
             given.get("max_df", 1.0),
             None if most_words is None else max(0, most_words - len(corpus.vocabulary)),
             len(corpus),
+            corpus.steps.kept if corpus.steps else frozenset(),
         )
 
     @property
@@ -59,7 +61,7 @@ class Pruning:
         keep &= spread <= in_documents(self.max_df, n_documents)
         if self.room is not None:
             keep[commonest_first(words, counts, keep)[self.room :]] = False
-        return keep
+        return keep | (is_new & (counts > 0) & [word in self.kept for word in words])
 
 
 def count_sources(corpus: Corpus) -> int:
@@ -87,6 +89,11 @@ def extended(old: Corpus, new: Corpus) -> Corpus:
     excerpts = [text for corpus in (old, new) for text in corpus.excerpts or [""] * len(corpus)]
     facts = old.facts.changed(
         duplicates=None,
+        no_answer_rows=[
+            *(old.facts.no_answer_rows or ()),
+            *(len(old) + row for row in new.facts.no_answer_rows or ()),
+        ]
+        or None,
         rows=old.facts.rows and old.facts.rows + count_sources(new),
         split=old.facts.split or new.facts.split,
     )

@@ -20,6 +20,7 @@ from ladle.readers.containers import as_documents, documents_of, from_arrow, is_
 from ladle.readers.facts import Facts
 from ladle.readers.ingested import Ingested
 from ladle.readers.intake import Intake, take_in
+from ladle.readers.repeated_texts import RepeatedTexts
 from ladle.text.language import function_words
 from ladle.text.steps import CleanedTexts, Cut, TextSteps
 
@@ -149,6 +150,7 @@ class Aligner:
                 split=corpus.facts.split,
                 has_row_numbers=corpus.facts.has_row_numbers,
                 copies=corpus.facts.copies,
+                no_answer_rows=corpus.facts.no_answer_rows,
             ),
         }
         if corpus.cut is not None and self._cuts_alike(corpus.steps):
@@ -213,7 +215,11 @@ class Aligner:
             "metadata": intake.metadata(first_id) if intake.columns or intake.split else None,
             "excerpts": intake.excerpts,
             "texts": intake.texts,
-            "facts": Facts(duplicates=intake.repeats()[0], split=intake.split),
+            "facts": Facts(
+                duplicates=RepeatedTexts(intake).n_duplicates,
+                no_answer_rows=intake.no_answer_rows() or None,
+                split=intake.split,
+            ),
         }
         return self._from_cut(intake.cut, rows)
 

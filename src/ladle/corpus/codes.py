@@ -15,7 +15,7 @@ from ladle.corpus.variables import MISSING_MARKS, column_of, find_columns
 from ladle.errors import LadleError, warn
 from ladle.locales import listed, option, say
 from ladle.readers.containers import from_arrow
-from ladle.readers.formats.columns import plain
+from ladle.readers.formats.text_column import plain
 from ladle.runtime.memory import require_memory
 from ladle.text.cells import cell_text
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from copy import copy
+from functools import cached_property
 from os import PathLike
 from typing import Any
 
@@ -11,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ladle.core.tokens import Tokens
+from ladle.corpus.base import RowCounts
 from ladle.corpus.counts import count_matrix
 from ladle.errors import LadleError
 from ladle.options.reading import ReadOptions
@@ -100,6 +102,8 @@ class Corpus(Tokens):
         encoding: str | None = None,
         vocabulary: str | PathLike[str] | Sequence[str] | None = None,
         split: int | None = None,
+        header: int | None = None,
+        separate: bool = False,
         n_jobs: int | None = -1,
         verbose: bool = False,
         **text_options: Any,
@@ -116,6 +120,10 @@ class Corpus(Tokens):
             The words of a count file, or a file of them.
         split
             Cut long documents into passages of about this many words.
+        header
+            The header's row, from 1 as in a spreadsheet; 0 if there is none. It is usually found.
+        separate
+            Read each text column as an answer, with the columns `question` and `respondent`.
         n_jobs, verbose, text_options
             As in `from_texts`.
 
@@ -128,7 +136,9 @@ class Corpus(Tokens):
         >>> ladle.Corpus.read("reviews.csv", text="body")
         <Corpus: 90 documents, 2,160 tokens, 30 words>
         """
-        reading = ReadOptions(text, id, sheet, format, encoding, vocabulary, split)
+        reading = ReadOptions(
+            text, id, sheet, format, encoding, vocabulary, split, header, separate
+        )
         options = checked_options(text_options)
         with shown(verbose):
             if isinstance(table := from_arrow(path), pd.DataFrame):
@@ -159,9 +169,9 @@ class Corpus(Tokens):
         verbose
             Print progress.
         text_options
-            `language`, `stop_words`, `extra_stop_words`, `min_length`, `min_df`, `max_df`,
-            `max_features`, `phrases`, `lemmatize`, `synonyms`, `negations`, `pos`,
-            `drop_duplicates`, `drop_repeated` and `tokenizer`.
+            `language`, `no_answer`, `stop_words`, `extra_stop_words`, `keep_words`, `min_length`,
+            `min_df`, `max_df`, `max_features`, `phrases`, `lemmatize`, `synonyms`, `negations`,
+            `pos`, `drop_duplicates`, `drop_repeated` and `tokenizer`.
 
         Returns
         -------
@@ -251,6 +261,28 @@ class Corpus(Tokens):
         """
         return self.facts.has_row_numbers or (len(self) > 0 and str(self._ids[0]) in ("0", "0#1"))
 
+    @cached_property
+    def is_answered(self) -> NDArray[np.bool_]:
+        """Which documents are neither blank nor no answer, even if the topics use no word of them.
+
+        :meta private:
+        """
+        if self.excerpts is None:
+            return np.diff(self._offsets) > 0
+        is_answered = np.fromiter(map(bool, self.excerpts), bool, len(self))
+        is_answered[self.facts.no_answer_rows or []] = False
+        is_answered |= np.diff(self._offsets) > 0
+        return is_answered
+
+    @property
+    def row_counts(self) -> RowCounts:
+        """How many documents are blank, no answer, and answered.
+
+        :meta private:
+        """
+        n_answered, n_no_answer = int(self.is_answered.sum()), len(self.facts.no_answer_rows or ())
+        return RowCounts(len(self) - n_answered - n_no_answer, n_no_answer, n_answered)
+
     @property
     def metadata(self) -> pd.DataFrame:
         """The other columns of the input, a row per document."""
@@ -279,7 +311,7 @@ class Corpus(Tokens):
         30
         """
         places = self._places(rows)
-        tokens, facts = self.tokens_at(places), self.facts.for_some_rows(places, len(self))
+        tokens, facts = self.tokens_at(places), self.facts.for_some_rows(places.tolist(), len(self))
         return Corpus.of(
             Ingested(
                 tokens.words,
@@ -409,6 +441,7 @@ class Corpus(Tokens):
         """
         counted: dict[str, Any] = {
             "documents": len(self),
+            **self.row_counts._asdict(),
             "empty": int((np.diff(self._offsets) == 0).sum()),
             "tokens": len(self._words),
             "vocabulary": len(self._vocabulary),

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ladle.errors import LadleError, warn
 from ladle.locales import Message, say, together
-from ladle.readers.months import written_date
+from ladle.readers.months import with_serial_dates, written_date
 from ladle.text.cells import cell_text
 
 BLANKS = {"", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "-", "--", ".", "?", "无", "未知"}
@@ -66,6 +66,9 @@ def as_dates(column: "pd.Series[Any]", dayfirst: bool | None = None) -> "pd.Seri
         return None
     texts = _as_texts(column)
     values = [value for value in texts.dropna().unique() if value.lower() not in BLANKS]
+    spelled = with_serial_dates(str(column.name), values)
+    if spelled != values:
+        return as_dates(texts.map(dict(zip(values, spelled, strict=True)).get, "ignore"), dayfirst)
     days = _from_numbers(values)
     if days is None and column.dtype.kind != "f":
         _check_for_vague_times(texts, values, column.name)

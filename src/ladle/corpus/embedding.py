@@ -31,7 +31,7 @@ _PARTS = ".embedding-{}.part"
 def embedded(
     corpus: Corpus, encoder: Encoder, unread_lines: Collection[str], folder: Path | None = None
 ) -> NDArray[np.float32]:
-    """Embed the texts into a table on disk. A blank text gets zeros.
+    """Embed the texts into a table on disk. A blank text, like no answer, gets zeros.
 
     Until all are done, the vectors are kept in `folder`, so that a run that is stopped loses none.
     """
@@ -42,7 +42,8 @@ def embedded(
     unread = frozenset(unread_lines)
 
     def texts_at(rows: Integers) -> list[str]:
-        texts = corpus.texts_at(rows)
+        pairs = zip(corpus.texts_at(rows), corpus.is_answered[rows], strict=True)
+        texts = [text if is_answered else "" for text, is_answered in pairs]
         if unread:
             texts = [without_repeats(text, unread, gap="").strip("| \n") for text in texts]
         return list(map(well_formed, texts))

@@ -12,7 +12,8 @@ from ladle.locales import listed, say
 from ladle.options.reading import ReadOptions
 from ladle.readers.common import Document, Findings
 from ladle.readers.containers import from_arrow, is_missing
-from ladle.readers.formats.columns import find_column, plain
+from ladle.readers.formats.columns import find_column
+from ladle.readers.formats.text_column import plain
 from ladle.readers.inputs import open_input
 from ladle.readers.intake import SOURCE, typed_column
 from ladle.text.cells import cell_text

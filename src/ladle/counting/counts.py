@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ladle.core.tallies import Floats, Integers
 from ladle.corpus import Corpus
+from ladle.corpus.base import RowCounts
 from ladle.corpus.coding import UNJUDGED
 from ladle.corpus.variables import column_of, levels_of, weights_of
 from ladle.counting import estimates
@@ -22,7 +23,7 @@ from ladle.locales import option, say
 from ladle.model import Model
 from ladle.model.code_totals import CodeTotal, CodeTotals, Design
 from ladle.options.groups import Question
-from ladle.readers.formats.columns import plain
+from ladle.readers.formats.text_column import plain
 from ladle.runtime.memory import require_memory
 from ladle.runtime.progress import activity
 
@@ -37,9 +38,10 @@ class Scope(NamedTuple):
     groups: Groups | None = None
     per: str | None = None
     weights: str | None = None
-    n_blank: int = 0  # rows with no text; for topics, with no word that the model uses
+    rows: RowCounts | None = None  # of all the rows, whose answers are the base
     n_unweighted: int = 0  # texts that are left out for lack of a weight
     n_anonymous: int = 0  # texts with no value of `per`, each of which counts as a respondent
+    n_unplaced: int = 0  # answers that count for no topic, since they have no word left
 
     @property
     def labels(self) -> list[Any]:
@@ -54,12 +56,10 @@ class Counts(NamedTuple):
     earlier: "Counts | None" = None  # the model's own texts, if these are new ones
 
 
-def scope_of(
-    corpus: Corpus, is_counted: NDArray[np.bool_], question: Question
-) -> tuple[Scope, Base]:
+def scope_of(corpus: Corpus, question: Question) -> tuple[Scope, Base]:
     """Check a question. Ask before anything slow."""
     weights, groups, people, per = weights_of(corpus, question.weights), None, None, None
-    n_blank = int(np.sum(~is_counted))
+    is_counted = corpus.is_answered
     n_unweighted = int(np.sum(is_counted & np.isnan(weights.values)))
     if not (is_counted := is_counted & ~np.isnan(weights.values)).any():
         raise LadleError("There is no text to count.")
@@ -82,7 +82,7 @@ def scope_of(
         groups,
         per,
         weights.name or None,
-        n_blank,
+        corpus.row_counts,
         n_unweighted,
         n_anonymous,
     )
@@ -95,11 +95,9 @@ def count(model: Model, question: Question) -> Counts:
     if model.documents is None and _is_plain(question) and (model.code_totals or model.checks):
         return _stored(model)
     corpus = model.require_documents().corpus
+    scope, base = scope_of(corpus, question)
     if not model.has_codes:
-        scope, base = scope_of(corpus, model.is_placed, question)
-        tops = model.top_topics
-        return Counts(scope, names(model), _of_topics(base, tops, model.n_topics), None)
-    scope, base = scope_of(corpus, counted_documents(model), question)
+        return _of_topics(model, scope, base, np.where(model.is_placed, model.top_topics, -1))
     _require_room(base, len(model.code_names()))
     shares = [
         estimates.corrected(base, evidence)
@@ -118,12 +116,15 @@ def _require_room(base: Base, n_codes: int) -> None:
     require_memory(300 * base.n_groups * n_codes, say("This table"), say("Use fewer groups."))
 
 
-def _of_topics(base: Base, tops: Integers, n_topics: int) -> list[Shares]:
-    _require_room(base, n_topics)
-    units, topics = np.divmod(np.unique(base.units * n_topics + tops[base.rows]), n_topics)
+def _of_topics(model: Model, scope: Scope, base: Base, tops: Integers) -> Counts:
+    """Count by each document's top topic, which is -1 if it has none."""
+    _require_room(base, n_topics := model.n_topics)
+    is_placed = (tops := tops[base.rows]) >= 0
+    units, topics = np.divmod(np.unique((base.units * n_topics + tops)[is_placed]), n_topics)
     sums = np.zeros((n_topics, base.n_groups))
     np.add.at(sums, (topics, base.groups[units]), base.weights[units])
-    return [estimates.without_margin(shares) for shares in sums / base.total_weights()]
+    shares = [estimates.without_margin(shares) for shares in sums / base.total_weights()]
+    return Counts(scope._replace(n_unplaced=int(np.sum(~is_placed))), names(model), shares, None)
 
 
 def evidence_at(model: Model, rows: Integers) -> Iterator[Evidence]:
@@ -145,13 +146,12 @@ def evidence_at(model: Model, rows: Integers) -> Iterator[Evidence]:
 def of_new_texts(
     model: Model, question: Question, scope: Scope, base: Base, values: NDArray[Any]
 ) -> Counts:
-    """Count other texts, from their probabilities; or else from their mixes."""
+    """Count other texts, from their probabilities; or else from their top topics."""
     is_own = model.documents is not None and _can_ask_again(model.documents.corpus, question)
     again = Question(per=question.per, weights=question.weights) if is_own else Question()
     earlier = count(model, again) if model.documents or model.code_totals or model.checks else None
     if not model.has_codes:
-        shares = _of_topics(base, values.argmax(axis=1), model.n_topics)
-        return Counts(scope, names(model), shares, None, earlier)
+        return _of_topics(model, scope, base, values)._replace(earlier=earlier)
     _require_room(base, values.shape[1])
     columns: Iterable[Floats] = (own if own.any() else own + np.nan for own in values[base.rows].T)
     shares = [estimates.predicted(base, own) for own in columns]
@@ -184,7 +184,6 @@ def design_of(model: Model) -> Design:
     is_unsampled = is_counted & ~np.isin(sample.strata, sample.strata[sampled])
     return Design(
         n_texts=int(is_counted.sum()),
-        n_blank=int(np.sum(~is_counted)),
         n_dropped=facts.dropped_duplicates or 0,
         n_coded=int(is_counted[coding.rows].sum()),
         n_sampled=len(sampled),
@@ -214,6 +213,7 @@ def totals_of(model: Model) -> CodeTotals | None:
 
 
 def _stored(model: Model) -> Counts:
+    rows = RowCounts.in_summary(model.summary or {})
     if totals := model.code_totals:
         sizes = np.array([totals.design.n_texts])
         shares = [
@@ -225,9 +225,15 @@ def _stored(model: Model) -> Counts:
             )
             for code in totals.codes
         ]
-        scope = Scope(sizes, sizes.astype(float), n_blank=totals.design.n_blank)
+        scope = Scope(sizes, sizes.astype(float), rows=rows)
         return Counts(scope, model.code_names(), shares, totals.design)
     assert model.checks
-    sizes = np.array([sum(model.checks.n_led)])
+    n_placed = sum(model.checks.n_led)
+    sizes = np.array([rows.answered if rows else n_placed])
     shares = [estimates.without_margin(n_led / sizes) for n_led in model.checks.n_led]
-    return Counts(Scope(sizes, sizes.astype(float)), names(model), shares, None)
+    return Counts(
+        Scope(sizes, sizes.astype(float), rows=rows, n_unplaced=max(0, int(sizes[0]) - n_placed)),
+        names(model),
+        shares,
+        None,
+    )

@@ -19,13 +19,13 @@ from ladle.corpus import Corpus
 from ladle.evaluate.cross_fitting import cross_fitted
 from ladle.model import Model
 from ladle.runtime.progress import activity, advance
-from ladle.text.characters import UNSPACED
+from ladle.text.characters import HANGUL, UNSPACED
 from ladle.text.cutting import Numbering
 
 N_BUCKETS = 1 << 22  # that n-grams are hashed into
 _GRAM_LENGTHS = 3, 4, 5
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # odd, with well mixed bits
-_SYLLABLES = f"{UNSPACED}\uac00-\ud7a3"  # with Korean; one or two of these mean as much as a word
+_SYLLABLES = f"{UNSPACED}{HANGUL}"  # one or two of these mean as much as a word
 _TOKEN = re.compile(rf"[{_SYLLABLES}]|[^\W{_SYLLABLES}]+|[^\w\s]")
 _PAIR = re.compile(f"(?=([{_SYLLABLES}]{{2}}))")
 _TEXTS_AT_ONCE = 20_000
@@ -104,20 +104,9 @@ def texts_of(corpus: Corpus, rows: Sequence[int] | Integers) -> list[str]:
     return [" ".join(map(str, words[corpus.words[ends[row] : ends[row + 1]]])) for row in rows]
 
 
-def is_written(corpus: Corpus) -> NDArray[np.bool_]:
-    """Mark the documents that aren't blank. A text counts even if the topics use none of it."""
-    if corpus.excerpts is None:
-        return np.diff(corpus.offsets) > 0
-    return np.fromiter(map(bool, corpus.excerpts), bool, len(corpus))
-
-
 def counted_documents(model: Model) -> NDArray[np.bool_]:
-    """Return `is_written` for the model's own documents, the base of every count."""
-    return model.cached(_counted_documents)
-
-
-def _counted_documents(model: Model) -> NDArray[np.bool_]:
-    return is_written(model.require_documents().corpus)
+    """Mark the model's own documents that are answers, the base of every count."""
+    return model.require_documents().corpus.is_answered
 
 
 def features_at(model: Model, rows: Integers, letters: Letters | None = None) -> TextFeatures:

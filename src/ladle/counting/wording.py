@@ -78,10 +78,14 @@ def _what_is_counted(scope: Scope, design: Design | None) -> Iterator[Message]:
         yield say("Each share is of one group's base, by {by}.", by=scope.groups.title)
     else:
         yield say("Each share is of {base}.", base=_units(scope, design))
-    if scope.n_blank and design:
-        yield say("{n:,} blank rows are left out.", n=scope.n_blank)
-    elif scope.n_blank:
-        yield say("{n:,} rows with no word that the model uses are left out.", n=scope.n_blank)
+    if scope.rows:
+        yield scope.rows.described(bool(design and design.are_passages))
+    if scope.n_unplaced:
+        yield say(
+            "{n:,} answers have no word that the model uses. They are in the base, and count for "
+            "no topic.",
+            n=scope.n_unplaced,
+        )
     if scope.per:
         yield say("A value of {per} counts once if any of its texts does.", per=scope.per)
     if scope.n_anonymous:
@@ -182,7 +186,7 @@ def _rounded(n_rows: int) -> int:
 def methods(design: Design, n_codes: int, has_vectors: bool) -> Iterator[Message]:
     """Yield the sentences of the methods paragraph."""
     yield say(
-        "We coded {n_coded:,} of the {n_texts:,} texts that were not blank, with {n_codes} codes; "
+        "We coded {n_coded:,} of the {n_texts:,} texts that were answers, with {n_codes} codes; "
         "a text could have several or none.",
         n_coded=design.n_coded,
         n_texts=design.n_texts,

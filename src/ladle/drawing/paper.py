@@ -215,6 +215,7 @@ def themes_of(model: Model, n: int | None, language: Language) -> Figure:
     if len(groups) > MOST_ROWS:
         raise LadleError("A figure can show up to {most} themes.", most=MOST_ROWS)
     sizes, called = themes.n_led(model, groups), names(model)
+    n_texts = themes.n_answered(model)
     of_topics = themes.n_led(model, themes.themes_at(model, model.n_topics))
     n_listed = max(
         n
@@ -236,7 +237,7 @@ def themes_of(model: Model, n: int | None, language: Language) -> Figure:
             axes.barh(
                 place, count, 0.8 if is_theme else 0.5, color="#005b8f" if is_theme else "#8fb4cf"
             )
-            axes.text(count, place, f" {count:,} ({count / sum(sizes):.1%})", va="center", size=6.5)
+            axes.text(count, place, f" {count:,} ({count / n_texts:.1%})", va="center", size=6.5)
     axes.set_yticks(range(len(rows)), [_cut(name, 64) for name, _, _ in rows])
     axes.tick_params(labelsize=6.5)
     axes.tick_params("y", length=0)
@@ -244,6 +245,6 @@ def themes_of(model: Model, n: int | None, language: Language) -> Figure:
         label.set(weight="bold" if is_theme else "normal", color="black" if is_theme else "0.3")
     axes.margins(x=0.2)
     axes.set(ylim=(len(rows) - 0.4, -0.6), xlim=(0, None))
-    axis = say("Texts that it leads, of {n:,}", n=sum(sizes))
+    axis = say("Texts that it leads, of {n:,}", n=n_texts)
     axes.set_xlabel(axis.text(language), size=TEXT_SIZE)
     return finished(figure)

@@ -27,6 +27,7 @@ from ladle.training.loop import Training
 from ladle.training.resuming import continued
 from ladle.training.search.grouping import Grouping
 from ladle.training.starting import StartingPoint
+from ladle.training.thinning import Thinning
 
 N_FOLDS = 5
 _SWEEPS = 60  # enough for the other documents to forget those that were left out
@@ -102,7 +103,7 @@ def deal_folds(model: Model, codes: NDArray[np.bool_]) -> Integers:
 
 def _without(model: Model, is_left_out: NDArray[np.bool_]) -> Model:
     """Return the model after a short run on the other documents, which learns their prior anew."""
-    start, rows = continued(model), np.flatnonzero(~is_left_out)
+    start, rows = Thinning(continued(model)).start, np.flatnonzero(~is_left_out)
     assert start.assignments is not None and start.features is not None
     tokens = start.corpus.tokens_at(rows)
     start = replace(

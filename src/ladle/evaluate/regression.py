@@ -11,7 +11,7 @@ from scipy.interpolate import CubicSpline
 from ladle.core.document_prior import lengths_of
 from ladle.core.tallies import Floats
 from ladle.evaluate.cross_fitting import cross_fitted, needs_cross_fitting
-from ladle.locales import Message, say, together
+from ladle.locales import NOTHING, Message, say, together
 from ladle.model import Model
 
 Integers = NDArray[np.int64]
@@ -65,8 +65,10 @@ def shares_in_blocks(model: Model, rows: Integers | slice) -> Iterator[tuple[sli
 
 def which_mixes(model: Model, n_used: int) -> Message:
     """Say which documents a comparison rests on, and where their mixes come from."""
-    n_blank = int(np.sum(~model.is_placed))
-    n_missing = len(model.is_placed) - n_blank - n_used
+    corpus, n_placed = model.require_documents().corpus, int(model.is_placed.sum())
+    rows, n_missing = corpus.row_counts, n_placed - n_used
+    # Counts have no answers, only documents with or without words.
+    n_blank = max(0, (rows.answered if corpus.steps else len(corpus)) - n_placed)
     used = say("{documents:,} documents were used.", documents=n_used)
     if n_blank or n_missing:
         used = say(
@@ -84,11 +86,12 @@ def which_mixes(model: Model, n_used: int) -> Message:
         "A topic's share is of words, and is not how many texts have the code of that name. For "
         "those, use {option[count()]}."
     )
+    base = rows.described(bool(corpus.facts.split)) if corpus.steps else NOTHING
     cautions = [
         (unguided, needs_cross_fitting(model.sources)),
         (named, model.topics_named_as_codes()),
     ]
-    return together([used, *(caution for caution, holds in cautions if holds)])
+    return together([base, used, *(caution for caution, holds in cautions if holds)])
 
 
 class Design:

@@ -14,7 +14,7 @@ from ladle.model.history import History, Stage
 from ladle.runtime.progress import activity
 
 # These hold text, file names, or words that are not in the vocabulary.
-_QUOTING_FACTS = ("sample", "placeholders", "skipped", "notes", "removed_words")
+_QUOTING_FACTS = ("sample", "placeholders", "no_answers", "skipped", "notes", "removed_words")
 
 
 def coherence_of(model: Model) -> dict[str, list[float]]:
@@ -59,6 +59,7 @@ def without_documents(model: Model, code_totals: CodeTotals | None) -> Model:
         summary=shareable_summary(model),
         coherence=coherence_of(model),
         checks=checks_of(model),
+        topic_sums=tuple(model.topic_totals.tolist()),
         withholds_documents=False,
         history=shareable_history(model),
         coding=None,

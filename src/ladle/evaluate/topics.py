@@ -64,7 +64,7 @@ def words_by_language(
         return {}
     found, words = {}, model.vocabulary.to_numpy()
     tokens = model.languages.sums(model.word_sums)
-    usual = np.outer(tokens.sum(axis=1), model.shares())
+    usual = np.outer(tokens.sum(axis=1), tokens.sum(axis=0) / tokens.sum())
     for language, code in enumerate(model.languages.codes):
         top = top_words_in(model, language, n_words, relevance)
         counts = model.word_sums[top, np.arange(model.n_topics)[:, None]] / model.n_states

@@ -219,8 +219,8 @@ def _flawed_topics(model: Model, checks: Checks) -> Iterator[Finding]:
             topics=_called(model, repeated),
         )
         cure = say(
-            "If that is not what you study, use {option[drop_duplicates=True]} or "
-            "{option[drop_repeated=True]}."
+            "If such a text is no answer, name it with {option[no_answer]}. If the wording is a "
+            "footer or a template, use {option[drop_repeated=True]}."
         )
         yield Finding(grade, together([said, cure if model.steps else NOTHING]))
     if one_language and model.languages:

@@ -38,6 +38,9 @@ _SWITCHES = {
 }
 
 
+_REPEATED = ("text",)  # a flag for each value, since a heading can hold commas
+
+
 class Option(NamedTuple):
     """An option under its name in Python, with a value unless that is `...`."""
 
@@ -58,6 +61,8 @@ def as_flag(option: Option) -> str:
     flag = _FLAGS.get(option.name, f"--{option.name.replace('_', '-')}")
     if option.value is ... or option.value is True:
         return flag
+    if option.name in _REPEATED and isinstance(option.value, list):
+        return " ".join(as_flag(Option(option.name, each)) for each in option.value)
     return _SWITCHES.get(as_argument(option), f"{flag} {quoted(_typed(option.value))}")
 
 

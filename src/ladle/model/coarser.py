@@ -39,6 +39,7 @@ def as_read(model: Model) -> Model:
         # Without the documents, the coherence of new lists of words can't be measured.
         coherence=model.coherence and dict.fromkeys(model.coherence, [np.nan] * len(groups)),
         checks=model.checks and _checks(model.checks, groups),
+        topic_sums=model.topic_sums and tuple(added(model.topic_totals[None], groups)[0].tolist()),
         keywords=model.keywords.with_topics(into),
         outline=Outline(
             labels=tuple(replace(label, topics=(n,)) for n, label in enumerate(labels) if label)

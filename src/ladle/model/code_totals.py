@@ -14,8 +14,7 @@ class CodeTotal:
 
 @dataclass(frozen=True)
 class Design:
-    n_texts: int  # that are not blank
-    n_blank: int
+    n_texts: int  # that are answers
     n_dropped: int  # copies that the reading left out
     n_coded: int
     n_sampled: int  # the coded texts that count as drawn at random

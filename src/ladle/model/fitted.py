@@ -103,13 +103,14 @@ class Model:
     steps: TextSteps | None
     alpha: Alpha
     eta: Eta
-    word_sums: NDArray[Any]  # words x topics
+    word_sums: NDArray[Any]  # words x topics, without the copies that the chain left out
     documents: Documents | None
     names: dict[int, str] = field(default_factory=dict)
     # Measurements that need the documents. They are stored when the documents are not.
     summary: dict[str, Any] | None = None
     coherence: dict[str, list[float]] | None = None
     checks: Checks | None = None
+    topic_sums: tuple[int, ...] | None = None  # of all documents, with the copies
     withholds_documents: bool = False  # a checkpoint of a run that is to end without them
     keywords: Keywords = NO_KEYWORDS
     history: History = NO_HISTORY
@@ -230,10 +231,16 @@ class Model:
         return np.asarray(self.counts.sum(axis=1) + self.eta.total)
 
     @cached_property
-    def _totals(self) -> tuple[Floats, Floats]:
-        """The totals of `word_sums`, by topic and by word."""
-        by_topic, by_word = (self.word_sums.sum(axis=axis, dtype=np.int64) for axis in (0, 1))
-        return by_topic.astype(np.float64), by_word.astype(np.float64)
+    def topic_totals(self) -> NDArray[np.int64]:
+        """Each topic's tokens in all the documents, added over the states."""
+        if self.documents is None and self.topic_sums:
+            return np.array(self.topic_sums)
+        sums = self.documents.sums if self.documents else self.word_sums
+        return np.asarray(sum(piece.sum(axis=0, dtype=np.int64) for _, piece in pieces(sums)))
+
+    @cached_property
+    def _word_totals(self) -> Floats:
+        return np.asarray(self.word_sums.sum(axis=1, dtype=np.int64), np.float64)
 
     def probabilities(self, words: NDArray[np.int64]) -> Floats:
         """Return the entries of `topic_word` for a row of words of each topic."""
@@ -319,8 +326,7 @@ class Model:
             if self.documents and self.documents.features and corpus is self.documents.corpus:
                 is_blank[is_blank] = ~self.documents.features.vectors[places].any(axis=1)
             else:
-                texts = corpus.excerpts
-                is_blank[is_blank] = [bool(texts and not texts[n]) for n in places]
+                is_blank[is_blank] = bool(corpus.excerpts) & ~corpus.is_answered[places]
         return is_blank
 
     @cached_property
@@ -362,11 +368,11 @@ class Model:
 
     def shares(self) -> Floats:
         """Return each topic's share of the tokens."""
-        return np.asarray(self._totals[0] / self._totals[0].sum())
+        return np.asarray(self.topic_totals / self.topic_totals.sum())
 
     def frequencies(self) -> Floats:
-        """Return each word's count in the corpus."""
-        return self._totals[1] / self.n_states
+        """Return each word's count in the documents that were sampled."""
+        return self._word_totals / self.n_states
 
     def require_documents(self) -> Documents:
         if self.documents is None:

@@ -29,7 +29,7 @@ from ladle.options.reading import ReadOptions
 from ladle.outline.themes import coarser
 from ladle.readers.containers import from_arrow
 from ladle.readers.descriptions import descriptions_of
-from ladle.readers.formats.columns import plain
+from ladle.readers.formats.text_column import plain
 from ladle.storage import tables
 from ladle.storage.sheets import Sheet
 from ladle.studies.refits import seeded_effects

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ladle.core.document_prior import Features
 from ladle.core.tallies import Floats
@@ -14,7 +15,7 @@ from ladle.corpus.alignment import unknown_warning
 from ladle.corpus.corpus import Corpus
 from ladle.counting import counts
 from ladle.counting.counts import Counts
-from ladle.counting.features import TextFeatures, is_written, letters_in_pieces
+from ladle.counting.features import TextFeatures, letters_in_pieces
 from ladle.counting.predictor import predictor_of
 from ladle.counting.suggestions import Suggestions, of_own_documents
 from ladle.errors import LadleError, warn
@@ -60,7 +61,7 @@ class Reader:
     def parts(self, corpus: Corpus, vectors: Any = None, covariates: Any = None) -> Iterator[Mixed]:
         """Yield new documents for a table. There is a part even if there are no rows."""
         mixes, features = self._inferred(corpus, vectors, covariates)
-        has_predictor, is_counted = self.model.coding and self.model.has_codes, is_written(corpus)
+        has_predictor, is_counted = self.model.coding and self.model.has_codes, corpus.is_answered
         table = self._probabilities(corpus, mixes, features) if has_predictor else None
         for rows, piece in pieces(mixes) if len(mixes) else [(slice(0, 0), mixes)]:
             if table is None:
@@ -94,10 +95,13 @@ class Reader:
                 "codes, which holds pieces of the coded texts. Use the model that has them."
             )
         corpus = self.known(X)
-        is_counted = is_written(corpus) if model.has_codes else ~model.is_blank(corpus, slice(None))
-        scope, base = counts.scope_of(corpus, is_counted, question)
+        scope, base = counts.scope_of(corpus, question)
         mixes, features = self._inferred(corpus, vectors, covariates)
-        values = self._probabilities(corpus, mixes, features) if model.has_codes else mixes
+        values: NDArray[Any] = np.where(
+            model.is_blank(corpus, slice(None)), -1, mixes.argmax(axis=1)
+        )
+        if model.has_codes:
+            values = self._probabilities(corpus, mixes, features)
         return counts.of_new_texts(model, question, scope, base, values)
 
     def own_mixes(self, corpus: Corpus) -> Floats:
@@ -142,7 +146,7 @@ class Reader:
                 corpus, *self._inferred(corpus, vectors, covariates)
             )
             return Suggestions.predicted(
-                model.code_names(), probabilities, is_written(corpus)
+                model.code_names(), probabilities, corpus.is_answered
             ).frame(corpus)
         among = labelled_topics.require_labels(model)
         if X is None:

@@ -13,7 +13,6 @@ from ladle.corpus.coding import NO, UNJUDGED
 from ladle.corpus.copies import are_new
 from ladle.corpus.corpus import Corpus
 from ladle.counting.carrying import carried
-from ladle.counting.features import is_written
 from ladle.counting.randomness import with_claim
 from ladle.errors import LadleError, LadleWarning, warn
 from ladle.evaluate import matching
@@ -122,7 +121,7 @@ class Fit:
         self._side.folder = trainer.checkpoint.path.parent if trainer.checkpoint else None
         coding = self._side.coding(corpus)
         if coding and self._at_random:
-            coding = with_claim(coding, corpus, is_written(corpus), np.empty(0, np.int64))
+            coding = with_claim(coding, corpus, corpus.is_answered, np.empty(0, np.int64))
         for model in replaced, *self._related:
             if (
                 model

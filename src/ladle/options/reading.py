@@ -9,6 +9,8 @@ from ladle.errors import whole_number
 from ladle.locales import option
 from ladle.options import Checked, described
 
+LAST_HEADER_ROW = 1000
+
 
 def _columns(given: Any) -> tuple[str, ...]:
     if given is None:
@@ -22,6 +24,10 @@ def _column(given: Any) -> str | None:
 
 def _passage_length(given: Any) -> int | None:
     return None if given is None else whole_number(given, option("split"), 1)
+
+
+def _header_row(given: Any) -> int | None:
+    return None if given is None else whole_number(given, option("header"), 0, LAST_HEADER_ROW)
 
 
 @dataclass(frozen=True)
@@ -42,4 +48,17 @@ class ReadOptions(Checked):
         int,
         check=_passage_length,
     )
+    header: int | None = described(
+        None,
+        "The header's row, as a spreadsheet numbers it; 0 if there is none.",
+        int,
+        check=_header_row,
+    )
+    separate: bool = described(
+        False,
+        "Read each open question as a separate answer, with its question and respondent.",
+        bool,
+        check=bool,
+    )
     usual_text: Sequence[str] = ()  # a model's text columns, used if this input has them too
+    usual_separate: bool = False  # whether the model read those as separate answers

@@ -25,6 +25,15 @@ class TextOptions:
     extra_stop_words: frozenset[str] = described(
         frozenset(), "More stop words, as a file or a,list.", list[str]
     )
+    keep_words: tuple[str, ...] = described(
+        (), "Words that no stop list or pruning removes, as a file or a,list.", list[str]
+    )
+    no_answer: tuple[str, ...] = _of_text(
+        (),
+        "More whole texts that are no answer, as a file or a,list. none turns the built-in ones "
+        "off.",
+        list[str],
+    )
     min_length: int | None = _of_text(None, "The fewest characters in a word; 2 if left out.", int)
     min_df: float | None = described(
         None, "Keep words in at least this many documents, or this share."

@@ -1,7 +1,7 @@
 """A sample of each topic's texts, in their own spelling. Names and quotes are taken from it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -146,9 +146,9 @@ def _sampled(model: Model) -> Excerpts:
     table["n_copies"] = table.groupby(["topic", "text"])["row"].transform("size")
     table = table.drop_duplicates(["topic", "text"])
     text = "".join(own + _BETWEEN for own in table["text"])
-    segments = segments_as_spelled(text, model.steps.rules)
+    segments, analysed = segments_as_spelled(text, model.steps.rules)
     places, spellings = pd.factorize(np.array(segments, object))
-    forms, kinds = classified(spellings, model)
+    forms, kinds = classified(spellings, analysed, model)
     words, distinct = pd.factorize(pd.Index(forms, dtype=object))
     lengths, kinds = np.fromiter(map(len, spellings), np.int64)[places], kinds[places]
     if not model.steps.is_segmented:
@@ -225,8 +225,13 @@ def _cleaned(text: str, steps: TextSteps) -> str:
     return (without_repeats(text, steps.repeated, "\n") if steps.repeated else text).strip()
 
 
-def classified(spellings: Iterable[str], model: Model) -> tuple[list[str], NDArray[np.int8]]:
-    """Return each spelling's word and kind. The kind of a space or a hyphen is -1."""
+def classified(
+    spellings: Iterable[str], analysed: Mapping[str, str | None], model: Model
+) -> tuple[list[str], NDArray[np.int8]]:
+    """Return each spelling's word and kind. The kind of a space or a hyphen is -1.
+
+    `analysed` has the words that an analyser found, and None for what is only grammar.
+    """
     steps = model.steps
     assert steps
     languages = {"en", steps.language, *codes_of(steps.languages)} - {UNKNOWN}
@@ -234,7 +239,9 @@ def classified(spellings: Iterable[str], model: Model) -> tuple[list[str], NDArr
     negations = {"without"}.union(*(NEGATIONS.get(code, ()) for code in languages))
     known = {part for word in model.vocabulary.tolist() for part in (word, *word.split("_"))} - {""}
     replacements, own_stop_words = dict(steps.replacements), steps.stop_words - functional
-    plain = [normalise(spelling, steps.version) for spelling in spellings]
+    grammar = {spelling for spelling, word in analysed.items() if word is None}
+    grammar -= set(analysed.values())
+    plain = [analysed.get(each) or normalise(each, steps.version) for each in spellings]
     words, kinds = list[str](), list[int]()
     for word, form in zip(plain, steps.forms(plain), strict=True):
         form = replacements.get(form or "", form) or ""
@@ -242,6 +249,8 @@ def classified(spellings: Iterable[str], model: Model) -> tuple[list[str], NDArr
         words.append(singular if singular in known else form if form in known else word)
         if word in negations:
             kinds.append(Kind.NEGATION)
+        elif word in grammar:
+            kinds.append(Kind.FUNCTION)
         elif form in known:
             kinds.append(Kind.CONTENT)
         elif word in own_stop_words or word in replacements:

@@ -23,12 +23,14 @@ class NameChecker:
     def fits(self, names: Mapping[Group, str]) -> dict[Group, float]:
         """Return the share of each group's texts that hold a telling word of its name."""
         assert self._model.steps
-        parts = [
-            (group, segments_as_spelled(phrase, self._model.steps.rules))
-            for group, name in names.items()
-            for phrase in name.split(BETWEEN_PHRASES)
-        ]
-        words, kinds = classified(chain.from_iterable(own for _, own in parts), self._model)
+        parts, analysed = [], dict[str, str | None]()
+        for group, name in names.items():
+            for phrase in name.split(BETWEEN_PHRASES):
+                segments, found = segments_as_spelled(phrase, self._model.steps.rules)
+                parts.append((group, segments))
+                analysed |= found
+        spellings = chain.from_iterable(own for _, own in parts)
+        words, kinds = classified(spellings, analysed, self._model)
         stems, first = {group: set[str]() for group in names}, 0
         for group, segments in parts:
             own = np.arange(first, first := first + len(segments))

@@ -125,6 +125,14 @@ def name_of(model: Model, theme: Group) -> str:
     return typed_name(model, theme) or (label.name if label else ", ".join(words))
 
 
+def n_answered(model: Model) -> int:
+    """Return the base of the texts that themes lead. It has the answers with no word left too."""
+    if model.documents:
+        return model.documents.corpus.row_counts.answered
+    assert model.checks and model.summary
+    return int(model.summary.get("answered", sum(model.checks.n_led)))
+
+
 def n_led(model: Model, themes: Sequence[Group]) -> list[int]:
     """Count the documents that each theme leads. Without them, add up those of its topics."""
     if model.documents is None:

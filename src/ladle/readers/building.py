@@ -9,27 +9,30 @@ from typing import Any
 import numpy as np
 
 from ladle.core.tokens import Join, Tokens, renumbered
-from ladle.errors import LadleError, warn
+from ladle.errors import LadleError
 from ladle.locales import Message, joined, option, say
 from ladle.options.text import TEXT_OPTIONS, TextOptions
 from ladle.readers import boilerplate
 from ladle.readers.common import Findings
 from ladle.readers.duplicates import without_copies
 from ladle.readers.facts import NO_FACTS, Facts
+from ladle.readers.file_groups import rules_for
 from ladle.readers.formats.counts import Counts
 from ladle.readers.ingested import Ingested
-from ladle.readers.intake import Intake, commonest
+from ladle.readers.intake import Intake, commonest, cut_again
 from ladle.readers.matrix import ingest_matrix
+from ladle.readers.repeated_texts import RepeatedTexts, commonest_texts
 from ladle.readers.sources import Content
 from ladle.readers.text_options import as_given
 from ladle.runtime.progress import activity
 from ladle.text import unmatched
-from ladle.text.cutting import mended
+from ladle.text.cutting import Rules, mended, normalise
 from ladle.text.language import UNKNOWN, function_words
-from ladle.text.steps import CleanedTexts, learn_steps
+from ladle.text.learning import learn_steps
+from ladle.text.steps import CleanedTexts, TextSteps
 from ladle.text.vocabulary import select_words
 
-_MANY_COPIES = 0.1  # of the documents
+_N_SAMPLED = 1000  # texts, in which languages are sought
 
 
 @activity("Choosing the words")
@@ -49,6 +52,7 @@ def build(content: Content, options: TextOptions, split: int | None = None) -> I
         if findings:
             findings.notes += [*_notes_on_rows(made, findings, split), *(made.facts.notes or ())]
     facts = made.facts.changed(source=content.source, options=as_given(options), split=split)
+    facts = facts.changed(separate=content.source.get("separate") or None)
     return made._replace(facts=_with_findings(facts, findings, n_rows) if findings else facts)
 
 
@@ -100,9 +104,19 @@ def _from_intake(
     if options.drop_duplicates:
         intake, ids, metadata, copies = without_copies(intake, ids, metadata)
     repeats = boilerplate.repeats_in(intake)
-    if repeats and options.drop_repeated:
-        intake = boilerplate.cut_again(intake, options, [repeat.key for repeat in repeats])
-    counts = intake.cut.counts()
+    rules = _with_all_languages(intake, options)
+    if options.drop_repeated:
+        rules = rules._replace(repeated=tuple(repeat.key for repeat in repeats))
+    if rules != intake.rules:
+        intake = cut_again(intake, options, rules)
+    counts, no_answer_rows = intake.cut.counts(), intake.no_answer_rows()
+    if no_answer_rows and not counts:
+        raise LadleError(
+            "No text is an answer with words: {n:,} are such as {example!r}. If those are "
+            "answers, give {option[no_answer=None]}.",
+            n=len(no_answer_rows),
+            example=intake.excerpts[no_answer_rows[0]],
+        )
     if not counts:
         raise LadleError("The documents hold no words, only blanks, numbers, links or punctuation.")
     steps = learn_steps(intake.cut, counts, options, intake.rules, intake.excerpts)
@@ -114,7 +128,10 @@ def _from_intake(
             min_length=steps.min_length,
         )
     unmatched.warn_of_entries(options, steps, counts, cleaned)
-    selection = select_words(cleaned.words, cleaned, options)
+    repeated = RepeatedTexts(intake)
+    selection = select_words(
+        cleaned.words, cleaned, options, steps.kept, steps.named_words, repeated.is_pasted()
+    )
     steps = replace(steps, too_common=frozenset(compress(cleaned.words, selection.too_common)))
     kept = sorted(np.flatnonzero(selection.keep).tolist(), key=cleaned.words.__getitem__)
     renumber = np.full(len(cleaned.words), -1, np.int32)
@@ -129,39 +146,22 @@ def _from_intake(
     }
     lost = np.where(selection.keep, 0, selection.counts)
     removed = [*stopped, *cleaned.words], np.concatenate([list(stopped.values()), lost])
-    duplicates, placeholders = intake.repeats()
     n_dropped = n_given - len(intake.excerpts)
-    notes = boilerplate.notes_on(repeats, options.drop_repeated)
-    if options.tokenizer is None and (n := sum(mended(e) != e for e in intake.excerpts)):
-        notes.append(say("at least {n:,} texts were encoded twice, and are read as meant", n=n))
-    if steps.language == UNKNOWN and options.stop_words is None:
-        notes.append(
-            say("the language is not one that Ladle recognises; give the option {option[language]}")
-        )
-    elif options.stop_words is None and not function_words(steps.language):
-        notes.append(
-            say(
-                "Ladle has no stop list for {language!r}; give {option[stop_words]}",
-                language=steps.language,
-            )
-        )
-    if intake.rules.is_segmented and options.tokenizer is None:
-        notes.append(say("the Chinese has spaces between its words, and is not cut again"))
+    notes = [
+        *repeated.notes(),
+        *boilerplate.notes_on(repeats, options.drop_repeated),
+        *_notes_on_words(intake, steps, options),
+    ]
     if options.drop_duplicates:
         notes.append(say("{n_dropped:,} copies of earlier texts are left out", n_dropped=n_dropped))
-    elif duplicates >= max(5, _MANY_COPIES * n_given):
-        warn(
-            "{duplicates:,} of {n_given:,} documents are duplicates, which can make topics of "
-            "their own. Leave them out with {option[drop_duplicates=True]}.",
-            duplicates=duplicates,
-            n_given=n_given,
-        )
     vocabulary = [cleaned.words[word] for word in kept]
     first = int(np.argmax(np.diff(offsets) > 0))
     sample = words[offsets[first] : offsets[first + 1]][:40]
     facts = Facts(
-        duplicates=duplicates,
-        placeholders=placeholders,
+        duplicates=repeated.n_duplicates,
+        placeholders=commonest_texts(intake.excerpts, least=2),
+        no_answers=commonest_texts(intake.excerpts[row] for row in no_answer_rows) or None,
+        no_answer_rows=no_answer_rows or None,
         removed_words=commonest(*removed),
         removed_tokens={"stop_words": sum(stopped.values()), "frequency": int(lost.sum())},
         min_df=selection.min_df,
@@ -185,6 +185,32 @@ def _from_intake(
     )
 
 
+def _with_all_languages(intake: Intake, options: TextOptions) -> Rules:
+    """Add the analysers for languages that the first texts lacked."""
+    sample, rules = intake.excerpts[:: len(intake.excerpts) // _N_SAMPLED + 1], intake.rules
+    of_all = rules_for(sample, options)
+    if set(of_all.analysed) <= set(rules.analysed):
+        return rules
+    analysed = tuple(sorted({*rules.analysed, *of_all.analysed}))
+    return rules._replace(analysed=analysed, is_japanese=of_all.is_japanese)
+
+
+def _notes_on_words(intake: Intake, steps: TextSteps, options: TextOptions) -> Iterator[Message]:
+    if options.tokenizer is None and (n := sum(mended(e) != e for e in intake.excerpts)):
+        yield say("at least {n:,} texts were encoded twice, and are read as meant", n=n)
+    if steps.language == UNKNOWN and options.stop_words is None:
+        yield say(
+            "the language is not one that Ladle recognises; give the option {option[language]}"
+        )
+    elif options.stop_words is None and not function_words(steps.language):
+        yield say(
+            "Ladle has no stop list for {language!r}; give {option[stop_words]}",
+            language=steps.language,
+        )
+    if intake.rules.is_segmented and options.tokenizer is None:
+        yield say("the Chinese has spaces between its words, and is not cut again")
+
+
 def _from_counts(file: Counts, options: TextOptions, split: int | None) -> Ingested:
     """Build from a count file. Its columns stay, except for the cuts that the user asks for."""
     given = [name for name in as_given(options) if TEXT_OPTIONS[name].needs_text]
@@ -200,13 +226,14 @@ def _from_counts(file: Counts, options: TextOptions, split: int | None) -> Inges
     named = counts.vocabulary
     words = list(map(str, range(named)) if isinstance(named, int) else named)
     unmatched.warn_of_stop_words(options.extra_stop_words, set(words))
-    allowed = np.array([word not in stop_words for word in words])
+    kept_words = {*options.keep_words, *map(normalise, options.keep_words)}
+    allowed = np.array([word not in stop_words or word in kept_words for word in words])
     asked = TextOptions(
         min_df=options.min_df or 1, max_df=options.max_df or 1.0, max_features=options.max_features
     )
     tokens = Tokens(counts.words, counts.offsets, len(words))
     batches = (batch.kept(allowed[batch.ids]) for batch in tokens.batches())
-    selection = select_words(words, batches, asked)
+    selection = select_words(words, batches, asked, kept_words)
     keep, limits = selection.keep, Facts(min_df=selection.min_df, max_df=selection.max_df)
     renumber = np.where(keep, np.cumsum(keep) - 1, -1)
     kept = renumbered(tokens.batches(), renumber)

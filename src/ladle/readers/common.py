@@ -39,6 +39,7 @@ class File(NamedTuple):
     path: Path
     name: str  # as the user knows it, without .gz
     origin: Path  # where it came from, for files that lie beside it
+    beside: tuple[Path, ...] = ()  # that hold the rest of its texts
 
     @property
     def suffix(self) -> str:

@@ -1,7 +1,7 @@
 """Where a corpus came from, and what was found while it was read."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Required, Self, TypedDict
 
@@ -30,7 +30,10 @@ _RECORDED = (
     | dict.fromkeys(["stop_words", "extra_stop_words"], list[str])
     | dict.fromkeys(["min_length", "max_features"], Count)
     | dict.fromkeys(["min_df", "max_df"], Count | Finite)
-    | {name: TextOptions.__annotations__[name] for name in ("phrases", "synonyms", "pos")}
+    | {
+        name: TextOptions.__annotations__[name]
+        for name in ("phrases", "synonyms", "pos", "keep_words", "no_answer")
+    }
     | {"language": str, "split": Count | None}
 )
 if TYPE_CHECKING:
@@ -48,6 +51,8 @@ class Source(TypedDict, total=False):
     format: str | None
     encoding: str | None
     vocabulary: str | None
+    header: Count | None
+    separate: bool
 
 
 class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -60,6 +65,7 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
     encoding: str | None = None
     text_column: str | None = None
     text_columns: list[str] | None = None
+    separate: bool | None = None  # whether each text column of a row is a document
     split: Count | None = None
     rows: Count | None = None
     blank_rows: Count | None = None
@@ -69,7 +75,9 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
     # What was found in its documents
     duplicates: Count | None = None
     dropped_duplicates: Count | None = None
-    placeholders: dict[str, Count] | None = None
+    placeholders: dict[str, Count] | None = None  # the short texts that repeat most
+    no_answers: dict[str, Count] | None = None  # the commonest texts that are no answer
+    no_answer_rows: list[Count] | None = None
     removed_words: list[str] | None = None
     removed_tokens: dict[str, Count] | None = None
     skipped: list[Skipped] | None = None
@@ -81,14 +89,19 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
     def changed(self, **changes: Any) -> Self:
         return msgspec.structs.replace(self, **changes)
 
-    def for_some_rows(self, rows: Iterable[int], n_documents: int) -> "Facts":
+    def for_some_rows(self, rows: Sequence[int], n_documents: int) -> "Facts":
         """Keep how the corpus was read, which holds for a subset too, and drop what was found."""
         names = self.__struct_fields__
         kept = {
             n: getattr(self, n) for n in names[names.index("options") : names.index("duplicates")]
         }
         n_read = self.rows or n_documents + (self.dropped_duplicates or 0)
-        return Facts(**kept).changed(rows=n_read, copies=self._copies_at(rows))
+        had = set(self.no_answer_rows or ())
+        return Facts(**kept).changed(
+            rows=n_read,
+            copies=self._copies_at(rows),
+            no_answer_rows=[place for place, row in enumerate(rows) if row in had] or None,
+        )
 
     def _copies_at(self, rows: Iterable[int]) -> dict[str, list[tuple[int, str]]] | None:
         if not self.copies:
@@ -103,7 +116,9 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def summary(self) -> dict[str, Any]:
         """Return a copy as plain data, for `Corpus.summary`."""
-        shown = self.changed(source=None, options={}, has_row_numbers=None, copies=None)
+        shown = self.changed(
+            source=None, options={}, has_row_numbers=None, copies=None, no_answer_rows=None
+        )
         known: dict[str, Any] = msgspec.to_builtins(shown, enc_hook=str)
         # These stay messages, so that a front end can translate them.
         known |= {name: deepcopy(getattr(self, name)) for name in known.keys() & _MESSAGES}
@@ -115,7 +130,10 @@ class Summary(Facts, frozen=True, kw_only=True):
     """The fields of `Corpus.summary`."""
 
     documents: Count
-    empty: Count
+    empty: Count  # with no word, for whatever reason
+    blank: Count | None = None  # with the next two, unknown for a model of release 0.1.0
+    no_answer: Count | None = None
+    answered: Count | None = None
     tokens: Count
     vocabulary: Count
     language: str | None = None

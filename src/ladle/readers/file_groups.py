@@ -18,6 +18,7 @@ from ladle.readers.intake import Intake, joined, take_in
 from ladle.readers.worker_pool import WorkerPool
 from ladle.text import chinese
 from ladle.text.cutting import Cutter, NewWords, Rules
+from ladle.text.morphemes import ANALYSERS, languages_to_analyse
 
 N_FIRST = 100
 OPENING_BYTES = 4000  # of text, that take as long as opening a file does
@@ -46,11 +47,15 @@ def counts_or_documents(items: Iterator[Document | Counts]) -> Counts | Iterator
     return documents()
 
 
-def rules_for(first: Sequence[Document], options: TextOptions) -> Rules:
-    """Choose the rules from the first documents, so that every process cuts alike."""
-    texts = [document.text for document in first]
+def rules_for(texts: Sequence[str], options: TextOptions) -> Rules:
+    """Choose the rules from the first texts, so that every process cuts alike."""
     is_japanese = options.language == "ja" if options.language else chinese.is_japanese(texts)
+    analysed = languages_to_analyse(texts)
+    if options.language in ANALYSERS:
+        analysed = tuple(sorted({*analysed, options.language}))
     return Rules(
+        analysed=() if options.tokenizer else analysed,
+        no_answer=options.no_answer,
         is_segmented=chinese.is_segmented(texts),
         is_japanese=is_japanese,
         dictionary=dictionary_of(options),
@@ -73,7 +78,8 @@ def read_in_groups(
     join: Join,
 ) -> Intake:
     content = counts_or_documents(read_entries(entries, options, Findings()))
-    rules = rules_for([] if isinstance(content, Counts) else list(islice(content, N_FIRST)), text)
+    opening = () if isinstance(content, Counts) else islice(content, N_FIRST)
+    rules = rules_for([document.text for document in opening], text)
     weights = np.array(sizes) + OPENING_BYTES
     # Small groups, so that the workers end together. Each worker gets at least one.
     each = weights.sum() // pool.number

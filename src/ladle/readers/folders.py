@@ -7,15 +7,14 @@ from pathlib import Path, PurePosixPath
 
 from ladle.locales import say
 from ladle.readers.common import Findings
-from ladle.readers.formats import prose
+from ladle.readers.formats import mail, prose, tweets
 from ladle.readers.formats.registry import BY_SUFFIX, TABLES
 from ladle.readers.manifest import results_among
 from ladle.text.cells import well_formed
 
 _SYSTEM_NAMES = ("thumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "icon\r", "_success")
-_MAIL_SERVER_FILES = ("dovecot-", "dovecot.", "maildirfolder", "maildirsize")
+_MAIL_SERVER_FILES = ("dovecot-", "dovecot.", "maildirfolder", "maildirsize", "table_of_contents")
 _IN_MAILDIR = re.compile(r"(?:^|/)(?:cur|new)/\d{9,}[._][^/]+$")
-_TWEETS = re.compile(r"(?:^|/)tweets?(?:-part\d+)?\.js$")
 
 
 def is_hidden(name: str) -> bool:
@@ -55,7 +54,9 @@ def walk(folder: Path, findings: Findings) -> Iterator[tuple[str, Path]]:
 
 def _kind(inside: str) -> str | None:
     suffix = PurePosixPath(inside.lower().removesuffix(".gz")).suffix
-    if suffix in ("", ".txt", ".text", ".eml", *prose.SUFFIXES) or _IN_MAILDIR.search(inside):
+    if suffix in ("", ".txt", ".text", *mail.SUFFIXES, *prose.SUFFIXES) or _IN_MAILDIR.search(
+        inside
+    ):
         return "document"
     if not any(map(str.isalpha, suffix)):
         return "document"
@@ -63,9 +64,16 @@ def _kind(inside: str) -> str | None:
 
 
 def kinds_of(files: Collection[str]) -> dict[str, str | None]:
-    if any(map(_TWEETS.search, files)):  # the rest of Twitter's archive is settings and a viewer
-        return {inside: "table" if _TWEETS.search(inside) else None for inside in files}
+    if any(
+        map(tweets.POSTS.search, files)
+    ):  # the rest of Twitter's archive is settings and a viewer
+        return {inside: "table" if tweets.POSTS.search(inside) else None for inside in files}
     kinds = {inside: _kind(inside) for inside in files}
+    for inside in files:  # as Thunderbird and Apple Mail keep mailboxes
+        if f"{inside}.msf" in files or PurePosixPath(inside).name == "mbox":
+            kinds[inside] = "mailbox"
+    if "mailbox" in kinds.values():
+        return {inside: "table" if kind == "mailbox" else None for inside, kind in kinds.items()}
     xml = [inside for inside in files if inside.lower().removesuffix(".gz").endswith(prose.XML)]
     # If there are as many other files, the XML files only describe them.
     if len(xml) > sum(kind is not None for kind in kinds.values()):

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -16,8 +16,9 @@ from ladle.locales import say
 from ladle.options.reading import ReadOptions
 from ladle.readers import folders
 from ladle.readers.common import Document, File, Findings, UnreadableError
-from ladle.readers.formats import framing, literature, mail, news, prose
+from ladle.readers.formats import framing, literature, mail, news, prose, tweets
 from ladle.readers.formats.archives import unpack_gzip, unpack_zip
+from ladle.readers.formats.columns import RESPONDENT
 from ladle.readers.formats.counts import Counts
 from ladle.readers.formats.registry import (
     COUNT_READERS,
@@ -47,6 +48,7 @@ class Entry:
     inside: str | None = None
     is_document: bool = False
     is_one_of_many: bool = False
+    beside: tuple[Path, ...] = ()  # as in `File`
 
 
 def listed_paths(paths: Paths) -> list[str]:
@@ -65,7 +67,7 @@ def list_entries(
     ]
     if len(entries) == 1:
         return entries
-    return [Entry(e.path, e.name, e.inside, e.is_document, is_one_of_many=True) for e in entries]
+    return [replace(entry, is_one_of_many=True) for entry in entries]
 
 
 def _entries(given: str, options: ReadOptions, findings: Findings, scratch: Path) -> list[Entry]:
@@ -81,7 +83,10 @@ def _entries(given: str, options: ReadOptions, findings: Findings, scratch: Path
         with path.open("wb") as copy:
             shutil.copyfileobj(source, copy)
     if not name.lower().endswith(".zip"):
-        return [Entry(path, name)]
+        others = sorted(path.parent.iterdir()) if tweets.POSTS.search(path.name) else []
+        return [
+            Entry(path, name, beside=tuple(p for p in others if tweets.LONG_POSTS.search(p.name)))
+        ]
     members = unpack_zip(path, name, Path(tempfile.mkdtemp(dir=scratch)))
     members = {
         inner: place
@@ -99,6 +104,7 @@ def _sorted_out(
     """Keep documents or tables, whichever fill more of the folder, so a README adds no row."""
     format = None if options.format is None else named_format(options.format)
     files = folders.without_results(files, findings)
+    beside = tuple(files.pop(n) for n in sorted(files) if tweets.LONG_POSTS.search(n))
     kinds = folders.kinds_of(files)
     sizes = {
         kind: sum(files[inside].stat().st_size for inside in files if kinds[inside] == kind)
@@ -115,7 +121,13 @@ def _sorted_out(
         if kinds[inside] == wanted or (format and not sizes[wanted]):
             known = unicodedata.normalize("NFC", inside)
             entries.append(
-                Entry(files[inside], f"{name.rstrip('/')}/{known}", known, are_documents)
+                Entry(
+                    files[inside],
+                    f"{name.rstrip('/')}/{known}",
+                    known,
+                    are_documents,
+                    beside=beside,
+                )
             )
         elif kinds[inside]:
             findings.skip(
@@ -133,7 +145,7 @@ def _unpacked(entry: Entry, scratch: Path) -> File:
     name = entry.name[:-3] if entry.name.lower().endswith(".gz") else entry.name
     if is_gzip:
         unpack_gzip(entry.path, entry.name, scratch / "unpacked")
-    return File(scratch / "unpacked" if is_gzip else entry.path, name, entry.path)
+    return File(scratch / "unpacked" if is_gzip else entry.path, name, entry.path, entry.beside)
 
 
 def read_entries(
@@ -158,11 +170,23 @@ def _read(
     entry: Entry, file: File, options: ReadOptions, findings: Findings
 ) -> Iterator[Document | Counts]:
     format = "folder" if entry.is_document else format_of(file, options)
-    if format == "folder" and options.format != "document" and mail.is_message(file):
-        format = "mail"
+    if format == "folder" and options.format != "document":
+        format = mail.format_in_folder(file) or format
     text = prose.text_of(file, options, findings) if format in ("folder", *WHOLE_TEXT) else ""
     if format in ("folder", "document") and options.format is None:
         format = literature.format_of(text) or news.format_of(text) or format
+    is_alone = format == "document" and not (
+        entry.is_one_of_many or options.format or options.split
+    )
+    if is_alone and framing.without_speakers(text) == text and prose.looks_like_answers(file, text):
+        format = "lines"
+        findings.notes.append(
+            say(
+                "{name}: each paragraph is a document. If the file is one text, give "
+                "{option[format='document']}",
+                name=entry.name,
+            )
+        )
     findings.formats.append(format)
     if (format not in TABLES or format == "mbox") and (options.text or options.id):
         raise LadleError(
@@ -188,10 +212,16 @@ def _read(
         source |= _partitions(folder) if format == "parquet" else {}
         for item in _items(format, text, file, options, findings):
             yield (
-                item._replace(fields=source | item.fields)
-                if source and isinstance(item, Document)
-                else item
+                _from_file(item, source, options) if source and isinstance(item, Document) else item
             )
+
+
+def _from_file(document: Document, source: dict[str, str], options: ReadOptions) -> Document:
+    fields = source | document.fields
+    is_numbered = (options.separate or options.usual_separate) and document.id is None
+    if is_numbered and "file" in source and RESPONDENT in fields:  # each file counts from 0
+        fields[RESPONDENT] = f"{source['file']}/{fields[RESPONDENT]}"
+    return document._replace(fields=fields)
 
 
 def _items(

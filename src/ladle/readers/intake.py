@@ -1,9 +1,8 @@
 """Takes in documents once, a batch at a time, and keeps numbers and compressed texts."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, compress
 from typing import Any
@@ -12,10 +11,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ladle.core.tokens import Batch, Join
+from ladle.core.tokens import Batch, Join, only_documents
+from ladle.errors import LadleError
+from ladle.options.text import TextOptions
 from ladle.readers.common import Document
-from ladle.readers.stored_texts import Block, Texts
-from ladle.readers.text_batches import Renumbering, cut_batch, cut_in_worker
+from ladle.readers.months import with_serial_dates
+from ladle.readers.stored_texts import MOST_CHARACTERS, Block, Texts
+from ladle.readers.text_batches import BLANK, NO_ANSWER, Renumbering, cut_batch, cut_in_worker
 from ladle.readers.worker_pool import WorkerPool
 from ladle.runtime.memory import infrequent_gc
 from ladle.runtime.progress import advance
@@ -26,7 +28,6 @@ from ladle.text.steps import Cut
 
 SOURCE = "source_id"
 _BATCH_CHARACTERS = 2_000_000
-_PLACEHOLDER_LENGTH = 60
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{1,15})?", re.ASCII)
 
 
@@ -39,7 +40,7 @@ class Intake:
     passages: list[int] = field(default_factory=list)  # from 1; 0 for a whole document
     columns: dict[str, list[str]] = field(default_factory=dict)
     excerpts: list[str] = field(default_factory=list)
-    digests: list[bytes] = field(default_factory=list)  # empty for a blank text
+    digests: list[bytes] = field(default_factory=list)
     texts: Texts = field(default_factory=Texts)
     split: int | None = None
     rules: Rules = field(default_factory=Rules)
@@ -68,7 +69,10 @@ class Intake:
         return pd.Index(ids, dtype=object)
 
     def metadata(self, first: int = 0) -> pd.DataFrame:
-        typed = {name: typed_column(values) for name, values in self.columns.items()}
+        typed = {
+            name: typed_column(with_serial_dates(name, values))
+            for name, values in self.columns.items()
+        }
         table = pd.DataFrame(typed, index=pd.RangeIndex(len(self.ids)))
         if not self.split:
             return table
@@ -76,28 +80,26 @@ class Intake:
         return with_sources(table, [id.removesuffix(f"#{n}") if n else id for id, n in ids])
 
     def originals(self) -> NDArray[np.int64]:
-        """Find each row's first one with the same text. Blank texts never count as copies."""
+        """Find each row's first one with the same answer."""
         first: dict[bytes, int] = {}
-        rows = enumerate(self.digests)
-        return np.array([first.setdefault(text, row) if text else row for row, text in rows])
+        return np.array(
+            [
+                row if digest in (BLANK, NO_ANSWER) else first.setdefault(digest, row)
+                for row, digest in enumerate(self.digests)
+            ],
+            np.int64,
+        )
 
     def only(self, is_kept: NDArray[np.bool_]) -> "Intake":
         """Keep only these rows' words, texts and digests. Take ids and metadata first."""
-        ends = np.cumsum([len(batch.lengths) for batch in self.cut.batches])
-        batches = [
-            batch.only(rows)
-            for batch, rows in zip(self.cut, np.split(is_kept, ends[:-1]), strict=True)
-        ]
+        batches = list(only_documents(self.cut, is_kept))
         excerpts = list(compress(self.excerpts, is_kept))
         digests = list(compress(self.digests, is_kept))
         cut, texts = Cut(self.cut.words, batches), self.texts.only(is_kept)
         return Intake(cut, excerpts=excerpts, digests=digests, texts=texts, rules=self.rules)
 
-    def repeats(self) -> tuple[int, dict[str, int]]:
-        """Return how many texts repeat an earlier one, and the short ones that repeat most."""
-        seen = Counter(filter(None, self.digests))
-        short = Counter(text for text in self.excerpts if 0 < len(text) <= _PLACEHOLDER_LENGTH)
-        return seen.total() - len(seen), {text: n for text, n in short.most_common(5) if n > 1}
+    def no_answer_rows(self) -> list[int]:
+        return [row for row, digest in enumerate(self.digests) if digest == NO_ANSWER]
 
 
 def with_sources(metadata: pd.DataFrame, sources: Sequence[str]) -> pd.DataFrame:
@@ -216,3 +218,16 @@ def commonest(words: Sequence[str], counts: Any, n: int = 20) -> list[str]:
             (-counts[w], words[w]) for w in np.flatnonzero(counts >= floor).tolist()
         )[:n]
     ]
+
+
+def cut_again(intake: Intake, options: TextOptions, rules: Rules) -> Intake:
+    """Cut the texts by rules that only all of them together could show."""
+    if not all(block.data for block in intake.texts.blocks):
+        raise LadleError(
+            "Ladle must cut these texts again, for {option[drop_repeated]} or for a language that "
+            "comes late, and can do so for at most {most_characters:,} characters.",
+            most_characters=MOST_CHARACTERS,
+        )
+    cutter = Cutter(options.terms, options.tokenizer, rules)
+    batches = [cutter(cutter.answers_in(block.texts())) for block in intake.texts.blocks]
+    return replace(intake, cut=Cut(list(cutter.words), batches), rules=rules)

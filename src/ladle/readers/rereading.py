@@ -27,7 +27,7 @@ _MOST_SEARCHED = 200  # terms; with more changes, cutting all texts again is as 
 
 
 class Rereading:
-    """Its first options decide the language. Any later ones must name the same."""
+    """Its first options decide the language and what is no answer. Later ones must agree."""
 
     def __init__(
         self, paths: Sequence[str], reading: ReadOptions, given: Mapping[str, Any]
@@ -58,7 +58,7 @@ def _cut_again(intake: Intake, options: TextOptions, changed: set[str]) -> Intak
             is_marked = found.to_numpy(zero_copy_only=False)
         marks.append(is_marked)
         if is_marked.any():
-            batches.append(cutter(list(compress(texts, is_marked))))
+            batches.append(cutter(cutter.answers_in(list(compress(texts, is_marked)))))
     words = Numbering((word, number) for number, word in enumerate(intake.cut.words))
     renumber = words.of(cutter.words)
     both = [*intake.cut.batches, *(Batch(renumber[new.ids], new.lengths) for new in batches)]

@@ -125,7 +125,8 @@ def taken_in(
     if isinstance(documents := counts_or_documents(items), Counts):
         return documents
     first = list(islice(documents, N_FIRST))
-    cutter = Cutter(options.terms, options.tokenizer, rules_for(first, options))
+    rules = rules_for([document.text for document in first], options)
+    cutter = Cutter(options.terms, options.tokenizer, rules)
     return take_in(chain(first, documents), cutter, split, pool)
 
 
@@ -138,6 +139,8 @@ def source_of(paths: Sequence[str], reading: ReadOptions) -> dict[str, Any]:
         "kind": "files" if is_file or vocabulary is None else "memory",
         "paths": list(map(well_formed, paths)),
         "text": list(reading.text),
+        "header": reading.header,
+        "separate": reading.separate,
         "vocabulary": well_formed(str(vocabulary)) if is_file else None,
     } | {name: None if value is None else str(value) for name, value in given.items()}
 

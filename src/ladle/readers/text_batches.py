@@ -12,21 +12,27 @@ from ladle.core.tokens import Batch
 from ladle.readers.stored_texts import Block, excerpt
 from ladle.text.cutting import Cutter, NewWords, Numbering, Rules
 
+BLANK, NO_ANSWER = b"", b"-"  # in place of a digest
+
 
 class CutBatch(NamedTuple):
     batch: Batch
     excerpts: list[str]
-    digests: list[bytes]  # empty for a blank text
+    digests: list[bytes]
     block: Block
     words: NewWords | None = None  # if the cutter was not the caller's
 
 
 def cut_batch(texts: Sequence[str], cutter: Cutter) -> CutBatch:
-    digests = [
-        plain and hashlib.sha1(plain, usedforsecurity=False).digest()[:12]
-        for plain in (text.strip().encode() for text in texts)
-    ]
-    return CutBatch(cutter(texts), list(map(excerpt, texts)), digests, Block.of(texts))
+    answers = cutter.answers_in(texts)
+    digests = list(map(_digest, texts, answers))
+    return CutBatch(cutter(answers), list(map(excerpt, texts)), digests, Block.of(texts))
+
+
+def _digest(text: str, answer: str) -> bytes:
+    if not answer or answer.isspace():
+        return NO_ANSWER if text.strip() else BLANK
+    return hashlib.sha1(text.strip().encode(), usedforsecurity=False).digest()[:12]
 
 
 def cut_in_worker(texts: Sequence[str], terms: tuple[str, ...], rules: Rules) -> CutBatch:

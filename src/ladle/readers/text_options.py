@@ -10,7 +10,10 @@ from ladle.errors import LadleError, whole_number
 from ladle.locales import listed, option
 from ladle.options.text import SWITCHES, TEXT_OPTIONS, TextOptions
 from ladle.readers.decoding import read_lines
+from ladle.readers.lists import words_in
 from ladle.readers.synonyms import synonym_pairs
+from ladle.text import no_answer
+from ladle.text.cells import well_formed
 from ladle.text.chinese import dictionary_entries
 from ladle.text.cutting import LONGEST_WORD, normalise
 from ladle.text.language import language_code
@@ -28,7 +31,12 @@ def text_options(given: Mapping[str, Any]) -> TextOptions:
     options = {name: value for name, value in given.items() if not _is_auto(value)}
     if "stop_words" in options:
         options["stop_words"] = _stop_list(options["stop_words"], "stop_words")
+    if "no_answer" in options:
+        options["no_answer"] = _no_answers(options["no_answer"])
     options = {name: value for name, value in options.items() if value is not None}
+    if "keep_words" in options:
+        entries = entries_of(options["keep_words"], "keep_words")
+        options["keep_words"] = tuple(sorted({w for entry in entries for w in words_in(entry)}))
     if "extra_stop_words" in options:
         options["extra_stop_words"] = _stop_list(options["extra_stop_words"], "extra_stop_words")
     if "language" in options:
@@ -131,3 +139,15 @@ def _terms(given: Any) -> tuple[str, ...]:
             )
         lines[term] = " ".join([term, *(str(part) for part in more if part is not None)])
     return tuple(lines[term] for term in sorted(lines) if term)
+
+
+def _no_answers(given: Any) -> tuple[str, ...]:
+    if given is None or given is False or (isinstance(given, str) and given == no_answer.OFF):
+        return (no_answer.OFF,)
+    texts = {well_formed(text.strip()) for text in entries_of(given, "no_answer")} - {""}
+    if any(len(text) > no_answer.LONGEST for text in texts):
+        raise LadleError(
+            "A text that is no answer can have at most {longest} characters.",
+            longest=no_answer.LONGEST,
+        )
+    return tuple(sorted(texts))

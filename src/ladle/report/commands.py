@@ -225,8 +225,10 @@ def _reading(source: Mapping[str, Any]) -> Iterator[str]:
     for column in source.get("text", ()):
         yield from _flag("--text", column)
     for name in options_of(ReadOptions):
-        if name != "text" and source.get(name) is not None:
-            yield from _flag(option(name).text(), source[name])
+        if (value := source.get(name)) is True:
+            yield option(name).text()
+        elif name != "text" and value is not None and value is not False:
+            yield from _flag(option(name).text(), value)
 
 
 def _list(entries: Iterable[str], separators: str = "[,，]") -> str:
@@ -248,6 +250,8 @@ def _text_options(options: Mapping[str, Any]) -> Iterator[str]:
         flag = option(name).text()
         if isinstance(value, bool):
             yield option(name, value).text()
+        elif name == "no_answer":  # punctuation makes no difference to these
+            yield from _flag(flag, _list(re.sub("[,，]", " ", text) for text in value))
         elif name == "synonyms":
             yield from _flag(flag, _pairs(value))
         elif isinstance(value, list | tuple):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ladle.core.tallies import Floats
+from ladle.corpus.base import base_of
 from ladle.corpus.variables import column_of
 from ladle.errors import warn
 from ladle.evaluate import columns, topic_similarity, verdict
@@ -78,7 +79,12 @@ def contents(
     is_mapped = 1 < model.n_topics <= _MOST_MAPPED
     data: dict[str, Any] = of_topics(model) | {
         "language": language,
-        "overview": methods.size_of(summary["documents"], summary["tokens"], summary["vocabulary"]),
+        "overview": together(
+            [
+                methods.size_of(summary["documents"], summary["tokens"], summary["vocabulary"]),
+                base_of(summary),
+            ]
+        ),
         "words": words.contents(model, documents),
         "map": _map(np.vstack(list(topic_similarity.cosines(model)))) if is_mapped else None,
         "groupings": [],

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ladle.core.copies import MOST_COPIES
+from ladle.corpus.base import base_of
 from ladle.counting import wording
 from ladle.counting.counts import design_of
 from ladle.errors import decimal
@@ -12,8 +14,10 @@ from ladle.model import Model
 from ladle.model.history import History, Refinement, Stage, joined_words
 from ladle.model.run import StartPlan
 from ladle.report import prior_methods, themes
+from ladle.text import no_answer
 from ladle.text.chinese import SINGLE_WORDS
 from ladle.text.language import NAMES
+from ladle.text.morphemes import ANALYSERS
 from ladle.text.sequences import phrase_of
 from ladle.text.steps import TextSteps
 
@@ -21,6 +25,8 @@ _MOST_LISTED = 100  # words in a sentence; a longer list stands after the paragr
 _LISTS = {
     "stop_words": say("Our stop list"),
     "extra_stop_words": say("Our extra stop words"),
+    "keep_words": say("The words that we kept"),
+    "no_answer": say("The texts that we took for no answer"),
     "phrases": say("Our phrases"),
 }
 _SETTINGS = {
@@ -139,6 +145,7 @@ def reading(model: Model, stage: Stage, summary: Mapping[str, Any]) -> Iterator[
     if dropped := summary.get("dropped_duplicates"):
         yield say("We left out {dropped:,} copies of earlier texts.", dropped=dropped)
     if steps:
+        yield from _answers(steps, summary)
         yield from _cutting(steps, stage)
     elif stage.kind == "fit":
         yield say("The documents were given as words or counts.")
@@ -152,10 +159,27 @@ def reading(model: Model, stage: Stage, summary: Mapping[str, Any]) -> Iterator[
         yield _pruned(summary["min_df"], summary["max_df"], stage.documents or summary["documents"])
     if most := options.get("max_features"):
         yield say("We kept at most {most:,} words, the most frequent.", most=most)
+    if kept := options.get("keep_words"):
+        yield say("We always kept these words: {words}.", words=listed(kept, _MOST_LISTED))
     if steps and stage.parameters.get("keywords"):
         yield say("Keywords were spared these limits.")
     if steps:
         yield from _replacing(steps, model.history)
+
+
+def _answers(steps: TextSteps, summary: Mapping[str, Any]) -> Iterator[Message]:
+    yield base_of(summary)
+    own = [text for text in steps.no_answer if text != no_answer.OFF]
+    if summary.get("no_answer") and no_answer.OFF not in steps.no_answer:
+        yield say("A placeholder, such as N/A or [deleted], was taken for no answer.")
+    if own:
+        yield say("We took these for no answer: {texts}.", texts=listed(own, _MOST_LISTED))
+    if steps.limits_copies and summary.get("duplicates", 0) >= MOST_COPIES:
+        yield say(
+            "Every copy of a text was counted, but at most {most} were sampled, unless the text "
+            "was very short.",
+            most=MOST_COPIES,
+        )
 
 
 def _pruned(least: int, most: int, n_documents: int) -> Message:
@@ -177,6 +201,10 @@ def _cutting(steps: TextSteps, stage: Stage) -> Iterator[Message]:
         how = say("by ICU's rules")
         if steps.language == "zh":
             how = say("at their own spaces") if steps.is_segmented else say("with jieba")
+        elif steps.language in steps.analysed:
+            how = say(
+                "in their dictionary forms with {analyser}", analyser=ANALYSERS[steps.language]
+            )
         texts = f"{NAMES[steps.language]} texts" if steps.language in NAMES else "Texts"
         yield say(
             "{texts} were lower-cased and cut into words {how}, without markup, links, numbers "
@@ -191,6 +219,8 @@ def _cutting(steps: TextSteps, stage: Stage) -> Iterator[Message]:
         )
     if pos := ", ".join(stage.options.get("pos", ())):
         yield say("We kept only these parts of speech, as jieba tags them: {pos}.", pos=pos)
+        if steps.version > 3:
+            yield say("A word also counted as a noun or an adjective if it was used as one.")
     if steps.lemmatize:
         yield say("Words were lemmatised with simplemma.")
     if steps.terms:
@@ -215,6 +245,8 @@ def _cutting(steps: TextSteps, stage: Stage) -> Iterator[Message]:
     if (n := steps.min_length) > 1:
         but = say(", except listed Chinese words of one character")
         but = but if steps.wanted >= SINGLE_WORDS else NOTHING
+        if steps.language in steps.analysed and "min_length" not in stage.options:
+            but = say(", except those that the analyser found")
         yield say("Words shorter than {n} characters were removed{but}.", n=n, but=but)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ladle.corpus.base import base_of
 from ladle.errors import LadleError, missing_extra
 from ladle.evaluate import columns, verdict
 from ladle.evaluate.sharing import summary_of
@@ -56,6 +57,8 @@ def write(model: Model, path: Path, language: Language, show: Any) -> None:
         WordFile(title, language),
         privacy.asked_for(model, show) if model.documents or show else None,
     )
+    if not model.has_codes and (base := base_of(summary_of(model))):
+        file.paragraph(base)
     if model.has_codes:
         _counts(file, model, asked, language)
         file.heading(say("Topics"))

@@ -19,7 +19,8 @@ from ladle.corpus.variables import leading_columns, sources_of, times_of
 from ladle.evaluate.groups import Groups
 from ladle.locales import NOTHING, Message, say, together
 from ladle.model import Model
-from ladle.readers.formats.columns import find_column, plain
+from ladle.readers.formats.columns import find_column
+from ladle.readers.formats.text_column import plain
 from ladle.readers.intake import SOURCE
 from ladle.text.cells import cell_text
 from ladle.text.characters import HAN

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ladle.corpus import Corpus
+from ladle.corpus.base import count_wordless
 from ladle.locales import NOTHING, Message, say
 from ladle.model import Model
 
@@ -24,11 +25,13 @@ def reading(summary: Mapping[str, Any]) -> list[tuple[Message, str]]:
     removed = summary.get("removed_tokens", {})
     counts = {
         say("Rows read"): summary.get("rows"),
-        say("Blank rows"): summary.get("blank_rows") or None,
+        say("Empty rows skipped"): summary.get("blank_rows") or None,
         say("Files skipped"): len(summary.get("skipped", ())) or None,
         say("Documents"): summary["documents"],
-        say("Used"): summary["documents"] - summary["empty"],
-        say("Empty"): summary["empty"],
+        say("Blank"): summary.get("blank"),
+        say("No answer"): summary.get("no_answer") if summary.get("language") else None,
+        say("Answered"): summary.get("answered") if summary.get("language") else None,
+        say("With no word left"): count_wordless(summary),
         say("Duplicated, and kept"): summary["duplicates"],
         say("Duplicated, and left out"): summary.get("dropped_duplicates"),
         say("Tokens kept"): summary["tokens"],

@@ -38,6 +38,7 @@ def picture(model: Model) -> dict[str, Any] | None:
     levels = range(min(2, level), min(model.n_topics, max(_MOST_ON_SLIDER, level)) + 1)
     return {
         "level": level,
+        "total": themes.n_answered(model),
         "levels": {str(n): list(_themes(model, themes.themes_at(model, n))) for n in levels},
         "caption": themes.caption(model),
     }

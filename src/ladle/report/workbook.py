@@ -250,6 +250,7 @@ def _documents(model: Model, parts: Iterable[tables.Mixed]) -> Iterator[Table]:
             **tables.leaders(mixes, is_empty, called),
             **(of_codes or tables.suggested(model, mixes, is_empty, called)),
             **dict(zip(titles, mixes.T.round(9), strict=True)),
+            **tables.statuses(model, corpus, rows),
         }
         known = [column for column in (*_OF_DOCUMENTS, *shares) if column.name in values]
         yield Table.of(say("Documents"), tables.with_metadata(values, corpus, rows, carried), known)

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from operator import add
 from typing import NamedTuple
 
 from ladle.corpus import Corpus
 from ladle.corpus.adding import count_sources
 from ladle.corpus.alignment import Aligned, Aligner, unknown_warning
+from ladle.corpus.base import RowCounts
 from ladle.errors import LadleError, warn
 from ladle.model import Model
 from ladle.options.reading import ReadOptions
@@ -26,7 +28,7 @@ _CHUNK_CELLS = 2_000_000  # documents times topics, likewise
 
 class Tally(NamedTuple):
     findings: Findings
-    n_documents: int
+    rows: RowCounts
     n_known: int  # tokens
     n_unknown: int
 
@@ -43,19 +45,21 @@ class NewInput:
         """Yield the input in the model's vocabulary. Its own text columns are tried first."""
         facts = model.documents.corpus.facts if model.documents else as_facts(model.summary)
         options, findings = replace(self.options, usual_text=facts.text_columns or ()), Findings()
-        n_documents = n_known = n_unknown = 0
+        if facts.separate:
+            options = replace(options, usual_separate=True)
+        rows, n_known, n_unknown = RowCounts(0, 0, 0), 0, 0
         aligner = model.aligner(grow)
         content = counts_or_documents(open_input(self.paths, options, findings))
         split, first_id = options.split, 0
         if grow and model.documents:
             split, first_id = split or facts.split, count_sources(model.documents.corpus)
         for corpus, unknown in _aligned(content, aligner, split, model.n_topics, whole, first_id):
-            n_documents += len(corpus)
+            rows = RowCounts(*map(add, rows, corpus.row_counts))
             n_known += len(corpus.words)
             n_unknown += int(unknown.sum())
             yield corpus
-        self.when_read(Tally(findings, n_documents, n_known, n_unknown))
-        if not n_documents:
+        self.when_read(Tally(findings, rows, n_known, n_unknown))
+        if not sum(rows):
             raise LadleError("The input has no documents.")
         if warning := unknown_warning(n_known, n_unknown):
             warn(warning)

@@ -61,6 +61,7 @@ def members_of(model: Model) -> dict[str, Any]:
         "summary": model.summary,
         "coherence": model.coherence,
         "checks": model.checks,
+        "topic_sums": model.topic_sums,
         "withholds_documents": model.withholds_documents,
         "keywords": model.keywords,
         "history": model.history,
@@ -141,6 +142,7 @@ def model_from(records: Records, array: ArrayReader, tokenizer: Tokenizer | None
         summary=described.summary,
         coherence=described.coherence,
         checks=described.checks,
+        topic_sums=described.topic_sums,
         withholds_documents=described.withholds_documents,
         keywords=_keywords(described.keywords),
         history=History(
@@ -231,6 +233,8 @@ def _check(model: Model) -> None:
     )
     if model.summary is not None:
         _require(msgspec.convert(model.summary, Summary).duplicates is not None, "the summary")
+    if (totals := model.topic_sums) is not None:
+        _require(len(totals) == model.n_topics and 0 < sum(totals) < 2**63, "the topics' sizes")
     if checks := model.checks:
         named = {*checks.repeated, *checks.indistinct, *checks.one_language}
         _require(
@@ -265,6 +269,7 @@ def _documents(records: Records, array: ArrayReader, model: Model) -> Documents:
     )
     copied = (row for cells in (rows.facts.copies or {}).values() for row, _ in cells)
     _require(max(copied, default=0) < len(corpus), "the metadata of copies")
+    _require(max(rows.facts.no_answer_rows or [0]) < len(corpus), "the rows with no answer")
     assignments = array("assignments.npy", "<u2", corpus.words.shape)
     _require(
         all(piece.max() < model.n_topics for _, piece in pieces(assignments)), "the assignments"
@@ -275,10 +280,9 @@ def _documents(records: Records, array: ArrayReader, model: Model) -> Documents:
         all(p.min() >= 0 and (p.sum(axis=1) == lengths[part]).all() for part, p in pieces(sums)),
         "the document counts",
     )
-    _require(
-        (model.word_sums.sum(axis=1) == corpus.frequencies() * model.n_states).all(),
-        "the word counts",
-    )
+    in_copies = corpus.frequencies() * model.n_states - model.word_sums.sum(axis=1)
+    may_have_copies = model.steps and model.steps.limits_copies
+    _require(in_copies.min() >= 0 and (may_have_copies or not in_copies.any()), "the word counts")
     subtopics = (
         _subtopics(records, array, model, corpus, assignments) if "parts.json" in records else None
     )

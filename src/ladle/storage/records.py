@@ -98,6 +98,10 @@ class StepsRecord(Record):
     repeated: tuple[str, ...]
     tags: frozenset[str]
     languages: Languages = ()
+    analysed: tuple[Literal["ja", "ko"], ...] = ()
+    no_answer: tuple[str, ...] = ()
+    tagged_by_use: frozenset[str] = frozenset()
+    kept: frozenset[str] = frozenset()
 
 
 class KeywordsRecord(Record):
@@ -188,6 +192,7 @@ class ModelRecord(Record):
     withholds_documents: bool
     keywords: KeywordsRecord
     history: HistoryRecord
+    topic_sums: tuple[Count, ...] | None = None
     code_totals: CodeTotals | None = None
     outline: Outline = NO_OUTLINE
 

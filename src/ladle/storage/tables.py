@@ -36,6 +36,7 @@ UNWRITTEN = (
     *(".doc", ".docx", ".odt", ".rtf", ".ppt", ".pptx", ".pdf", ".png", ".svg", ".jpg", ".npy"),
 )
 UNCLEAR_FROM = 0.8  # the second topic's share, as a part of the first's
+STATUS = "answer_status"  # the last column of a table of texts
 _DECIMALS = 9
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
@@ -222,7 +223,17 @@ def document_rows(
         "top_topic": leading.pop("top_topic"),
         **_topic_columns(mixes.round(_DECIMALS).view(_Shares)),
     }
-    return with_metadata(columns, corpus, rows, carried, leading)
+    return with_metadata(columns, corpus, rows, carried, leading | statuses(model, corpus, rows))
+
+
+def statuses(model: Model, corpus: Corpus, rows: slice) -> Columns:
+    """Say of each text whether it is blank, no answer or answered."""
+    if not (model.steps and model.steps.knows_no_answer and corpus.excerpts):
+        return {}
+    pairs = zip(corpus.is_answered[rows].tolist(), corpus.excerpts[rows], strict=True)
+    return {
+        STATUS: ["answered" if is_in else "no answer" if text else "blank" for is_in, text in pairs]
+    }
 
 
 def document_table(model: Model, parts: Iterable[Mixed], names: Sequence[str]) -> Iterator[Columns]:
@@ -264,9 +275,10 @@ def rename_in_documents(path: Path, model: Model, names: Sequence[str]) -> None:
         file.write(codecs.BOM_UTF8)
         with pd.read_csv(path, chunksize=10_000, **options) as parts:
             for number, part in enumerate(parts):
-                if "unclear" in part.columns[-5:] and "top_name" in part:
+                own = part.columns.drop(STATUS, errors="ignore")
+                if "unclear" in own[-5:] and "top_name" in part:
                     part["top_name"] = part["top_topic"].map(by_number)
-                if part.columns[-1] == "suggested" and model.labelled_topics():
+                if own[-1] == "suggested" and model.labelled_topics():
                     mixes = part[[f"topic_{topic}" for topic in by_number]].to_numpy(float)
                     is_empty = part["top_topic"].to_numpy() == ""
                     part = part.assign(**suggested(model, mixes, is_empty, [*by_number.values()]))

@@ -23,6 +23,7 @@ _MORE_MARKS = re.compile(
     rf"|[A-Za-z]{{1,6}}[{HAN}]{{1,4}})\]"
     rf"|(?:\.\.\.|\u2026)\s*全文|(?:展开|收起)[cd](?![A-Za-z])|超[话話](?![{HAN}])"
 )
+_COMMUNITY = re.compile("超[级級]话题|超級話題|超[话話](?![题題费費])")
 _NAME = re.compile(r"(?:回复|回覆)?(?<![A-Za-z0-9._])@[\w-]{1,30}")
 _STOCK_LINE = re.compile(
     "网页链接|網頁鏈接|展开全文|展開全文|收起全文|转发微博|轉發微博|的微博视频|的秒拍视频|查看图片"
@@ -37,10 +38,10 @@ _DICTIONARY_ENTRY = re.compile(
 )
 
 # Words of one character that say something by themselves, above all in reviews.
-_QUALITIES = "慢快贵吵脏差臭咸辣甜酸苦淡腻冷热凉烫累疼痛痒挤堵卡烂旧"
-_QUALITIES += "破薄厚硬软香丑亮暗湿闷窄假胖瘦穷饿困坑棒赞脆鲜"
-_QUALITIES += "貴髒鹹膩熱涼燙癢擠爛舊軟醜濕悶窮餓睏讚鮮"
-SINGLE_WORDS = frozenset(_QUALITIES + "猫狗鱼肉茶酒汤饭菜药钱车床鞋雨雪癌税貓魚湯飯藥錢車稅")
+QUALITIES = "慢快贵吵脏差臭咸辣甜酸苦淡腻冷热凉烫累疼痛痒挤堵卡烂旧"
+QUALITIES += "破薄厚硬软香丑亮暗湿闷窄假胖瘦穷饿困坑棒赞脆鲜"
+QUALITIES += "貴髒鹹膩熱涼燙癢擠爛舊軟醜濕悶窮餓睏讚鮮"
+SINGLE_WORDS = frozenset(QUALITIES + "猫狗鱼肉茶酒汤饭菜药钱车床鞋雨雪癌税貓魚湯飯藥錢車稅")
 DEGREES = ("很", "太", "挺", "好", "真", "超", "最", "较", "偏", "略", "巨", "有点", "特别", "非常")
 
 
@@ -49,6 +50,8 @@ def mended(text: str, is_segmented: bool, version: int) -> str:
         text = _EMOTICON.sub("/", text)
     if version > 2 and any(hint in text for hint in ("[", "全文", "超话", "超話", "展开", "收起")):
         text = _MORE_MARKS.sub("/", text)
+    if version > 3 and "超" in text:
+        text = _COMMUNITY.sub("/", text)
     if "@" in text:
         text = _NAME.sub("/", text)
     if any(hint in text for hint in _STOCK_HINTS.split()):
@@ -59,6 +62,12 @@ def mended(text: str, is_segmented: bool, version: int) -> str:
     if _SINGLES.search(text):
         text = _SPACED_OUT.sub(lambda run: "".join(run[0].split()), text)
     return _LINE_END.sub("", text.replace("\r\n", "\n").replace(" \n", "\n"))
+
+
+def is_stock_text(text: str) -> bool:
+    """Tell whether a site wrote all of a text, as shops do for a review that was left empty."""
+    rest, n_lines = _STOCK_LINE.subn("", text)
+    return n_lines > 0 and all(char.isspace() or char in ",.!，。！" for char in rest)
 
 
 def has_spaces(text: str) -> bool:
@@ -95,14 +104,14 @@ def is_chinese_word(word: str) -> bool:
 
 
 def in_both_scripts(words: Iterable[str]) -> frozenset[str]:
-    simplified = " ".join(words)
-    scripts = [converter(to)(simplified) for to in ("s2t", "s2tw", "s2hk") if simplified]
-    return frozenset(" ".join([simplified, *scripts]).split())
+    given = " ".join(words)
+    scripts = [converter(to)(given) for to in ("s2t", "s2tw", "s2hk") if given]
+    return frozenset(" ".join([given, *scripts]).split())
 
 
 def without_degree(word: str) -> str:
     """Remove a word of degree: jieba takes "very slow" for one word, which means "slow"."""
-    return word[-1] if word[:-1] in DEGREES and word[-1] in _QUALITIES else word
+    return word[-1] if word[:-1] in DEGREES and word[-1] in QUALITIES else word
 
 
 @cache
@@ -122,22 +131,26 @@ def _jieba(dictionary: tuple[Term, ...] = ()) -> Any:
         return rjieba
     own = rjieba.Jieba()  # so that other users of the library keep their words
     for word, frequency, _ in dictionary:
-        own.add_word(converter("t2s")(word), frequency, None)
+        own.add_word(simplified(word), frequency, None)
     return own
 
 
 def cut(runs: Sequence[str], dictionary: tuple[Term, ...]) -> Iterator[list[str]]:
     """Cut a Simplified copy, whose words jieba knows, and apply its cuts to the original."""
     jieba = _jieba(dictionary).cut
-    for run, simplified in zip(runs, converter("t2s")("\n".join(runs)).split("\n"), strict=True):
-        if simplified == run or len(simplified) != len(run):
+    for run, copy in zip(runs, simplified("\n".join(runs)).split("\n"), strict=True):
+        if copy == run or len(copy) != len(run):
             yield jieba(run)
         else:
-            ends = list(accumulate(map(len, jieba(simplified)), initial=0))
+            ends = list(accumulate(map(len, jieba(copy)), initial=0))
             yield [run[start:end] for start, end in pairwise(ends)]
 
 
 def tag_of(word: str) -> str:
     """Return jieba's part of speech. A compound has that of its last part."""
-    tagged = _jieba().tag(converter("t2s")(word))
+    tagged = _jieba().tag(simplified(word))
     return str(tagged[-1][1]) if tagged else "x"
+
+
+def simplified(text: str) -> str:
+    return converter("t2s")(text)

@@ -5,6 +5,7 @@ import re
 import secrets
 import unicodedata
 from collections.abc import Iterable, Sequence, Sized
+from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -17,11 +18,12 @@ from numpy.typing import NDArray
 from ladle.core.tokens import Batch
 from ladle.errors import LadleError
 from ladle.options.text import Term, Tokenizer
-from ladle.text import chinese
-from ladle.text.characters import HAN, KANA, UNSPACED
+from ladle.text import chinese, morphemes
+from ladle.text.characters import HAN, HANGUL, KANA, UNSPACED
+from ladle.text.no_answer import NoAnswers
 from ladle.text.repeats import without_repeats
 
-STEPS_VERSION = 3  # raise it with any change to how a text is cut, and keep the old way too
+STEPS_VERSION = 4  # raise it with any change to how a text is cut, and keep the old way too
 GAP = 0  # the id of punctuation and numbers, across which no phrase forms
 LONGEST_WORD = 80
 _END = -1
@@ -50,6 +52,7 @@ _SPELLED_APART = re.compile("([\u0e33\u0eb3\u0edc\u0edd\u3131-\u318e]+)")
 _ENCODED_TWICE = re.compile("[\xc2-\xf4][\x80-\xbf\u0152-\u0192\u02c6\u02dc\u2013-\u2122]")
 _TURKISH = re.compile("[\u0131\u0130\u011f\u015f]")
 _LETTER = re.compile(r"[^\W\d_]")
+_WHOLE_TERM = re.compile(rf"({_TERM}\S+)")
 _PIECE = re.compile(r"\S+")
 _CHINESE_WORD = re.compile(f"[A-Za-z0-9{HAN}]{{1,{LONGEST_WORD}}}")
 _HAN_RUN = re.compile(f"[{HAN}]+")
@@ -79,6 +82,8 @@ class Rules(NamedTuple):
     is_japanese: bool = False  # so that words in kanji alone don't go to the Chinese cutter
     dictionary: tuple[Term, ...] = ()  # the user's Chinese terms
     repeated: tuple[str, ...] = ()  # lines and sentences to leave out, as `repeats.py` spells them
+    analysed: tuple[str, ...] = ()  # the languages that go to an analyser; see `morphemes.py`
+    no_answer: tuple[str, ...] = ()  # the user's own texts that are no answer
 
 
 def mended(text: str) -> str:
@@ -152,8 +157,10 @@ class Cutter:
         cuts_chinese = not (self.rules.is_segmented or self.rules.is_japanese)
         self._dictionary = self.rules.dictionary if cuts_chinese else ()
         others = sorted({*terms} - {word for word, _, _ in self._dictionary})
-        self._terms = re.compile(_any_of(others)) if others else None
+        self._terms = re.compile(_any_of(others, self.rules)) if others else None
         self._repeated = frozenset(self.rules.repeated)
+        self._no_answers = NoAnswers(self.rules.no_answer) if self.rules.version > 3 else None
+        self._analysers = {code: morphemes.analyser_for(code) for code in self.rules.analysed}
         self._name, self._n_told = secrets.token_hex(), 0
         self._forget()
 
@@ -167,6 +174,10 @@ class Cutter:
         self._pieces, self._segments = Numbering(), _Segments(self.words)
         self._cut, self._ends = np.empty(0, np.int32), np.zeros(1, np.int64)
         self._n_characters = 0
+
+    def answers_in(self, texts: Sequence[str]) -> Sequence[str]:
+        """Return the texts without what stands for no answer."""
+        return texts if self._no_answers is None else list(map(self._no_answers.answer_in, texts))
 
     def __call__(self, texts: Sequence[str]) -> Batch:
         if self._repeated:
@@ -205,8 +216,19 @@ class Cutter:
         if self._terms is not None:
             text = _without_links(normalise(text, rules.version))
             text = self._terms.sub(lambda term: f" {_TERM}{'_'.join(term[0].split())} ", text)
+        if self._analysers and not text.isascii():
+            parts = _WHOLE_TERM.split(normalise(text, rules.version))
+            parts[::2] = map(self._analysed, parts[::2])
+            text = "".join(parts)
         if has_han and rules.is_segmented and chinese.has_spaces(text):
             return _PIECE.sub(_kept_whole, text)
+        return text
+
+    def _analysed(self, text: str) -> str:
+        """Put whole words in place of Japanese and Korean, and gaps in place of their grammar."""
+        for code, analyse in self._analysers.items():
+            if _goes_to_analyser(text, code, self.rules):
+                text = morphemes.RUNS[code].sub(partial(_as_whole_words, analyse), text)
         return text
 
     def _cut_new_pieces(self) -> None:
@@ -231,7 +253,7 @@ class Cutter:
             slots.append(run[0])
             return f" {_SLOT} "
 
-        if self._terms is not None or (not text.isascii() and _HAN_RUN.search(text)):
+        if _TERM in text or (not text.isascii() and _HAN_RUN.search(text)):
             pieces = text.split("\n")
             for place, piece in enumerate(pieces):
                 if piece.startswith(_TERM):
@@ -259,6 +281,19 @@ def _looks_turkish(text: str) -> bool:
     return not text.isascii() and "I" in text and 50 * len(_TURKISH.findall(text)) > len(text)
 
 
+def _goes_to_analyser(text: str, language: str, rules: Rules) -> bool:
+    """Tell Japanese from Chinese, which has the same characters but no kana."""
+    return language != "ja" or rules.is_japanese or morphemes.is_in(text, "ja")
+
+
+def _as_whole_words(analyse: morphemes.Analyser, run: re.Match[str]) -> str:
+    return "".join(
+        f" {_TERM}{word} " if word and len(word) <= LONGEST_WORD else " / "
+        for spelling, word in analyse(run[0])
+        if spelling != " "
+    )
+
+
 def _kept_whole(piece: re.Match[str]) -> str:
     if piece[0].startswith(_TERM) or not _HAN_RUN.search(piece[0]):
         return piece[0]
@@ -280,8 +315,30 @@ def _filled(segments: Iterable[str], slots: list[str], dictionary: tuple[Term, .
     return filled
 
 
-def segments_as_spelled(text: str, rules: Rules) -> list[str]:
-    """Cut a text as it stands into words, marks and spaces, which together give the text again."""
+def segments_as_spelled(text: str, rules: Rules) -> tuple[list[str], dict[str, str | None]]:
+    """Cut a text as it stands into words, marks and spaces, which together give the text again.
+
+    Also return the word of each segment that an analyser found, or None if it is only grammar.
+    """
+    analysers = {code: morphemes.analyser_for(code) for code in rules.analysed}
+    patterns = [f"(?P<{code}>{morphemes.RUNS[code].pattern})" for code in analysers]
+    segments, words, end = list[str](), dict[str, str | None](), 0
+    parts: list[str | list[str]] = []  # a list is cut already
+    for run in re.finditer("|".join(patterns), text) if patterns else ():
+        if run.lastgroup and _goes_to_analyser(run[0], run.lastgroup, rules):
+            found = analysers[run.lastgroup](run[0])
+            parts += [text[end : run.start()], [spelling for spelling, _ in found]]
+            words.update(found)
+            end = run.end()
+    parts.append(text[end:])
+    cut = {part: _segments(part, rules) for part in parts if isinstance(part, str)}
+    for part in parts:
+        segments += cut[part] if isinstance(part, str) else part
+    words.pop(" ", None)
+    return segments, words
+
+
+def _segments(text: str, rules: Rules) -> list[str]:
     runs = [] if rules.is_japanese else _HAN_RUN.findall(text)
     between = _HAN_RUN.split(text) if runs else [text]
     cut = {part: list(WordBreaker(part, "en")) for part in set(between)}
@@ -301,10 +358,12 @@ def _without_links(text: str) -> str:
     return _ADDRESS.sub("/", _LINK.sub("/", text))
 
 
-def _any_of(terms: Iterable[str]) -> str:
-    inside = rf"[^\W{UNSPACED}]"
-    edge = rf"(?:(?<!{inside})|(?!{inside}))"
-    return edge + longest_of(terms) + edge
+def _any_of(terms: Iterable[str], rules: Rules) -> str:
+    def edge(inside: str) -> str:
+        return rf"(?:(?<!{inside})|(?!{inside}))"
+
+    particles = HANGUL if "ko" in rules.analysed else ""  # they follow a term with no space
+    return edge(rf"[^\W{UNSPACED}]") + longest_of(terms) + edge(rf"[^\W{UNSPACED}{particles}]")
 
 
 def longest_of(terms: Iterable[str]) -> str:

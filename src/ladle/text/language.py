@@ -9,14 +9,15 @@ from importlib.resources import files
 
 from ladle.errors import LadleError
 from ladle.locales import listed
-from ladle.text.characters import HAN, KANA
-from ladle.text.chinese import in_both_scripts
+from ladle.text.characters import HAN, HANGUL, KANA
+from ladle.text.chinese import in_both_scripts, is_japanese
 from ladle.text.cutting import normalise
 
 NAMES = {
     "en": "English",
     "zh": "Chinese",
     "ja": "Japanese",
+    "ko": "Korean",
     "de": "German",
     "fr": "French",
     "es": "Spanish",
@@ -30,7 +31,14 @@ NAMES = {
     "vi": "Vietnamese",
 }
 UNKNOWN = "und"
-_SCRIPTS = {"ja": f"[{KANA}]", "zh": f"[{HAN}]", "ru": "[\u0430-\u044f]", "latin": "[a-z]"}
+_SCRIPTS = {
+    "ja": f"[{KANA}]",
+    "zh": f"[{HAN}]",
+    "ko": f"[{HANGUL}]",
+    "ru": "[\u0430-\u044f]",
+    "latin": "[a-z]",
+}
+KNOWN_BY_SCRIPT = ("zh", "ja", "ko")
 _WELL_EXPLAINED = 0.27  # of the tokens, by function words; prose has 0.3 to 0.5
 _LATIN = ("en", "de", "fr", "es", "pt", "nl", "it", "id", "pl", "tr", "vi")
 
@@ -79,13 +87,16 @@ def find_languages(counts: Mapping[str, int], sample: Sequence[str]) -> list[str
     Scripts and function words tell the commonest languages, in any mix. Where they explain too
     little, a library that takes a second to load identifies some of the texts.
     """
-    known, n_tokens = _by_function_words(counts), sum(counts.values())
+    known, n_tokens = (
+        _by_function_words(counts, is_japanese(sample[:: len(sample) // 300 + 1])),
+        sum(counts.values()),
+    )
 
     def mass(words: frozenset[str]) -> float:
         return sum(counts.get(word, 0) for word in words) / n_tokens
 
     listed = frozenset().union(*(_own_list(code) for code in known if code != UNKNOWN))
-    if known[0] in ("zh", "ja") or mass(listed) >= _WELL_EXPLAINED:
+    if known[0] in KNOWN_BY_SCRIPT or mass(listed) >= _WELL_EXPLAINED:
         return known
     import py3langid
 
@@ -112,28 +123,30 @@ def find_languages(counts: Mapping[str, int], sample: Sequence[str]) -> list[str
     still = [
         code
         for code in known
-        if code in ("zh", "ja")
+        if code in KNOWN_BY_SCRIPT
         or (code != UNKNOWN and votes[code] and mass(_own_list(code) - theirs) >= 0.01)
     ]
     return sorted(found + still, key=lambda code: -votes[code])
 
 
-def _by_function_words(counts: Mapping[str, int]) -> list[str]:
+def _by_function_words(counts: Mapping[str, int], has_kana: bool) -> list[str]:
     commonest = heapq.nlargest(5000, counts, key=counts.__getitem__)
     n_tokens = sum(counts[word] for word in commonest)
     mass = {
         script: sum(counts[word] for word in filter(re.compile(pattern).search, commonest))
         for script, pattern in _SCRIPTS.items()
     }
-    found: dict[str, float] = {"ru": mass["ru"]}
+    found: dict[str, float] = {"ru": mass["ru"], "ko": mass["ko"]}
     # Japanese is written with Chinese characters too, but never without kana for long.
-    if 4 * mass["ja"] > mass["zh"]:
+    # The texts have more of them than the words do, which have lost their endings.
+    if has_kana or 4 * mass["ja"] > mass["zh"]:
         found["ja"] = mass["ja"] + mass["zh"]
-    if mass["ja"] < mass["zh"] / 2:
+    if not has_kana and mass["ja"] < mass["zh"] / 2:
         found["zh"] = mass["zh"]
     found |= _latin_languages(counts, mass["latin"])
     ranked = sorted(filter(found.__getitem__, found), key=lambda code: -found[code])
-    if not ranked or found[ranked[0]] < n_tokens / 4:
+    in_other_scripts = n_tokens - sum(mass.values())
+    if not ranked or found[ranked[0]] < max(n_tokens / 4, in_other_scripts):
         ranked.insert(0, UNKNOWN)
     return [code for code in ranked if code == UNKNOWN or found[code] >= n_tokens / 100]
 

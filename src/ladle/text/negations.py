@@ -31,6 +31,7 @@ NEGATIONS = {
             "id": "tidak tak bukan",
             "pl": "nie",
             "vi": "không chẳng",
+            "ko": "안 못",
         }.items()
     },
 }

@@ -71,6 +71,8 @@ def _some_of(texts: Sequence[str]) -> list[str]:
 
 def _languages_in(texts: Sequence[str], script: str, least: float) -> list[str]:
     """Name the languages among texts of one script."""
+    if script == "HANGUL":
+        return ["ko"]
     if script == "CJK":
         without_kana = [text for text in texts if not _KANA.search(text)]
         if len(texts) - len(without_kana) < least:

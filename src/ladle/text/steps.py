@@ -1,7 +1,6 @@
 """What happens to words once they are cut. A model keeps this, to treat new text alike."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,22 +10,17 @@ from numpy.typing import NDArray
 
 from ladle.core.tokens import Batch
 from ladle.errors import LadleError
-from ladle.locales import listed
-from ladle.options.text import Term, TextOptions, Tokenizer
+from ladle.options.text import Term, Tokenizer
 from ladle.runtime.memory import unload
 from ladle.text import chinese
 from ladle.text.cutting import GAP, LONGEST_WORD, Cutter, Numbering, Rules
-from ladle.text.language import UNKNOWN, find_languages, function_words
-from ladle.text.lemmas import lemma, require_lemmas
-from ladle.text.negations import NEGATIONS, Negator
-from ladle.text.parts_of_speech import tags_of
+from ladle.text.lemmas import lemma
+from ladle.text.negations import Negator
+from ladle.text.parts_of_speech import tags_of_word, without_negation
 from ladle.text.sequences import Joiner, Words, phrase_of
-from ladle.text.several_languages import Languages, codes_of, several_languages
-from ladle.text.synonyms import resolved
+from ladle.text.several_languages import Languages
 
 _ELISION = re.compile(r"(?:[cdjlmnst]|qu|\w+qu|un|all|dall|dell|nell|sull|quest|quell)'(?=\w)")
-_PHRASE_COUNT = 5  # a pair that is rarer may be chance
-_PHRASE_NPMI = 0.5  # from which two words are one phrase
 
 
 @dataclass(frozen=True)
@@ -76,10 +70,23 @@ class TextSteps:
     repeated: tuple[str, ...] = ()
     tags: frozenset[str] = frozenset()  # of the parts of speech to keep; with none, all are kept
     languages: Languages = ()  # of the texts, if they are in several
+    analysed: tuple[str, ...] = ()
+    no_answer: tuple[str, ...] = ()
+    tagged_by_use: frozenset[str] = frozenset()  # words that the corpus uses as one of `tags`
+    kept: frozenset[str] = frozenset()  # words that no pruning removes
 
     @property
     def rules(self) -> Rules:
         return Rules(*(getattr(self, name) for name in Rules._fields))
+
+    @property
+    def knows_no_answer(self) -> bool:
+        return self.version > 3
+
+    @property
+    def limits_copies(self) -> bool:
+        """Whether only a few copies of a text shape the topics. Earlier models sampled them all."""
+        return self.version > 3
 
     def cutter(self) -> Cutter:
         if self.own_tokenizer and self.tokenizer is None:
@@ -116,9 +123,12 @@ class TextSteps:
 
     def _has_wanted_tag(self, word: str) -> bool:
         """Tell whether a word's part of speech is kept. Keywords and synonyms always are."""
-        if word in self.wanted and word not in chinese.SINGLE_WORDS:
+        if word in self.kept or (word in self.wanted and word not in chinese.SINGLE_WORDS):
             return True
-        return (self._given_tags.get(word) or chinese.tag_of(word)) in self.tags
+        if self.version < 4 or word in self._given_tags:
+            return (self._given_tags.get(word) or chinese.tag_of(word)) in self.tags
+        forms = {word, without_negation(word)}
+        return any(f in self.tagged_by_use or tags_of_word(f) & self.tags for f in forms)
 
     def form(self, word: str) -> str | None:
         word = self.base(word)
@@ -168,11 +178,28 @@ class TextSteps:
             too_common=self.too_common - words,
         )
 
+    def keeping(self, entries: Iterable[str]) -> "TextSteps":
+        """Return steps that give each of these as one word, even if it is a stop word."""
+        spelled = self.spell(entries).values()
+        words, stand_ins = {phrase_of(run) for run in spelled if run}, dict(self.replacements)
+        return replace(
+            self.wanting(spelled),
+            stop_words=self.stop_words - words,
+            kept=self.kept | {stand_ins.get(word) or word for word in words},
+        )
+
+    @property
+    def named_words(self) -> frozenset[str]:
+        """The user's terms, and the words that stand for their synonyms."""
+        terms = (term.replace(" ", "_") for term in self.terms)
+        return frozenset([*terms, *(to for _, to in self.replacements if to in self.wanted)])
+
     def within(self, vocabulary: Set[str]) -> "TextSteps":
         """Return the steps without what they learned about words outside the vocabulary."""
         known = {*vocabulary, *dict(self.replacements)}
         pairs = tuple(pair for pair in self.pairs if phrase_of(pair) in known or known >= {*pair})
-        return replace(self, pairs=pairs, too_common=frozenset())
+        tagged = self.tagged_by_use & {*known, *map(without_negation, known)}
+        return replace(self, pairs=pairs, too_common=frozenset(), tagged_by_use=tagged)
 
     def replacing(self, replacements: Mapping[str, str | None]) -> "TextSteps":
         whole = composed(dict(self.replacements), replacements)
@@ -228,7 +255,7 @@ class CleanedTexts:
             yield Batch(ids, batch.lengths).kept(ids != GAP)
 
     def _join_phrases(self, batch: Batch) -> None:
-        places, pairs = _neighbours(batch)
+        places, pairs = neighbours(batch)
         found = np.searchsorted(self._pairs, pairs).clip(max=len(self._pairs) - 1)
         known = self._pairs[found] == pairs
         places, found = places[known], found[known]
@@ -239,110 +266,8 @@ class CleanedTexts:
         batch.ids[places[joined] + 1] = GAP
 
 
-def _neighbours(batch: Batch) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def neighbours(batch: Batch) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Each place where a word follows a word within a document, and the two as one number."""
     ids, documents = batch.ids.astype(np.int64), batch.documents()
     places = np.flatnonzero((ids[:-1] != GAP) & (ids[1:] != GAP) & (np.diff(documents) == 0))
     return places, ids[places] << 32 | ids[places + 1]
-
-
-def learn_steps(
-    cut: Cut, counts: dict[str, int], options: TextOptions, rules: Rules, sample: Sequence[str]
-) -> TextSteps:
-    if options.language:
-        languages, several = [options.language], Languages()
-    else:
-        several = several_languages(sample)
-        languages = [*find_languages(counts, sample), *codes_of(several)]
-    has_chinese = "zh" in languages and options.tokenizer is None
-    negations = "zh" if has_chinese and options.negations is None else None
-    if options.negations and (negations := languages[0]) not in NEGATIONS:
-        raise LadleError(
-            "Ladle knows the negations of {known}; not of {language}.",
-            known=listed(NEGATIONS),
-            language=negations,
-        )
-    stop_words = options.stop_words
-    if stop_words is None:
-        stop_words = frozenset().union(*(function_words(c) for c in languages if c != UNKNOWN))
-        if languages[0] in ("zh", "ja") and "en" not in languages:
-            # Such texts often hold some English, but also words such as IT, US and WHO.
-            stop_words |= function_words("en") - {"it", "us", "who"}
-    if options.pos and languages[0] != "zh":
-        raise LadleError(
-            "{option[pos]} works only for Chinese, and the language of these texts is "
-            "{language!r}. Leave it out, or give {option[language='zh']} if they are Chinese.",
-            language=languages[0],
-        )
-    if options.lemmatize:
-        require_lemmas(languages[0])
-    steps = TextSteps(
-        languages[0],
-        stop_words | options.extra_stop_words,
-        options.min_length or 2,
-        options.lemmatize and languages[0] != "zh",  # Chinese words have one form
-        options.terms,
-        own_tokenizer=options.tokenizer is not None,
-        tokenizer=options.tokenizer,
-        wanted=chinese.SINGLE_WORDS if has_chinese and options.min_length is None else frozenset(),
-        negations=negations,
-        tags=tags_of(options.pos),
-        languages=several,
-        **rules._asdict(),
-    )
-    if options.synonyms:
-        spelled = steps.spell(word for pair in options.synonyms for word in pair)
-        forms = {entry: phrase_of(words) if words else entry for entry, words in spelled.items()}
-        pairs = ((forms[word], forms[stand_in]) for word, stand_in in options.synonyms)
-        steps = steps.wanting(spelled.values()).replacing(resolved(pairs))
-    if options.phrases is True:
-        cleaned = CleanedTexts(steps, cut)
-        steps = replace(steps, pairs=_collocations(cleaned))
-        if steps.lemmatize:
-            steps = steps.replacing(_as_written(steps.pairs, cleaned))
-    # The words that these steps make never pass the stop list, so they are dropped last.
-    made = {
-        *map(phrase_of, steps.pairs + steps.sequences),
-        *(term.replace(" ", "_") for term in steps.terms),
-        *(stand_in for _, stand_in in steps.replacements if stand_in),
-    }
-    return steps.replacing(dict.fromkeys(made & options.extra_stop_words))
-
-
-def _as_written(pairs: Sequence[tuple[str, str]], cleaned: CleanedTexts) -> dict[str, str]:
-    """Map each phrase of lemmas to its commonest spelling: united_states, not unite_state."""
-    together: Counter[int] = Counter()
-    is_part = {word for pair in pairs for word in pair}
-    is_wanted = np.array([form in is_part for form in cleaned.forms])
-    for batch in cleaned.cut:
-        ids = np.where(is_wanted[batch.ids], batch.ids, GAP)
-        together.update(_neighbours(Batch(ids, batch.lengths))[1].tolist())
-    spellings, wanted = {}, set(pairs)
-    for pair, _ in reversed(together.most_common()):
-        ids = np.array([pair >> 32, pair & 0xFFFFFFFF])
-        forms, words = (
-            tuple(listed[n] or "" for n in ids) for listed in (cleaned.forms, cleaned.cut.words)
-        )
-        if forms in wanted:
-            spellings[phrase_of(forms)] = phrase_of(
-                tuple(word.removesuffix("'s") for word in words)
-            )
-    return {phrase: written for phrase, written in spellings.items() if written not in spellings}
-
-
-def _collocations(cleaned: CleanedTexts) -> tuple[tuple[str, str], ...]:
-    """Find pairs that stand together far more often than chance, by their NPMI."""
-    singles = np.zeros(len(cleaned.words))
-    together: Counter[int] = Counter()
-    for batch in cleaned.with_gaps():
-        np.add.at(singles, batch.ids, 1)
-        pairs, counts = np.unique(_neighbours(batch)[1], return_counts=True)
-        together.update(dict(zip(pairs.tolist(), counts.tolist(), strict=True)))
-    common = [(pair, count) for pair, count in together.items() if count >= _PHRASE_COUNT]
-    pairs, counts = np.array(common, np.int64).reshape(-1, 2).T
-    firsts, seconds = pairs >> 32, pairs & 0xFFFFFFFF
-    n_tokens = singles.sum()
-    lift = counts * n_tokens / (singles[firsts] * singles[seconds])
-    chosen = (np.log(lift) >= _PHRASE_NPMI * np.log(n_tokens / counts)) & (firsts != seconds)
-    found = zip(firsts[chosen], seconds[chosen], strict=True)
-    return tuple(sorted((cleaned.words[first], cleaned.words[second]) for first, second in found))

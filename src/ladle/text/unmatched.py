@@ -6,6 +6,7 @@ from ladle.errors import warn
 from ladle.locales import Message, listed
 from ladle.options.text import TextOptions
 from ladle.text.cutting import normalise
+from ladle.text.sequences import phrase_of
 from ladle.text.steps import CleanedTexts, TextSteps
 
 
@@ -15,6 +16,12 @@ def warn_of_entries(
     terms = [term for term in options.terms if term.replace(" ", "_") not in counts]
     if words := _listed(terms):
         warn("These phrases never matched a word: {words}.", words=words)
+    spelled = steps.spell(options.keep_words) if options.keep_words else {}
+    present = {*cleaned.forms}
+    if words := _listed(
+        [w for w, run in spelled.items() if not run or phrase_of(run) not in present]
+    ):
+        warn("These words to keep never matched a word: {words}.", words=words)
     replaced = dict(steps.replacements)
     if stop_words := absent(options.extra_stop_words, counts.keys() | replaced.keys()):
         # An entry may have matched a lemma, or a word without its possessive.

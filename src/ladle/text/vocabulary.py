@@ -1,12 +1,12 @@
 """Chooses which words to keep, by how many documents hold them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ladle.core.tokens import Batch
+from ladle.core.tokens import Batch, only_documents
 from ladle.errors import LadleError
 from ladle.locales import option
 from ladle.options.text import TextOptions
@@ -46,15 +46,32 @@ def commonest_first(words: Sequence[str], counts: Integers, among: NDArray[np.bo
     return sorted(np.flatnonzero(among).tolist(), key=lambda w: (-counts[w], words[w]))
 
 
-def select_words(words: Sequence[str], batches: Iterable[Batch], options: TextOptions) -> Selection:
+def select_words(
+    words: Sequence[str],
+    batches: Iterable[Batch],
+    options: TextOptions,
+    kept: Collection[str] = (),
+    named: Collection[str] = (),
+    is_pasted: NDArray[np.bool_] | None = None,
+) -> Selection:
+    """Prune the words. The `kept` ones stay, and the `named` ones if they meet a given min_df.
+
+    The default min_df counts no document that `is_pasted`.
+    """
     counts, spread, n_documents = count_words(len(words), batches)
+    is_kept, is_named = (
+        np.array([word in some for word in words]) & (counts > 0) for some in (kept, named)
+    )
 
     def is_gentle(lost: NDArray[np.bool_]) -> bool:
         return n_documents >= _FEW_DOCUMENTS and counts[lost].sum() <= _MOST_LOST * counts.sum()
 
+    own_spread = spread
     if options.min_df is None:
+        if is_pasted is not None and is_pasted.any():
+            own_spread = count_words(len(words), only_documents(batches, ~is_pasted))[1]
         tried = [n for n, needed in _MIN_DF_FROM.items() if n_documents >= needed]
-        least = next((n for n in tried if is_gentle(spread < n)), 1)
+        least = next((n for n in tried if is_gentle(own_spread < n)), 1)
     else:
         least = max(1, int(np.ceil(in_documents(options.min_df, n_documents))))
     if options.max_df is None:
@@ -64,8 +81,9 @@ def select_words(words: Sequence[str], batches: Iterable[Batch], options: TextOp
         most = int(in_documents(options.max_df, n_documents))
         least = 1 if options.min_df is None and least > most else least
 
-    keep = (spread >= least) & (spread <= most)
-    if spread.max() < least:
+    is_spared = is_kept | (is_named & (spread >= (1 if options.min_df is None else least)))
+    keep = (own_spread >= least) & (spread <= most) | is_spared
+    if not keep.any() and spread.max() < least:
         raise LadleError(
             "No word is left after {min_df}: none is in {least:,} documents. Lower it.",
             min_df=option("min_df", options.min_df),
@@ -79,5 +97,6 @@ def select_words(words: Sequence[str], batches: Iterable[Batch], options: TextOp
             most=most,
         )
     if options.max_features is not None:
-        keep[commonest_first(words, counts, keep)[options.max_features :]] = False
-    return Selection(keep, spread > most, counts, least, most)
+        room = max(0, options.max_features - int(is_kept.sum()))
+        keep[commonest_first(words, counts, keep & ~is_kept)[room:]] = False
+    return Selection(keep, (spread > most) & ~is_spared, counts, least, most)

@@ -25,6 +25,7 @@ from ladle.sampling.engine import ThreadEngine
 from ladle.sampling.engine_chain import EngineChain
 from ladle.sampling.plan import make_plan
 from ladle.training.starting import StartingPoint
+from ladle.training.thinning import Thinning
 
 
 def check_freezing(freeze: object, has_added: bool, model: Model) -> None:
@@ -41,23 +42,25 @@ def check_freezing(freeze: object, has_added: bool, model: Model) -> None:
 def with_frozen(model: Model, start: StartingPoint, n_jobs: int | None) -> Model:
     """Sample only the added documents, which follow the finished `model`'s in `start`."""
     old, corpus = model.require_documents(), start.corpus
-    assert start.assignments is not None
-    n_sweeps, assignments = start.run.end - start.run.start, start.assignments
-    n_documents, n_tokens = len(old.corpus), len(old.corpus.words)
+    sampled = (thinning := Thinning(start)).start
+    assert sampled.assignments is not None
+    n_sweeps, assignments = start.run.end - start.run.start, sampled.assignments
+    n_documents, n_tokens = len(old.corpus), sampled.corpus.offsets[len(old.corpus)]
     largest = model.n_states * max(corpus.frequencies().max(), np.diff(corpus.offsets).max())
     sum_type: Any = np.int32 if largest < 2**31 else np.int64
     sums = np.pad(old.sums, ((0, len(corpus) - n_documents), (0, 0))).astype(sum_type, copy=False)
     n_new_words = corpus.n_words - len(model.vocabulary)
     word_sums = np.pad(model.word_sums, ((0, n_new_words), (0, 0))).astype(sum_type, copy=False)
     owners = np.array(start.owners or range(model.n_topics), np.uint16)
-    if len(corpus.words) > n_tokens:
-        words, chain = _chain(start, n_documents, n_jobs)
+    if len(assignments) > n_tokens:
+        words, chain = _chain(sampled, n_documents, n_jobs)
         _sample(chain, n_sweeps, model.n_states)
         assignments[n_tokens:] = chain.assignments()
         by_document, by_word = chain.sums()
         for subtopic, topic in enumerate(owners):
             sums[n_documents:, topic] += by_document[:, subtopic]
             word_sums[words, topic] += by_word[: len(words), subtopic]
+    assignments, sums = thinning.restored(assignments, sums)
     subtopics = old.subtopics and replace(old.subtopics, assignments=assignments)
     return replace(
         model,
@@ -67,7 +70,7 @@ def with_frozen(model: Model, start: StartingPoint, n_jobs: int | None) -> Model
         documents=Documents(corpus, owners[assignments], sums, subtopics, start.features),
         history=start.history.amended(frozen_sweeps=n_sweeps),
         coding=start.coding,
-        languages=start.languages,
+        languages=sampled.languages,
     )
 
 

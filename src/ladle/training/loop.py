@@ -23,6 +23,7 @@ from ladle.training.resuming import continued
 from ladle.training.search.searching import Search
 from ladle.training.starting import StartingPoint
 from ladle.training.subtopics import alpha_factors, folded, held_by_merged_topics
+from ladle.training.thinning import Thinning
 
 PHASES: tuple[type[Phase], ...] = (Search, BurnIn, Averaging)
 CHECKPOINT_SECONDS = 30.0
@@ -97,7 +98,8 @@ class Training:
 
     @activity("Setting up")
     def _open(self, engine: Engine) -> None:
-        start = self._start
+        self._thinning = Thinning(self._start, on_disk=self._client is not None)
+        start = self._thinning.start
         corpus, settings, self._run = start.corpus, start.settings, start.run
         cells = (len(corpus) + len(corpus.vocabulary)) * len(start.alpha)
         self._chain = chain = EngineChain(
@@ -171,6 +173,7 @@ class Training:
     def _snapshot(self) -> Model:
         chain, corpus, settings = self._chain, self._start.corpus, self._start.settings
         document_sums, word_sums = chain.sums()
+        assignments, document_sums = self._thinning.restored(chain.assignments(), document_sums)
         model = Model(
             replace(settings, sampler=chain.plan.sampler, partitions=chain.plan.partitions),
             self._run,
@@ -179,13 +182,13 @@ class Training:
             chain.alpha,
             chain.eta,
             word_sums,
-            Documents(corpus, chain.assignments(), document_sums, features=self._start.features),
+            Documents(corpus, assignments, document_sums, features=self._start.features),
             self._start.names,
             keywords=self._start.keywords,
             history=self._start.history,
             prior=self._learner.prior if self._learner else None,
             coding=self._start.coding,
-            languages=self._start.languages,
+            languages=self._thinning.start.languages,
             outline=self._start.outline,
         )
         owners, held = self._start.owners, self._start.held

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ladle.core.document_prior import NO_SOURCES, Features, Sources
 from ladle.corpus import Corpus, covariates, vectors
@@ -111,7 +112,7 @@ class SideInput:
             raise LadleError("The vectors are all alike, so they say nothing about the topics.")
         if sources.encoder is None:
             check_order(corpus, rounded)
-        return replace(sources, mean_vector=mean), features._replace(vectors=rounded)
+        return replace(sources, mean_vector=mean), _with_answers(features, rounded, corpus)
 
     @staticmethod
     def _with_earlier_vectors(
@@ -142,7 +143,22 @@ class SideInput:
         )
         if theirs.word_vectors:  # its words may have been cleaned in another way
             rounded = from_words(corpus, theirs.word_vectors)
-        return sources, features._replace(vectors=rounded)
+        elif set(documents.corpus.facts.no_answer_rows or ()) - set(
+            corpus.facts.no_answer_rows or ()
+        ):
+            raise LadleError(
+                "That model has no vectors for the texts that it took for no answer. Give the "
+                "encoder in their place, so that the texts are embedded again."
+            )
+        return sources, _with_answers(features, rounded, corpus)
+
+
+def _with_answers(features: Features, rounded: NDArray[np.int8], corpus: Corpus) -> Features:
+    """Add the vectors, without those of texts that are no answer."""
+    if rows := corpus.facts.no_answer_rows:
+        rounded = np.array(rounded)
+        rounded[rows] = 0
+    return features._replace(vectors=rounded)
 
 
 def _with_languages(features: Features, sources: Sources, corpus: Corpus) -> Features:
@@ -197,7 +213,7 @@ def with_new_vectors(
     if table is not None:
         table = vectors.check_rows(vectors.as_table(table), len(corpus))
         check_order(corpus, rounded := vectors.centred(table, sources.mean_vector))
-        return features._replace(vectors=rounded)
+        return _with_answers(features, rounded, corpus)
     if sources.word_vectors:
         return features._replace(vectors=from_words(corpus, sources.word_vectors))
     if encoder is None and not sources.encoder:

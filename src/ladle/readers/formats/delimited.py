@@ -15,10 +15,10 @@ from ladle.options.reading import ReadOptions
 from ladle.readers.common import Document, File, Findings
 from ladle.readers.decoding import TextFile
 from ladle.readers.formats import papers
-from ladle.readers.formats.columns import count_words
 from ladle.readers.formats.counts import Counts
-from ladle.readers.formats.grid import Row, filled, is_name
+from ladle.readers.formats.header import Row, filled, is_name
 from ladle.readers.formats.term_table import counts_or_documents
+from ladle.readers.formats.text_column import count_words
 
 LONGEST_CELL = 1 << 30
 _SEPARATORS = ",;\t|"
@@ -37,7 +37,8 @@ def read(file: File, options: ReadOptions, findings: Findings) -> Iterator[Docum
     head = list(islice(text, _SAMPLE_LINES))
     declared = _DECLARED.fullmatch(head[0]) if head else None
     skip = 1 if declared else 0
-    dialect = dialect_of(head[skip:], declared[1] if declared else _SEPARATORS)
+    n_above = skip + max(0, (options.header or 0) - 1)  # titles say nothing of the dialect
+    dialect = dialect_of(head[n_above:], declared[1] if declared else _SEPARATORS)
     if dialect["escapechar"] and _lines_up(
         islice(text, skip, None), dialect | {"escapechar": None}
     ):
@@ -45,7 +46,7 @@ def read(file: File, options: ReadOptions, findings: Findings) -> Iterator[Docum
     if dialect["delimiter"] and _has_row_names(head[skip:], dialect):
         rows = csv.reader(islice(text, skip, None), **dialect)
         return counts_or_documents(chain([["", *next(rows)]], rows), file.name, options, findings)
-    width = _table_width(head[skip:], dialect, options) if dialect["delimiter"] else 1
+    width = _table_width(head[n_above:], dialect, options) if dialect["delimiter"] else 1
     table = _one_column(text, skip, dialect) if width == 1 else _table(text, skip, dialect, width)
     return counts_or_documents(table, file.name, options, findings)
 
@@ -101,6 +102,8 @@ def _table_width(lines: list[str], dialect: Dialect, options: ReadOptions) -> in
     rows = list(filter(filled, islice(csv.reader(lines, **dialect), 500)))
     if not rows or max(map(len, rows)) == 1:
         return 1
+    if options.header:
+        return len(rows[0])
     if known := next(filter(papers.names_of_table, rows[:5]), None):
         return len(known)
     header = next((row for row in rows[:30] if any(is_name(c, options) for c in row)), None)
@@ -113,6 +116,9 @@ def _table_width(lines: list[str], dialect: Dialect, options: ReadOptions) -> in
     rows = rows[next(n for n, row in enumerate(rows) if len(row) == width or len(row) > 1) :]
     is_regular = sum(len(row) == width for row in rows) >= 0.9 * len(rows) - (len(rows) > 5)
     has_names = len(rows[0]) > 1 and all(len(c) < 30 and count_words(c) <= 3 for c in rows[0])
+    n_quoting = sum(f'{dialect["delimiter"]} "' in line for line in lines[:200])
+    if is_regular and len(rows[0]) == width and 2 * n_quoting > len(lines[:200]):
+        return width
     if _is_punctuation(lines[:200], dialect) and (has_lone_header or not has_names or width < 3):
         return 1
     if is_regular:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 _GUTENBERG_START, _GUTENBERG_END = (
     re.compile(rf"^\*\*\* ?{edge} OF TH(?:E|IS) PROJECT GUTENBERG[^*]{{0,300}}\*\*\*", re.MULTILINE)
@@ -11,7 +12,7 @@ _GUTENBERG_CLOSING = re.compile(r"^End of (?:the |this )?Project Gutenberg", re.
 _TIME = r"[\[(]?\d\d?:\d\d(?::\d\d)?[\])]?"
 _SPEAKER = re.compile(
     rf"^[ \t>-]*(?:{_TIME} *)?([^\W\d_][\w.'\u2019-]{{0,20}}(?: [\w.'\u2019(/)-]{{1,20}}){{0,3}}?)"
-    rf"(?: *{_TIME})? ?(?::(?=\s)|\uff1a)",
+    rf"(?:(?: *{_TIME})? ?(?::(?=\s)|\uff1a)|[ \t]+{_TIME}[ \t]*$)",
     re.MULTILINE,
 )
 _MOST_SPEAKERS = 50
@@ -31,11 +32,15 @@ def without_licence(text: str) -> str:
 
 
 def without_speakers(text: str) -> str:
-    """Remove the labels that start many lines of a transcript, such as "Interviewer:"."""
+    """Remove the labels that start the turns of a transcript, such as "Interviewer:"."""
     if ":" not in text and "\uff1a" not in text:
         return text
-    turns = Counter(_SPEAKER.findall(text))
+    turns = Counter(speakers := _SPEAKER.findall(text))
     n_repeated = sum(n for n in turns.values() if n > 1)
     n_lines = sum(1 for line in text.splitlines() if line.strip())
-    is_transcript = n_repeated >= max(3, n_lines / 4, 0.6 * turns.total())
+    # A long turn is wrapped into many lines, so speakers who take turns need not start many.
+    n_changes = sum(a != b and min(turns[a], turns[b]) > 1 for a, b in pairwise(speakers))
+    is_transcript = n_repeated >= max(3, 0.6 * turns.total()) and (
+        4 * n_repeated >= n_lines or n_changes >= max(3, n_repeated / 3)
+    )
     return _SPEAKER.sub("", text) if is_transcript and len(turns) <= _MOST_SPEAKERS else text

@@ -9,8 +9,8 @@ from itertools import pairwise
 from ladle.errors import LadleError
 from ladle.locales import Message, listed, say
 from ladle.options.reading import ReadOptions
-from ladle.readers.formats.columns import count_words
-from ladle.readers.formats.grid import is_name
+from ladle.readers.formats.header import is_name
+from ladle.readers.formats.text_column import count_words
 from ladle.text.characters import HAN
 
 _TAG = re.compile(r"</?[A-Za-z!?][^<>]*>")

@@ -6,9 +6,12 @@ from itertools import repeat
 from ladle.errors import LadleError
 from ladle.options.reading import ReadOptions
 from ladle.readers.common import Document, Documents, File, Findings
+from ladle.readers.formats import prose
 
 
 def read_plain(file: File, options: ReadOptions, findings: Findings) -> Documents:
+    if file.suffix in (*prose.WITH_PARAGRAPHS, ".pdf"):
+        return prose.read_paragraphs(file, options, findings)
     return _documents(file.text(options, findings), findings)
 
 

@@ -19,7 +19,7 @@ class Tagged(NamedTuple):
     """A line that doesn't start with a tag goes on with the field before it."""
 
     tag: str  # a pattern, with the tag as its group
-    first: str
+    first: str  # if empty, whichever tag the file starts with
     last: str | None
     names: Names
 
@@ -52,6 +52,21 @@ _TAGGED = {
         r"(%\S)(?: |$)", "%0", None, names("", "%T", "%X", "%D", "%J|%B|%I", "%A", "%K", "%R")
     ),
     "cnki": Tagged(r"([A-Za-z]{2,20}-[^\s:]{1,8}): ?", "SrcDatabase-来源库", None, papers.CNKI),
+    "noteexpress": Tagged(
+        r"\{([A-Z][\w /]{1,25})\}: ?",
+        "",
+        None,
+        names(
+            "",
+            "Title",
+            "Abstract",
+            "Year|Date",
+            "Journal|Source|Publisher",
+            "Author",
+            "Keywords",
+            "DOI",
+        ),
+    ),
 }
 _LISTS = ("AU", "AF", "CR")  # in Web of Science, each line of these is an item
 _BIBTEX = names(
@@ -71,6 +86,7 @@ _STARTS = {
     "refworks": rf"^RT [A-Z][^\n]{{2,40}}\n+(?:{_REFWORKS_TAGS}) ",
     "endnote": r"^%0 [^\n]+\n+%\S ",
     "cnki": r"^SrcDatabase-来源库: ",
+    "noteexpress": r"^\{(?:Reference Type|Title|Author)\}:",
     "wos-table": r"\A\s*PT\t(?:\w\w\t)+\w\w\t?$",
     "bibtex": r"^@[A-Za-z]+ *\{[^\n={}]*,\s*[\w-]+\s*=",
 }
@@ -122,8 +138,7 @@ def _rows(lines: Iterable[str], name: str) -> Iterator[list[str]]:
                 n_cells=len(row),
                 n_columns=len(header),
             )
-        if row != header or header is row:  # exports that were joined repeat it
-            yield row
+        yield row
 
 
 def _records(lines: Iterable[str], format: str, name: str, findings: Findings) -> Iterator[Record]:
@@ -146,6 +161,7 @@ def _records(lines: Iterable[str], format: str, name: str, findings: Findings) -
                 fields[tag] += "; " if format == "wos" and tag in _LISTS else " ", line.strip()
             continue
         tag = found[1]
+        style = style._replace(first=style.first or tag)
         if fields and tag in (style.first, style.last):
             if has_record():
                 n_unfinished += style.last not in (None, tag)

@@ -22,6 +22,10 @@ _PARTS_OF_A_TEXT |= {"scene", "speech", "paragraph", "line", "verse", "sentence"
 # In TEI and JATS: what editors, printers and publishers added, and readings that were corrected.
 _NOT_THE_TEXT = {"teiHeader", "facsimile", "standOff", "fw", "speaker", "del", "note", "rdg"}
 _NOT_THE_TEXT |= {"journal-meta", "contrib-group", "aff", "permissions", "ref-list", "history"}
+_NOT_THE_TEXT |= {"formula", "inline-formula", "disp-formula", "tex-math", "math"}
+_EDITED = ("corr", "reg", "expan")  # of TEI's alternatives
+_JOIN = "\x00"  # where a line ends inside a word; no XML holds this character
+_BROKEN_WORD = re.compile(rf"(?:[-\u00ad\u00ac]|(?<!\s))\s*+{_JOIN}[\s{_JOIN}]*")
 _EXPORTS = {
     "record": say("EndNote's XML, or other records. In EndNote, export them as RIS"),
     "TEI": say("a corpus of TEI texts. Save each in a file of its own"),
@@ -57,7 +61,7 @@ def xml_text(source: str, name: str, is_certain: bool) -> str:
         root = ElementTree.fromstring(source.lstrip())
         if not is_certain:
             _refuse_records(root, name)
-        return _in_lines("".join(_pieces(root)))
+        return _in_lines(_BROKEN_WORD.sub("", "".join(_pieces(root))))
     except ElementTree.ParseError as error:
         raise UnreadableError(name, say("is not well-formed XML: {error}.", error=error)) from None
     except RecursionError:
@@ -69,16 +73,20 @@ def _tag(element: Element) -> str:
 
 
 def _pieces(element: Element) -> Iterator[str]:
+    if _tag(element) == "choice":
+        edited = [child for child in element if _tag(child) in _EDITED]
+        for child in edited[:1] or element[-1:]:
+            yield from _pieces(child)
+        return
     # Where an element has text of its own, a child such as <hi> can fall inside a word.
     is_running = any((text or "").strip() for text in (element.text, *(c.tail for c in element)))
-    # Of TEI's alternatives, the last is the corrected or expanded one.
-    children = element[-1:] if _tag(element) == "choice" else element
     yield element.text or ""
-    for child in children:
-        is_inline = is_running or _tag(element) == "choice" or child.get("break") == "no"
-        edge = _LINE if _tag(child) in _XML_BLOCKS and child.get("break") != "no" else ""
-        edge = edge or ("" if is_inline else " ")
-        yield from (edge, *(() if _tag(child) in _NOT_THE_TEXT else _pieces(child)), edge)
+    for child in element:
+        edge = _LINE if _tag(child) in _XML_BLOCKS else "" if is_running else " "
+        if child.get("break") == "no":
+            yield _JOIN
+        else:
+            yield from (edge, *(() if _tag(child) in _NOT_THE_TEXT else _pieces(child)), edge)
         yield child.tail or ""
 
 

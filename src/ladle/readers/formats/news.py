@@ -9,7 +9,7 @@ from ladle.locales import say
 from ladle.options.reading import ReadOptions
 from ladle.readers.common import Documents, Findings
 from ladle.readers.formats import columns
-from ladle.readers.formats.columns import Record
+from ladle.readers.formats.text_column import Record
 from ladle.readers.months import written_date
 
 _COUNTER = re.compile(

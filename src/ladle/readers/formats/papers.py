@@ -5,11 +5,13 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from ladle.errors import LadleError
 from ladle.locales import say
 from ladle.options.reading import ReadOptions
 from ladle.readers.common import Findings
+from ladle.text.cells import well_formed
 
 Record = dict[str, str]
 Names = dict[str, str]  # from a database's name for a field to Ladle's
@@ -58,6 +60,7 @@ _SPELLED_OUT = names(
 
 
 INVERTED_ABSTRACT = "abstract_inverted_index"
+LISTS_OF_NAMES = {"authorships": ("author", "display_name"), "keywords": ("display_name",)}
 _OPENALEX = names(
     "id",
     "title|display_name",
@@ -68,6 +71,15 @@ _OPENALEX = names(
     "keywords.display_name",
     "doi",
 )
+
+
+def names_in(column: str, entries: list[Any]) -> Record:
+    """Join the names in one of OpenAlex's lists, under the heading that its CSV has for them."""
+    found, path = entries, LISTS_OF_NAMES[column]
+    for key in path:
+        found = [each.get(key) or each.get("keyword") for each in found if isinstance(each, dict)]
+    joined = "; ".join(name for name in found if isinstance(name, str))
+    return {".".join([column, *path]): well_formed(joined)} if joined else {}
 
 
 def _from_inverted(index: str) -> str:

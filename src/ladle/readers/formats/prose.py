@@ -2,15 +2,17 @@
 
 import logging
 import re
+import statistics
 from itertools import groupby
 from pathlib import Path
 
 from ladle.errors import missing_extra
 from ladle.locales import say
 from ladle.options.reading import ReadOptions
-from ladle.readers.common import File, Findings, UnreadableError
+from ladle.readers.common import Document, Documents, File, Findings, UnreadableError
 from ladle.readers.formats import markup
 from ladle.readers.formats.archives import check_unpacked_size
+from ladle.readers.formats.text_column import count_words
 from ladle.text.cells import well_formed
 
 _HTML = (".html", ".htm", ".xhtml")
@@ -18,6 +20,11 @@ _MARKDOWN = (".md", ".markdown")
 _SUBTITLES = (".srt", ".vtt")
 XML = (".xml", ".tei", ".nxml")
 SUFFIXES = (*_HTML, *_MARKDOWN, *_SUBTITLES, ".rst", ".pdf", ".docx", ".doc", ".rtf")
+WITH_PARAGRAPHS = (".docx", ".doc", ".rtf")
+_FEWEST_ANSWERS = 5
+_LONGEST_ANSWER = 60  # words, in most paragraphs
+_HEADING_STYLES = ("Heading", "Title", "Subtitle")
+_WORD_MARKS = {"br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
 _FRONT_MATTER = re.compile(r"\A---\n(?:\w[\w-]*:.*\n)(?:.*\n){0,100}?---\n")
 _TIMING = re.compile(r"^[ \t]*(?:\d+:)?\d+:\d+[.,]\d+ *-->.*\n?", re.MULTILINE)
 _STYLING = re.compile(r"<[^<>\n]{0,100}>|\{\\[^{}\n]{0,100}\}")
@@ -108,13 +115,45 @@ def _from_pdf(path: Path) -> str:
 
 
 def _from_word(path: Path) -> str:
+    return "\n".join(text for text, _ in _word_paragraphs(path))
+
+
+def _word_paragraphs(path: Path) -> list[tuple[str, bool]]:
+    """Return each paragraph's text, and whether it is a heading."""
     import docx
 
-    body = docx.Document(str(path)).element.body
+    document = docx.Document(str(path))
+    headings = {s.style_id for s in document.styles if (s.name or "").startswith(_HEADING_STYLES)}
+    body, paragraphs = document.element.body, list[tuple[list[str], bool]]()
     # A text box is stored twice, and moved text at both its ends. Deleted text has its own tag.
     for copy in body.xpath(".//*[local-name() = 'Fallback'] | .//w:moveFrom"):
         copy.getparent().remove(copy)
-    parts = body.xpath(".//w:p | .//w:t | .//w:r/w:tab | .//w:br | .//w:cr | .//w:noBreakHyphen")
-    marks = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
-    texts = (marks.get(part.tag.rpartition("}")[2]) or part.text or "" for part in parts)
-    return "".join(texts).removeprefix("\n")
+    for part in body.xpath(
+        ".//w:p | .//w:t | .//w:r/w:tab | .//w:br | .//w:cr | .//w:noBreakHyphen"
+    ):
+        if (tag := part.tag.rpartition("}")[2]) == "p":
+            paragraphs.append(([], part.style in headings))
+        else:
+            paragraphs[-1][0].append(_WORD_MARKS.get(tag) or part.text or "")
+    return [("".join(parts), is_heading) for parts, is_heading in paragraphs]
+
+
+def looks_like_answers(file: File, text: str) -> bool:
+    """Tell whether a word processor's file is a list of short texts, rather than one long one."""
+    if file.suffix not in WITH_PARAGRAPHS:
+        return False
+    lengths = [count_words(line) for line in text.split("\n") if line.strip()]
+    return len(lengths) >= _FEWEST_ANSWERS and statistics.median(lengths) <= _LONGEST_ANSWER
+
+
+def read_paragraphs(file: File, options: ReadOptions, findings: Findings) -> Documents:
+    """Yield a document a paragraph. Empty ones are only spacing, and a heading is metadata."""
+    paragraphs = [(line, False) for line in text_of(file, options, findings).split("\n")]
+    if file.suffix == ".docx":
+        paragraphs = _word_paragraphs(file.path)
+    fields = {}
+    for text, is_heading in paragraphs:
+        if is_heading:
+            fields = {"heading": well_formed(text.strip())}
+        elif text.strip():
+            yield Document(well_formed(text.strip()), None, fields)

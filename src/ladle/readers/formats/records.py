@@ -11,13 +11,12 @@ from ladle.locales import listed, say
 from ladle.options.reading import ReadOptions
 from ladle.readers.common import Documents, File, Findings, UnreadableError
 from ladle.readers.decoding import TextFile
-from ladle.readers.formats import columns, papers
-from ladle.readers.formats.columns import Record
-from ladle.readers.formats.grid import is_name
+from ladle.readers.formats import columns, papers, tweets
+from ladle.readers.formats.header import is_name
+from ladle.readers.formats.text_column import Record
 from ladle.text.cells import cell_text, well_formed
 
 MAX_NESTING = 100
-TWITTER_START = re.compile(r"\s*window\.YTD\.[\w.]+\s*=")  # its archive is JSON in a script
 # Numbers stay as typed, and a raw tab inside a string is let through.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
@@ -27,16 +26,25 @@ def read_json(file: File, options: ReadOptions, findings: Findings) -> Documents
     """Read one JSON value, or one on each line. The suffix is often wrong about which."""
     text = file.text(options, findings)
     lines = (line for line in text if line.strip())
-    if TWITTER_START.match(first := next(lines, "")):
-        posts: Any = next(_values(TWITTER_START.sub("", text.read(), 1), text.name, 1), [])
-        items: Iterable[Any] = _items(posts, text.name, options)
-        options = replace(options, usual_text=["tweet.full_text"])
-    elif _is_value(first, text.name) and next(lines, None) is not None:
-        items = _line_values(text, findings)
+    if tweets.START.match(first := next(lines, "")):
+        long_posts = (
+            record for path in file.beside for record in _of_script(TextFile(path), options)
+        )
+        posts = tweets.with_whole_texts(_of_script(text, options), long_posts)
+        return columns.documents(
+            posts, file.name, replace(options, usual_text=[tweets.TEXT]), findings
+        )
+    if _is_value(first, text.name) and next(lines, None) is not None:
+        items: Iterable[Any] = _line_values(text, findings)
     else:
         values = list(_values(text.read(), text.name, 1))
         items = _items(values[0], text.name, options) if len(values) == 1 else values
     return columns.documents(_records(items, text.name), file.name, options, findings)
+
+
+def _of_script(text: TextFile, options: ReadOptions) -> Iterator[Record]:
+    value: Any = next(_values(tweets.START.sub("", text.read(), 1), text.name, 1), [])
+    return _records(_items(value, text.name, options), text.name)
 
 
 def read_parquet(file: File, options: ReadOptions, findings: Findings) -> Documents:
@@ -167,6 +175,8 @@ def _flatten(item: dict[str, Any], prefix: str, record: Record, name: str, depth
             _flatten(value, f"{column}.", record, name, depth + 1)
         else:
             record[column] = cell_text(value)
+            if column in papers.LISTS_OF_NAMES and isinstance(value, list):
+                record.update(papers.names_in(column, value))
 
 
 def _check_depth(value: Any, name: str) -> None:

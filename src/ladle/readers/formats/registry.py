@@ -23,16 +23,17 @@ from ladle.readers.formats import (
     prose,
     records,
     surveys,
+    tweets,
     workbook,
 )
 from ladle.readers.formats.counts import Counts
-from ladle.readers.formats.grid import is_name
+from ladle.readers.formats.header import Row, is_name
 
 _NEWS_LINES = 3000  # within which a first article ends
 Reader = Callable[[File, ReadOptions, Findings], Iterator[Document | Counts]]
 
 
-def _from_rows(rows: Callable[[File, ReadOptions], Iterator[grid.Row]]) -> Reader:
+def _from_rows(rows: Callable[[File, ReadOptions], Iterator[Row]]) -> Reader:
     return lambda file, options, findings: grid.documents(
         rows(file, options), file.name, options, findings, is_named=True
     )
@@ -80,7 +81,7 @@ _OTHER_NAMES = {
     "parquet": "pq",
     "spss": "sav zsav",
     "stata": "dta",
-    "mail": "eml maildir",
+    "mail": "eml emlx maildir",
     "mbox": "mbx",
     "wos": "ciw isi",
     "pubmed": "nbib medline",
@@ -151,7 +152,7 @@ def _from_content(file: File, options: ReadOptions) -> str:
         return "html-table"
     if prose.is_one_text(opening) or framing.is_gutenberg(opening):
         return "document"
-    if records.TWITTER_START.match(opening):
+    if tweets.START.match(opening):
         return "json"
     if first.lower().startswith("%%matrixmarket"):
         return "mm"
@@ -166,7 +167,7 @@ def _from_content(file: File, options: ReadOptions) -> str:
             return "uci"
         if file.suffix == ".dat" or _announces_its_lines(text, first):
             return "gibbslda"
-    is_table = bool(options.text) or _looks_tabular(head, options)
+    is_table = bool(options.text or options.header) or _looks_tabular(head, options)
     # A tag, a tab and a value on each line look like a table of two columns.
     if not is_table or (not options.text and first.count("\t") == 1 and first[:2].isupper()):
         guard.require_documents(opening.split("\n"), file.name)

@@ -1,10 +1,11 @@
 """Survey tools' tables, whose headers take several rows; and the files of SPSS and Stata."""
 
 import json
+import re
 import subprocess
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from itertools import zip_longest
 from typing import Any
@@ -15,7 +16,7 @@ from pandas.io.stata import StataReader
 from ladle.errors import missing_extra
 from ladle.locales import say
 from ladle.options.reading import ReadOptions
-from ladle.readers.common import File, UnreadableError
+from ladle.readers.common import File, Findings, UnreadableError
 from ladle.readers.decoding import detect_encoding
 from ladle.text.cells import cell_text
 
@@ -35,6 +36,14 @@ _ORANGE_TYPES = {
 }
 _ORANGE_FLAGS = {"class", "c", "meta", "m", "ignore", "i", "weight", "w"}
 _QUALTRICS = {"StartDate": "Start Date", "ResponseId": "Response ID", "V1": "ResponseID"}
+_PREVIEW = ("survey preview", "survey test", "offline survey preview", "调查预览", "調查預覽")
+_PREVIEW_CODES = ("1", "2", "17")  # the same, in an export of numbers
+_PREVIEWS = {
+    **dict.fromkeys(["status", "responsetype", "v7"], _PREVIEW),
+    "distributionchannel": ("preview", "test"),
+    "mode": ("pretest",),  # SoSci Survey
+    "istestdata": ("1", "true"),  # Alchemer
+}
 
 
 def header_of(rows: list[Row]) -> tuple[Row, int, str] | None:
@@ -61,6 +70,29 @@ def header_of(rows: list[Row]) -> tuple[Row, int, str] | None:
     ):
         return first, 3, "Orange"
     return None
+
+
+def without_previews(
+    records: Iterable[dict[str, str]], name: str, findings: Findings
+) -> Iterator[dict[str, str]]:
+    """Leave out what a survey's authors typed while they tried it."""
+    n_previews, marks = 0, None
+    for record in records:
+        marks = _marks_of_previews(record) if marks is None else marks
+        if marks and any(record.get(key, "").strip().lower() in values for key, values in marks):
+            n_previews += 1
+        else:
+            yield record
+    if n_previews:
+        findings.notes.append(
+            say("{name}: left out {n:,} previews and tests of the survey", name=name, n=n_previews)
+        )
+
+
+def _marks_of_previews(headings: Iterable[str]) -> list[tuple[str, tuple[str, ...]]]:
+    plain = {re.sub("[ _]", "", heading.lower()): heading for heading in headings}
+    marks = _PREVIEWS | ({"status": _PREVIEW + _PREVIEW_CODES} if "responseid" in plain else {})
+    return [(plain[name], values) for name, values in marks.items() if name in plain]
 
 
 def _joined(questions: Row, choices: Row) -> Row:

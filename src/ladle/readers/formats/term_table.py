@@ -12,9 +12,9 @@ from ladle.locales import say
 from ladle.options.reading import ReadOptions
 from ladle.readers.common import Document, Findings
 from ladle.readers.formats import grid
-from ladle.readers.formats.columns import count_words
 from ladle.readers.formats.counts import Counts
-from ladle.readers.formats.grid import Row, filled
+from ladle.readers.formats.header import Row, filled
+from ladle.readers.formats.text_column import count_words
 
 _COUNT = re.compile(r" *(\d{1,9}(?:\.0*)?(?:[eE]\+0?\d)?) *", re.ASCII)
 _ROW_NAMES = ("", "doc_id", "id", "doc", "docs", "document", "documents")
@@ -29,7 +29,11 @@ def counts_or_documents(
     # Titles are narrower than the table, whose header lacks at most its first cell.
     widths = list(map(filled, head))
     top = next((n for n, width in enumerate(widths) if width >= max(widths) - 1), 0)
-    if options.text or not _is_counts(list(map(_trimmed, filter(filled, head[top:])))):
+    if (
+        options.text
+        or options.separate
+        or not _is_counts(list(map(_trimmed, filter(filled, head[top:]))))
+    ):
         yield from grid.documents(chain(head, rows), name, options, findings)
     else:
         yield _counts(map(_trimmed, chain([[]] * top, head[top:], rows)), name, findings)

@@ -5,13 +5,13 @@ from typing import Any
 
 from ladle.errors import LadleError, UnclearError
 from ladle.locales import say
-from ladle.options.reading import ReadOptions
+from ladle.options.reading import LAST_HEADER_ROW, ReadOptions
 from ladle.readers.common import Document, File, Findings, UnreadableError
 from ladle.readers.formats.archives import check_unpacked_size
-from ladle.readers.formats.columns import plain, wordiness
 from ladle.readers.formats.counts import Counts
-from ladle.readers.formats.grid import Row, filled
+from ladle.readers.formats.header import Row, filled
 from ladle.readers.formats.term_table import counts_or_documents
+from ladle.readers.formats.text_column import plain, wordiness
 from ladle.readers.stored_texts import excerpt
 from ladle.text.cells import cell_text
 
@@ -79,7 +79,8 @@ def _rows(sheet: Any) -> list[Row]:
             ):
                 for row in filter(filled, rows[first + 1 : last - top + 1]):
                     row[column] = rows[first][column]
-    return rows
+    # Empty rows above the first cell count, so that a row has the number that its user sees.
+    return [[] for _ in range(min(sheet.start[0], LAST_HEADER_ROW) if rows else 0)] + rows
 
 
 def read_html(file: File, options: ReadOptions, findings: Findings) -> Iterator[Document | Counts]:
@@ -100,10 +101,7 @@ def read_html(file: File, options: ReadOptions, findings: Findings) -> Iterator[
         findings.notes.append(
             say("{name}: its table has no end, so the file may be cut off", name=file.name)
         )
-    # Exports that were joined repeat the header.
-    return counts_or_documents(
-        [rows[0], *(row for row in rows if row != rows[0])], file.name, options, findings
-    )
+    return counts_or_documents(rows, file.name, options, findings)
 
 
 def _example(rows: list[Row]) -> str:

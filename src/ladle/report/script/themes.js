@@ -33,7 +33,7 @@ function showThemes() {
   const { themes, level } = themeView;
   if (!themes) return;
   const [shown, levels] = [themes.levels[level], Object.keys(themes.levels)];
-  const total = shown.reduce((sum, { led }) => sum + led, 0);
+  const total = data.themes.total;
   const largest = Math.max(...shown.map(({ led }) => led));
   Object.assign($("theme-level"), { min: levels[0], max: levels.at(-1), value: level });
   $("theme-count").value = say("{n} themes of {total} texts", { n: level, total: counted(total) });
