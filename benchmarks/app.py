@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +19,10 @@ import pandas as pd
 from common import Parser, show
 from playwright.sync_api import sync_playwright
 
+import ladle
+
 N_DOCUMENTS, N_TOPICS, N_RUNS = 20_000, 20, 5
+N_ANSWERS, SHORT = 2000, ("small/banking", "small/tnews")
 # Both times are taken in the page, so that the driver's own delays don't count.
 START = "addEventListener('click', () => { sessionStorage.clicked = Date.now(); }, true)"
 WATCH = """
@@ -77,15 +81,17 @@ def measured(table: Path, folder: Path) -> dict[str, list[int]]:
         times[name].append(int(page.evaluate("sessionStorage.took")))
 
     with opened(folder) as page:
+        page.uncheck("[name=begin]")
         page.set_input_files("#files", table)
         page.wait_for_url("**/texts?*")
         for run in range(N_RUNS):
             click("Open the words", "nav a[href^='/words']")
-            words = page.locator("[name=strike]").evaluate_all(
+            words = page.locator("#frequent .chip").evaluate_all(
                 "(all) => all.map((one) => one.value)"
             )
             click("Next text", "#next-text")
-            click("Words: strike one out", "[name=strike]")
+            click("Words: strike one out", "#frequent .chip:not(.pressed)")
+            page.mouse.move(0, 0)
             page.evaluate("document.querySelectorAll('details').forEach((d) => { d.open = true; })")
             page.fill("[name=synonyms]", words[10])
             page.fill("[name=stand_in]", words[11])
@@ -113,7 +119,7 @@ def measured(table: Path, folder: Path) -> dict[str, list[int]]:
             click("Open take away", "nav a[href^='/take']")
             click("Open the topics", "nav a[href^='/topics']")
         page.fill("#topic-name", "A name")
-        page.keyboard.press("Enter")
+        page.click("[name=split]")
         page.click("#apply")
         page.wait_for_url("**version-2*")
         for _ in range(N_RUNS):
@@ -127,9 +133,29 @@ def measured(table: Path, folder: Path) -> dict[str, list[int]]:
     return times
 
 
+def first_answer(texts: list[str], scratch: Path) -> dict[str, float]:
+    """Seconds from a drop until themes and quotes are shown. The encoder must be downloaded."""
+    pd.DataFrame({"answer": texts}).to_csv(table := scratch / "answers.csv", index=False)
+    seconds = []
+    for run in range(3):
+        with opened(folder := scratch / str(run)) as page:
+            began = time.perf_counter()
+            page.set_input_files("#files", table)
+            page.locator(".theme").first.wait_for()
+            page.locator("#quotes > *").first.wait_for()
+            seconds.append(time.perf_counter() - began)
+        assert ladle.load(folder / "answers/version-1/model.ladle").model_.sources.encoder
+    return {"texts": len(texts), "median": np.median(seconds), "most": max(seconds)}
+
+
 def main() -> None:
     given = Parser(__doc__, corpora=("20ng,sogou", "demo")).given()
-    tables = {}
+    tables, firsts = {}, {}
+    for name in SHORT if given.data else ():
+        with tempfile.TemporaryDirectory() as scratch:
+            firsts[name] = first_answer(corpora.texts(given.data, name)[:N_ANSWERS], Path(scratch))
+    if firsts:
+        show("Seconds from a drop to the first answer, with no click", pd.DataFrame(firsts).T, 1)
     for name in given.corpora:
         with tempfile.TemporaryDirectory() as scratch:
             write_table(corpora.texts(given.data, name), table := Path(scratch, "texts.csv"))

@@ -3,6 +3,7 @@ import io
 import pytest
 import samples
 from matplotlib import font_manager
+from matplotlib.text import Text
 
 import ladle
 from ladle.drawing.fonts import one_font_for
@@ -38,3 +39,19 @@ def test_a_word_cloud_draws_chinese():
     pictures = [axes.images[0].get_array() for axes in ladle.plot.word_cloud(lda).axes]
     assert len(pictures) == 2 and all(0.02 < (picture < 200).mean() < 0.5 for picture in pictures)
     assert (pictures[0] != pictures[1]).any()
+
+
+def test_no_figure_cuts_a_topics_name(fitted):
+    name = (
+        "Waiting for an appointment at the surgery, and then again on the telephone for an answer"
+    )
+    fitted.rename({0: name})
+    figures = [
+        ladle.plot.top_words(fitted),
+        ladle.plot.themes(fitted),
+        ladle.plot.counts(fitted.count()),
+    ]
+    figures += [ladle.plot.heat_map(fitted, "theme"), ladle.plot.intensity(fitted, "date")]
+    for figure in *figures, ladle.plot.effects(fitted, "theme"):
+        texts = [" ".join(text.get_text().split()) for text in figure.findobj(Text)]
+        assert any(name in text for text in texts)

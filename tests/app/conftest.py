@@ -5,6 +5,7 @@ import subprocess
 import time
 from urllib.parse import urlencode, urlsplit
 
+import browsers
 import pytest
 import samples
 from playwright.sync_api import expect
@@ -13,11 +14,11 @@ from playwright.sync_api import expect
 class Server:
     """`ladle app` in a process of its own, and a plain client for it."""
 
-    def __init__(self, folder, *flags, browser=None):
+    def __init__(self, folder, *flags, browser=None, variables=None):
         """`browser` is a program for the app to open."""
         self.folder = folder
         command = samples.command("app", folder, *flags, *([] if browser else ["--no-browser"]))
-        variables = os.environ | {"BROWSER": str(browser)}
+        variables = os.environ | {"BROWSER": str(browser)} | (variables or {})
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=variables)
         self.address = self.process.stdout.readline().strip()
         parts = urlsplit(self.address)
@@ -52,9 +53,27 @@ class Server:
             time.sleep(0.03)
         return job
 
+    def keep(self, project, field, value, **fields):
+        return self.post("keep", project=project, field=field, value=value, **fields)
+
+    def start(self, project, **form):
+        for name, value in ({"k": 3} | form).items():
+            assert self.keep(project, f"fitting.{name}", value) == {"next": None}
+        return self.post("start", project=project)
+
     def fit(self, project, **form):
-        assert self.post("start", project=project, **{"k": 3, "seed": 0} | form) == {"next": None}
+        assert self.start(project, **form) == {"next": None}
         assert self.wait(project)["state"] == "done"
+
+    def apply(self, project, **place):
+        assert self.post("apply-changes", project=project, **place) == {"next": None}
+        assert self.wait(project)["state"] == "done"
+
+    def names(self, project, **place):
+        return json.loads(self.get("current-names", project=project, **place)[1])["names"]
+
+    def choices(self, project):
+        return json.loads((self.folder / project / ".ladle-app.json").read_text("utf-8"))
 
     def close(self):
         self.process.terminate()
@@ -94,6 +113,7 @@ def visit(browser):
         context.on("request", lambda asked: asked.url.startswith(own) or faults.append(asked.url))
         page = context.new_page()
         page.goto(server.address)
+        page.uncheck("[name=begin]")  # most tests take the steps one by one
         return page
 
     yield open_app
@@ -101,3 +121,26 @@ def visit(browser):
         context.close()
     expect.set_options(timeout=5000)
     assert not faults
+
+
+@pytest.fixture(scope="module")
+def firefox():
+    with browsers.started_firefox() as fox:
+        yield fox
+
+
+@pytest.fixture(params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)])
+def new_tab(request, server):
+    """Opens a screen in a new tab, in each browser."""
+    if request.param == "chromium":
+        context = request.getfixturevalue("visit")(server).context
+        yield lambda address: browsers.ChromiumTab(context.new_page(), server.home, address)
+        return
+    fox = request.getfixturevalue("firefox")
+    fox.get(server.address)
+    first = fox.current_window_handle
+    yield lambda address: browsers.FirefoxTab(fox, server.home, address)
+    for handle in set(fox.window_handles) - {first}:
+        fox.switch_to.window(handle)
+        fox.close()
+    fox.switch_to.window(first)

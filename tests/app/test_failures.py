@@ -20,52 +20,53 @@ def test_an_unclear_sheet_and_column_are_questions(locale, sheet, column, server
     page = visit(server, locale)
     page.set_input_files("#files", path)
     expect(page.locator("legend h2")).to_contain_text(sheet)
-    page.click(".primary")
+    page.click(".options ~ .primary")
     expect(page.locator("#problem")).to_be_visible()
     page.check(".options [value='2024']")
-    page.click(".primary")
+    page.click(".options ~ .primary")
     expect(page.locator("legend h2")).to_contain_text(column)
     expect(page.locator(".options")).to_contain_text(both["blame"][0][:40])
     page.check(".options [value=blame]")
-    page.click(".primary")
+    page.click(".options ~ .primary")
     expect(page.locator(".facts dd").first).to_have_text("20")
     expect(page.locator(".sample")).to_contain_text(both["blame"][0][:40])
 
 
-def test_an_unclear_encoding_is_a_question_and_a_wrong_answer_is_refused(server, visit, tmp_path):
+def test_an_unclear_encoding_is_a_question_with_a_way_on(server, visit, tmp_path):
     lines = "\n".join(["text", *samples.chinese_texts()])
     (path := tmp_path / "news.csv").write_bytes(lines.encode("gb18030"))
     page = visit(server)
     page.set_input_files("#files", path)
     page.click("#reading summary")
     page.select_option("[name=encoding]", "utf-8")
-    page.get_by_role("button", name="Read again").click()
-    expect(page.locator("#problem")).to_contain_text("news.csv has bytes that are not utf-8")
-    expect(page.locator("[name=encoding]")).to_have_value("utf-8")
-    page.reload()
+    expect(page.locator(".options")).to_contain_text("gb18030")
+    page.select_option("[name=encoding]", "")
     expect(page.locator(".facts")).to_contain_text("gb")
 
     page.goto(server.home)
+    page.uncheck("[name=begin]")
     damaged = lines.encode() + b"\x81 one stray byte"
     (path := tmp_path / "damaged.csv").write_bytes(damaged)
     page.set_input_files("#files", path)
     expect(page.locator("legend h2")).to_have_text("Which of these looks right?")
     expect(page.locator(".options label").first).to_contain_text(lines[5:20])
-    page.check(".options [value=utf-8]")
-    page.click(".primary")
-    expect(page.locator("#problem")).to_contain_text("damaged.csv has bytes that are not utf-8")
+    page.check(".options [value='utf-8:replace']")
+    page.click(".options ~ .primary")
+    expect(page.locator(".sample")).to_contain_text(lines[5:20])
 
 
 @pytest.mark.parametrize(("locale", "cause"), [("en-US", "is not text"), ("zh-CN", "既不是文本")])
-def test_a_file_that_is_no_text_is_named_and_can_be_removed(locale, cause, server, visit, tmp_path):
+def test_a_file_that_is_no_text_is_named_and_is_no_project(
+    locale, cause, server, visit, table, tmp_path
+):
     (path := tmp_path / "photo.bin").write_bytes(bytes(range(256)) * 40)
     page = visit(server, locale)
     page.set_input_files("#files", path)
     expect(page.locator("main .problem").last).to_contain_text(f"photo.bin {cause}")
     assert str(server.folder) not in page.inner_text("main")
-    page.locator("summary").last.click()
-    page.locator("main button").last.click()
-    page.wait_for_url(f"{server.home}/")
+    assert "photo" not in server.get("")[1].partition("<main")[2].partition("</main")[0]
+    page.set_input_files("#files", table)
+    expect(page.locator(".facts dd").first).to_have_text("90")
     assert not (server.folder / "photo").exists()
 
 
@@ -97,7 +98,7 @@ def test_a_fault_is_shown_beside_its_field(locale, field, typed, said, server, v
 
 def test_a_refused_word_list_is_not_saved_and_stays_typed(server, visit, table):
     page, project = visit(server), server.bring(table)
-    server.post("clean", project=project, synonyms="oven", stand_in="flour")
+    server.post("clean", project=project, list="synonyms", synonyms="oven", stand_in="flour")
     page.goto(f"{server.home}/words?project={project}")
     page.fill("[name=synonyms]", "flour")
     page.fill("[name=stand_in]", "oven")
@@ -105,6 +106,7 @@ def test_a_refused_word_list_is_not_saved_and_stays_typed(server, visit, table):
     expect(page.locator("#problem")).to_contain_text("back to it")
     expect(page.locator("[name=synonyms]")).to_have_value("flour")
     page.reload()
+    expect(page.locator("[name=synonyms]")).to_have_value("flour")
     expect(page.locator("#synonyms .chip")).to_have_count(1)
 
 
@@ -118,10 +120,10 @@ def test_a_fault_in_the_work_is_shown_and_the_project_goes_on(server, visit, tab
     expect(page.locator("#problem")).to_contain_text("有重叠")
     page.fill("[name=periods]", "2000,2001")
     page.click("#evolve")
-    expect(page.locator(".failed")).to_contain_text("时期 2000 的文档太少")
+    expect(page.locator("#job .failed")).to_contain_text("时期 2000 的文档太少")
     expect(page.locator("[name=periods]")).to_have_value("2000,2001")
-    page.click(".failed button")
-    expect(page.locator(".failed")).to_have_count(0)
+    page.click("#job .failed button")
+    expect(page.locator("#job .failed")).to_have_count(0)
 
 
 def test_new_texts_with_an_unclear_column_are_a_question(server, visit, table, tmp_path):
@@ -147,6 +149,7 @@ def test_a_folder_and_dropped_files_are_documents(server, visit, tmp_path):
     expect(page.locator(".facts dd").first).to_have_text("12")
     expect(page.locator(".sample")).to_contain_text("a/0.txt")
     page.goto(server.home)
+    page.uncheck("[name=begin]")
     drop = """(texts) => {
       const dataTransfer = new DataTransfer();
       texts.forEach((text, n) => dataTransfer.items.add(new File([text], `${n}.txt`)));
@@ -163,20 +166,16 @@ def test_users_text_stays_text(server, visit, tmp_path):
     table[markup] = [f"{markup}{n % 3}" for n in range(90)]
     project = server.upload([("<img src=x id=made>.csv", table.to_csv(index=False).encode())])
     project = project["next"].partition("project=")[2]
-    server.post("clean", project=project, terms="<img src=x id=made>")
+    server.post("clean", project=project, list="terms", terms="<img src=x id=made>")
     server.fit(project)
-    server.post("change", project=project, topic=0, name=markup)
+    server.keep(project, "name", markup, topics=0)
+    server.keep(project, "title", markup, what="version")
     page = visit(server)
-    for screen in "texts", "words", "fit", "topics", "groups", "take":
+    for screen in "texts", "words", "fit", "topics", "groups", "take", "project", "report":
         page.goto(f"{server.home}/{screen}?project={project}")
         assert page.locator("#made").count() == 0
         assert markup in page.locator("body > :not(script)").evaluate_all(
             "(all) => all.map((one) => one.textContent).join()"
         )
-    assert server.post("apply-changes", project=project) == {"next": None}
-    server.wait(project)
-    first, second = (
-        ladle.load(server.folder / project / f"version-{n}/model.ladle") for n in (1, 2)
-    )
-    assert second.topics()["name"][0] == markup != first.topics()["name"][0]
-    samples.assert_same_fit(first, second)
+    lda = ladle.load(server.folder / project / "version-1/model.ladle")
+    assert lda.topics()["name"][0] == markup

@@ -72,13 +72,22 @@ def test_the_cookie_serves_only_the_apps_own_pages(server):
     assert server.ask("GET", "/", None, cookie | {"Origin": server.home})[0].status == 200
     for other in (
         {"Host": f"example.org:{server.port}"},
-        {"Host": "127.0.0.1:1"},
         {"Origin": "http://127.0.0.1:1"},
         {"Origin": "null"},
     ):
         assert server.ask("GET", "/", None, cookie | other)[0].status == 403
         assert server.ask("POST", f"/demo?token={server.token}", None, other)[0].status == 403
     assert server.ask("GET", "/", None, cookie | {"Sec-Fetch-Site": "same-site"})[0].status == 403
+
+
+def test_a_tunnel_from_another_local_port_gets_in_with_the_token(server):
+    tunnel = {"Host": "localhost:9000", "Origin": "http://localhost:9000"}
+    direct = server.get("")[0].getheader("Set-Cookie").partition(";")[0]
+    assert server.ask("GET", "/", None, tunnel | {"Cookie": direct})[0].status == 403
+    cookie = server.ask("GET", f"/?token={server.token}", None, tunnel)[0].getheader("Set-Cookie")
+    assert (
+        server.ask("GET", "/", None, tunnel | {"Cookie": cookie.partition(";")[0]})[0].status == 200
+    )
 
 
 @pytest.mark.parametrize(
@@ -136,13 +145,12 @@ def test_an_upload_is_not_held_in_memory(server):
     assert server.post("bring", body())["next"]
     assert (server.folder / "large/input/large.txt").stat().st_size == 200_000_000
     assert max(sizes) - before < 50_000_000
-    assert server.post("remove", project="large") == {"next": "/"}
+    assert server.post("remove", project="large", what="project") == {"next": "/"}
 
 
 def test_only_files_inside_the_folder_are_read_or_written(server, table):
     (secret := server.folder.parent / "secret.txt").write_text("hidden words " * 9)
     server.fit(project := server.bring(table))
-    assert "has results" in server.post("remove", project=project)["problem"]
     version = server.folder / project / "version-1"
     (version / "link.txt").symlink_to(secret)
     assert server.get("file", project=project, name="topics.csv")[0].status == 200
@@ -165,12 +173,15 @@ def test_only_files_inside_the_folder_are_read_or_written(server, table):
 
 def test_a_page_in_the_folder_cannot_use_the_app(server, visit, table):
     server.fit(project := server.bring(table))
-    script = "fetch('/').then(() => 'reached', () => 'refused').then((s) => document.write(s))"
-    (server.folder / project / "version-1/report.html").write_text(f"<script>{script}</script>")
+    script = "document.write('ran')"
+    (server.folder / project / "version-1/report.html").write_text(
+        f"Still<script>{script}</script>"
+    )
     page = visit(server).context.browser.new_page()  # whose refused request is no fault
     page.goto(server.address)
     page.goto(f"{server.home}/file?project={project}&name=report.html&show")
-    expect(page.locator("body")).to_have_text("refused")
+    page.reload()
+    assert page.inner_text("body") == "Still"
     page.close()
 
 
@@ -193,7 +204,7 @@ def test_a_report_shows_more_columns_only_if_they_are_ticked(server, visit, tmp_
     page = visit(server)
     page.goto(f"{server.home}/take?project={project}")
     page.get_by_text("More columns in the report").click()
-    button = page.get_by_text("Download the report with these")
+    button = page.locator("[value='report.html']")
     assert "@example.org" not in samples.downloaded(page, button).read_text("utf-8")
     page.get_by_label("email").check()
     assert "p7@example.org" in samples.downloaded(page, button).read_text("utf-8")

@@ -43,13 +43,15 @@ def test_a_stopped_fit_goes_on_to_the_same_model(server, visit, slow):
     page.fill("#k", str(K))
     page.click("#start")
     expect(page.locator("#job-stage")).to_contain_text("Step")
-    assert "still busy" in server.post("start", project=project, k=3, seed=0)["problem"]
+    assert "still busy" in server.post("start", project=project)["problem"]
     page.reload()
     page.get_by_role("button", name="Stop").click()
     expect(page.locator("h1")).to_have_text("This version is not finished")
     path = server.folder / project / "version-1/model.ladle"
     assert not ladle.load(path).model_.run.finished
     page.get_by_role("button", name="Go on").click()
+    expect(page.locator("main")).not_to_contain_text("was stopped")
+    expect(page.locator("h1")).to_have_text("This version is being made")
     expect(page.locator("h1")).to_have_text(f"{K} topics")
     samples.assert_same_fit(ladle.load(path), slow[1])
 
@@ -59,7 +61,7 @@ def test_a_killed_server_loses_nothing(kills_the_fit_too, start_server, visit, s
     first = start_server(tmp_path / "projects")
     project, page = first.bring(slow[0]), visit(first)
     page.goto(f"{first.home}/words?project={project}")
-    first.post("start", project=project, k=K, seed=0)
+    first.start(project, k=K)
     first.wait(project, is_sampling)
     children = psutil.Process(first.process.pid).children(recursive=True)
     assert any(child.cwd() == str(first.folder / project) for child in children)
@@ -89,7 +91,7 @@ def test_a_killed_server_loses_nothing(kills_the_fit_too, start_server, visit, s
 def test_ctrl_c_saves_the_fit_and_the_command_line_finishes_it(start_server, slow, tmp_path):
     server = start_server(tmp_path / "projects")
     project = server.bring(slow[0])
-    server.post("start", project=project, k=K, seed=0)
+    server.start(project, k=K)
     server.wait(project, is_sampling)
     server.process.send_signal(signal.SIGINT)
     assert server.process.wait(60) == 130
@@ -152,7 +154,7 @@ def test_a_damaged_record_is_named_and_not_replaced(server, table):
     (record := server.folder / project / ".ladle-app.json").write_text("{")
     assert (
         ".ladle-app.json is damaged"
-        in server.post("clean", project=project, strike="oven")["problem"]
+        in server.post("clean", project=project, list="struck", add="oven")["problem"]
     )
     assert record.read_text() == "{"
 

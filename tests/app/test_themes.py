@@ -22,13 +22,17 @@ def test_themes_are_changed_at_once_and_an_assistant_names_the_rest(server, visi
     page.get_by_role("textbox", name="Name of this theme").fill("<i>Mine</i>")
     page.keyboard.press("Enter")
     expect(page.locator(".theme-name").nth(1)).to_have_text("1 <i>Mine</i>")
-    before = ladle.load(path).themes().topics
+    page.reload()
+    expect(page.locator(".theme-name").nth(1)).to_have_text("1 <i>Mine</i>")
+    expect(page.locator(".theme")).to_have_count(3)
+    before = ladle.load(path).themes(3).topics
+    page.locator(".theme summary").nth(1).click()
     page.locator(".theme summary").first.click()
     page.select_option(f"#move-{before[0][0]}", label="<i>Mine</i>")
     page.click(f"#move-{before[0][0]} + button")
     expect(page.locator(".theme").nth(1).locator("li")).to_have_count(len(before[1]) + 1)
-    stale = {"project": project, "level": 3, "theme": ",".join(map(str, before[1])), "name": "x"}
-    assert "changed meanwhile" in server.post("change-themes", **stale)["problem"]
+    stale = {"project": project, "level": 3, "theme": ",".join(map(str, before[1])), "topic": 0}
+    assert "changed meanwhile" in server.post("move-topic", **stale)["problem"]
 
     page.get_by_role("link", name="Ask an assistant for names").click()
     ids = re.findall("^id: (.*)", page.input_value("#question"), re.MULTILINE)

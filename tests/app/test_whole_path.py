@@ -61,10 +61,10 @@ def test_from_a_file_to_a_finished_report(language, server, visit, tmp_path):
     page.set_input_files("#files", write_texts(tmp_path / f"notes-{language}.xlsx", language))
     arrive("texts?*")
     expect(page.locator(".facts")).to_contain_text("240")
-    press("Yes, on to the words", "link")
+    press("Choose the words first", "link")
 
     arrive("words?*")
-    page.click(f"[name=strike][value={word}]")
+    page.click(f"#frequent .chip[value={word}]")
     expect(page.locator("#struck")).to_contain_text(word)
     expect(page.locator(".before")).to_contain_text(word)
     expect(page.locator(".after")).not_to_contain_text(word)
@@ -73,14 +73,14 @@ def test_from_a_file_to_a_finished_report(language, server, visit, tmp_path):
     page.fill("[name=synonyms]", synonym)
     page.fill("[name=stand_in]", stand_in)
     page.keyboard.press("Enter")
-    expect(page.locator(f"[name=strike][value={synonym}]")).to_have_count(0)
+    expect(page.locator(f"#frequent .chip[value={synonym}]")).to_have_count(0)
     if language == "zh":
         unfold("Parts of speech")
         page.check("[name=pos][value=verb]")
-        expect(page.locator("[name=strike][value=银行]")).to_have_count(0)
+        expect(page.locator("#frequent .chip[value=银行]")).to_have_count(0)
         page.check("[name=pos][value=noun]")
-        expect(page.locator("[name=strike][value=银行]")).to_have_count(1)
-    press("On to the fit", "link")
+        expect(page.locator("#frequent .chip[value=银行]")).to_have_count(1)
+    press("Steer the fit first", "link")
 
     arrive("fit?*")
     unfold("I need a certain number of topics")
@@ -107,7 +107,7 @@ def test_from_a_file_to_a_finished_report(language, server, visit, tmp_path):
     expect(page.locator("#topic-number")).to_have_text("1")
     page.select_option("#merge", "3")
     press("Merge")
-    expect(page.locator("#changes .chip")).to_have_count(3)
+    expect(page.locator("#changes .chip")).to_have_count(2)
     press("Take away", "link")
     arrive("take?*")
     expect(page.locator("[name=what]")).to_have_count(0)  # the files would lack the changes
@@ -147,7 +147,7 @@ def test_from_a_file_to_a_finished_report(language, server, visit, tmp_path):
     press("What is in new texts?", "link")
     arrive("new-texts?*")
     page.set_input_files("#files", tmp_path / f"notes-{language}.xlsx")
-    mixes = samples.downloaded(page, page.locator(".applied a[download]"))
+    mixes = samples.downloaded(page, page.locator(".applied .primary"))
     check_page(page, language)
     lda.export_mixes(ladle.Corpus.read(tmp_path / f"notes-{language}.xlsx"), tmp_path / "own.xlsx")
     pd.testing.assert_frame_equal(pd.read_excel(mixes), pd.read_excel(tmp_path / "own.xlsx"))
@@ -181,7 +181,9 @@ def test_the_demo_has_the_words_of_the_command_lines_demo(server, visit):
 
     page, summary = visit(server), speeches().summary()
     page.get_by_text("Try the demo").click()
-    page.get_by_role("link", name="Yes, on to the words").click()
+    page.get_by_role("button", name="Stop").click()
+    expect(page.locator("#job-stage")).to_have_count(0)
+    page.goto(f"{server.home}/words?project=state-of-the-union")
     expect(page.locator("#effect")).to_contain_text(
         f"{summary['tokens']:,} words in all, and {summary['vocabulary']:,} different"
     )
@@ -191,7 +193,7 @@ def test_the_keyboard_alone_is_enough(server, visit, table):
     page = visit(server)
 
     def tab_to(selector):
-        for _ in range(30):
+        for _ in range(50):
             page.keyboard.press("Tab")
             if page.evaluate("(wanted) => document.activeElement.matches(wanted)", selector):
                 return
@@ -201,15 +203,15 @@ def test_the_keyboard_alone_is_enough(server, visit, table):
     tab_to("#choose-files")
     page.keyboard.press("Enter")
     page.wait_for_url("**/texts?*")
-    tab_to(".primary")
+    tab_to(".heading a")
     page.keyboard.press("Enter")
     page.wait_for_url("**/words?*")
-    second = page.locator("[name=strike]").nth(1).get_attribute("value")
-    tab_to("[name=strike]")
+    second = page.locator("#frequent .chip").nth(1).get_attribute("value")
+    tab_to("#frequent .chip")
     page.keyboard.press("ArrowRight")
     page.keyboard.press("Enter")
     expect(page.locator("#struck")).to_contain_text(second)
-    expect(page.locator("[name=strike]").nth(1)).to_be_focused()
+    expect(page.locator("#frequent .chip").nth(1)).to_be_focused()
     tab_to("nav a[href^='/fit']")
     page.keyboard.press("Enter")
     page.wait_for_url("**/fit?*")
@@ -224,6 +226,9 @@ def test_the_keyboard_alone_is_enough(server, visit, table):
     tab_to("#topic-table input")
     page.keyboard.type("Second\n")
     expect(page.locator("#topic-name")).to_have_value("Second")
+    tab_to("[name=split]")
+    page.keyboard.press("Enter")
+    expect(page.locator("#apply")).to_be_visible()
     tab_to("#apply")
     page.keyboard.press("Enter")
     page.wait_for_url("**version-2*")

@@ -1,6 +1,4 @@
-import shutil
-from pathlib import Path
-
+import browsers
 import pandas as pd
 import pytest
 import samples
@@ -190,18 +188,11 @@ def test_a_chinese_corpus_gets_a_chinese_page(show, fitted):
     assert not show(fitted).locator("#language").count()
 
 
-@pytest.mark.skipif(not shutil.which("geckodriver"), reason="geckodriver is not on the PATH")
 @pytest.mark.slow
 def test_firefox_runs_the_page(fitted, tmp_path):
-    from selenium import webdriver
 
-    options = webdriver.FirefoxOptions()
-    options.add_argument("-headless")
-    options.set_preference("network.dns.disabled", True)  # its own services have no business here
-    beside = Path(shutil.which("geckodriver")).with_name("FirefoxApp") / "firefox"  # conda's
-    options.binary_location = str(beside) if beside.exists() else shutil.which("firefox")
     fitted.report(tmp_path / "report.html")
-    with webdriver.Firefox(options, webdriver.FirefoxService(shutil.which("geckodriver"))) as fox:
+    with browsers.started_firefox() as fox:
         fox.get((tmp_path / "report.html").as_uri() + "#documents/topic-2")
 
         def texts(selector):

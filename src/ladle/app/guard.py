@@ -1,6 +1,7 @@
 """Lets in only requests that come from this app's own pages, or that have its token."""
 
 import hmac
+import re
 from collections.abc import MutableMapping
 from typing import Any
 
@@ -14,6 +15,7 @@ from ladle.locales import say
 _REFUSAL = say(
     "Open the whole address that ladle app printed. It changes each time the app starts."
 )
+_LOCAL_HOST = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::([0-9]{1,5}))?")
 _HEADERS = {
     "Cache-Control": "no-store",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -24,28 +26,28 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str, port: int) -> None:
+    def __init__(self, app: ASGIApp, token: str) -> None:
         self._app, self._token = app, token
-        self._hosts = [f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")]
-        # Browsers share cookies between ports, so each port has its own.
-        self._name = f"ladle-{port}"
-        self._cookie = hmac.digest(token.encode(), b"cookie", "sha256").hex()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = HTTPConnection(scope)
-        host, origin = request.headers.get("host"), request.headers.get("origin")
+        host, origin = request.headers.get("host", ""), request.headers.get("origin")
         has_token = _is_same(request.query_params.get("token", ""), self._token)
         # A page on another port of this computer can make the browser send the cookie.
         is_own = request.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
-        has_cookie = is_own and _is_same(request.cookies.get(self._name, ""), self._cookie)
-        is_here = host in self._hosts and origin in (None, f"http://{host}")
+        # Browsers share cookies between ports, so each has its own. A tunnel can come from any.
+        local = _LOCAL_HOST.fullmatch(host)
+        name = f"ladle-{local[1] if local and local[1] else 80}"
+        secret = hmac.digest(self._token.encode(), name.encode(), "sha256").hex()
+        has_cookie = is_own and _is_same(request.cookies.get(name, ""), secret)
+        is_here = local is not None and origin in (None, f"http://{host}")
 
         async def send_with_headers(message: MutableMapping[str, Any]) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
                 if has_token and is_here:
-                    cookie = f"{self._name}={self._cookie}; Path=/; HttpOnly; SameSite=Strict"
+                    cookie = f"{name}={secret}; Path=/; HttpOnly; SameSite=Strict"
                     headers.append("Set-Cookie", cookie)
             await send(message)
 

@@ -1,7 +1,7 @@
 """The library's messages and progress, in the words of the screens."""
 
 from ladle.locales import Language, Message, say
-from ladle.locales.spelling import Option, Spelling, as_flag
+from ladle.locales.spelling import UNAVAILABLE, Option, Spelling
 from ladle.runtime.progress import Event
 
 # What each option is called on the screens.
@@ -13,7 +13,26 @@ LABELS = {
     "encoding": say("Encoding"),
     "language": say("Language of the texts"),
     "split": say("Cut long texts into passages"),
-    "stop_words": say("Struck out"),
+    "header": say("Row of the header"),
+    "separate": say("Keep several columns apart, as separate answers"),
+    "vocabulary": say("Bring its vocabulary"),
+    "no_answer": say("Texts that are no answer"),
+    "extra_stop_words": say("Struck out"),
+    "keep_words": say("Words to keep"),
+    "synonyms": say("Words that mean the same"),
+    "pos": say("Parts of speech"),
+    "lemmatize": say("Count the forms of a word as one"),
+    "min_df": say("Keep words that are in at least this many texts"),
+    "keywords": say("I know some of the topics"),
+    "n_components": say("Number of topics"),
+    "random_state": say("Seed"),
+    "n_iter": say("Run more sweeps"),
+    "stability()": say("Check with other seeds"),
+    "dayfirst": say("Order in dates"),
+    "weights": say("Survey weights"),
+    "periods": say("Periods"),
+    "documents": say("Leave the texts out of the report"),
+    "show": say("More columns in the report and the Word file"),
     "phrases": say("Terms to keep whole"),
     "drop_duplicates": say("Leave out copies of a text"),
     "drop_repeated": say("Leave out lines that many texts repeat"),
@@ -26,6 +45,18 @@ LABELS = {
     "sample()": say("Code texts"),
     "add_codes()": say("Codes and files"),
     "count()": say("Count"),
+    "prevalence()": say("Questions"),
+}
+# The step that offers each of them.
+_STEPS = {
+    say("Texts"): "text id sheet format encoding language split header separate vocabulary",
+    say("Words"): "no_answer extra_stop_words keep_words synonyms pos lemmatize min_df phrases "
+    "drop_duplicates drop_repeated",
+    say("Fit"): "encoder labels keywords n_components random_state",
+    say("Topics"): "n_iter stability()",
+    say("Count"): "at_random sample() add_codes()",
+    say("Questions"): "cluster dayfirst periods",
+    say("Take away"): "documents show",
 }
 _STAGES = {
     "Reading": say("Reading the texts"),
@@ -54,11 +85,15 @@ _STAGES = {
 
 
 def spelling(language: Language) -> Spelling:
-    """Spell an option by its label on the screens. One that has none is spelled as its flag."""
+    """Spell an option by its label, and the step that has it. The app never names a flag."""
 
     def spell(option: Option) -> str:
-        label = LABELS.get(option.name)
-        return f"“{label.text(language)}”" if label else as_flag(option)
+        if (label := LABELS.get(option.name)) is None:
+            return UNAVAILABLE
+        for step, names in _STEPS.items():
+            if option.name in names.split():
+                return say("“{label}” (under {step})", label=label, step=step).text(language)
+        return f"“{label.text(language)}”"
 
     return spell
 

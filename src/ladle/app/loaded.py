@@ -18,6 +18,7 @@ from ladle.readers.rereading import Rereading
 from ladle.storage import model_file
 
 _loading = threading.RLock()  # so that two requests don't both do the same slow work
+_reading = threading.RLock()  # apart from a project's lock, so that typing never waits for it
 
 
 class Preview(NamedTuple):
@@ -40,15 +41,22 @@ def preview(project: Project, choices: Choices) -> Preview:
     source = source_of(project)
     if not project.has_input:
         return Preview(model_at(source).require_documents().corpus, {}, [], [])
-    with project.lock:
-        kept = _kept(project, source, source.stat().st_mtime_ns, choices.reading)
-        return kept.preview(choices.text_options())
+    options = choices.text_options()
+    with _reading:
+        kept = _kept(
+            project,
+            source,
+            source.stat().st_mtime_ns,
+            choices.reading,
+            tuple(options.get("no_answer", ())),
+        )
+        return kept.preview(options)
 
 
 class _Kept:
     def __init__(self, project: Project, source: Path, reading: Reading) -> None:
         project.refuse_links()
-        self._source, self._reading = source, reading
+        self._source, self._reading = source, reading.options(project.folder)
         self._texts: Rereading | None = None
         self._latest: tuple[str, Preview] | None = None
 
@@ -56,9 +64,7 @@ class _Kept:
         if self._latest is None or self._latest[0] != repr(options):
             reading, warnings = self._reading, list[str]()
             with notices.warnings_to(warnings.append):
-                self._texts = self._texts or Rereading(
-                    [str(self._source)], reading.options(), options
-                )
+                self._texts = self._texts or Rereading([str(self._source)], reading, options)
                 corpus = Corpus.of(self._texts.with_options(options))
             sheets = list(dict.fromkeys((self._texts.content.findings or Findings()).sheets))
             self._latest = repr(options), Preview(corpus, corpus.summary(), sheets, warnings)
@@ -66,7 +72,9 @@ class _Kept:
 
 
 @lru_cache(2)
-def _kept(project: Project, source: Path, _time: int, reading: Reading) -> _Kept:
+def _kept(
+    project: Project, source: Path, _time: int, reading: Reading, _no_answer: object
+) -> _Kept:
     return _Kept(project, source, reading)
 
 

@@ -4,8 +4,10 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from ladle.app.records import DamagedError
 from ladle.errors import OUT_OF_MEMORY, LadleError, LadleWarning, UnclearError
 from ladle.locales import Message, message_of, say
 
@@ -19,6 +21,7 @@ class Problem(NamedTuple):
     message: Message
     field: str | None = None
     choices: dict[str, str] | None = None
+    damaged: Path | None = None  # a file that can be set aside
 
 
 class FieldError(LadleError):
@@ -39,6 +42,8 @@ def beside(field: str) -> Iterator[None]:
 def problem_of(error: Exception) -> Problem:
     if isinstance(error, UnclearError):
         return Problem(message_of(error), error.option, error.choices)
+    if isinstance(error, DamagedError):
+        return Problem(message_of(error), damaged=error.path)
     if isinstance(error, MemoryError):
         return Problem(OUT_OF_MEMORY)
     if isinstance(error, EXPECTED):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ladle.app import loaded, tasks
+from ladle.app import loaded, records
 from ladle.app.projects import Project, Version
 from ladle.corpus.coding import YES, Coding
 from ladle.counting.carrying import Keys, keys_of, places_of
@@ -41,7 +41,10 @@ def _stored(project: Project) -> KeyedCodes:
 
 @lru_cache(2)
 def _read(path: Path, _digest: bytes) -> KeyedCodes:
-    return codes_file.load(path)
+    try:
+        return codes_file.load(path)
+    except LadleError as error:
+        raise records.DamagedError(path, error) from None
 
 
 def _views(model: Model) -> dict[Coding, Model]:
@@ -49,9 +52,9 @@ def _views(model: Model) -> dict[Coding, Model]:
     return {}
 
 
-def coded_model(project: Project, version: Version) -> Model:
-    """Return a version's model with the project's codes."""
-    model = loaded.model_of(version)
+def coded_model(project: Project, version: Version, model: Model | None = None) -> Model:
+    """Return a version's model, or this copy of it, with the project's codes."""
+    model = model or loaded.model_of(version)
     if model.documents is None:
         return model
     with project.lock:
@@ -108,15 +111,11 @@ def rename(project: Project, place: int, name: str | None) -> None:
         )
 
 
-def store_in(project: Project, version: Version) -> None:
-    """Put the project's codes into a version's own files, unless they are there."""
-    with project.lock:
-        coding, path = coded_model(project, version).coding, version.file(MODEL)
-        if _digest(coding) == _digest(loaded.model_of(version).coding):
-            return
-        stored = _stored(project)
-        codes_file.save(
-            stored._replace(known=[*stored.known, _digest(coding)]), project.file(CODES)
-        )
-        project.refuse_links()
-        tasks.change_in_place(path, lambda model: model.with_coding(coding))
+def to_store(project: Project, version: Version) -> Coding | None:
+    """Return the project's codes for a version's file, or None if it has them."""
+    coding = coded_model(project, version).coding
+    if _digest(coding) == _digest(loaded.model_of(version).coding):
+        return None
+    stored = _stored(project)
+    codes_file.save(stored._replace(known=[*stored.known, _digest(coding)]), project.file(CODES))
+    return coding

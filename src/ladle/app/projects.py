@@ -1,35 +1,36 @@
 """The app's folder, its projects, and their versions. docs/app.md describes the layout."""
 
+import hashlib
 import os
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from ladle.app import records, tasks
+from ladle.app import folders, losses, records, tasks
 from ladle.app.choices import Choices
-from ladle.app.folders import new_folder
-from ladle.errors import LadleError
+from ladle.app.folders import inside, new_folder
 from ladle.readers.folders import is_hidden
 from ladle.readers.manifest import MODEL, REPORT
 from ladle.text.cells import well_formed
 
 CHOICES = ".ladle-app.json"
+UNREAD = ".ladle-unread"  # marks a project whose files could never be read
 INPUT = "input"
+NEW_TEXTS = "new-texts"
 ITSELF = "."  # the name of a folder that is its own project or version
+_WATCHED = (
+    ".ladle-*.json",
+    "*.ladle-codes",
+    REPORT,
+    f"*/{REPORT}",
+    "*/.ladle-t*.json",
+    "*/*/.ladle-[rt]*.json",
+)
 _NUMBERED = re.compile(r"version-(\d{1,9})")
-
-
-def inside(root: Path, path: Path) -> Path:
-    """Return the path, unless it leads out of the root by its names or by a link."""
-    if not path.resolve().is_relative_to(root.resolve()):
-        raise LadleError(
-            "{name} leads outside the app's folder, so it is not used.", name=path.name
-        )
-    return path
 
 
 def _subfolders(folder: Path) -> list[Path]:
@@ -74,6 +75,18 @@ class Version:
         return task
 
     @property
+    def title(self) -> str:
+        return "" if self.name == ITSELF else folders.title_of(self.folder)
+
+    def results(self) -> list[Path]:
+        """Return the folders of its results for new texts, the latest first."""
+        records = sorted(
+            self.folder.glob(f"{NEW_TEXTS}-*/{tasks.RESULT}"),
+            key=lambda path: -path.lstat().st_mtime,
+        )
+        return [self.file(path.parent.name) for path in records]
+
+    @property
     def lacks_results(self) -> bool:
         """Whether the app began it, and has not yet written its last file, the report."""
         return self.file(tasks.RECORD).exists() and not self.file(REPORT).exists()
@@ -97,7 +110,7 @@ class Project:
 
     @property
     def title(self) -> str:
-        return well_formed(self.folder.name)
+        return folders.title_of(self.folder) or well_formed(self.folder.name)
 
     @property
     def lock(self) -> threading.RLock:
@@ -111,8 +124,8 @@ class Project:
 
     def refuse_links(self) -> None:
         """Call it before the library, which follows links, reads or writes in the project."""
-        for parent, folders, files in os.walk(self.folder):
-            for name in *folders, *files:
+        for parent, inner, files in os.walk(self.folder):
+            for name in *inner, *files:
                 if (path := Path(parent, name)).is_symlink():
                     inside(self.folder, path)
 
@@ -124,11 +137,33 @@ class Project:
         return records.read(self.file(CHOICES), Choices) or Choices()
 
     @contextmanager
-    def choosing(self) -> Iterator[Choices]:
-        """Yield the choices, and save what the block changes, unless it raises an error."""
+    def choosing(self, losing: str | None = None) -> Iterator[Choices]:
+        """Yield the choices, and save what the block changes, unless it raises an error.
+
+        With `losing`, which names it for the user, whatever the block takes away can be put back.
+        """
         with self.lock:
-            yield (choices := self.choices())
-            records.write(self.file(CHOICES), choices)
+            choices = self.choices()
+            before, n_losses = losses.plain(choices), len(choices.losses)
+            yield choices
+            after = losses.plain(choices)
+            if losing is not None:
+                losses.note_since(before, choices, losing)
+            if after != before or len(choices.losses) != n_losses:
+                self.save(choices)
+
+    def save(self, choices: Choices) -> None:
+        for path in self.file(CHOICES), self.file(records.copy_of(Path(CHOICES)).name):
+            records.write(path, choices)
+
+    def revision(self) -> str:
+        """Return what changes whenever the project does."""
+        states = []
+        for path in (path for pattern in _WATCHED for path in self.folder.glob(pattern)):
+            with suppress(OSError):
+                status = path.stat()
+                states.append((str(path), status.st_ino, status.st_mtime_ns, status.st_size))
+        return hashlib.sha256(ascii(sorted(states)).encode()).hexdigest()[:16]
 
     def versions(self) -> dict[str, Version]:
         """Return the versions, oldest first, with those that the command line made."""
@@ -142,7 +177,8 @@ class Project:
         return {version.name: version for version in found}
 
     def new_version(self) -> Version:
-        last = max((version.number or 0 for version in self.versions().values()), default=0)
+        names = [*self.versions(), *folders.removed_in(self.folder).values()]
+        last = max((number_of(name) or 0 for name in names), default=0)
         folder = new_folder(self.folder, "version", last + 1)
         return Version(self.root, folder.name, folder)
 

@@ -22,8 +22,11 @@ from ladle.app.screens import (
     coding,
     counts,
     downloads,
+    first_fit,
     fitting,
     groups,
+    keeping,
+    managing,
     new_texts,
     outline,
     steering,
@@ -39,8 +42,12 @@ from ladle.runtime.progress import Event, listening
 # An action returns the address to go to, None to stay, or a file.
 Answer = Callable[[Visit], Response | str | None]
 PAGES: dict[str, Answer] = {
-    "": texts.home,
-    "open": texts.latest_step,
+    "": managing.home,
+    "open": managing.latest_step,
+    "project": managing.project,
+    "state": keeping.state,
+    "current-names": keeping.current_names,
+    "report": downloads.report,
     "texts": texts.texts,
     "words": cleaning.words,
     "fit": fitting.form,
@@ -62,9 +69,15 @@ PAGES: dict[str, Answer] = {
 ACTIONS: dict[str, Answer] = {
     "demo": texts.demo,
     "read": texts.read,
-    "remove": texts.remove,
+    "begin": first_fit.answer,
+    "keep": keeping.keep,
+    "undo": keeping.undo,
+    "remove": managing.remove,
+    "restore": managing.restore,
+    "set-aside": managing.set_aside,
     "clean": cleaning.change,
-    "keep-form": fitting.keep_form,
+    "empty-list": cleaning.empty,
+    "sample-more": steering.sample_more,
     "start": fitting.start,
     "choose": fitting.choose,
     "stop": fitting.stop,
@@ -72,7 +85,7 @@ ACTIONS: dict[str, Answer] = {
     "go-on": steering.go_on,
     "change": steering.change,
     "apply-changes": steering.apply_changes,
-    "change-themes": outline.change,
+    "move-topic": outline.move,
     "ask-names": outline.ask,
     "draw": coding.draw,
     "code-text": coding.save,
@@ -82,10 +95,14 @@ ACTIONS: dict[str, Answer] = {
     "refit": groups.refit,
     "evolve": groups.evolve,
     "apply-again": new_texts.again,
+    "other-column": new_texts.other_column,
+    "take-result": new_texts.download,
     "make": downloads.make,
 }
 UPLOADS: dict[str, Answer] = {
     "bring": texts.upload,
+    "bring-list": cleaning.upload,
+    "bring-vocabulary": texts.upload_vocabulary,
     "apply": new_texts.upload,
     "bring-codes": codebook.upload,
 }
@@ -130,6 +147,8 @@ class Routes:
                 raise NotFoundError("There is no such page in the app.")
             if visit.screen in ACTIONS:
                 visit.fields = QueryParams([*visit.fields.multi_items(), *_form(visit.body)])
+            if not is_action:
+                visit.began_at = visit.revision()
             with listening(record):
                 result = answer(visit)
             return result if isinstance(result, Response) else JSONResponse({"next": result})
@@ -150,6 +169,8 @@ def _failure(visit: Visit, error: Exception, is_action: bool) -> Response:
     if is_action:
         message = visit.message(problem.message).encode(errors="replace").decode()
         return JSONResponse({"problem": message, "field": problem.field}, status)
+    if problem.damaged:
+        managing.damaged.add(str(problem.damaged))
     response = visit.page("failure", problem=problem)
     response.status_code = status
     return response

@@ -7,6 +7,7 @@ So a server that is killed leaves nothing running.
 import multiprocessing
 import os
 import signal
+import sys
 import tempfile
 import threading
 import time
@@ -57,8 +58,9 @@ class Runner:
     def __init__(self) -> None:
         self._jobs: dict[Path, tuple[Job, Connection, threading.Thread]] = {}
         self._context: Any = multiprocessing.get_context("spawn")
-        if "forkserver" in multiprocessing.get_all_start_methods():
-            # Each task then starts from a process that has done the slow imports already.
+        if sys.platform == "linux":
+            # Each task then starts from a process that has done the slow imports already. On
+            # macOS, a fork is not safe once NumPy has loaded the system's libraries.
             from multiprocessing import forkserver
 
             self._context = multiprocessing.get_context("forkserver")

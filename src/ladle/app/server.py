@@ -34,7 +34,7 @@ def serve(folder: Path, port: int, opens_browser: bool, announce: Callable[[str]
             notices.route_warnings()
             token, port = secrets.token_urlsafe(32), listener.getsockname()[1]
             config = uvicorn.Config(
-                Guard(Routes(root, runner).application(), token, port),
+                Guard(Routes(root, runner).application(), token),
                 lifespan="off",
                 ws="none",
                 proxy_headers=False,

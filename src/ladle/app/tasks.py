@@ -17,11 +17,13 @@ from msgspec import Struct
 from ladle.app import labels, notices, records
 from ladle.app.choices import Changes, Choices, Reading
 from ladle.app.folders import new_folder
-from ladle.corpus import Corpus
+from ladle.corpus import Corpus, lookup
 from ladle.corpus.reading import read_corpus
+from ladle.corpus.variables import leading_columns
 from ladle.counting.counts import of_probabilities
 from ladle.counting.tables import largest_first, table_of
 from ladle.errors import LadleError
+from ladle.evaluate.topics import names
 from ladle.locales import Language, say, verbatim
 from ladle.model import Model
 from ladle.operations import naming, training
@@ -44,9 +46,11 @@ MIXES = "mixes.xlsx"
 RESULT = ".ladle-result.json"
 EVIDENCE = ".ladle-choice.json"
 EVOLUTION = "evolution"
+NO_ENCODER = say("The encoder is not on this computer. Tick its box, and bring the texts again.")
 _HERE = jobs.Resources()
 N_SEEDS = 3  # for each number of topics that is compared
 _N_PREVIEWED = 8
+_UNSET = re.compile(r"(?:, )?\w+=(?:None|False|\(\)|\[\]|\{\})")
 
 
 class Task(Struct, tag=True):
@@ -62,7 +66,9 @@ def _allow_download(is_allowed: bool) -> None:
 def _corpus(source: str, choices: Choices) -> Corpus:
     """Read `source`: the input, or a model of the same documents if there is no input."""
     if Path(source).name == MODEL:
-        return model_file.load(source).require_documents().corpus
+        corpus = model_file.load(source).require_documents().corpus
+        struck = [word for word in choices.words.struck if word in corpus.vocabulary]
+        return lookup.with_replacements(corpus, dict.fromkeys(struck))[0] if struck else corpus
     return read_corpus([source], choices.reading.options(), choices.text_options(), -1)
 
 
@@ -76,7 +82,7 @@ class Fit(Task):
 
     def run(self) -> None:
         fitting, folder = self.choices.fitting, Path(self.version)
-        _allow_download(fitting.encoder)
+        _allow_download(fitting.encoder and not fitting.is_offline)
         try:
             checked = partial(
                 training.Fit,
@@ -100,6 +106,7 @@ class Change(Task):
     version: str
     parent: str
     changes: Changes
+    inherited: list[str] = []  # the project's names, as the parent's file had them
 
     def run(self) -> None:
         to, changes = jobs.Destination(Path(self.version)), self.changes
@@ -108,9 +115,10 @@ class Change(Task):
 
 class Finish(Task):
     version: str
+    n_sweeps: int | None = None  # more, for a run that has ended
 
     def run(self) -> None:
-        jobs.resume(Path(self.version, MODEL), None, None, _HERE)
+        jobs.resume(Path(self.version, MODEL), self.n_sweeps, None, _HERE)
 
 
 class Evidence(Struct):
@@ -139,6 +147,12 @@ class Choose(Task):
 
 def fingerprint(choices: Choices) -> str:
     return repr((choices.reading, choices.words))
+
+
+def is_evidence_for(evidence: Evidence, choices: Choices) -> bool:
+    """Compare what was chosen. A later release has more choices, which are not set."""
+    own, now = (_UNSET.sub("", each) for each in (evidence.options, fingerprint(choices)))
+    return own == now
 
 
 def refit_files(model: Path) -> list[Path]:
@@ -190,12 +204,13 @@ class Evolve(Task):
     by: str
     periods: str
     n_topics: int
+    dayfirst: bool | None = None
 
     def run(self) -> None:
         version = Path(self.version)
         model, earlier = model_file.load(version / MODEL), latest_evolution(version)
         folder = new_folder(version, EVOLUTION, _evolution_number(earlier) + 1 if earlier else None)
-        question = Question(self.by, periods=self.periods or None)
+        question = Question(self.by, periods=self.periods or None, dayfirst=self.dayfirst)
         options = FitOptions(random_state=model.settings.seed)
         to = jobs.Destination(folder)
         try:
@@ -235,6 +250,9 @@ class Applied(Struct):
     translated_notes: dict[Language, list[str]] = {}  # release 0.1.0 stored none
     counts: list[tuple[str, float | None, float | None]] = []  # a code's share now, and earlier
     n_coded: int = 0  # the earlier texts that those rest on
+    reading: Reading | None = None
+    other_columns: list[str] = []
+    names: list[str] = []  # of the topics, in its workbook
 
 
 class Apply(Task):
@@ -265,9 +283,7 @@ class Apply(Task):
         except DownloadError:
             if self.may_download:
                 raise
-            raise LadleError(
-                "The encoder is not on this computer. Tick its box, and bring the texts again."
-            ) from None
+            raise LadleError(NO_ENCODER) from None
         is_blank = model.is_blank(corpus, slice(_N_PREVIEWED))
         first = [
             (excerpt, -1 if blank else int(mix.argmax()), float(mix.max()))
@@ -281,6 +297,8 @@ class Apply(Task):
             for language in get_args(Language)
         }
         applied = Applied(n_documents, columns, shown.pop("en"), first, shown)
+        applied.reading, applied.other_columns = self.reading, leading_columns(corpus)
+        applied.names = names(model)
         if model.coding and model.has_codes and sum(map(len, of_codes)):
             table = table_of(largest_first(of_probabilities(model, np.vstack(of_codes)))).frame()
             applied.counts = table[["code", "share", "earlier_share"]].to_numpy().tolist()

@@ -3,17 +3,20 @@
 One request carries a whole folder, and nothing is kept unless all of it arrives.
 """
 
+import os
 import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BufferedReader, RawIOBase
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
 
 import msgspec
 
-from ladle.app.projects import inside
+from ladle.app.folders import inside
 from ladle.errors import LadleError
-from ladle.locales import say
+from ladle.locales import NOTHING, message_of, say
+from ladle.runtime.platforms import scratch_folder
 
 MOST_BYTES = 2 * 10**9  # of one upload; more is work for the command line
 MOST_FILES = 100_000  # of one upload, which a browser must list
@@ -22,11 +25,11 @@ _DEEPEST = 30  # folders in a file's path
 _CHUNK = 1 << 20  # bytes that are copied at once
 _Listing = list[tuple[str, Annotated[int, msgspec.Meta(ge=0)]]]
 TOO_MUCH = say(
-    "The app takes up to {gigabytes} GB and {n_files:,} files at a time. For more, use the "
-    "command ladle train.",
+    "The app takes up to {gigabytes} GB and {n_files:,} files at a time. Bring fewer.",
     gigabytes=MOST_BYTES // 10**9,
     n_files=MOST_FILES,
 )
+LIMITS = {"bytes": MOST_BYTES, "files": MOST_FILES, "said": TOO_MUCH}  # for upload.js
 _INCOMPLETE = say("The files did not arrive whole. Choose them again.")
 
 
@@ -65,6 +68,18 @@ def receive(chunks: Iterator[bytes], folder: Path) -> None:
             raise LadleError(_INCOMPLETE)
     if body.read(1):
         raise LadleError(_INCOMPLETE)
+
+
+@contextmanager
+def received(chunks: Iterator[bytes]) -> Iterator[Path]:
+    """Receive files into a folder that lasts for the block, unless the block moves it."""
+    with scratch_folder() as scratch:
+        (folder := Path(scratch, "input")).mkdir()
+        receive(chunks, folder)
+        try:
+            yield folder
+        except LadleError as error:  # the user knows the files by their own names
+            raise LadleError(message_of(error).replacing(f"{folder}{os.sep}", NOTHING)) from None
 
 
 def _opened(folder: Path, name: str) -> Any:

@@ -14,11 +14,13 @@ from starlette.datastructures import QueryParams
 from starlette.responses import HTMLResponse
 
 from ladle.app import labels, notices
-from ladle.app.projects import INPUT, Project, Version, number_of, projects_in
+from ladle.app.choices import Choices
+from ladle.app.projects import INPUT, Project, Version, projects_in
 from ladle.app.runner import Job, Runner
-from ladle.app.tasks import Change, Fit, Task
+from ladle.app.tasks import Task
+from ladle.app.titles import version_labels, version_title
 from ladle.errors import LadleError, whole_number
-from ladle.locales import Language, Message, joined, say, verbatim
+from ladle.locales import Language, say, verbatim
 from ladle.report import pages
 
 
@@ -36,16 +38,13 @@ class Visit:
     screen: str
     fields: QueryParams
     body: Iterator[bytes]
+    began_at: str = ""  # the revision, before anything was read for the answer
 
     def text(self, field: str) -> str:
         return self.fields.get(field, "").strip()
 
-    def number(self, field: str, lowest: int, highest: int | None = None, typed: str = "") -> int:
-        """Return the field's number, or one of several that were `typed` in it."""
-        text = unicodedata.normalize("NFKC", typed or self.text(field))
-        value = int(text) if text.isdecimal() and len(text) < 20 else text
-        with notices.beside(field):
-            return whole_number(value, say("This"), lowest, highest)
+    def number(self, field: str, lowest: int, highest: int | None = None) -> int:
+        return typed_number(self.text(field), field, lowest, highest)
 
     @cached_property
     def project(self) -> Project:
@@ -65,6 +64,24 @@ class Visit:
     @cached_property
     def job(self) -> Job | None:
         return self.runner.job_of(self.project) if "project" in self.fields else None
+
+    def revision(self) -> str:
+        """Return what changes whenever a page of this project, or the first page, may have."""
+        if "project" not in self.fields:
+            return str(self.root.stat().st_mtime_ns)
+        if (project := projects_in(self.root).get(self.fields["project"])) is None:
+            return "removed"
+        job = self.runner.job_of(project)
+        return f"{project.revision()} {job and (job.began, job.state)}"
+
+    def _choices(self) -> Choices:
+        with suppress(LadleError):  # the page that says that they are damaged needs none
+            return self.project.choices()
+        return Choices()
+
+    def keeping(self) -> dict[str, str]:
+        """Return what keeping.js needs."""
+        return {"address": self.url("keep"), "state": self.url("state"), "revision": self.began_at}
 
     def _has_found(self, name: str) -> bool:
         """Tell whether the project or the version was looked up, and exists."""
@@ -104,11 +121,12 @@ class Visit:
     ) -> HTMLResponse:
         """Render a page. `views` are scripts of the report, and `scripts` are the app's own."""
         script = pages.scripts("report", ["elements", *views])
-        script += pages.scripts("app", ["forms", "progress", *scripts])
+        script += pages.scripts("app", ["keeping", "live", "forms", "progress", *scripts])
         if self._has_found("project") and self.job and self.job.state == "done":
             self.job.is_seen |= self.is_at(self.job.destination)
         phrases = pages.phrases_in(script, self.language)
         data = (data or {}) | {"language": self.language, "phrases": phrases}
+        data["keeping"] = self.keeping()
         if self._has_found("version"):
             data["version"] = self.version.name
         html = pages.rendered(
@@ -121,7 +139,8 @@ class Visit:
             own_style=pages.source("app/pages/app.css"),
             labels=labels.LABELS,
             version_title=version_title,
-            version_label=version_label,
+            version_labels=version_labels,
+            choices=self._choices() if self._has_found("project") else Choices(),
             data=data,
             packed=pages.packed(data, labels.spelling(self.language)),
             spell=labels.spelling(self.language),
@@ -130,23 +149,9 @@ class Visit:
         return HTMLResponse(html.encode(errors="replace"))
 
 
-def version_label(version: Version) -> Message:
-    """Return a version's title, and how it came about."""
-    parts = [version_title(version.name)]
-    with suppress(LadleError):  # a damaged record must not hide the other versions
-        if isinstance(task := version.task, Fit):
-            is_given = isinstance(task.n_topics, int)
-            parts.append(
-                say("{n} topics", n=task.n_topics) if is_given else say("topics and themes")
-            )
-        elif isinstance(task, Change):
-            parts.append(say("changed from {version}", version=version_title(task.parent)))
-        if version.lacks_results:
-            parts.append(say("not finished"))
-    return joined(parts, verbatim(" · "))
-
-
-def version_title(name: str) -> Message:
-    if number := number_of(name):
-        return say("Version {number}", number=number)
-    return say("The original") if name == "." else verbatim(name)
+def typed_number(typed: str, field: str, lowest: int, highest: int | None = None) -> int:
+    """Read a whole number. A fault is shown beside the field."""
+    text = unicodedata.normalize("NFKC", typed).strip()
+    value = int(text) if text.isdecimal() and len(text) < 20 else text
+    with notices.beside(field):
+        return whole_number(value, say("This"), lowest, highest)

@@ -183,6 +183,7 @@ def print_reading(summary: Mapping[str, Any]) -> None:
         **{name.title(): summary[name] for name in ("tokens", "vocabulary")},
         "Words kept": " ".join(summary["top_words"]),
         "Words removed": " ".join(summary.get("removed_words", ())),
+        "Words pruned": " ".join(summary.get("pruned_words", ())),
         "Sample before": sample.get("before"),
         "Sample after": " ".join(sample.get("after", ())),
     }

@@ -12,13 +12,13 @@ from ladle.corpus.variables import find_columns
 from ladle.errors import LadleError
 from ladle.locales import option
 from ladle.model.fitted import Model
-from ladle.readers.decoding import read_lines
+from ladle.readers.lists import lines_of
 from ladle.text.synonyms import resolved
 
 
 def _listed(given: str, file_name: str = r"[/\\]|\.(txt|csv|lst|list)$") -> list[str]:
     if os.path.isfile(given):
-        return [line for line in read_lines(Path(given)) if not line.startswith("#")]
+        return lines_of(Path(given))
     if re.search(file_name, given, re.IGNORECASE) and "," not in given:
         raise LadleError("There is no file {given}.", given=given)
     return re.split("[,\uff0c]", given)

@@ -365,12 +365,13 @@ class Corpus(Tokens):
         return twin
 
     def with_columns(self, columns: pd.DataFrame) -> "Corpus":
-        """Return a copy with more columns of metadata.
+        """Return a copy with more columns of metadata, or with other values in some.
 
         :meta private:
         """
         twin = self.detached()
-        metadata = pd.concat([twin.metadata, columns.reset_index(drop=True)], axis=1)
+        metadata = twin.metadata.copy()
+        metadata[list(columns)] = columns.reset_index(drop=True)
         vars(twin).update(_metadata=_frame(metadata, len(self)))
         return twin
 

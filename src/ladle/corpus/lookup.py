@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ladle.core.tokens import renumbered
 from ladle.corpus.corpus import Corpus
 from ladle.errors import LadleError
 from ladle.locales import Message, listed, say
 from ladle.readers.ingested import Ingested
-from ladle.text.cutting import normalise
+from ladle.text.cutting import Numbering, normalise
 from ladle.text.sequences import phrase_of
 from ladle.text.steps import CleanedTexts, TextSteps
 
@@ -87,6 +88,7 @@ def keeping(entries: Iterable[str], corpus: Corpus) -> Corpus:
     if facts.removed_tokens is not None:  # a corpus of chosen rows has no such counts
         facts = facts.changed(
             removed_words=[word for word in facts.removed_words or () if word not in columns],
+            pruned_words={w: n for w, n in (facts.pruned_words or {}).items() if w not in columns},
             removed_tokens=facts.removed_tokens | {"frequency": int(np.sum(counts)) - len(words)},
         )
     return Corpus.of(
@@ -104,7 +106,7 @@ def keeping(entries: Iterable[str], corpus: Corpus) -> Corpus:
     )
 
 
-def steps_with(replacements: Mapping[str, str | None], steps: TextSteps) -> TextSteps:
+def _steps_with(replacements: Mapping[str, str | None], steps: TextSteps) -> TextSteps:
     """Add replacements to the steps. A new stand-in of several words stays whole in new text."""
     stand_ins = [word for word in replacements.values() if word and _can_cut(steps)]
     spelled = steps.spell(stand_ins).values() if stand_ins else ()
@@ -130,3 +132,36 @@ def explained(entries: Sequence[str], corpus: Corpus) -> Message:
         )
 
     return listed(list(map(explain, entries)), _MOST_EXPLAINED)
+
+
+def with_replacements(
+    old: Corpus, replacements: Mapping[str, str | None]
+) -> tuple[Corpus, NDArray[np.int64]]:
+    """Replace words, or with None drop them. Also return each old word's new id, or -1."""
+    numbering = Numbering({None: -1})
+    # Other columns stay apart, even if spelled alike. A new word takes the old one's place.
+    touched, vocabulary = {*replacements, *replacements.values()}, list[str]()
+    into = np.empty(len(old.vocabulary), np.int64)
+    for column, word in enumerate(old.vocabulary):
+        form = replacements.get(word, word)
+        if form is not None and (form not in numbering or word not in touched):
+            numbering[form] = len(vocabulary)
+            vocabulary.append(form)
+        into[column] = numbering[form]
+    facts = old.facts
+    if facts.sample:
+        after = filter(None, (replacements.get(word, word) for word in facts.sample["after"]))
+        facts = facts.changed(sample={"before": facts.sample["before"], "after": list(after)})
+    corpus = Corpus.of(
+        Ingested(
+            *renumbered(old.batches(), into),
+            vocabulary,
+            old.ids,
+            old.metadata,
+            excerpts=old.excerpts,
+            texts=old.texts,
+            steps=old.steps and _steps_with(replacements, old.steps),
+            facts=facts,
+        )
+    )
+    return corpus, into

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from rich import text as rich_text
+from rich.console import Console
 
 from ladle.drawing.fonts import families_for
 from ladle.errors import LadleError
@@ -13,6 +15,7 @@ from ladle.model import Model
 BLUE = "#0072b2"
 COLOURS = (BLUE, "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
 MOST_GROUPS = 60
+_LONGEST_NAME = 210  # characters: the longest that the app takes, and its number
 
 
 def short(text: str, most: int = 28) -> str:
@@ -38,3 +41,15 @@ def finished(figure: Figure) -> Figure:
         text.set_parse_math(False)  # a word with dollar signs stays a word
         text.set_fontfamily(families)
     return figure
+
+
+def wrapped(text: str, n_cells: int) -> str:
+    """Break text into lines. Matplotlib does so only at spaces, and Chinese has none."""
+    lines = rich_text.Text(text).wrap(Console(), n_cells)
+    return "\n".join(line.plain.strip() for line in lines)
+
+
+def whole_names(names: Iterable[str], n_cells: int) -> tuple[list[str], int]:
+    """Break names into lines rather than cut them. Also returns the most lines that one has."""
+    labels = [wrapped(short(" ".join(name.split()), _LONGEST_NAME), n_cells) for name in names]
+    return labels, max((label.count("\n") + 1 for label in labels), default=1)

@@ -8,11 +8,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon, Rectangle
 from rich.cells import cell_len, chop_cells
-from rich.console import Console
-from rich.text import Text
 
 from ladle.core.tallies import Floats
-from ladle.drawing.finishing import chosen_topics, finished
+from ladle.drawing.finishing import chosen_topics, finished, whole_names, wrapped
 from ladle.errors import LadleError
 from ladle.evaluate import prevalence
 from ladle.evaluate.comparisons import Comparison
@@ -60,7 +58,9 @@ def lines_of(
         raise LadleError("A line needs at least two values of {name!r}.", name=groups.name)
     shares, times = _percentages(model, comparison), groups.positions or range(len(labels))
     n_columns = 2 if len(chosen) <= 10 else 4
-    size = COLUMN * n_columns / 2, 1.7 + 0.35 * n_columns + 0.15 * -(-len(chosen) // n_columns)
+    legend, n_lines = whole_names((f"{topic} {called[topic]}" for topic in chosen), 21)
+    of_legend = (0.04 + 0.11 * n_lines) * -(-len(chosen) // n_columns)
+    size = COLUMN * n_columns / 2, 1.7 + 0.35 * n_columns + of_legend
     figure = Figure(size, layout="constrained")
     axes, handles = figure.subplots(), []
     styles = zip(cycle("os^vDxP"), cycle(["-", "--", ":", "-."]), cycle(_DARK_COLOURS))
@@ -80,7 +80,7 @@ def lines_of(
     axes.tick_params(labelsize=TEXT_SIZE)
     figure.legend(
         handles,
-        [_cut(f"{topic} {called[topic]}", 21) for topic in chosen],
+        legend,
         loc="outside lower center",
         ncols=n_columns,
         fontsize=TEXT_SIZE - 0.5,
@@ -102,7 +102,8 @@ def cells_of(
         missing if label == MISSING else _cut(str(label), 22) for label in groups.shown_labels
     ]
     width = COLUMN if len(labels) <= 6 else min(PAGE, 1.9 + 0.27 * len(labels))
-    height = 0.6 + 0.045 * max(map(cell_len, labels)) + 0.19 * len(chosen)
+    rows, n_lines = whole_names((f"{k} {called[k]}" for k in chosen), 28)
+    height = 0.6 + 0.045 * max(map(cell_len, labels)) + (0.07 + 0.12 * n_lines) * len(chosen)
     figure = Figure((width, height), layout="constrained")
     axes = figure.subplots()
     image = axes.pcolormesh(shares, cmap="Blues", vmin=0, edgecolors="white", linewidth=0.5)
@@ -110,7 +111,7 @@ def cells_of(
     step = -(-len(labels) // 30)
     places = np.arange(0, len(labels), step) + 0.5
     axes.set_xticks(places, labels[::step], rotation=45, ha="right", rotation_mode="anchor")
-    axes.set_yticks(np.arange(len(chosen)) + 0.5, [_cut(f"{k} {called[k]}", 26) for k in chosen])
+    axes.set_yticks(np.arange(len(chosen)) + 0.5, rows)
     axes.tick_params(labelsize=TEXT_SIZE, length=0)
     axes.spines[:].set_visible(False)
     if len(labels) <= 25:
@@ -142,12 +143,13 @@ def bars_of(counts: pd.DataFrame, language: Language, per: str | None = None) ->
         .sort_values(ascending=False, kind="stable")
         .index[:MOST_ROWS]
     )
-    labels = [_cut(name, 60) for name in counts.groupby("row")["code"].first()[order]]
+    labels, n_lines = whole_names(counts.groupby("row")["code"].first()[order], 60)
+    widest = max(cell_len(line) for label in labels for line in label.split("\n"))
     width = max(
         COLUMN,
-        0.4 + 0.06 * max(map(cell_len, labels)) + (2.6 if len(groups) == 1 else 1.5 * len(groups)),
+        0.4 + 0.06 * widest + (2.6 if len(groups) == 1 else 1.5 * len(groups)),
     )
-    figure = Figure((width, 0.9 + 0.18 * len(order)), layout="constrained")
+    figure = Figure((width, 0.9 + (0.06 + 0.12 * n_lines) * len(order)), layout="constrained")
     panels = figure.subplots(1, len(groups), sharex=True, sharey=True, squeeze=False)[0]
     for axes, (group, rows) in zip(panels, groups, strict=True):
         own = 100 * rows.set_index("row").reindex(order, columns=["share", "low", "high"])
@@ -203,12 +205,6 @@ def sankey_of(timeline: Timeline, language: Language) -> Figure:
     return finished(figure)
 
 
-def wrapped(text: str, n_cells: int) -> str:
-    """Break text into lines. Matplotlib does so only at spaces, and Chinese has none."""
-    lines = Text(text).wrap(Console(), n_cells)
-    return "\n".join(line.plain.strip() for line in lines)
-
-
 def themes_of(model: Model, n: int | None, language: Language) -> Figure:
     """Draw a bar for each theme, by the texts that it leads, and under it one for each topic."""
     groups, model = themes.themes_at(model, n), themes.with_tree(model)
@@ -230,7 +226,8 @@ def themes_of(model: Model, n: int | None, language: Language) -> Figure:
         rows += [(f"{topic} · {called[topic]}", of_topics[topic], False) for topic in listed]
         if n_more := len(members) - len(listed):
             rows.append((say("{n} more topics", n=n_more).text(language), None, False))
-    figure = Figure((PAGE, 0.5 + 0.135 * len(rows)), layout="constrained")
+    labels, n_lines = whole_names((name for name, _, _ in rows), 70)
+    figure = Figure((PAGE, 0.5 + (0.025 + 0.11 * n_lines) * len(rows)), layout="constrained")
     axes = figure.add_subplot()
     for place, (_, count, is_theme) in enumerate(rows):
         if count is not None:
@@ -238,7 +235,7 @@ def themes_of(model: Model, n: int | None, language: Language) -> Figure:
                 place, count, 0.8 if is_theme else 0.5, color="#005b8f" if is_theme else "#8fb4cf"
             )
             axes.text(count, place, f" {count:,} ({count / n_texts:.1%})", va="center", size=6.5)
-    axes.set_yticks(range(len(rows)), [_cut(name, 64) for name, _, _ in rows])
+    axes.set_yticks(range(len(rows)), labels)
     axes.tick_params(labelsize=6.5)
     axes.tick_params("y", length=0)
     for label, (_, _, is_theme) in zip(axes.get_yticklabels(), rows, strict=True):

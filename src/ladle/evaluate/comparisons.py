@@ -41,8 +41,11 @@ def comparison_for(model: Model, question: Question) -> Comparison:
     return Comparison(groups, clusters, within, _weights_for(model, question.weights))
 
 
-def comparison_of(model: Model, groups: Groups, cluster: Any = "auto") -> Comparison:
-    return Comparison(groups, clusters_for(model, cluster, groups.column))
+def comparison_of(
+    model: Model, groups: Groups, cluster: Any = "auto", weights: Any = None
+) -> Comparison:
+    clusters = clusters_for(model, cluster, groups.column)
+    return Comparison(groups, clusters, None, _weights_for(model, weights))
 
 
 def usual_controls(offered: Sequence[Groups]) -> list[str]:

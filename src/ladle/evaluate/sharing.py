@@ -14,7 +14,15 @@ from ladle.model.history import History, Stage
 from ladle.runtime.progress import activity
 
 # These hold text, file names, or words that are not in the vocabulary.
-_QUOTING_FACTS = ("sample", "placeholders", "no_answers", "skipped", "notes", "removed_words")
+_QUOTING_FACTS = (
+    "sample",
+    "placeholders",
+    "no_answers",
+    "skipped",
+    "notes",
+    "removed_words",
+    "pruned_words",
+)
 
 
 def coherence_of(model: Model) -> dict[str, list[float]]:

@@ -296,11 +296,11 @@ def state_of_run(model: Model) -> Message:
     if run.is_searching:
         return say(
             "Training was interrupted in the search, so these topics are random. Finish it "
-            "with: ladle resume"
+            "with {option[resume()]}."
         )
     if not run.finished:
         return say(
-            "Training was interrupted after {sweep:,} sweeps. Finish it with: ladle resume",
+            "Training was interrupted after {sweep:,} sweeps. Finish it with {option[resume()]}.",
             sweep=run.sweep,
         )
     if model.history.refinements:

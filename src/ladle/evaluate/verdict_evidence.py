@@ -36,7 +36,7 @@ def _measured(model: Model) -> Checks:
     top_topics = model.top_topics
     is_repeated = (text.repeated_shares >= _MOSTLY_REPEATED) & (text.n_sampled >= _LEAST_JUDGED)
     # A run that was stopped in the search has no topics to find the codes with.
-    agreed = None if model.run.is_searching else model.cached(with_own_codes)
+    agreed = None if model.run.is_searching else model.cached_with_codes(with_own_codes)
     return Checks(
         n_led=tuple(np.bincount(top_topics[rows], minlength=model.n_topics).tolist()),
         evidence=round(evidence, 2),

@@ -4,15 +4,17 @@ A template names an option as `{option[split]}`, or with a value as `{option[spl
 front end then spells it in its own way: `split=200` in Python, and `--split 200` in a terminal.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import Literal, NamedTuple, Self
 
-from ladle.locales.spelling import Option, Spelling, as_argument, as_flag
+from ladle.locales.spelling import UNAVAILABLE, Option, Spelling, as_argument, as_flag
 
 Language = Literal["en", "zh", "zh-Hant"]
+_CLAUSE_END = re.compile(r"(?<=[.;] )|(?<=[\u3002\uff1b])")
 
 
 @cache
@@ -90,7 +92,11 @@ def _filled(
         return value.text(language, spell) if isinstance(value, Message) else value
 
     filled = {name: shown(value) for name, value in values.items()}
-    return catalogue(language).get(template, template).format(option=_Options(spell), **filled)
+    text = catalogue(language).get(template, template).format(option=_Options(spell), **filled)
+    if UNAVAILABLE not in text or text == UNAVAILABLE:
+        return text
+    kept = "".join(clause for clause in _CLAUSE_END.split(text) if UNAVAILABLE not in clause)
+    return kept.rstrip(" ;\uff1b")
 
 
 def say(template: str, /, **values: object) -> Message:

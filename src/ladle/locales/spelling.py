@@ -26,6 +26,8 @@ _FLAGS = {
     # Methods that a message names, with their commands.
     "add_codes()": "ladle codes",
     "count()": "ladle count",
+    "prevalence()": "ladle prevalence",
+    "words_by()": "ladle words",
     "resume()": "ladle resume",
     "sample()": "ladle sample",
 }
@@ -49,6 +51,8 @@ class Option(NamedTuple):
 
 
 Spelling = Callable[[Option], str]
+# What a front end spells for an option that it lacks. The sentence that names it is left out.
+UNAVAILABLE = "\ufdd0"
 
 
 def as_argument(option: Option) -> str:

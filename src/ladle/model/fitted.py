@@ -172,7 +172,7 @@ class Model:
         return {}
 
     def cached(self, compute: Callable[["Model"], Result]) -> Result:
-        """Return `compute(self)`, computed only once, and not saved. It must not read `coding`."""
+        """Return `compute(self)`, computed once and not saved. It reads no code and no name."""
         if compute not in self._cache:
             self._cache[compute] = compute(self)
         result: Result = self._cache[compute]
@@ -183,6 +183,12 @@ class Model:
         model = replace(self, coding=coding)
         kept = vars(self) | {"_cache": self._cache, "_cache_of_codes": {}}
         vars(model).update(kept, coding=coding, finer=self.finer and self.finer.with_coding(coding))
+        return model
+
+    def called_as(self, named: "Model") -> "Model":
+        """Return it with a renamed copy's names, and with all that was computed without them."""
+        model = self.with_coding(self.coding)
+        vars(model).update(names=named.names, outline=named.outline, code_totals=named.code_totals)
         return model
 
     def with_outline(self, outline: Outline) -> "Model":
@@ -197,7 +203,7 @@ class Model:
         return {}
 
     def cached_with_codes(self, compute: Callable[["Model"], Result]) -> Result:
-        """Do as `cached` does, for a result that depends on `coding`."""
+        """Do as `cached` does, for a result that depends on `coding`, or on names."""
         if compute not in self._cache_of_codes:
             self._cache_of_codes[compute] = compute(self)
         result: Result = self._cache_of_codes[compute]

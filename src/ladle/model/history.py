@@ -25,6 +25,11 @@ class Refinement:
     def n_gained(self) -> int:
         return len(self.split) - sum(len(group) - 1 for group in self.merged)
 
+    def number_of(self, topic: int) -> int:
+        """Return the number that a topic has afterwards."""
+        first = next((group[0] for group in self.merged if topic in group), topic)
+        return dict(self.moved).get(first, first)
+
     def replacements(self) -> dict[str, str | None]:
         return dict.fromkeys(self.dropped_words) | dict(self.synonyms)
 

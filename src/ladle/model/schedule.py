@@ -91,12 +91,12 @@ def unfinished_warning(run: Run) -> Message | None:
     if run.is_searching:
         return say(
             "This model's run was stopped while it searched for topics, so its topics are still "
-            "random. Finish it with resume."
+            "random. Finish it with {option[resume()]}."
         )
     if not run.finished:
         return say(
             "This model's run was stopped after {sweep:,} sweeps, so its topics are not final. "
-            "Finish it with resume.",
+            "Finish it with {option[resume()]}.",
             sweep=run.sweep,
         )
     return None

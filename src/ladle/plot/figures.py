@@ -8,7 +8,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ladle.corpus.variables import variable_of
-from ladle.drawing.finishing import BLUE, COLOURS, MOST_GROUPS, chosen_topics, finished, short
+from ladle.drawing.finishing import (
+    BLUE,
+    COLOURS,
+    MOST_GROUPS,
+    chosen_topics,
+    finished,
+    short,
+    whole_names,
+)
 from ladle.drawing.fonts import one_font_for
 from ladle.errors import LadleError, missing_extra
 from ladle.estimator import LDA
@@ -256,10 +264,12 @@ def effects(
     order = table.groupby("topic")["estimate"].mean().sort_values().index
     n_columns = min(_COLUMNS, len(terms))
     n_rows = -(-len(terms) // n_columns)
-    figure = Figure(
-        (3 + 3 * n_columns, 0.4 + n_rows * (0.9 + 0.22 * n_topics)), layout="constrained"
+    titles = table.groupby("topic")["name"].first()[order].items()
+    labels, n_lines = whole_names(
+        (name if is_of_codes else f"{k} {name}" for k, name in titles), 34
     )
-    titles = table.groupby("topic")["name"].first()[order]
+    height = 0.4 + n_rows * (0.9 + (0.06 + 0.16 * n_lines) * n_topics)
+    figure = Figure((3 + 3 * n_columns, height), layout="constrained")
     for number, term in enumerate(terms):
         axes = figure.add_subplot(n_rows, n_columns, number + 1)
         rows = table[table["term"] == term]
@@ -276,9 +286,6 @@ def effects(
             zorder=3,
         )
         is_leftmost = number % n_columns == 0
-        labels = [
-            short(name) if is_of_codes else f"{k}  {short(name)}" for k, name in titles.items()
-        ]
         axes.set_yticks(range(n_topics), labels if is_leftmost else [""] * n_topics)
         axes.set_ylim(-0.7, n_topics - 0.3)
         title = short(term)
@@ -330,11 +337,13 @@ def _topic_panels(
     chosen = chosen_topics(model, topics, _MOST_PANELS)
     n_columns = min(_COLUMNS, len(chosen))
     n_rows = -(-len(chosen) // n_columns)
+    called = names(model)
+    titles, n_lines = whole_names((f"{topic} {called[topic]}" for topic in chosen), 28)
+    height += 0.16 * (n_lines - 1)
     figure = Figure((3.1 * n_columns, height * n_rows + 0.3), layout="constrained")
     panels = [
         (topic, figure.add_subplot(n_rows, n_columns, n)) for n, topic in enumerate(chosen, 1)
     ]
-    titles = names(model)
-    for topic, axes in panels:
-        axes.set_title(f"{topic}  {short(titles[topic])}", loc="left", size="medium")
+    for title, (_, axes) in zip(titles, panels, strict=True):
+        axes.set_title(title, loc="left", size="medium")
     return figure, panels

@@ -163,6 +163,9 @@ def _from_intake(
         no_answers=commonest_texts(intake.excerpts[row] for row in no_answer_rows) or None,
         no_answer_rows=no_answer_rows or None,
         removed_words=commonest(*removed),
+        pruned_words={
+            word: int(lost[cleaned.words.index(word)]) for word in commonest(cleaned.words, lost)
+        },
         removed_tokens={"stop_words": sum(stopped.values()), "frequency": int(lost.sum())},
         min_df=selection.min_df,
         max_df=selection.max_df,

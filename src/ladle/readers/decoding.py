@@ -10,6 +10,7 @@ from ladle.errors import LadleError, UnclearError
 from ladle.locales import say
 
 USUAL_ENCODINGS = ("utf-8", "gb18030", "big5", "cp1252", "shift_jis", "cp949", "cp1251")
+LENIENT = ":replace"  # after an encoding's name, as in PYTHONIOENCODING
 _DETECTION_BYTES = 1 << 26
 _SUPERSETS: dict[str | None, str] = {"ascii": "utf-8", "iso8859-1": "cp1252"}
 _LEAST_CONFIDENCE = 0.03  # UTF-8 with one stray byte falls below this
@@ -44,15 +45,17 @@ class TextFile:
             raise UnclearError(
                 say(
                     "The encoding of {name} is unclear; it may be damaged. Save it as UTF-8, or "
-                    "give the option {option[encoding]}, such as utf-8, cp1252 or gb18030.",
+                    "give the option {option[encoding]}, such as utf-8, cp1252 or gb18030. With "
+                    "utf-8:replace, damaged characters are skipped.",
                     name=self.name,
                 ),
                 "encoding",
                 self._examples(),
             )
         self.encoding = found or "utf-8"
+        self._codec = self.encoding.removesuffix(LENIENT)
         try:
-            io.TextIOWrapper(io.BytesIO(), self.encoding)
+            io.TextIOWrapper(io.BytesIO(), self._codec)
         except LookupError:
             raise LadleError(
                 "{encoding!r} is not an encoding. Try utf-8, cp1252, gb18030, big5 or shift_jis.",
@@ -62,13 +65,15 @@ class TextFile:
     def __iter__(self) -> Iterator[str]:
         """Yield the lines, each ending in \\n and without a byte-order mark."""
         try:
-            with self.path.open(encoding=self.encoding) as file:
+            errors = "replace" if self.encoding.endswith(LENIENT) else "strict"
+            with self.path.open(encoding=self._codec, errors=errors) as file:
                 yield from map(str.removeprefix, file, repeat("\ufeff"))
         except UnicodeError:
             raise UnclearError(
                 say(
                     "{name} has bytes that are not {encoding} text. Give the option "
-                    "{option[encoding]}, such as utf-8, cp1252, gb18030, big5 or shift_jis.",
+                    "{option[encoding]}, such as utf-8, cp1252, gb18030, big5 or shift_jis. With "
+                    "{encoding}:replace, damaged characters are skipped.",
                     name=self.name,
                     encoding=self.encoding,
                 ),
@@ -82,8 +87,12 @@ class TextFile:
             head = file.read(_DETECTION_BYTES)
         found = re.search(rb"[\x80-\xff]", head)
         start = max(0, found.start() - 40) if found else 0
-        stretch = head[start : start + 240]
-        return {name: stretch.decode(name, "replace")[:100] for name in USUAL_ENCODINGS}
+        stretch, examples = head[start : start + 240], {}
+        is_whole = len(head) < _DETECTION_BYTES
+        for name in USUAL_ENCODINGS:
+            is_damaged = not is_whole or "\ufffd" in head.decode(name, "replace")
+            examples[name + LENIENT * is_damaged] = stretch.decode(name, "replace")[:100]
+        return examples
 
     def read(self) -> str:
         return "".join(self)

@@ -79,6 +79,7 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
     no_answers: dict[str, Count] | None = None  # the commonest texts that are no answer
     no_answer_rows: list[Count] | None = None
     removed_words: list[str] | None = None
+    pruned_words: dict[str, Count] | None = None  # the commonest of those too rare or too common
     removed_tokens: dict[str, Count] | None = None
     skipped: list[Skipped] | None = None
     notes: list[str] | None = None

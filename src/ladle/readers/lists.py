@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ladle.errors import LadleError
-from ladle.locales import Message, listed
+from ladle.locales import Message, listed, say
 from ladle.readers.common import File
-from ladle.readers.decoding import TextFile
+from ladle.readers.decoding import TextFile, read_lines
 from ladle.readers.formats import workbook
 from ladle.text.characters import HAN
 
@@ -58,10 +58,20 @@ def read_list(given: str | PathLike[str], what: Message) -> list[Line]:
     ]
 
 
-def _rows(path: Path, what: Message) -> list[list[str]]:
+def lines_of(path: Path) -> list[str]:
+    """Read a stop list or a dictionary. In a text file, a quote is a character like any other."""
+    if _is_workbook(path):
+        return ["\t".join(line.cells).strip() for line in read_list(path, say("words"))]
+    return [line for line in read_lines(path) if not line.startswith("#")]
+
+
+def _is_workbook(path: Path) -> bool:
     with path.open("rb") as file:
-        is_workbook = file.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-    if is_workbook:
+        return file.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def _rows(path: Path, what: Message) -> list[list[str]]:
+    if _is_workbook(path):
         sheets = workbook.sheets_of(File(path, str(path), path))
         filled = {name: rows for name, rows in sheets.items() if any(map(any, rows))}
         if len(filled) > 1:

@@ -54,6 +54,7 @@ def _cut_again(intake: Intake, options: TextOptions, changed: set[str]) -> Intak
         is_marked = np.full(block.rows, bool(texts))
         if texts and len(changed) <= _MOST_SEARCHED:
             array = pyarrow.array(texts, pyarrow.large_string())
+            array = pyarrow.compute.utf8_normalize(array, "NFKC")  # as the terms are
             found = pyarrow.compute.match_substring_regex(array, pattern, ignore_case=True)
             is_marked = found.to_numpy(zero_copy_only=False)
         marks.append(is_marked)

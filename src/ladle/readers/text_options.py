@@ -9,8 +9,7 @@ from typing import Any
 from ladle.errors import LadleError, whole_number
 from ladle.locales import listed, option
 from ladle.options.text import SWITCHES, TEXT_OPTIONS, TextOptions
-from ladle.readers.decoding import read_lines
-from ladle.readers.lists import words_in
+from ladle.readers.lists import lines_of, words_in
 from ladle.readers.synonyms import synonym_pairs
 from ladle.text import no_answer
 from ladle.text.cells import well_formed
@@ -105,7 +104,7 @@ def entries_of(given: Any, name: str) -> list[str]:
                 name=option(name),
                 given=given,
             )
-        return [line for line in read_lines(Path(given)) if not line.startswith("#")]
+        return lines_of(Path(given))
     entries = list(given) if isinstance(given, Iterable) else [given]
     if not all(isinstance(entry, str) for entry in entries):
         raise LadleError(

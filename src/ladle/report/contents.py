@@ -52,7 +52,7 @@ def of_topics(model: Model) -> dict[str, Any]:
     caution = [] if grade == "sound" else [verdict.GRADES[grade], reasons[0]]
     return {
         # Names typed on the page are kept under this key, so they stay with these very topics.
-        "key": (key := _key(model)),
+        "key": (key := key_of(model)),
         "model": together([prose.identity(model, key, model.cached(summary_of)), *caution]),
         "topics": topics,
         "hasReliability": model.run.other_fits is not None,
@@ -125,7 +125,8 @@ def contents(
     return data
 
 
-def _key(model: Model) -> str:
+def key_of(model: Model) -> str:
+    """Return what tells these very topics from any others."""
     digest = hashlib.sha256()
     for part in model.counts.indptr, model.counts.indices, model.counts.data:
         digest.update(np.ascontiguousarray(part, np.float64).data)

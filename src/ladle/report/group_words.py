@@ -37,7 +37,7 @@ def contents(model: Model, shown: Sequence[Comparison]) -> tuple[dict[str, Any],
             data["trend"] = trend(model, each, [other.groups for other in shown])
     n_tokens = len(model.require_documents().corpus.words)
     if shown and (n_tokens > _MOST_TOKENS or model.n_topics > _MOST_TOPICS):
-        return data, [say("Words by group are left out for time; ladle words gives them.")]
+        return data, [say("Words by group are left out for time; {option[words_by()]} gives them.")]
     for each in [*times, *others][:_MOST_COLUMNS]:
         with suppress(LadleError):  # a single group
             data["wordings"].append(_wording(model, each))

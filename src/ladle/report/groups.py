@@ -47,7 +47,7 @@ def chosen(
         else:
             shown.append(comparison_of(model, groups, cluster))
     for_room = say(
-        "Shares by {names} are left out for room; ladle prevalence gives them.",
+        "Shares by {names} are left out for room; {option[prevalence()]} gives them.",
         names=listed(left_out, 10),
     )
     for_privacy = say(

@@ -1,11 +1,12 @@
 """One HTML file that shows a model and needs no network."""
 
 import os
-from typing import Any
+from typing import Any, NamedTuple
 
 from ladle.errors import LadleError
 from ladle.evaluate import columns
 from ladle.evaluate.language import language_of
+from ladle.locales.spelling import Spelling, as_flag
 from ladle.model import Model
 from ladle.options.groups import Question
 from ladle.report import codes, groups, pages, privacy
@@ -41,6 +42,14 @@ _LEAST_FOR_DOCUMENTS = 4_000_000  # bytes, however large the rest of the page is
 _PLACE_OF_ROWS = "<!--rows-->"
 
 
+class Served(NamedTuple):
+    """What a server adds to the page, so that it keeps the names that are typed there."""
+
+    script: str  # in place of names.js
+    data: dict[str, Any]
+    spell: Spelling
+
+
 @activity("Writing the report")
 def write(
     model: Model,
@@ -52,6 +61,7 @@ def write(
     cluster: Any = "auto",
     language: str | None = None,
     show: Any = (),
+    served: Served | None = None,
 ) -> None:
     """Write the page. The arguments are those of `LDA.report`."""
     spoken, question = language_of(model, language), Question(by, controls, cluster)
@@ -61,7 +71,10 @@ def write(
         raise LadleError("A report without the documents can't show their metadata.")
     asked = privacy.asked_for(model, show) if documents and (model.documents or show) else None
     data = contents(model, asked, question, allowed_jobs(), spoken)
-    script, rows = pages.scripts("report", _SCRIPTS), b"[]"
+    parts = {name: pages.scripts("report", [name]) for name in _SCRIPTS}
+    if served:
+        parts["names"], data = served.script, data | served.data
+    script, rows, spell = "".join(parts.values()), b"[]", served.spell if served else as_flag
     data["phrases"] = pages.phrases_in(script, spoken)
     tables = further_tables(model) if documents else []
     counted: dict[str, Any] = {"totals": codes.totals(model) if model.has_codes else None}
@@ -78,7 +91,8 @@ def write(
         shown = privacy.with_usual_columns(asked, model.documents.corpus, compared)
         room = _PAGE_BYTES - len(pages.packed(data).encode(errors="replace"))
         data["documents"], rows = held.contents(model, shown, max(_LEAST_FOR_DOCUMENTS, room))
-    values = {"data": data, "packed": pages.packed(data), "columns": columns} | counted
+    values = {"data": data, "packed": pages.packed(data, spell), "columns": columns} | counted
+    values |= {"spell": spell, "has_server": served is not None}
     html = pages.rendered("report/page.html", spoken, script, tables=tables, **values)
     before, _, after = html.partition(_PLACE_OF_ROWS)
     with replacing(path) as file:

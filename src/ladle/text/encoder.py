@@ -62,6 +62,11 @@ def can_run_default() -> bool:
     return _has(*_LIGHT_PACKAGES) or _has("sentence_transformers")
 
 
+def has_default() -> bool:
+    """Tell whether the default encoder can run with no download."""
+    return can_run_default() and files.cached(AUTO.name, AUTO.revision) is not None
+
+
 def encoder_for(given: Any, recorded: EncoderName | None = None) -> Encoder:
     """Load "auto", a name or a folder, or wrap a function. `recorded` is a fitted model's."""
     if callable(given):

@@ -13,7 +13,7 @@ from ladle.locales import listed
 from ladle.options.text import TextOptions
 from ladle.text import chinese
 from ladle.text.characters import HAN, HANGUL
-from ladle.text.cutting import GAP, Rules
+from ladle.text.cutting import GAP, LONGEST_WORD, Rules
 from ladle.text.language import KNOWN_BY_SCRIPT, UNKNOWN, find_languages, function_words
 from ladle.text.lemmas import require_lemmas
 from ladle.text.negations import NEGATIONS
@@ -85,13 +85,19 @@ def learn_steps(
         steps = replace(steps, pairs=_collocations(cleaned))
         if steps.lemmatize:
             steps = steps.replacing(_as_written(steps.pairs, cleaned))
+    # A struck phrase goes as a whole, and its words stay where they stand alone.
+    struck = options.extra_stop_words
+    known = {*map(phrase_of, steps.pairs), *steps.named_words}
+    phrases = sorted(word for word in struck - known if "_" in word and len(word) <= LONGEST_WORD)
+    runs = [run for run in steps.spell(phrases).values() if len(run) > 1] if phrases else []
+    steps, struck = steps.wanting(runs), struck | {*map(phrase_of, runs)}
     # The words that these steps make never pass the stop list, so they are dropped last.
     made = {
         *map(phrase_of, steps.pairs + steps.sequences),
         *(term.replace(" ", "_") for term in steps.terms),
         *(stand_in for _, stand_in in steps.replacements if stand_in),
     }
-    return steps.replacing(dict.fromkeys(made & options.extra_stop_words - steps.kept))
+    return steps.replacing(dict.fromkeys(made & struck - steps.kept))
 
 
 def _usual_stop_words(languages: Sequence[str], counts: Mapping[str, int]) -> frozenset[str]:

@@ -10,22 +10,20 @@ from ladle.core.keywords import NO_KEYWORDS
 from ladle.core.priors import PRIOR_RANGE, Alpha
 from ladle.core.random_keys import random_key
 from ladle.core.tallies import Integers
-from ladle.core.tokens import Batch, Tokens, renumbered
+from ladle.core.tokens import Batch, Tokens
 from ladle.core.tree import Group
-from ladle.corpus import Corpus, lookup
+from ladle.corpus import lookup
 from ladle.corpus.vectors import mean_direction
 from ladle.errors import LadleError
 from ladle.model import Model
 from ladle.model.history import Refinement
 from ladle.model.outline import NO_OUTLINE, Label, Outline
-from ladle.readers.ingested import Ingested
 from ladle.runtime.progress import activity
 from ladle.runtime.threads import count_threads, in_threads
 from ladle.sampling.engine import ThreadEngine
 from ladle.sampling.engine_chain import EngineChain
 from ladle.sampling.layouts import Assignments
 from ladle.sampling.plan import make_plan
-from ladle.text.cutting import Numbering
 from ladle.training.resuming import continued, next_run, recorded
 from ladle.training.search.grouping import Grouping
 from ladle.training.starting import StartingPoint
@@ -52,11 +50,7 @@ def refined(
     if edits.replacements():
         start = _with_words(start, edits.replacements())
     start = recorded(start, "refine", model)
-    numbers = np.arange(model.n_topics)
-    for topic, number in edits.moved:
-        numbers[topic] = number
-    for group in edits.merged:
-        numbers[list(group)] = numbers[group[0]]
+    numbers = np.array([edits.number_of(topic) for topic in range(model.n_topics)])
     # A merged topic takes the name of its lowest number that has one.
     names = {int(numbers[topic]): name for topic, name in sorted(model.names.items(), reverse=True)}
     owners = numbers[list(start.owners or range(model.n_topics))]
@@ -93,33 +87,9 @@ def _outline_after(edits: Refinement, outline: Outline, numbers: Integers) -> Ou
 
 
 def _with_words(start: StartingPoint, replacements: dict[str, str | None]) -> StartingPoint:
-    old, numbering = start.corpus, Numbering({None: -1})
     assert start.assignments is not None
-    # Other columns stay apart, even if spelled alike. A new word takes the old one's place.
-    touched, vocabulary = {*replacements, *replacements.values()}, list[str]()
-    into = np.empty(len(old.vocabulary), np.int64)
-    for column, word in enumerate(old.vocabulary):
-        form = replacements.get(word, word)
-        if form is not None and (form not in numbering or word not in touched):
-            numbering[form] = len(vocabulary)
-            vocabulary.append(form)
-        into[column] = numbering[form]
-    facts = old.facts
-    if facts.sample:
-        after = filter(None, (replacements.get(word, word) for word in facts.sample["after"]))
-        facts = facts.changed(sample={"before": facts.sample["before"], "after": list(after)})
-    corpus = Corpus.of(
-        Ingested(
-            *renumbered(old.batches(), into),
-            vocabulary,
-            old.ids,
-            old.metadata,
-            excerpts=old.excerpts,
-            texts=old.texts,
-            steps=old.steps and lookup.steps_with(replacements, old.steps),
-            facts=facts,
-        )
-    )
+    old = start.corpus
+    corpus, into = lookup.with_replacements(old, replacements)
     others = start.run.other_fits and start.run.other_fits.with_words(into)
     return replace(
         start,

@@ -1,23 +1,22 @@
 """Choosing the words that count."""
 
+from pathlib import Path
+from typing import Any
+
 import numpy as np
-from msgspec import structs
 from starlette.responses import RedirectResponse, Response
 
-from ladle.app import loaded, notices
-from ladle.app.choices import Words
-from ladle.app.visits import Visit
+from ladle.app import loaded, notices, uploads, word_lists
+from ladle.app.visits import NotFoundError, Visit
 from ladle.errors import LadleError
 from ladle.evaluate.topics import best
 from ladle.locales import say
-from ladle.readers.lists import words_in
 from ladle.readers.stored_texts import readable
 
 _N_WORDS = 36  # frequent words at first, as many as fit a screen
 _MORE_WORDS = 300  # on request
 _LONGEST_SAMPLE = 5000  # characters of the text that shows the cleaning
 _MOST_SAMPLED = 1000  # words of that text
-_SWITCHES = [field.name for field in structs.fields(Words) if field.type is bool]
 _PARTS = {
     "noun": say("Nouns"),
     "verb": say("Verbs"),
@@ -30,17 +29,22 @@ def words(visit: Visit) -> Response:
     if not visit.project.has_input:
         return RedirectResponse(visit.url("fit"), 303)
     choices = visit.project.choices()
+    shown: dict[str, Any] = {
+        "parts": _PARTS,
+        "scripts": ["upload"],
+        "data": {"limits": uploads.LIMITS},
+    }
     try:
         preview = loaded.preview(visit.project, choices)
-    except LadleError:
-        return RedirectResponse(visit.url("texts"), 303)
+    except LadleError as error:  # the lists may be the cause, so they can still be changed
+        return visit.page("words", problem=notices.problem_of(error), summary={}, **shown)
     corpus, counts = preview.corpus, preview.corpus.frequencies()
     top = best(counts, _MORE_WORDS if "more" in visit.fields else _N_WORDS)
     row = visit.number("row", 0) % len(corpus) if "row" in visit.fields else 0
     before, after = corpus.texts_at([row])[0], corpus.words[slice(*corpus.offsets[row : row + 2])]
     return visit.page(
         "words",
-        words=choices.words,
+        pruned=list(corpus.facts.pruned_words or ()),
         summary=preview.summary,
         warnings=preview.warnings,
         frequent=list(
@@ -49,32 +53,45 @@ def words(visit: Visit) -> Response:
         row=row,
         before=readable(before[:_LONGEST_SAMPLE]) + ("…" if len(before) > _LONGEST_SAMPLE else ""),
         after=corpus.vocabulary[after[:_MOST_SAMPLED]].tolist(),
-        parts=_PARTS,
+        **shown,
     )
 
 
 def change(visit: Visit) -> None:
-    """Make one change to the words. Only that is sent, so two tabs don't undo each other's."""
-    with visit.project.choosing() as choices:
-        _change_lists(visit, choices.words)
-        if "has_parts" in visit.fields:
-            choices.words.pos = visit.fields.getlist("pos")
-        for name in set(_SWITCHES) & set(visit.fields.getlist("switch")):
-            setattr(choices.words, name, name in visit.fields)
-        if "min_df" in visit.fields:
-            choices.words.min_df = visit.number("min_df", 1) if visit.text("min_df") else None
+    """Make one change to one list. Only that is sent, so two tabs don't undo each other's."""
+    name, fields = _list_in(visit), visit.fields
+    with visit.project.choosing(losing=fields.get("remove")) as choices:
+        entries = getattr(choices.words, name)
+        if "add" in fields:
+            setattr(choices.words, name, list(dict.fromkeys([*entries, fields["add"]])))
+        elif "remove" not in fields:
+            typed = {key: fields[key] for key in (name, word_lists.STAND_IN) if key in fields}
+            choices.drafts |= typed
+            word_lists.add_draft(choices, name)
+            loaded.preview(visit.project, choices)  # a list that is refused is not saved
+        elif isinstance(entries, dict):
+            entries.pop(fields["remove"], None)
+        else:
+            setattr(choices.words, name, [each for each in entries if each != fields["remove"]])
+
+
+def empty(visit: Visit) -> None:
+    name = _list_in(visit)
+    with visit.project.choosing(
+        losing=", ".join(getattr(visit.project.choices().words, name))
+    ) as choices:
+        getattr(choices.words, name).clear()
+
+
+def upload(visit: Visit) -> None:
+    name = _list_in(visit)
+    with uploads.received(visit.body) as files, visit.project.choosing() as choices:
+        for path in sorted(filter(Path.is_file, files.rglob("*"))):
+            word_lists.add_file(choices.words, name, path)
         loaded.preview(visit.project, choices)
 
 
-def _change_lists(visit: Visit, words: Words) -> None:
-    fields = visit.fields
-    struck = [*words.struck, *fields.getlist("strike"), *words_in(visit.text("struck"))]
-    words.struck = [word for word in dict.fromkeys(struck) if word != fields.get("restore")]
-    terms = [*words.terms, *words_in(visit.text("terms"))]
-    words.terms = [term for term in dict.fromkeys(terms) if term != fields.get("no_term")]
-    words.synonyms.pop(fields.get("no_synonym", ""), None)
-    if "stand_in" in fields:
-        for field in "synonyms", "stand_in":
-            if not words_in(visit.text(field)):
-                raise notices.FieldError(say("Type a word here."), field)
-        words.synonyms |= dict.fromkeys(words_in(visit.text("synonyms")), visit.text("stand_in"))
+def _list_in(visit: Visit) -> str:
+    if (name := visit.text("list")) not in word_lists.LISTS:
+        raise NotFoundError("There is no such page in the app.")
+    return name

@@ -6,23 +6,20 @@ from pathlib import Path
 import numpy as np
 from starlette.responses import Response
 
-from ladle.app import notices, project_codes, uploads
+from ladle.app import losses, notices, project_codes, uploads
+from ladle.app.choices import Loss
 from ladle.app.projects import source_in
 from ladle.app.screens.downloads import download
-from ladle.app.screens.texts import UPLOAD_LIMITS
-from ladle.app.screens.versions import coded_model, finished_model, version_page, waiting_changes
+from ladle.app.screens.versions import coded_model, finished_model, version_page
 from ladle.app.visits import Visit
 from ladle.corpus.codes import Named
 from ladle.corpus.coding import YES, Coding
 from ladle.corpus.variables import leading_columns
 from ladle.errors import LadleError
-from ladle.locales import message_of, verbatim
 from ladle.model import Model
 from ladle.operations import coding
 from ladle.outline.themes import coarser
 from ladle.readers.descriptions import descriptions_of, in_lines
-from ladle.runtime.platforms import scratch_folder
-from ladle.storage.names import renamed
 
 _warnings: dict[Path, list[str]] = {}  # of each project's last change here
 
@@ -32,7 +29,7 @@ def screen(visit: Visit) -> Response:
     return version_page(
         visit,
         "codebook",
-        {"limits": UPLOAD_LIMITS},
+        {"limits": uploads.LIMITS},
         model=finished_model(visit),
         scripts=["upload"],
         codebook=coding.codebook_of(model),
@@ -54,8 +51,7 @@ def add(visit: Visit) -> None:
         if labels := visit.fields.getlist("labels"):
             return coding.with_codes(model, Named(labels), "at_random" in visit.fields)
         if "topics" in visit.fields:
-            changes = waiting_changes(visit.project.choices(), visit, finished_model(visit))
-            named = renamed(model, changes.names)
+            named = coded_model(visit)
             named = coarser(named) if visit.text("topics") == coding.FROM_THEMES else named
             return coding.with_codebook(model, coding.topics_as_codes(named))
         return coding.with_codebook(model, dict(in_lines(visit.text("lines").splitlines())))
@@ -64,7 +60,7 @@ def add(visit: Visit) -> None:
 
 
 def rename(visit: Visit) -> None:
-    """Rename a code, or remove one that no text has. Neither loses any work."""
+    """Rename a code, or remove one that no text has. A removed one can be put back."""
     with visit.project.lock:
         model = coded_model(visit)
         shown = Coding.of_codebook(coding.codebook_of(model))
@@ -75,6 +71,10 @@ def rename(visit: Visit) -> None:
         if name and shown.places_of([name])[0] not in (-1, place):
             raise LadleError("There is a code called {name!r} already.", name=name)
         project_codes.rename(visit.project, place, name)
+        if name is None:
+            code, description = list(coding.codebook_of(model).items())[place]
+            with visit.project.choosing() as choices:
+                losses.note(choices, Loss(code, codes={code: description}))
 
 
 def sample(visit: Visit) -> Response:
@@ -87,15 +87,10 @@ def sample(visit: Visit) -> Response:
 
     model = _change(visit, drawing)
     return download(
-        "to-code.xlsx", lambda path: coding.write_sample(model, rows, path, visit.language)
+        visit, "to-code.xlsx", lambda path: coding.write_sample(model, rows, path, visit.language)
     )
 
 
 def upload(visit: Visit) -> None:
-    with scratch_folder() as scratch:
-        uploads.receive(visit.body, Path(scratch))
-        file = source_in(Path(scratch))
-        try:
-            _change(visit, lambda model: coding.with_codes(model, file))
-        except LadleError as error:
-            raise LadleError(message_of(error).replacing(str(file), verbatim(file.name))) from None
+    with uploads.received(visit.body) as files:
+        _change(visit, lambda model: coding.with_codes(model, source_in(files)))

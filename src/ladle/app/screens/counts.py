@@ -5,7 +5,7 @@ from typing import Any
 from starlette.responses import Response
 
 from ladle.app import loaded, notices
-from ladle.app.screens.groups import columns_of
+from ladle.app.screens.groups import columns_of, numeric_columns
 from ladle.app.screens.versions import coded_model, version_page
 from ladle.app.visits import Visit
 from ladle.corpus.variables import leading_columns
@@ -26,13 +26,13 @@ def counts(visit: Visit) -> Response:
     if model.documents:
         corpus, offered = model.documents.corpus, loaded.once(model, columns_of)[0]
         names = leading_columns(corpus)
-        shown["choices"] = [
+        shown["menus"] = [
             ("by", say("Count by"), [each.name for each in offered]),
             ("per", say("Count respondents, known by"), _repeating(model, names)),
             (
                 "weights",
                 say("Survey weights"),
-                [n for n in names if corpus.metadata[n].dtype.kind in "iuf"],
+                loaded.once(model, numeric_columns),
             ),
         ]
         shown["needs_sample"] = not (model.has_codes and wording.has_sample(design_of(model)))

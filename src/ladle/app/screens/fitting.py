@@ -2,17 +2,17 @@
 
 import re
 import time
+from contextlib import suppress
 from pathlib import Path
 
-import msgspec
-from msgspec import structs
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
-from ladle.app import labels, loaded, notices, records, tasks
-from ladle.app.choices import Choices, Fitting
+from ladle.app import labels, loaded, notices, project_names, records, tasks, word_lists
+from ladle.app.choices import Choices
 from ladle.app.projects import Project
 from ladle.app.screens import steering
-from ladle.app.visits import Visit
+from ladle.app.visits import Visit, typed_number
+from ladle.corpus import Corpus
 from ladle.corpus.variables import leading_columns
 from ladle.errors import LadleError, missing_extra
 from ladle.locales import listed, message_of, say
@@ -41,40 +41,51 @@ def form(visit: Visit) -> Response:
     evidence = records.read(project.file(tasks.EVIDENCE), tasks.Evidence)
     return visit.page(
         "fit",
-        fitting=choices.fitting,
         columns=[name for name in leading_columns(corpus) if name != SOURCE],
-        evidence=evidence if evidence and evidence.options == tasks.fingerprint(choices) else None,
+        evidence=evidence if evidence and tasks.is_evidence_for(evidence, choices) else None,
         no_encoder="" if can_run_default() else message_of(missing_extra("light-encoder")),
         languages=listed(codes_of(corpus.steps.languages))
         if corpus.steps and corpus.steps.languages
         else None,
-        are_short=corpus.excerpts is not None and len(corpus.words) < SHORT_TEXT * len(corpus),
+        are_short=are_short(corpus),
     )
 
 
-def keep_form(visit: Visit) -> None:
-    with visit.project.choosing() as choices:
-        typed = {name: visit.fields.get(name, "") for name in structs.asdict(Fitting())}
-        choices.fitting = msgspec.convert(typed | {"encoder": "encoder" in visit.fields}, Fitting)
+def are_short(corpus: Corpus) -> bool:
+    return corpus.excerpts is not None and len(corpus.words) < SHORT_TEXT * len(corpus)
+
+
+def _final_choices(visit: Visit) -> Choices:
+    """Return what a fit needs of the choices, once all that was typed has joined them."""
+    project = visit.project
+    visit.runner.require_idle(project)
+    with project.choosing() as choices:
+        word_lists.add_all_typed(choices)
+        loaded.preview(project, choices)
+        choices.begins_at_once = False
+    return Choices(choices.reading, choices.words, choices.fitting)
+
+
+def _seed(choices: Choices) -> int:
+    return typed_number(choices.fitting.seed, "seed", 0, _MOST_SEED)
 
 
 def start(visit: Visit) -> None:
-    keep_form(visit)
-    project, choices = visit.project, visit.project.choices()
-    given = visit.number("k", 1, MAX_TOPICS) if visit.text("k") else None
-    n_topics, seed = given or AUTO, visit.number("seed", 0, _MOST_SEED)
-    visit.runner.require_idle(project)
+    project, choices = visit.project, _final_choices(visit)
+    typed = choices.fitting.k.strip()
+    given, seed = typed_number(typed, "k", 1, MAX_TOPICS) if typed else None, _seed(choices)
     _check_steering(project, choices, given or MAX_TOPICS)
     source, vectors = project.relative(loaded.source_of(project)), _embedded(project, choices)
+    for latest in list(project.versions().values())[-1:]:
+        with suppress(LadleError):  # names that only its file has are to follow too
+            project_names.typed_in(project, latest, loaded.model_of(latest))
     with project.lock:
         visit.runner.require_idle(project)
         version = project.new_version()
         if choices.fitting.keywords.strip():
             _write_keywords(version.folder, choices)
-        own = structs.replace(choices, changes={})
-        steering.begin(
-            visit, version, tasks.Fit(version.name, source, own, n_topics, seed, vectors)
-        )
+        task = tasks.Fit(version.name, source, choices, given or AUTO, seed, vectors)
+        steering.begin(visit, version, task)
 
 
 def _write_keywords(folder: Path, choices: Choices) -> Path:
@@ -103,7 +114,9 @@ def _embedded(project: Project, choices: Choices) -> str | None:
     """Return an earlier model that holds the vectors of the same texts."""
 
     def texts_of(choices: Choices) -> object:
-        return choices.reading, choices.words.drop_duplicates, choices.fitting.encoder
+        words = choices.words
+        unanswered = words.no_answer, words.reads_placeholders
+        return choices.reading, words.drop_duplicates, unanswered, choices.fitting.encoder
 
     def has_the_same_lines(path: Path) -> bool:
         steps = loaded.preview(project, choices).corpus.steps
@@ -124,15 +137,14 @@ def _embedded(project: Project, choices: Choices) -> str | None:
 
 
 def choose(visit: Visit) -> None:
-    keep_form(visit)
-    typed = re.split(r"[\s,;，；、]+", visit.text("candidates"))
-    candidates = {visit.number("candidates", 1, MAX_TOPICS, each) for each in typed if each}
+    project, choices = visit.project, _final_choices(visit)
+    typed = re.split(r"[\s,;，；、]+", choices.fitting.candidates)
+    candidates = {typed_number(each, "candidates", 1, MAX_TOPICS) for each in typed if each}
     if not 2 <= len(candidates) <= _MOST_CANDIDATES:
         said = say("Give from 2 to {most} numbers to compare.", most=_MOST_CANDIDATES)
         raise notices.FieldError(said, "candidates")
-    project, seed = visit.project, visit.number("seed", 0, _MOST_SEED)
     source = project.relative(loaded.source_of(project))
-    visit.start(tasks.Choose(source, project.choices(), sorted(candidates), seed), visit.url("fit"))
+    visit.start(tasks.Choose(source, choices, sorted(candidates), _seed(choices)), visit.url("fit"))
 
 
 def status(visit: Visit) -> Response:

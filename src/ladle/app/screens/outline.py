@@ -2,9 +2,9 @@
 
 from starlette.responses import Response
 
-from ladle.app import loaded, notices, tasks
+from ladle.app import loaded, notices, project_names, tasks, views
 from ladle.app.screens import steering
-from ladle.app.screens.versions import finished_model, version_page
+from ladle.app.screens.versions import finished_model, require_same_topics, version_page
 from ladle.app.visits import Visit
 from ladle.errors import LadleError
 from ladle.locales import say, together
@@ -16,31 +16,33 @@ from ladle.outline.themes import themes_at
 from ladle.readers.manifest import MODEL
 
 
-def change(visit: Visit) -> None:
-    """Name a theme or move a topic, in the version itself. A theme is sent as its topics."""
-    finished_model(visit)
-    visit.runner.require_idle(visit.project)
-    level, name = visit.number("level", 1), visit.text("name")
-    steering.check_name(name)
+def move(visit: Visit) -> None:
+    """Move a topic to a theme, which is sent as its topics, in the version itself."""
+    project, version, level = visit.project, visit.version, visit.number("level", 1)
+    require_same_topics(visit, model := finished_model(visit))
+    visit.runner.require_idle(project)
 
-    def edited(model: Model) -> Model:
+    def moved(model: Model) -> Model:
         numbers: dict[str, int | None] = {
             ",".join(map(str, group)): n for n, group in enumerate(themes_at(model, level))
         }
         if visit.text("theme") not in (*numbers, "new"):
             raise LadleError("The themes have changed meanwhile. Try again.")
         theme = numbers.get(visit.text("theme"))
-        if "name" in visit.fields and theme is not None:
-            return labelling.with_theme_names(model, {theme: name}, level)
         return labelling.with_moves(model, {visit.number("topic", 0): theme}, level)
 
-    with visit.project.lock:
-        tasks.change_in_place(visit.version.file(MODEL), edited)
+    with project.lock:
+        views.store_in(project, version)  # so that the themes' names move with them
+        tasks.change_in_place(version.file(MODEL), moved)
+        with project.choosing() as choices:
+            choices.levels.pop(project_names.place_of(version, model), None)
 
 
 def screen(visit: Visit) -> Response:
     model = finished_model(visit)
-    return version_page(visit, "names", question=loaded.once(model, question.whole_question))
+    return version_page(
+        visit, "names", question=loaded.once_with_codes(model, question.whole_question)
+    )
 
 
 def ask(visit: Visit) -> None:
@@ -57,4 +59,6 @@ def ask(visit: Visit) -> None:
             warning = naming.leaving(server.address, len(question.unnamed(model)))
             raise notices.FieldError(together([warning, say("To agree, tick the box.")]), "send")
         task = tasks.Name(version.name, visit.text("server"), server.model)
-    visit.start(task, visit.url("topics"), lambda: steering.prepare(version))
+    visit.runner.require_idle(visit.project)
+    views.store_in(visit.project, version)
+    visit.start(task, visit.url("topics"), lambda: steering.prepare(visit.project, version))

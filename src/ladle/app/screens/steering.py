@@ -4,13 +4,21 @@ from typing import Any
 
 from starlette.responses import Response
 
-from ladle.app import loaded, records, tasks
+from ladle.app import loaded, project_names, records, tasks, views
 from ladle.app.choices import Changes
-from ladle.app.projects import Version
-from ladle.app.screens.versions import coded_model, finished_model, version_page, waiting_changes
+from ladle.app.projects import Project, Version
+from ladle.app.screens.versions import (
+    coded_model,
+    finished_model,
+    require_same_topics,
+    version_page,
+    waiting_changes,
+)
 from ladle.app.visits import Visit
-from ladle.errors import LadleError
+from ladle.corpus.base import base_of
+from ladle.evaluate.sharing import summary_of
 from ladle.evaluate.topics import names
+from ladle.locales import say
 from ladle.model import Model
 from ladle.outline.excerpts import has_texts
 from ladle.readers.manifest import MODEL
@@ -19,7 +27,6 @@ from ladle.report import documents as held
 from ladle.report import words as listed
 from ladle.report.contents import of_topics
 from ladle.report.further_tables import further_tables
-from ladle.text.cells import well_formed
 from ladle.training.edits import checked_edits
 
 _VIEWS = (
@@ -33,10 +40,10 @@ _VIEWS = (
     "passages",
     "documents",
 )
+_MORE_SWEEPS = 500
 _N_TOP = 5  # documents of a topic at first, as many as fit a screen
 _MOST_TOP = 1000  # documents of all topics at first, so that the page opens quickly
 _MOST_ASKED = 1000  # documents of a topic on request
-_LONGEST_NAME = 200
 
 
 def _reading(model: Model) -> dict[str, Any]:
@@ -52,9 +59,9 @@ def _summary(model: Model) -> dict[str, Any]:
     return {"themes": themes.picture(model), "quotes": shown and themes.quoted(model, shown)}
 
 
-def prepare(version: Version) -> None:
+def prepare(project: Project, version: Version) -> None:
     """Compute the slow parts of a version's first page, so that it opens at once."""
-    model = loaded.model_of(version)
+    model = views.shown_model(project, version)
     loaded.once_with_codes(model, of_topics)
     loaded.once_with_codes(model, _summary)
     loaded.once(model, _reading)
@@ -64,14 +71,16 @@ def topics(visit: Visit) -> Response:
     model, task = coded_model(visit), visit.version.task
     data = loaded.once(model, _reading) | loaded.once_with_codes(model, _summary) | {"wordings": []}
     rows, story = data.pop("rows"), []
-    if isinstance(task, tasks.Change) and any(task.changes.edits().values()):
+    if isinstance(task, tasks.Change) and task.changes:
         story = list(model.history.refinements[-1].described()) if model.history.refinements else []
     return version_page(
         visit,
         "topics",
         data,
         views=_VIEWS,
-        scripts=["steering", "themes"],
+        scripts=["naming", "steering", "themes"],
+        base=base_of(model.cached(summary_of)),
+        has_refits=model.run.other_fits is not None,
         has_texts=has_texts(model),
         rows=held.packed(rows).decode(),
         story=story,
@@ -96,12 +105,10 @@ def change(visit: Visit) -> None:
     def topic(field: str) -> int:
         return visit.number(field, 0, model.n_topics - 1)
 
-    with visit.project.choosing() as choices:
+    require_same_topics(visit, model)
+    losing = say("the changes that waited").text(visit.language) if "discard" in fields else None
+    with visit.project.choosing(losing) as choices:
         changes = waiting_changes(choices, visit, model)
-        if fields.get("key", changes.key) != changes.key:
-            raise LadleError("These topics have been replaced. Load the page again.")
-        if "name" in fields:
-            _rename(changes, model, topic("topic"), well_formed(visit.text("name")))
         if "merge" in fields:
             pair = {topic("topic"), topic("merge")}
             joined = pair.union(*(group for group in changes.merge if pair & {*group}))
@@ -109,8 +116,6 @@ def change(visit: Visit) -> None:
         if "split" in fields:
             changes.split = sorted({*changes.split, topic("topic")})
         changes.drop = list(dict.fromkeys([*changes.drop, *fields.getlist("drop")]))
-        if "no_name" in fields:
-            changes.names.pop(topic("no_name"), None)
         if "no_merge" in fields:
             changes.merge = [group for group in changes.merge if topic("no_merge") not in group]
         if "no_split" in fields:
@@ -118,44 +123,42 @@ def change(visit: Visit) -> None:
         changes.drop = [word for word in changes.drop if word != fields.get("no_drop")]
         if "discard" in fields:
             changes = Changes(changes.key)
-        if any(changes.edits().values()):
+        if changes:
             checked_edits(model, names(model), **changes.edits(), synonyms=None)
         choices.changes[visit.version.name] = changes
 
 
-def check_name(name: str) -> None:
-    """Refuse a name of a topic or a theme that is too long."""
-    if len(name) > _LONGEST_NAME:
-        raise LadleError("A name can have at most {n} characters.", n=_LONGEST_NAME)
-
-
-def _rename(changes: Changes, model: Model, topic: int, name: str) -> None:
-    """Note a new name. A blank one gives the topic its default name."""
-    check_name(name)
-    changes.names[topic] = name
-    if name in (names(model)[topic], model.names.get(topic, "")):
-        del changes.names[topic]  # it is no change
-
-
 def apply_changes(visit: Visit) -> None:
-    model, project = finished_model(visit), visit.project
+    model, project, parent = finished_model(visit), visit.project, visit.version
     model.require_documents()
-    with project.choosing() as choices:
+    with project.lock:
         visit.runner.require_idle(project)
-        if changes := waiting_changes(choices, visit, model):
-            version = project.new_version()
-            begin(visit, version, tasks.Change(version.name, visit.version.name, changes))
-            del choices.changes[visit.version.name]  # the new version's record has them now
+        if not (changes := waiting_changes(project.choices(), visit, model)):
+            return
+        views.store_in(project, parent)
+        inherited = list(project_names.names_in(loaded.model_of(parent)).values())
+        version = project.new_version()
+        begin(visit, version, tasks.Change(version.name, parent.name, changes, inherited))
+        with project.choosing() as choices:
+            choices.words.struck = list(dict.fromkeys([*choices.words.struck, *changes.drop]))
+            del choices.changes[parent.name]  # the new version's record has them now
 
 
 def begin(visit: Visit, version: Version, task: tasks.Task) -> None:
     """Record a task and start it. The record lets it start again if it ends before saving."""
     if not isinstance(task, tasks.Finish):
         records.write(version.file(tasks.RECORD), task)
-    visit.start(task, visit.url("topics", version=version.name), lambda: prepare(version))
+    visit.start(
+        task, visit.url("topics", version=version.name), lambda: prepare(visit.project, version)
+    )
 
 
 def go_on(visit: Visit) -> None:
     version = visit.version
     task = None if version.file(MODEL).exists() else version.task
     begin(visit, version, task or tasks.Finish(version.name))
+
+
+def sample_more(visit: Visit) -> None:
+    finished_model(visit).require_documents()
+    begin(visit, visit.version, tasks.Finish(visit.version.name, _MORE_SWEEPS))

@@ -2,21 +2,26 @@
 
 import re
 import shutil
-from collections.abc import Callable
+import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from babel import Locale
+from msgspec import structs
+from starlette.datastructures import QueryParams
 from starlette.responses import RedirectResponse, Response
 
-from ladle.app import loaded, notices, records, uploads
+from ladle.app import loaded, notices, uploads
 from ladle.app.choices import Choices, Fitting, Reading, Words
 from ladle.app.folders import new_folder
-from ladle.app.projects import CHOICES, INPUT, projects_in, source_in
+from ladle.app.projects import INPUT, UNREAD, Project, projects_in, source_in
+from ladle.app.screens import first_fit
 from ladle.app.visits import Visit
 from ladle.errors import LadleError, UnclearError
 from ladle.readers.decoding import USUAL_ENCODINGS
+from ladle.readers.formats.columns import QUESTION, RESPONDENT
 from ladle.readers.formats.registry import FORMATS, TABLES
 from ladle.readers.intake import SOURCE
 from ladle.runs import demo as speeches
@@ -25,22 +30,38 @@ from ladle.text.cells import cell_text
 
 _N_ROWS = 5  # of the preview, enough to see how the file was read
 _N_COLUMNS = 4  # of metadata in the preview, as many as fit a screen
+_SECONDS_UNREAD = 86_400  # for which files that can't be read are kept
 _MOST_OFFERED = 200  # columns to choose from; a survey can have thousands
-_LONG_TEXT = 1000  # tokens, on average
-UPLOAD_LIMITS = {"bytes": uploads.MOST_BYTES, "files": uploads.MOST_FILES, "said": uploads.TOO_MUCH}
-
-
-def home(visit: Visit) -> Response:
-    projects = [(project, len(project.versions())) for project in projects_in(visit.root).values()]
-    return visit.page("home", scripts=["upload"], data={"limits": UPLOAD_LIMITS}, projects=projects)
-
-
-def latest_step(visit: Visit) -> Response:
-    return RedirectResponse(visit.url("topics" if visit.project.versions() else "texts"), 303)
 
 
 def upload(visit: Visit) -> str:
-    return _new_project(visit, lambda folder: uploads.receive(visit.body, folder), Choices())
+    with uploads.received(visit.body) as files:
+        _delete_unread(visit)
+        return _new_project(visit, files, Choices(begins_at_once="begin" in visit.fields))
+
+
+def _delete_unread(visit: Visit) -> None:
+    """Delete the copies of files that could not be read: those replaced now, and old ones."""
+    for name, project in projects_in(visit.root).items():
+        mark = project.folder / UNREAD
+        is_left = mark.exists() and mark.stat().st_mtime < time.time() - _SECONDS_UNREAD
+        is_replaced = mark.exists() and name == visit.fields.get("project")
+        if (is_left or is_replaced) and not project.versions():
+            shutil.rmtree(project.file(INPUT))
+            for record in project.folder.glob(".ladle-*"):
+                record.unlink()
+            with suppress(OSError):  # the user has put other files there
+                project.folder.rmdir()
+
+
+def upload_vocabulary(visit: Visit) -> None:
+    project = visit.project
+    with uploads.received(visit.body) as files, project.choosing() as choices:
+        (folder := new_folder(project.folder, "vocabulary")).rmdir()
+        files.rename(folder)
+        choices.reading = structs.replace(
+            choices.reading, vocabulary=project.relative(source_in(folder))
+        )
 
 
 def demo(visit: Visit) -> str:
@@ -48,53 +69,50 @@ def demo(visit: Visit) -> str:
         Reading(split=speeches.PASSAGE_WORDS),
         Words(struck=list(speeches.ORATORY), phrases=True),
         Fitting(k=str(speeches.N_TOPICS)),
+        begins_at_once=True,
     )
-    name = "state-of-the-union.csv"
-    return _new_project(visit, lambda folder: speeches.write_table(folder / name), choices)
-
-
-def _new_project(visit: Visit, fill: Callable[[Path], None], choices: Choices) -> str:
     with scratch_folder() as scratch:
         (files := Path(scratch, INPUT)).mkdir()
-        fill(files)
-        source = source_in(files)
-        name = "texts" if source == files else source.name.partition(".")[0]
-        folder = new_folder(visit.root, re.sub(r"\W+", "-", name[:50]).strip("-") or "texts")
-        files.rename(folder / INPUT)
-    records.write(folder / CHOICES, choices)
-    return visit.url("texts", project=folder.name)
+        speeches.write_table(files / "state-of-the-union.csv")
+        return _new_project(visit, files, choices)
 
 
-def remove(visit: Visit) -> str:
-    """Delete a project, but only if it has no fit: its input is then just a copy."""
-    project = visit.project
-    with project.lock:
-        visit.runner.forget(project)
-        if project.versions() or not project.has_input:
-            raise LadleError("This project has results, so delete its folder yourself.")
-        shutil.rmtree(project.file(INPUT))
-        for record in project.folder.glob(".ladle-*.json"):
-            record.unlink()
-        with suppress(OSError):  # the user has put other files there
-            project.folder.rmdir()
-    return "/"
+def _new_project(visit: Visit, files: Path, choices: Choices) -> str:
+    source = source_in(files)
+    name = "texts" if source == files else source.name.partition(".")[0]
+    folder = new_folder(visit.root, re.sub(r"\W+", "-", name[:50]).strip("-") or "texts")
+    files.rename(folder / INPUT)
+    Project(visit.root, folder.name, folder).save(choices)
+    return first_fit.onwards(replace(visit, fields=QueryParams(project=folder.name)))
 
 
 def texts(visit: Visit) -> Response:
-    if not visit.project.has_input:
+    project = visit.project
+    if not project.has_input:
         return RedirectResponse(visit.url("fit"), 303)
-    choices = visit.project.choices()
-    shown: dict[str, Any] = {"reading": choices.reading, "formats": FORMATS}
-    shown["encodings"] = USUAL_ENCODINGS
+    choices = project.choices()
+    shown: dict[str, Any] = {"formats": FORMATS, "scripts": ["upload"]}
+    shown |= {"encodings": USUAL_ENCODINGS, "data": {"limits": uploads.LIMITS}}
     try:
-        preview = loaded.preview(visit.project, choices)
+        preview = loaded.preview(project, choices)
     except LadleError as error:
-        return visit.page("texts", problem=notices.problem_of(error), **shown)
+        problem = notices.problem_of(error)
+        if not (
+            problem.choices or project.versions() or choices.words != Words() or choices.drafts
+        ):
+            project.file(UNREAD).touch()
+        return visit.page("texts", problem=problem, **shown)
+    project.file(UNREAD).unlink(missing_ok=True)
     corpus, summary = preview.corpus, preview.summary
     names = [name for name in corpus.metadata if name != SOURCE]
     table = corpus.metadata[names[:_N_COLUMNS]].head(_N_ROWS)
     cells = table.astype(object).where(table.notna(), "").map(cell_text).to_numpy().tolist()
     has_columns = any(name in TABLES for name in (summary["format"] or "").split(", "))
+    made = (QUESTION, RESPONDENT) if choices.reading.options(project.folder).separate else ()
+    columns = [
+        *summary.get("text_columns", ()),
+        *(n for n in names[:_MOST_OFFERED] if n not in made),
+    ]
     return visit.page(
         "texts",
         summary=summary,
@@ -102,29 +120,27 @@ def texts(visit: Visit) -> Response:
         preview=preview,
         headings=list(table),
         rows=list(zip(corpus.ids, corpus.excerpts or (), cells, strict=False)),
-        columns=[*summary.get("text_columns", ()), *names[:_MOST_OFFERED]] if has_columns else [],
-        are_long=not choices.reading.split and summary["tokens"] > _LONG_TEXT * len(corpus),
+        columns=columns if has_columns else [],
+        are_long=not choices.reading.split and first_fit.are_long(corpus),
+        asks_for_encoder=choices.begins_at_once and first_fit.lacks_encoder(corpus),
         **shown,
     )
 
 
 def answered(visit: Visit, reading: Reading) -> Reading:
-    """Update the reading options from a form. Only the form of all options has `split`."""
+    """Return the reading options with the answer to a question."""
     given: dict[str, Any] = {
-        name: visit.fields[name] or None
-        for name in ("id", "sheet", "format", "encoding", "language")
-        if name in visit.fields
+        name: visit.fields[name] for name in ("sheet", "encoding") if name in visit.fields
     }
-    if "split" in visit.fields:
-        given["split"] = visit.number("split", 1) if visit.text("split") else None
-    elif not given and "text" not in visit.fields:
+    if columns := tuple(visit.fields.getlist("text")):
+        given |= {"text": columns, "separate": "separate" in visit.fields}
+    if not given:
         raise LadleError("Choose at least one of these.")
-    if "text" in visit.fields or "split" in visit.fields:
-        given["text"] = tuple(visit.fields.getlist("text"))
-    return reading.changed(**given)
+    return structs.replace(reading, **given)
 
 
 def read(visit: Visit) -> str:
+    """Take the answer to a question about the file."""
     with visit.project.choosing() as choices:
         before, choices.reading = choices.reading, answered(visit, choices.reading)
         try:
@@ -137,4 +153,4 @@ def read(visit: Visit) -> str:
                 getattr(before, error.option),
             ):
                 raise
-    return visit.url("texts")
+    return first_fit.onwards(visit)

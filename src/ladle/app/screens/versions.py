@@ -4,32 +4,41 @@ from typing import Any
 
 from starlette.responses import Response
 
-from ladle.app import loaded, project_codes, tasks
+from ladle.app import loaded, tasks, views
 from ladle.app.choices import Changes, Choices
-from ladle.app.visits import NotFoundError, Visit
+from ladle.app.projects import Version
+from ladle.app.visits import Visit
 from ladle.errors import LadleError
 from ladle.evaluate import matching
 from ladle.evaluate.topic_table import topic_table
 from ladle.evaluate.topics import names
 from ladle.model import Model
-from ladle.report.contents import of_topics
-from ladle.storage.names import renamed
+from ladle.report.contents import key_of, of_topics
 
 
 class UnfinishedError(LadleError):
     """The page that offers to go on is shown instead."""
 
 
-def finished_model(visit: Visit) -> Model:
-    version = visit.version
-    if version.lacks_results or not (model := loaded.model_of(version)).run.finished:
+def finished_model(visit: Visit, with_codes: bool = False) -> Model:
+    """Return the version's model, with the project's names."""
+    if not is_finished(visit.version):
         raise UnfinishedError("This version is not finished")
-    return model
+    return views.shown_model(visit.project, visit.version, with_codes)
+
+
+def is_finished(version: Version) -> bool:
+    return not version.lacks_results and loaded.model_of(version).run.finished
+
+
+def require_same_topics(visit: Visit, model: Model) -> None:
+    """Refuse a change from a page whose topics are no longer the version's."""
+    if visit.fields.get("key", key := model.cached(key_of)) != key:
+        raise LadleError("These topics have been replaced. Load the page again.")
 
 
 def coded_model(visit: Visit) -> Model:
-    finished_model(visit)
-    return project_codes.coded_model(visit.project, visit.version)
+    return finished_model(visit, with_codes=True)
 
 
 def version_page(
@@ -44,36 +53,30 @@ def version_page(
     values["has_named_codes"] = bool(model.topics_named_as_codes())
     shared = loaded.once_with_codes(model, of_topics)
     changes = waiting_changes(visit.project.choices(), visit, model)
-    # Only a name that was taken away needs the default one, which is slow to find again.
-    called = names(renamed(model, changes.names) if "" in changes.names.values() else model)
-    called = [changes.names.get(k) or name for k, name in enumerate(called)]
-    data = shared | {"names": called, "groupings": [], "differences": []} | (data or {})
+    data = shared | {"names": names(model), "groupings": [], "differences": []} | (data or {})
     has_documents = model.documents is not None
     return visit.page(template, data=data, changes=changes, has_documents=has_documents, **values)
 
 
 def waiting_changes(choices: Choices, visit: Visit, model: Model) -> Changes:
     """Return the version's waiting changes, or none if its topics have been replaced."""
-    key, changes = (
-        loaded.once_with_codes(model, of_topics)["key"],
-        choices.changes.get(visit.version.name),
-    )
+    key, changes = model.cached(key_of), choices.changes.get(visit.version.name)
     return changes if changes is not None and changes.key == key else Changes(key)
+
+
+def _can_compare(visit: Visit, other: Version) -> bool:
+    return other != visit.version and not other.lacks_results
 
 
 def compare(visit: Visit) -> Response:
     model, versions = finished_model(visit), visit.project.versions()
-    others = {
-        name: version
-        for name, version in versions.items()
-        if version != visit.version and not version.lacks_results
-    }
+    others = [name for name, other in versions.items() if _can_compare(visit, other)]
+    if not others:
+        return version_page(visit, "compare", others=[])
     task = visit.version.task
     parent = task.parent if isinstance(task, tasks.Change) else ""
-    name = visit.text("other") or (parent if parent in others else next(reversed(others), ""))
-    if name not in others:
-        raise NotFoundError("This project has no such version.")
-    other = loaded.model_of(others[name])
+    name = next(each for each in (visit.text("other"), parent, others[-1]) if each in others)
+    other = views.shown_model(visit.project, versions[name], with_codes=False)
     table = matching.comparison(model, other)
     ours, theirs = (topic_table(each).frame().to_dict("records") for each in (model, other))
     matches = table["match"].fillna(-1).astype(int).tolist()

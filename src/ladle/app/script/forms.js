@@ -1,8 +1,4 @@
 // Forms are posted without leaving the page, so a problem is shown in place and what was typed stays.
-// Afterwards the page is fetched again, and its parts that are marked data-live are replaced.
-
-const here = () => location.pathname + location.search;
-const UNREACHABLE = say("The app doesn't answer. Start it again, and open the address that it prints. What was saved is kept.");
 
 function clearProblems() {
   for (const node of document.querySelectorAll("#problem")) node.remove();
@@ -14,9 +10,9 @@ function showProblem(control, message, fieldName) {
   clearProblems();
   const field = fieldName && control.closest("form")?.querySelector(`[name="${fieldName}"]`);
   const anchor = field || control;
-  const problem = html("p", { id: "problem", class: "problem", role: "alert" }, message);
-  const row = anchor.closest(".tools, .fields, .chips, .check, .cards, .figures") ?? anchor;
-  if (!row.isConnected) $("main").prepend(problem);
+  const problem = Object.assign(html("p", { id: "problem", class: "problem", role: "alert" }, message), { anchor });
+  const row = anchor.closest(".adding, .heading, #topic-table") ?? anchor.closest(".tools, .fields, .chips, .check, .cards, .figures") ?? anchor;
+  if (!row.isConnected || row.closest("nav")) $("main").prepend(problem);
   else if (row.closest(".strip")) row.closest(".strip").before(problem);
   else row.after(problem);
   if (problem.closest("details")) problem.closest("details").open = true;
@@ -38,44 +34,26 @@ function setBusy(isBusy) {
 }
 
 function go(address) {
-  setBusy(true);
+  if (!unsaved.size) setBusy(true); // else the browser asks first, and the user may stay
   location.assign(address);
 }
 
-async function refresh(address = here()) {
-  const response = await fetch(address);
-  if (response.redirected || !response.ok) return go(address);
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  for (const old of document.querySelectorAll("[data-live]")) {
-    const fresh = page.getElementById(old.id);
-    const source = fresh?.outerHTML;
-    if (!fresh || source === sources.get(old.id)) continue;
-    sources.set(old.id, source);
-    const place = [...old.querySelectorAll("button, a")].indexOf(document.activeElement);
-    old.replaceWith(fresh);
-    const controls = [...fresh.querySelectorAll("button, a")];
-    if (place >= 0) (controls[place] ?? controls.at(-1) ?? $("main")).focus({ preventScroll: true });
-  }
-  dispatchEvent(new Event("refreshed"));
-}
-// Each live part as the server last sent it. One that hasn't changed keeps what was typed in it.
-const sources = new Map([...document.querySelectorAll("[data-live]")].map((node) => [node.id, node.outerHTML]));
-
 // Returns the address to go to, if there is one. A problem is thrown.
 async function outcomeOf(response) {
-  const name = /filename="(.+)"/.exec(response.headers.get("content-disposition"))?.[1];
+  const [, plain, encoded] = /filename(?:="(.+)"|\*=utf-8''(.+))/.exec(response.headers.get("content-disposition")) ?? [];
+  const name = plain ?? (encoded && decodeURIComponent(encoded));
   if (name) {
     const url = URL.createObjectURL(await response.blob());
     html("a", { href: url, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(url), 60000);
     return null;
   }
-  const outcome = response.status === 403 ? { problem: await response.text() } : await response.json();
+  const outcome = await outcomeIn(response);
   if (outcome.problem) throw outcome;
   return outcome.next;
 }
 
-// One at a time and in order, so that no quick click is lost.
+// One at a time and in order, so that no quick click is lost. With no request, the page is only refreshed.
 let queue = Promise.resolve();
 let nWaiting = 0;
 function perform(control, request, { succeeded, failed } = {}) {
@@ -83,19 +61,26 @@ function perform(control, request, { succeeded, failed } = {}) {
   queue = queue.then(async () => {
     let next;
     try {
-      next = await outcomeOf(await request());
-      clearProblems();
+      const refused = request && await saveAll();
+      if (refused && control.matches(".primary")) throw refused; // it would go ahead without that
+      next = request && await outcomeOf(await request());
+      if (!refused) clearProblems();
       succeeded?.();
       if (!next && nWaiting === 1) await refresh();
     } catch (error) {
       failed?.();
       if (error.problem) await refresh().catch(() => {}); // an earlier change may not be shown yet
-      showProblem(control, error.problem ?? UNREACHABLE, error.field);
+      showProblem(error.control ?? control, error.problem ?? UNREACHABLE, error.field);
     }
     if (!--nWaiting) setBusy(false);
     if (next) go(next);
   });
 }
+
+addEventListener("refused", ({ detail }) => showProblem(detail.control, detail.problem));
+addEventListener("kept", ({ detail }) => {
+  if ($("problem")?.anchor === detail.control) clearProblems();
+});
 
 function posting(address, fields) {
   const body = new URLSearchParams([...fields, ["origin", here()], ["key", data.key ?? ""]]);
@@ -110,13 +95,22 @@ function submit(form, control) {
   perform(control, posting(control.getAttribute("formaction") ?? form.getAttribute("action"), fields), {
     succeeded() {
       if (!control.matches(".chip")) control.classList.remove("pressed");
-      for (const [input, value] of "clears" in form.dataset ? typed : []) if (input.value === value) input.value = "";
+      for (const [input, value] of "clears" in form.dataset ? typed : []) {
+        if (input.value !== value) continue;
+        input.value = "";
+        keepField(input);
+      }
     },
     failed() {
       control.classList.remove("pressed");
       if (control.type === "checkbox") control.checked = !control.checked;
     },
   });
+}
+
+// A page is left only when all that was changed on it has been saved.
+function leaveFor(address) {
+  queue = queue.then(saveAll).then(() => go(address));
 }
 
 addEventListener("submit", (event) => {
@@ -127,29 +121,28 @@ addEventListener("submit", (event) => {
 
 addEventListener("change", ({ target }) => {
   const { form } = target;
-  if (form?.dataset.keep) perform(target, posting(form.dataset.keep, new FormData(form)));
   if (!form || !("instant" in form.dataset)) return;
   if (form.method === "post") return submit(form, target);
   sessionStorage.setItem("ladle-focus", [...document.querySelectorAll("main select, main input")].indexOf(target));
-  go(`${form.getAttribute("action")}?${new URLSearchParams(new FormData(form))}`);
+  const fields = new URLSearchParams(new FormData(form));
+  const topic = new URL(location).searchParams.get("topic");
+  if (topic && target.name !== "version") fields.set("topic", topic);
+  leaveFor(`${form.getAttribute("action")}?${fields}`);
 });
 
 addEventListener("click", (event) => {
-  // The second half of a double click would hit the chip that has moved into this place.
-  if (event.detail > 1 && event.target.closest("#frequent .chip, .chip.chosen")) event.preventDefault();
   const { use } = event.target.dataset;
   if (use) {
     $("k").value = use;
+    keepField($("k"));
     $("start").focus();
-    $("k").dispatchEvent(new Event("change", { bubbles: true }));
   }
   const link = event.target.closest("a[href^='/']:not([download], [target])");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   const address = link.getAttribute("href");
-  // A page is left only when all that was changed on it has been saved.
+  if (!("inPlace" in link.dataset)) return leaveFor(address);
   queue = queue.then(() => {
-    if (!("inPlace" in link.dataset)) return go(address);
     history.replaceState(null, "", address);
     return refresh().catch(() => showProblem(link, UNREACHABLE));
   });
@@ -165,7 +158,7 @@ function oneStopForChips() {
 }
 addEventListener("keydown", (event) => {
   const { target, key } = event;
-  if (key === "Enter" && target.dataset.submitter && !event.isComposing) {
+  if (key === "Enter" && target.dataset.submitter && !event.isComposing && !event.shiftKey) {
     event.preventDefault();
     $(target.dataset.submitter).click();
   }
@@ -180,12 +173,9 @@ oneStopForChips();
 
 $("language").onchange = () => {
   document.cookie = `ladle-language=${$("language").value}; path=/; max-age=31536000; samesite=strict`;
-  queue.then(() => location.reload());
+  queue.then(saveAll).then(() => location.reload());
 };
-// Another tab may have changed something meanwhile.
-document.addEventListener("visibilitychange", () => {
-  if (!document.hidden && !nWaiting) queue = queue.then(() => refresh()).catch(() => {});
-});
+$("catch-up").onclick = () => saveAll().then(() => location.reload());
 addEventListener("pageshow", () => setBusy(false));
 
 // The token has become a cookie. The version is named, so that a newer one can't take its place.

@@ -1,8 +1,8 @@
 // Follows the project's job. The page that started it goes on to its result.
 
 let isFollowing = false;
-// A job that had ended before this page was opened is only offered. A quick one that began here is followed.
-const endedBefore = $("job-stage") ? null : $("job");
+// A job that had ended before this page was opened is only offered, unless the page was opened to wait for it.
+const endedBefore = $("job-stage") || new URL(location).searchParams.has("waits") ? null : $("job");
 
 async function followJob() {
   if (isFollowing || !$("job").dataset.status || $("job") === endedBefore) return;
@@ -16,7 +16,7 @@ async function followJob() {
       await new Promise((resolve) => setTimeout(resolve, 250));
     }
     const isWaiting = [job.origin, job.destination].some((address) => decodeURIComponent(address) === decodeURIComponent(here()));
-    if (isWaiting && ["done", "stopped"].includes(job.state)) go(job.destination);
+    if (isWaiting && ["done", "stopped"].includes(job.state)) leaveFor(job.destination);
     else await refresh();
   } catch {
     showProblem($("job").firstElementChild ?? $("job"), UNREACHABLE);

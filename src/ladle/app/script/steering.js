@@ -1,26 +1,12 @@
 // Ties the report's views of topics to the app's controls. A change waits on the server until it is applied.
 
-const names = [...data.names];
-const nameOf = (k) => names[k];
-
-function showName(k) {
+function showName(k, isFromElsewhere = false) {
   for (const node of document.querySelectorAll(`[data-title="${k}"]`)) node.textContent = titleOf(k);
-  rows[k].querySelector(".named span").textContent = rows[k].querySelector("input").value = nameOf(k);
-  if (k === state.chosen) $("topic-name").value = nameOf(k);
-  showThemes();
-}
-
-function bindName(input, topic) {
-  input.readOnly = !documents;
-  input.onkeydown = (event) => {
-    // While Chinese is being composed, these keys belong to the input method.
-    if (event.key === "Escape" && !event.isComposing) input.value = nameOf(topic());
-  };
-  input.onchange = () => {
-    const [k, name] = [topic(), input.value.trim()];
-    if (!name) input.value = nameOf(k); // until the server says what it is called without one
-    perform(input, posting($("topic").dataset.change, [["topic", k], ["name", name]]));
-  };
+  rows[k].querySelector(".named span").textContent = nameOf(k);
+  for (const field of [rows[k].querySelector("input"), ...(k === state.chosen ? [$("topic-name")] : [])]) {
+    if (isFromElsewhere || field !== document.activeElement) field.value = nameOf(k);
+  }
+  if (!keeping.edited?.closest("#themes")) showThemes();
 }
 
 function showChosen() {
@@ -83,13 +69,8 @@ $("chart").ontoggle = () => {
 };
 addEventListener("resize", $("chart").ontoggle);
 addEventListener("hashchange", followAddress);
-addEventListener("refreshed", () => {
-  if ($("changes").dataset.key !== data.key) return; // the topics have been replaced
-  JSON.parse($("changes").dataset.names).forEach((name, k) => {
-    if (name === names[k]) return;
-    names[k] = name;
-    showName(k);
-  });
+addEventListener("refreshed", ({ detail: saved }) => {
+  if (saved) showNames(saved);
   showDropped();
 });
 measureFigures();

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
-from ladle.errors import LadleError
+from ladle.errors import LadleError, UnclearError
+from ladle.locales import message_of
 from ladle.options.reading import ReadOptions
 from ladle.readers.common import Document, Documents, Findings
 from ladle.readers.formats import papers, surveys
-from ladle.readers.formats.text_column import Record, choose_texts, plain
+from ladle.readers.formats.text_column import Record, choose_texts, examples_of, plain
 
 QUESTION, RESPONDENT = "question", "respondent"  # the columns of separate answers
 _SAMPLE = 1000
@@ -28,7 +29,10 @@ def documents(
     id_column = find_column(options.id, columns, name) if options.id else _match("id", columns)
     are_separate = options.separate
     if options.text:
-        texts = _named(options.text, columns, name)
+        try:
+            texts = _named(options.text, columns, name)
+        except LadleError as error:
+            raise UnclearError(message_of(error), "text", examples_of(sample, columns)) from None
     elif options.usual_text and all(_match(text, columns) for text in options.usual_text):
         texts = _named(options.usual_text, columns, name)
         are_separate |= options.usual_separate

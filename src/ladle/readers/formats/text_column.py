@@ -77,8 +77,7 @@ def choose_texts(sample: list[Record], columns: list[str], name: str, takes_all:
     def unclear(message: Message) -> UnclearError:
         # The likeliest come first.
         ordered = sorted(columns, key=lambda column: (column in closed, -words[column]))
-        examples = {c: excerpt(cells[c][0]) if cells[c] else "" for c in ordered[:500]}
-        return UnclearError(message, "text", examples)
+        return UnclearError(message, "text", examples_of(sample, ordered))
 
     closed = {c for c in columns if words[c] and _is_closed(c, cells[c])}
     if not any(words.values()):
@@ -135,6 +134,14 @@ def choose_texts(sample: list[Record], columns: list[str], name: str, takes_all:
             )
         )
     return [best]
+
+
+def examples_of(sample: list[Record], columns: list[str]) -> dict[str, str]:
+    """Return the first value of each column that is not blank."""
+    return {
+        column: next((excerpt(row[column]) for row in sample if row.get(column, "").strip()), "")
+        for column in columns[:500]
+    }
 
 
 def _is_question(heading: str) -> bool:

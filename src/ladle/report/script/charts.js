@@ -22,6 +22,8 @@ const widest = (texts) => texts.reduce((most, text) => Math.max(most, measure(te
 const label = (x, y, text, anchor = "start", kind = "soft", size = TEXT_SIZE) =>
   svg("text", { x, y, "text-anchor": anchor, class: kind, "font-size": size }, text);
 
+const NAME_LINES = 20; // enough for any name to stand whole
+
 // Lines break at spaces or between Chinese characters, and inside a word only if they must.
 function wrap(text, width, mostLines, size = TEXT_SIZE, weight = "") {
   const fits = (line) => measure(line.trimEnd(), size, weight) <= width;
@@ -109,7 +111,7 @@ function rowChart(width, texts, rows, [low, high], format, mark) {
   const x = scale(marks[0], marks.at(-1), left, right);
   let y = 0;
   const drawn = rows.map((row) => {
-    const lines = wrap(row.name, left - 10, 3);
+    const lines = wrap(row.name, left - 10, NAME_LINES);
     const [top, height] = [y, LINE * lines.length + 8];
     y += height;
     return svg("g", { class: row.isClear ? "row clear" : "row" }, svg("title", {}, `${row.name}: ${row.tip ?? row.note}`),
@@ -189,14 +191,21 @@ function heatMap(width, texts, columns, rows) {
   const top = isUpright ? widest(headings) + 10 : 20;
   const most = rows.reduce((found, row) => Math.max(found, ...row.values), 0);
   const middle = (n) => left + cell * (n + 0.5);
-  return chartOf(Math.max(width, left + cell * columns.length), top + 21 * rows.length, texts,
+  let bottom = top;
+  const placed = rows.map((row) => {
+    const lines = wrap(row.name, left - 10, NAME_LINES);
+    const [y, height] = [bottom, 20 + LINE * (lines.length - 1)];
+    bottom += height + 1;
+    return { ...row, lines, y, height };
+  });
+  return chartOf(Math.max(width, left + cell * columns.length), bottom, texts,
     headings.map((text, n) => svg("g", { transform: `translate(${middle(n) + (isUpright ? 4 : 0)} ${top - 6}) rotate(${isUpright ? -90 : 0})` },
       label(0, 0, text, isUpright ? "start" : "middle"))),
-    rows.map(({ name, values }, place) => svg("g", { transform: `translate(0 ${top + 21 * place})` },
-      label(left - 8, 14, wrap(name, left - 10, 1)[0], "end", "name"),
+    placed.map(({ name, values, lines, y, height }) => svg("g", { transform: `translate(0 ${y})` },
+      stacked(left - 8, 14, lines, "end", "name"),
       values.map((value, n) => svg("g", {}, svg("title", {}, `${name}, ${columns[n]}: ${percent(value)}`),
-        svg("rect", { x: left + cell * n, width: cell - 1, height: 20, class: "main", "fill-opacity": (value / most).toFixed(3) }),
-        label(middle(n), 14, (100 * value).toFixed(0), "middle", value > 0.7 * most ? "on-main" : "name", 11))))));
+        svg("rect", { x: left + cell * n, width: cell - 1, height, class: "main", "fill-opacity": (value / most).toFixed(3) }),
+        label(middle(n), height / 2 + 4, (100 * value).toFixed(0), "middle", value > 0.7 * most ? "on-main" : "name", 11))))));
 }
 
 function sparkline(xs, ys) {

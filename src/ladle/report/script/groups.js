@@ -77,9 +77,27 @@ function fillGroupMenus() {
 function seedNote(refits, shaky) {
   const comma = say(", ");
   if (!refits && data.offersRefits) return "";
+  if (!refits && data.keeping) return say(" This was not checked with other seeds.");
   if (!refits) return say(" This was not checked with other seeds: use ladle effects --seeds 3.");
   if (!shaky.length) return say(" Each of them holds in most of {refits} fits with other seeds.", { refits });
   return say(" Those marked ⚠ don't hold in most of {refits} fits with other seeds: topic {comma}.", { refits, comma: shaky.join(comma) });
+}
+
+const MOST_IN_WORDS = 3;
+
+// Only findings that are clear, and that hold with other seeds if those were tried.
+function inWords({ by, term, reference, tests, clear, shaky }) {
+  const findings = clear.filter((k) => !shaky.includes(k)).sort((a, b) => Math.abs(tests[b][0]) - Math.abs(tests[a][0]));
+  const about = (sign) => findings.filter((k) => Math.sign(tests[k][0]) === sign).slice(0, MOST_IN_WORDS).map((k) => `“${nameOf(k)}”`).join(say(", "));
+  const [more, less] = [about(1), about(-1)];
+  const sentences = reference === null ? [
+    more && say("The higher {by} is, the more of a text is about {more}.", { by, more }),
+    less && say("The lower {by} is, the more of a text is about {less}.", { by, less }),
+  ] : [
+    more && say("The group {term} writes more than {reference} about {more}.", { term, reference, more }),
+    less && say("The group {term} writes less than {reference} about {less}.", { term, reference, less }),
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
 
 function showDifferences() {
@@ -88,6 +106,7 @@ function showDifferences() {
   const isTested = tests[0][1] !== null;
   const verdict = pick(headline) + (clear.length ? seedNote(refits, shaky) : "");
   $("difference-verdict").textContent = verdict;
+  $("difference-in-words").textContent = inWords(comparison);
   showCommand("difference-command", comparison);
   $("difference-note").replaceChildren(`${pick(description)} `, html("span", { class: "warning" }, pick(cautions)));
   const dots = [...tests.keys()].sort((a, b) => tests[b][0] - tests[a][0]).map((k) => {

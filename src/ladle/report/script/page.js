@@ -54,7 +54,7 @@ function showPage() {
   for (const link of document.querySelectorAll(".wide [data-title]")) link.textContent = titleOf(link.dataset.title);
   showTopics();
   showFlags();
-  $("names-file").textContent = fileName({ name: "names" }, "csv");
+  $("names-file")?.replaceChildren(fileName({ name: "names" }, "csv"));
   showChartsWithNames();
   showTrace();
   showChosen();
