@@ -284,10 +284,15 @@ class Apply(Task):
             if self.may_download:
                 raise
             raise LadleError(NO_ENCODER) from None
-        is_blank = model.is_blank(corpus, slice(_N_PREVIEWED))
+        is_blank = model.is_blank(corpus, slice(len(mixes)))
         first = [
-            (excerpt, -1 if blank else int(mix.argmax()), float(mix.max()))
-            for excerpt, mix, blank in zip(corpus.excerpts or (), mixes, is_blank, strict=False)
+            (
+                corpus.excerpts[row],
+                -1 if is_blank[row] else int(mixes[row].argmax()),
+                float(mixes[row].max()),
+            )
+            for row in np.flatnonzero(corpus.is_answered[: len(mixes)])[:_N_PREVIEWED]
+            if corpus.excerpts
         ]
         findings, n_documents = tallies[0].findings, sum(tallies[0].rows)
         notes += [*findings.notes, *(say("{file}: {reason}", **each) for each in findings.skipped)]

@@ -40,7 +40,9 @@ def words(visit: Visit) -> Response:
         return visit.page("words", problem=notices.problem_of(error), summary={}, **shown)
     corpus, counts = preview.corpus, preview.corpus.frequencies()
     top = best(counts, _MORE_WORDS if "more" in visit.fields else _N_WORDS)
-    row = visit.number("row", 0) % len(corpus) if "row" in visit.fields else 0
+    answered = np.flatnonzero(corpus.is_answered)
+    asked = visit.number("row", 0) if "row" in visit.fields else 0
+    row = int(answered[np.searchsorted(answered, asked) % len(answered)])
     before, after = corpus.texts_at([row])[0], corpus.words[slice(*corpus.offsets[row : row + 2])]
     return visit.page(
         "words",

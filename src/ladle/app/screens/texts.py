@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from babel import Locale
 from msgspec import structs
 from starlette.datastructures import QueryParams
@@ -105,7 +106,9 @@ def texts(visit: Visit) -> Response:
     project.file(UNREAD).unlink(missing_ok=True)
     corpus, summary = preview.corpus, preview.summary
     names = [name for name in corpus.metadata if name != SOURCE]
-    table = corpus.metadata[names[:_N_COLUMNS]].head(_N_ROWS)
+    first = np.flatnonzero(corpus.is_answered)[:_N_ROWS]
+    table = corpus.metadata[names[:_N_COLUMNS]].iloc[first]
+    excerpts = [corpus.excerpts[row] for row in first] if corpus.excerpts else []
     cells = table.astype(object).where(table.notna(), "").map(cell_text).to_numpy().tolist()
     has_columns = any(name in TABLES for name in (summary["format"] or "").split(", "))
     made = (QUESTION, RESPONDENT) if choices.reading.options(project.folder).separate else ()
@@ -119,7 +122,7 @@ def texts(visit: Visit) -> Response:
         language_name=Locale.parse(visit.language, sep="-").languages.get(summary["language"]),
         preview=preview,
         headings=list(table),
-        rows=list(zip(corpus.ids, corpus.excerpts or (), cells, strict=False)),
+        rows=list(zip(corpus.ids[first], excerpts, cells, strict=False)),
         columns=columns if has_columns else [],
         are_long=not choices.reading.split and first_fit.are_long(corpus),
         asks_for_encoder=choices.begins_at_once and first_fit.lacks_encoder(corpus),
