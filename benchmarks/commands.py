@@ -140,9 +140,14 @@ def loading(given: Any, _: list[str], folder: Path) -> Any:
     programs = {
         "ladle": "import ladle; ladle.load('model.ladle').transform(['The navy needs ships.'])",
         "importing its dependencies": "import numba, pandas, sklearn.base",
+        "ladle infer": "import ladle.cli; ladle.cli.main()",
+        "importing Numba and pandas": "import numba, pandas",
     }
+    (folder / "text.txt").write_text("The navy needs ships.")
+    arguments = "infer", "model.ladle", "text.txt", "-o", "mixes.csv", "--force"
     actions = {
-        n: partial(run, folder, [sys.executable, "-c", code]) for n, code in programs.items()
+        n: partial(run, folder, [sys.executable, "-c", code, *arguments])
+        for n, code in programs.items()
     }
     in_turns(actions, 1)
     return in_turns(actions, given.runs, lambda: sum(os.times()[2:4]))

@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -122,3 +124,11 @@ def test_export_and_load_mallet(fitted, tmp_path):
     np.testing.assert_array_equal(back.doc_topic_prior_, fitted.doc_topic_prior_)
     with pytest.raises(ladle.LadleError, match="csv, xlsx, docx or mallet"):
         fitted.export(tmp_path, to="stata")
+
+
+def test_the_command_line_starts_without_the_slowest_imports():
+    code = "import sys, ladle.cli.actions; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "ladle.runs.jobs" in loaded and {"sklearn", "scipy.stats", "scipy.optimize"}.isdisjoint(
+        loaded
+    )

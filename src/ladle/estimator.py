@@ -15,14 +15,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.exceptions import NotFittedError
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils import check_random_state
 
 from ladle.core.tallies import Floats
 from ladle.corpus import Corpus
 from ladle.corpus.alignment import as_corpus, has_names, names_its_columns
 from ladle.counting.tables import frame_of
-from ladle.errors import LadleError
+from ladle.errors import LadleError, LadleWarning
 from ladle.evaluate import agreement, group_words, matching, prevalence, topics
 from ladle.evaluate.agreement import Agreement
 from ladle.evaluate.comparisons import comparison_for
@@ -65,6 +65,10 @@ def _with_progress(method: Method) -> Method:
             return method(self, *args, **kwargs)
 
     return cast(Method, showing)
+
+
+class RoughFitWarning(LadleWarning, ConvergenceWarning):  # type: ignore[misc]
+    """The log joint was still climbing steeply when the run ended."""
 
 
 class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -350,7 +354,9 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         }
 
     def _trainer(self, checkpoint: object) -> Trainer:
-        return Trainer(self.n_jobs, self.client, Checkpoint.checked(checkpoint))
+        return Trainer(
+            self.n_jobs, self.client, Checkpoint.checked(checkpoint), rough_fit=RoughFitWarning
+        )
 
     def _reader(self) -> Reader:
         return Reader(self._results(), self.n_jobs, self.encoder)

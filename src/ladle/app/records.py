@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from ladle.errors import LadleError
+from ladle.locales import say
 from ladle.storage.atomic import replacing
 
 
@@ -14,7 +15,7 @@ class DamagedError(LadleError):
     """A file of the app's that the user can have set aside."""
 
     def __init__(self, path: Path, cause: Exception) -> None:
-        super().__init__("{path} is damaged ({cause}).", path=path, cause=cause)
+        super().__init__(say("{path} is damaged ({cause}).", path=path, cause=cause))
         self.path = path
 
 

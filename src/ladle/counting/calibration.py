@@ -7,8 +7,8 @@ shift and tilt it as far as its texts show.
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy  # it loads optimize on first use, which spares other commands that time
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from ladle.core.tallies import Floats
@@ -89,4 +89,6 @@ def calibrated(
         )
 
     bounds = [*_SIGNS, (None, None), _CEILINGS, *[(None, None)] * n_codes, *[(0, None)] * n_codes]
-    return Calibration(rates, *parts(minimize(loss, start, jac=True, bounds=bounds).x))
+    return Calibration(
+        rates, *parts(scipy.optimize.minimize(loss, start, jac=True, bounds=bounds).x)
+    )

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import scipy  # it loads stats on first use, which spares other commands that time
 from numpy.typing import NDArray
-from scipy import stats
 
 from ladle.core.tallies import Integers
 from ladle.corpus import Corpus
@@ -50,13 +50,15 @@ def _tests(
     places, n_chosen = np.arange(len(is_chosen)), int(is_chosen.sum())
     n_runs = int(np.sum(np.diff(is_chosen, prepend=False) & is_chosen))
     # The number of runs among n of N rows is hypergeometric.
-    runs = stats.hypergeom(len(places), len(places) - n_chosen + 1, n_chosen)
+    runs = scipy.stats.hypergeom(len(places), len(places) - n_chosen + 1, n_chosen)
     yield runs.cdf(n_runs), say("they stand together in the file")
-    spread = stats.ks_2samp(places[is_chosen], places[~is_chosen], method="asymp")
+    spread = scipy.stats.ks_2samp(places[is_chosen], places[~is_chosen], method="asymp")
     yield spread.pvalue, say("they are not spread over the whole file")
     lengths = np.diff(corpus.offsets)[is_counted]
     if np.ptp(lengths):
-        by_length = stats.mannwhitneyu(lengths[is_chosen], lengths[~is_chosen], method="asymptotic")
+        by_length = scipy.stats.mannwhitneyu(
+            lengths[is_chosen], lengths[~is_chosen], method="asymptotic"
+        )
         yield by_length.pvalue, say("they are much longer or shorter than the other texts")
     for name in leading_columns(corpus):
         levels, labels = levels_of(corpus.metadata[name][is_counted])
@@ -67,7 +69,7 @@ def _tests(
                 np.bincount(levels[own & (levels >= 0)], minlength=len(labels))
                 for own in (True, is_chosen)
             )
-            law = stats.hypergeom(sizes.sum(), sizes, chosen.sum())
+            law = scipy.stats.hypergeom(sizes.sum(), sizes, chosen.sum())
             least = min(law.cdf(chosen).min(), law.sf(chosen - 1).min())
             yield (
                 least * 2 * len(labels),

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy  # it loads optimize on first use, which spares other commands that time
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
 from ladle.core.tallies import Integers
 from ladle.corpus.codes import codes_of
@@ -170,7 +170,7 @@ def _table(own: Marks, topics: Integers, n_topics: int) -> Integers:
 def _best_matches(table: Integers) -> Integers:
     """Each code's topic in the one-to-one matching that agrees best, or -1 if it has none."""
     matches = np.full(len(table), -1)
-    codes, topics = linear_sum_assignment(table, maximize=True)
+    codes, topics = scipy.optimize.linear_sum_assignment(table, maximize=True)
     matches[codes] = topics
     return matches
 

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import scipy  # it loads stats on first use, which spares other commands that time
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
-from scipy.stats import false_discovery_control
 
 from ladle.core.tallies import Floats
 from ladle.corpus.variables import Variable, column_of, variable_of, weights_of
@@ -325,7 +325,7 @@ def _tests(found: Estimates) -> pd.DataFrame:
     # A share that never varies has an estimate and an error that are both only rounding.
     p_values = 2 * stdtr(freedom, -np.abs(estimate) / np.maximum(error, 1e-12))
     q_values, is_tested = p_values.copy(), ~np.isnan(p_values)
-    q_values[is_tested] = false_discovery_control(p_values[is_tested])
+    q_values[is_tested] = scipy.stats.false_discovery_control(p_values[is_tested])
     return pd.DataFrame(
         {
             "estimate": estimate,

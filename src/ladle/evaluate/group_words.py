@@ -8,7 +8,6 @@ import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 from scipy.special import expit, logit
-from scipy.stats import false_discovery_control
 
 from ladle.core.tallies import Floats
 from ladle.errors import LadleError, whole_number
@@ -63,7 +62,7 @@ def words_by(model: Model, comparison: Comparison, n_words: int) -> Table:
         found += [table.assign(topic=topic) for table in _compared(counts, known, n_groups)]
         advance(1, "topics")
     table = pd.concat(found, ignore_index=True)
-    table["q_value"] = false_discovery_control(table["p_value"]) if len(table) else 1.0
+    table["q_value"] = scipy.stats.false_discovery_control(table["p_value"]) if len(table) else 1.0
     table = table[table["log_odds"] > 0].sort_values(["topic", "group", "p_value", "word"])
     table = table.groupby(["topic", "group"]).head(n_words).reset_index(drop=True)
     table = table.assign(

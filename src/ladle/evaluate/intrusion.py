@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binomtest, poisson_binom
+import scipy  # it loads stats on first use, which spares other commands that time
 
 from ladle.core.random_keys import random_key
 from ladle.errors import LadleError, warn
@@ -154,7 +154,7 @@ def scored(
 def _scores(answered: Sequence[tuple[Task, list[int]]]) -> dict[str, object]:
     chances = [1 / len(task.options) for task, given in answered for _ in given]
     n_right = sum(given.count(task.intruder) for task, given in answered)
-    low, high = binomtest(n_right, len(chances)).proportion_ci(method="wilson")
+    low, high = scipy.stats.binomtest(n_right, len(chances)).proportion_ci(method="wilson")
     # Options stand in a random order, so two raters who guess agree once in so many options.
     pairs = np.array(
         [
@@ -171,7 +171,9 @@ def _scores(answered: Sequence[tuple[Task, list[int]]]) -> dict[str, object]:
         "high": float(high),
         "chance": float(np.mean(chances)),
         # As a lower tail of the wrong answers, which stays precise when it is tiny.
-        "p_value": float(poisson_binom(1 - np.array(chances)).cdf(len(chances) - n_right)),
+        "p_value": float(
+            scipy.stats.poisson_binom(1 - np.array(chances)).cdf(len(chances) - n_right)
+        ),
         "kappa": float((agree - by_chance) / (1 - by_chance)),
     }
 

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
 from ladle.core.tallies import Floats
 from ladle.corpus.alignment import places_among
@@ -41,7 +40,7 @@ def match_topics(ours: TopWords, theirs: TopWords, similarity: Floats | None = N
 
 
 def matched(overlap: Floats, similarity: Floats) -> Matching:
-    pairs = rows, columns = linear_sum_assignment(similarity, maximize=True)
+    pairs = rows, columns = scipy.optimize.linear_sum_assignment(similarity, maximize=True)
     found = Matching(np.full(len(overlap), -1), *np.zeros((2, len(overlap))))
     found.match[rows], found.overlap[rows] = columns, overlap[pairs]
     found.similarity[rows] = similarity[pairs].clip(0, 1)

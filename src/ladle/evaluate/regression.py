@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
-from scipy.interpolate import CubicSpline
 
 from ladle.core.document_prior import lengths_of
 from ladle.core.tallies import Floats
@@ -37,12 +36,12 @@ class _Influence(NamedTuple):
     is_lost: NDArray[np.bool_]  # for each contrast, whether it rests on one cluster
 
 
-def curve(values: Floats, most_bends: int = _MOST_BENDS) -> CubicSpline:
+def curve(values: Floats, most_bends: int = _MOST_BENDS) -> "scipy.interpolate.CubicSpline":
     """Gives the columns of a natural cubic spline through these values; they add up to 1."""
     distinct = np.unique(values)
     n_bends = min(_MOST_BENDS, most_bends, len(distinct) - 1, max(2, len(distinct) // 3))
     knots = np.quantile(distinct, np.linspace(0, 1, n_bends + 1))
-    return CubicSpline(knots, np.eye(len(knots)), bc_type="natural")
+    return scipy.interpolate.CubicSpline(knots, np.eye(len(knots)), bc_type="natural")
 
 
 def shares_in_blocks(model: Model, rows: Integers | slice) -> Iterator[tuple[slice, Floats]]:
@@ -105,7 +104,7 @@ class Design:
         basis, sizes, directions = np.linalg.svd(table / self._scales, full_matrices=False)
         is_real = sizes > _ROUNDING * sizes[0]
         self._basis, self._sizes, self._directions = (
-            basis[:, is_real],
+            np.ascontiguousarray(basis[:, is_real]),  # its rows are picked out, many times
             sizes[is_real],
             directions[is_real],
         )
@@ -157,7 +156,8 @@ class Design:
         for size in np.unique(sizes):  # clusters of one size are solved together
             rows = order[(np.cumsum(sizes) - sizes)[sizes == size, None] + np.arange(size)]
             left, leverage, right = np.linalg.svd(self._basis[rows], full_matrices=False)
-            along, rest = right @ contrasts.T, 1 - leverage**2
+            along = (right.reshape(-1, self.rank) @ contrasts.T).reshape(*leverage.shape, -1)
+            rest = 1 - leverage**2
             is_alone = rest < _ROUNDING  # a direction that no other cluster has
             is_lost |= (np.abs(along[is_alone]) > 1e-6 * lengths).any(axis=0)
             along *= np.where(is_alone, 0, leverage / np.maximum(rest, _ROUNDING))[..., None]
@@ -171,17 +171,25 @@ class Design:
             (np.ones(len(clusters)), (clusters, np.arange(len(clusters))))
         )
         # The scaled rows' variances, where the documents' own are equal.
-        noise = np.ones(len(clusters)) if self._roots is None else self._roots.ravel() ** 2
-        noise_in_fit = self._basis.T * noise @ self._basis
+        noise = None if self._roots is None else self._roots.ravel() ** 2
+        noise_in_fit = None if noise is None else self._basis.T * noise @ self._basis
         variances, squares = np.empty((2, influence.weights.shape[1]))
-        for contrast, weights in enumerate(influence.weights.T):
-            plain, weighted = members @ weights**2, members @ (noise * weights**2)
-            spreads = influence.spreads[:, contrast] * weighted / np.maximum(plain, 1e-300)
-            heaviest = np.argsort(-spreads, kind="stable")[:_MOST_PAIRED]
-            fitted = members[heaviest].multiply(weights) @ self._basis
-            shared = members[heaviest].multiply(noise * weights) @ self._basis @ fitted.T
-            covariances = fitted @ noise_in_fit @ fitted.T - shared - shared.T
-            if self._roots is not None:
+        by_contrast = zip(influence.weights.T.copy(), influence.spreads.T.copy(), strict=True)
+        for contrast, (weights, spreads) in enumerate(by_contrast):
+            if noise is not None:
+                weighted = members @ (noise * weights**2)
+                spreads *= weighted / np.maximum(members @ weights**2, 1e-300)
+            moving = np.flatnonzero(spreads >= _ROUNDING**2 * spreads.max())
+            heaviest = moving[np.argsort(-spreads[moving], kind="stable")[:_MOST_PAIRED]]
+            own = members[heaviest]
+            own.data = weights[own.indices]
+            fitted = own @ self._basis
+            if noise is None:
+                covariances = -(fitted @ fitted.T)
+            else:
+                own.data *= noise[own.indices]
+                shared = own @ self._basis @ fitted.T
+                covariances = fitted @ noise_in_fit @ fitted.T - shared - shared.T
                 spreads[heaviest] = weighted[heaviest] + covariances.diagonal()
             np.fill_diagonal(covariances, 0)
             variances[contrast] = spreads.sum()

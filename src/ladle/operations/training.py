@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
 from ladle.corpus.coding import NO, UNJUDGED
 from ladle.corpus.copies import are_new
@@ -38,10 +37,6 @@ from ladle.training.starting import Recipe, StartingPoint, check_earlier, from_e
 from ladle.training.topic_count import AUTO, enough_topics
 
 
-class RoughFitWarning(LadleWarning, ConvergenceWarning):  # type: ignore[misc]
-    """The log joint was still climbing steeply when the run ended."""
-
-
 @dataclass
 class Trainer:
     """Where to sample and to save. Whatever stops a run, `model` is the last state that it kept."""
@@ -50,6 +45,7 @@ class Trainer:
     client: Any = None
     checkpoint: Checkpoint | None = None
     model: Model | None = None
+    rough_fit: type[LadleWarning] = LadleWarning  # the kind of warning for one
 
     def run(self, start: StartingPoint) -> Model:
         training = Training(start, self.n_jobs, self.client, outlined)
@@ -58,7 +54,7 @@ class Trainer:
         finally:
             self.model = training.model and as_read(training.model)
         if warning := schedule.climbing_warning(model.run, len(start.corpus.words)):
-            warn(warning, RoughFitWarning)
+            warn(warning, self.rough_fit)
         assert self.model
         return self.model
 

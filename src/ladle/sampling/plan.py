@@ -159,6 +159,8 @@ def _share_blocks(masses: NDArray[Any], n_blocks: int) -> list[int]:
 def _deal_words(frequencies: NDArray[np.int64], n_blocks: int) -> list[NDArray[np.int64]]:
     """Deal the words into blocks of nearly equal token mass."""
     ranked = np.argsort(-frequencies, kind="stable")
+    if n_blocks == 1:
+        return [ranked]
     rounds, seats = np.divmod(np.arange(len(ranked)), n_blocks)
     blocks = np.where(rounds % 2, n_blocks - 1 - seats, seats)
     loads = [(0, block) for block in range(n_blocks)]

@@ -37,7 +37,9 @@ class ShardGroup:
     def __init__(self, plan: Plan, indices: Sequence[int], n_threads: int) -> None:
         self.indices, self.layout = list(indices), layout_for(plan)
         # A turn ends with its slowest thread, so one without a core holds up all the others.
-        self.n_threads = min(n_threads, len(indices), joblib.cpu_count())
+        self.n_threads = min(n_threads, len(indices))
+        if self.n_threads > 1:
+            self.n_threads = min(self.n_threads, joblib.cpu_count())
         self.shards: dict[int, Any] = {}
         self._text: dict[int, tuple[Words, Offsets]] = {}
         self._helpers = ThreadPoolExecutor(max(1, self.n_threads - 1), "ladle")

@@ -40,6 +40,9 @@ STATUS = "answer_status"  # the last column of a table of texts
 _DECIMALS = 9
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+_MAY_CHANGE = re.compile(
+    f"{_CONTROL.pattern}|[\ud800-\udfff]|\n[\\s{re.escape(''.join(_FORMULA_STARTS))}]"
+)
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?%?", re.ASCII)
 
 
@@ -71,11 +74,12 @@ def _column(values: Any) -> Any:
     if getattr(getattr(values, "dtype", None), "kind", "O") in "iuf":
         return pyarrow.array(values, from_pandas=True)
     series = pd.Series(values, dtype=object)
-    cells = (
-        None if missing else as_text(str(value))
-        for value, missing in zip(series, series.isna(), strict=True)
-    )
-    return pyarrow.array([cell or None for cell in cells], pyarrow.string())
+    pairs = zip(series.tolist(), series.isna().tolist(), strict=True)
+    texts = ["" if missing else str(value) for value, missing in pairs]
+    # One search of all cells together spares nearly every one a closer look.
+    if _MAY_CHANGE.search("\n".join(["", *texts])):
+        texts = [as_text(text) if _MAY_CHANGE.search(f"\n{text}") else text for text in texts]
+    return pyarrow.array([text or None for text in texts], pyarrow.string())
 
 
 def format_of(path: Path) -> str:

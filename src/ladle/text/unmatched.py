@@ -23,7 +23,8 @@ def warn_of_entries(
     ):
         warn("These words to keep never matched a word: {words}.", words=words)
     replaced = dict(steps.replacements)
-    if stop_words := absent(options.extra_stop_words, counts.keys() | cleaned.replaced):
+    made = {word for word in replaced if "_" not in word} | cleaned.replaced
+    if stop_words := absent(options.extra_stop_words, counts.keys() | made):
         # An entry may have matched a lemma, or a word without its possessive.
         warn_of_stop_words(stop_words, set(map(steps.base, counts)))
     unused = [word for word, to in replaced.items() if to and word not in cleaned.replaced]

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 from scipy.special import digamma
 
@@ -90,10 +91,13 @@ class PriorLearner:
         weighted = mixes * self._importance[:, None]
         sums = sum(vectors.T @ weighted[rows] for rows, vectors in self._unit_vectors())
         means = sums / np.maximum(weighted.sum(axis=0), 1e-12)  # dimensions x topics
-        fitted = sums @ means.T
-        within = self._scatter - fitted - fitted.T + means @ (weighted.T @ mixes) @ means.T
+        # The scatter less what the means explain, in one product: it can have millions of cells.
+        rest = means @ (weighted.T @ mixes) - sums
+        within = np.hstack([rest, -means]) @ np.hstack([means, sums]).T
+        within += self._scatter
         within[np.diag_indices(len(within))] += _RIDGE * np.trace(within) / len(within) + 1e-9
-        directions = np.linalg.solve(within, means)
+        factor = scipy.linalg.cho_factor(within.T, overwrite_a=True, check_finite=False)
+        directions = scipy.linalg.cho_solve(factor, means, check_finite=False)
         directions /= np.sqrt(np.maximum((means * directions).sum(axis=0), 1e-30))
         # The scale follows the plain cosines, so vectors that say little give a flat prior.
         wanted, found = (

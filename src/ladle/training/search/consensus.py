@@ -4,21 +4,24 @@ All sums are of whole numbers, so that every machine finds the same groups.
 """
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
+from ladle.runtime.threads import in_threads
+from ladle.sampling.centres import Centres
 from ladle.sampling.layouts import Assignments
-from ladle.training.search.k_means import Groups, Nearness, k_means, members
+from ladle.training.search.k_means import Groups, k_means
 
 _UNIT = 1000  # of the whole numbers that stand for the root of a share
 _MOST_TRIES = 16  # of k-means, each from one chain's own topics
 
 
-def agreed(chains: Sequence[Assignments], lengths: NDArray[np.int64], n_topics: int) -> Assignments:
+def agreed(
+    chains: Sequence[Assignments], lengths: NDArray[np.int64], n_topics: int, n_threads: int = 1
+) -> Assignments:
     """Return a topic for every token: that of its document's group.
 
     A document is the point of its mixes in all chains. Each chain's own top topics are one start
@@ -26,8 +29,12 @@ def agreed(chains: Sequence[Assignments], lengths: NDArray[np.int64], n_topics: 
     """
     mixes = [_root_mixes(topics, lengths, n_topics) for topics in chains]
     points = scipy.sparse.hstack(mixes, format="csr")
-    nearness_to = partial(_nearness, points, n_topics)
-    tries = [k_means(nearness_to(mix.argmax(axis=1)), nearness_to) for mix in mixes[:_MOST_TRIES]]
+
+    def grouped(mix: Any) -> tuple[float, Groups]:
+        nearness_to = Centres(points, n_topics).nearness_to
+        return k_means(nearness_to(mix.toarray().argmax(axis=1)), nearness_to)
+
+    tries = in_threads(grouped, mixes[:_MOST_TRIES], n_threads)
     _, groups = max(tries, key=lambda found: found[0])
     return np.repeat(groups.astype(np.uint16), lengths)
 
@@ -38,11 +45,4 @@ def _root_mixes(topics: Assignments, lengths: NDArray[np.int64], n_topics: int) 
         (np.ones(len(topics)), (documents, topics)), (len(lengths), n_topics)
     )
     table.data = np.rint(_UNIT * np.sqrt(table.data / np.repeat(lengths, np.diff(table.indptr))))
-    return table
-
-
-def _nearness(points: Any, n_groups: int, groups: Groups) -> Nearness:
-    """Return minus the squared distances to the groups' means, up to a constant for each point."""
-    sizes = np.maximum(1, np.bincount(groups, minlength=n_groups))
-    centres = np.rint((members(groups, n_groups) @ points).toarray() / sizes[:, None])
-    return np.asarray(2 * (points @ centres.T) - np.square(centres).sum(axis=1))
+    return table.astype(np.uint32)

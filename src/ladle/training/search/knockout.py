@@ -1,5 +1,7 @@
 """Short chains find topics, and are crossed in pairs until few are left. See docs/sampler.md."""
 
+import time
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,6 +22,7 @@ from ladle.sampling.merging import MergingChain
 from ladle.training.search.consensus import agreed
 from ladle.training.search.parts import Parts
 
+_STEP_SECONDS = 0.3  # between looks at Ctrl-C, for which all threads wait
 _FIRST_SWEEPS = 50  # for topics to form in a short chain
 _POOLED_SWEEPS = 20  # for two chains' topics to compete after crossing
 _SWEEPS_BETWEEN = 10  # for a chain to settle after some topics have merged
@@ -102,12 +105,12 @@ class Knockout:
             contenders = bye + (yield from self._side_by_side(matches))
         return contenders
 
-    def winner(self, finalists: Sequence[Contender]) -> Contender:
+    def winner(self, finalists: Sequence[Contender], n_threads: int) -> Contender:
         """Return the only finalist, or the consensus of several."""
         if len(finalists) == 1:
             return finalists[0]
         chains = [finalist.assignments for finalist in finalists]
-        topics = agreed(chains, np.diff(self._corpus.offsets), self._n_topics)
+        topics = agreed(chains, np.diff(self._corpus.offsets), self._n_topics, n_threads)
         each = finalists[0].alpha.total / self._n_topics
         alpha = Alpha.checked(each, self._n_topics, is_learned=True)
         return replace(finalists[0], assignments=topics, alpha=alpha)
@@ -122,7 +125,7 @@ class Knockout:
         return (yield from self._side_by_side(matches))
 
     def _refit(self, number: int, half: list[Contender], n_threads: int) -> Match:
-        start, seed = self.winner(half), self._key(("refit", number))
+        start, seed = self.winner(half, n_threads), self._key(("refit", number))
         chain = MergingChain(
             self._corpus, start.alpha, start.eta, seed, n_threads, start.assignments
         )
@@ -146,17 +149,29 @@ class Knockout:
         self, matches: Sequence[Callable[[int], Match]]
     ) -> Generator[int, None, list[Contender]]:
         """Run matches on threads. They share nothing, so their number changes no result."""
-        results: list[Contender] = []
-        for first in range(0, len(matches), self._n_threads):
-            some = matches[first : first + self._n_threads]
-            running = [match(self._n_threads // len(some)) for match in some]
-            while True:
-                steps = in_threads(_next_step, running, len(running))
-                if ended := [step for step in steps if isinstance(step, Contender)]:
-                    break  # all of a round's matches have the same steps
-                yield sum(step for step in steps if isinstance(step, int))
-            results += ended
-        return results
+        n_running = min(self._n_threads, len(matches))
+        waiting = deque(enumerate(match(self._n_threads // n_running) for match in matches))
+        results: dict[int, Contender] = {}
+
+        def play(until: float) -> int:
+            """Play on until then. A match that has begun goes first, so few are in memory."""
+            n_sweeps = 0
+            while not n_sweeps or time.monotonic() < until:
+                try:
+                    number, match = waiting.popleft()
+                except IndexError:  # other threads have the rest
+                    break
+                try:
+                    while not n_sweeps or time.monotonic() < until:
+                        n_sweeps += next(match)
+                    waiting.appendleft((number, match))
+                except StopIteration as end:
+                    results[number] = end.value
+            return n_sweeps
+
+        while waiting:
+            yield sum(in_threads(play, [time.monotonic() + _STEP_SECONDS] * n_running, n_running))
+        return [results[number] for number in range(len(matches))]
 
     def _random(self, purpose: object) -> np.random.Generator:
         return np.random.default_rng(self._key(purpose))
@@ -246,14 +261,6 @@ class Knockout:
 def _contender(chain: MergingChain, parts: int) -> Contender:
     assert isinstance(chain.eta, SharedEta)
     return Contender(parts, chain.assignments(), chain.alpha, chain.eta)
-
-
-def _next_step(match: Match) -> int | Contender:
-    try:
-        return next(match)
-    except StopIteration as end:
-        result: Contender = end.value
-        return result
 
 
 def _best_merges(gains: Floats, n_merges: int, n_steered: int) -> NDArray[np.int64]:

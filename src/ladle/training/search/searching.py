@@ -88,7 +88,7 @@ class Search(Phase):
         tables = map(knockout.word_counts, refits or starts)
         fits = ((counts, build_tree(counts)) for counts in tables)
         others = other_fits("short refits" if refits else source, fits, sample.words)
-        winner = knockout.winner(finalists)
+        winner = knockout.winner(finalists, n_threads)
 
         # The largest free topic gets the largest alpha; where they are equal, the lowest number.
         sizes = np.bincount(winner.assignments, minlength=n_topics)[n_steered:]
