@@ -1,6 +1,6 @@
 """Finds a corpus by its name. As a script, adds one to a folder of corpora.
 
-A name is `simulated`, `demo`, the path of anything that Ladle reads, or one in the folder.
+A name is `simulated`, `cells`, `demo`, the path of anything that Ladle reads, or one in the folder.
 """
 
 import argparse
@@ -39,12 +39,20 @@ def texts(data: Path | None, name: str) -> list[str]:
     return corpus.texts_at(range(len(corpus)))
 
 
+def _cells() -> Counted:
+    """Open regions of single cells: 3,000 rows of about 4,300 ones among 170,000 columns."""
+    made = ladle.simulate(3000, 170_000, 30, length=4600, alpha=0.1, eta=0.1)
+    return Counted((made.corpus.to_matrix() > 0).astype(np.int32), made.doc_topic.argmax(axis=1))
+
+
 @lru_cache(1)
 def counted(data: Path | None, name: str) -> Counted:
     if name == "simulated":
         eta = 200 / np.arange(10, 10_010) / np.log(1000)  # word frequencies fall as in real text
         made = ladle.simulate(5000, len(eta), 40, length=100, alpha=0.05, eta=eta)
         return Counted(made.corpus.to_matrix(), made.doc_topic.argmax(axis=1))
+    if name == "cells":
+        return _cells()
     if data and (path := data / "counts" / f"{name}.npz").exists():
         labels = path.with_suffix(".labels.txt")
         return Counted(

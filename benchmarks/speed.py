@@ -66,7 +66,7 @@ def summarise(runs: pd.DataFrame) -> None:
 def main() -> None:
     options = Parser(
         __doc__,
-        corpora=("20ng,nips,tweets,imdb", "simulated,demo"),
+        corpora=("20ng,nips,tweets,imdb,cells", "simulated,demo"),
         topics="20,100,1000",
         threads="1,2",
         seeds="0,1,2",

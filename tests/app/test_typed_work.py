@@ -242,6 +242,11 @@ def test_lists_come_from_files(server, tmp_path, new_tab):
     assert {"英捷尔法勒", "证券"} <= shown and shown.isdisjoint({"10", "股票", "比赛", "基金"})
 
 
+def test_an_empty_list_is_refused(server, news):
+    refused = server.upload([("stop.txt", b"")], "bring-list", project=news, list="struck")
+    assert refused["problem"] == "stop.txt holds no words."
+
+
 def test_a_pruned_word_is_shown_and_can_be_kept(server, tmp_path, new_tab):
     texts = [f"fake {text}" for text in samples.texts(240)]
     pd.DataFrame({"text": texts}).to_csv(tmp_path / "fake.csv", index=False)

@@ -35,8 +35,10 @@ def add_lines(words: Words, name: str, lines: list[str]) -> None:
 def add_file(words: Words, name: str, path: Path) -> None:
     if name == "synonyms":
         words.synonyms |= dict(synonym_pairs(path))
+    elif any(map(str.strip, lines := lines_of(path))):
+        add_lines(words, name, lines)
     else:
-        add_lines(words, name, lines_of(path))
+        raise LadleError("{given} holds no {what}.", given=path.name, what=say("words"))
 
 
 def add_draft(choices: Choices, name: str) -> None:
