@@ -222,3 +222,11 @@ def test_questions_carry_the_models_cautions(server, tmp_path):
     )
     server.fit(project := server.bring(tmp_path / "noise.csv"))
     assert 'id="verdict" class="noise"' in server.get("groups", project=project)[1]
+
+
+def test_a_wrong_choice_never_makes_a_project_one_that_cannot_be_read(server, table):
+    server.keep(project := server.bring(table), "reading.format", "parquet")
+    assert "be read yet" in server.get("texts", project=project)[1]
+    server.upload([("next.csv", table.read_bytes())], project=project)
+    assert (server.folder / project / "input").is_dir()
+    assert f"project={project}" in server.get("")[1]

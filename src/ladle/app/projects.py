@@ -22,14 +22,7 @@ UNREAD = ".ladle-unread"  # marks a project whose files could never be read
 INPUT = "input"
 NEW_TEXTS = "new-texts"
 ITSELF = "."  # the name of a folder that is its own project or version
-_WATCHED = (
-    ".ladle-*.json",
-    "*.ladle-codes",
-    REPORT,
-    f"*/{REPORT}",
-    "*/.ladle-t*.json",
-    "*/*/.ladle-[rt]*.json",
-)
+_WATCHED = ".ladle-*.json", "*.ladle-codes", REPORT, f"{NEW_TEXTS}-*/.ladle-*.json"
 _NUMBERED = re.compile(r"version-(\d{1,9})")
 
 
@@ -159,7 +152,8 @@ class Project:
     def revision(self) -> str:
         """Return what changes whenever the project does."""
         states = []
-        for path in (path for pattern in _WATCHED for path in self.folder.glob(pattern)):
+        places = [folder for folder in _subfolders(self.folder) if folder != self.folder / INPUT]
+        for path in (path for place in places for name in _WATCHED for path in place.glob(name)):
             with suppress(OSError):
                 status = path.stat()
                 states.append((str(path), status.st_ino, status.st_mtime_ns, status.st_size))

@@ -16,7 +16,7 @@ from starlette.responses import RedirectResponse, Response
 
 from ladle.app import loaded, notices, uploads
 from ladle.app.choices import Choices, Fitting, Reading, Words
-from ladle.app.folders import new_folder
+from ladle.app.folders import new_folder, removed_in
 from ladle.app.projects import INPUT, UNREAD, Project, projects_in, source_in
 from ladle.app.screens import first_fit
 from ladle.app.visits import Visit
@@ -98,9 +98,9 @@ def texts(visit: Visit) -> Response:
         preview = loaded.preview(project, choices)
     except LadleError as error:
         problem = notices.problem_of(error)
-        if not (
-            problem.choices or project.versions() or choices.words != Words() or choices.drafts
-        ):
+        is_untouched = choices == Choices(begins_at_once=choices.begins_at_once)
+        has_work = project.versions() or removed_in(project.folder) or not is_untouched
+        if not (problem.choices or has_work):
             project.file(UNREAD).touch()
         return visit.page("texts", problem=problem, **shown)
     project.file(UNREAD).unlink(missing_ok=True)

@@ -22,7 +22,7 @@ from ladle.sampling.merging import MergingChain
 from ladle.training.search.consensus import agreed
 from ladle.training.search.parts import Parts
 
-_STEP_SECONDS = 0.3  # between looks at Ctrl-C, for which all threads wait
+_STEP_SECONDS = 0.3  # that several threads work between looks at Ctrl-C, for which all wait
 _FIRST_SWEEPS = 50  # for topics to form in a short chain
 _POOLED_SWEEPS = 20  # for two chains' topics to compete after crossing
 _SWEEPS_BETWEEN = 10  # for a chain to settle after some topics have merged
@@ -170,7 +170,8 @@ class Knockout:
             return n_sweeps
 
         while waiting:
-            yield sum(in_threads(play, [time.monotonic() + _STEP_SECONDS] * n_running, n_running))
+            until = time.monotonic() + (_STEP_SECONDS if n_running > 1 else 0)
+            yield sum(in_threads(play, [until] * n_running, n_running))
         return [results[number] for number in range(len(matches))]
 
     def _random(self, purpose: object) -> np.random.Generator:
