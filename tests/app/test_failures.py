@@ -40,7 +40,7 @@ def test_an_unclear_encoding_is_a_question_with_a_way_on(server, visit, tmp_path
     page.click("#reading summary")
     page.select_option("[name=encoding]", "utf-8")
     expect(page.locator(".options")).to_contain_text("gb18030")
-    page.select_option("[name=encoding]", "")
+    page.select_option("select[name=encoding]", "")
     expect(page.locator(".facts")).to_contain_text("gb")
 
     page.goto(server.home)

@@ -62,6 +62,7 @@ _VALUES = """
     vectors=vectors.npy labels=theme covariates=half codes=half number=3 score=answers.json
     weights=weight interaction=half chart=heat-map periods=2000-2003,2004-2009 on=serial show=half
     of=codes per=author margin=0.1 codebook=topics themes=2 move=0=1 prompt=other.txt
+    header=22 keep-words=the no-answer=comet
 """
 VALUES = dict(pair.split("=", 1) for pair in _VALUES.split())
 OWN_VALUES = {
@@ -102,6 +103,9 @@ CHANGES = {
     "--tol": ("--sweeps 12", "--max-sweeps 260 --averaged 2"),
     "--keyword-weight": ("-o new", "-o new --keywords keywords.txt"),
     "--sheet": (r"\.csv", ".xlsx"),
+    "--header": (r"(texts|later)\.csv", r"\1-in-two.csv"),
+    "--no-answer": (r"texts\.csv", "texts-in-two.csv"),
+    "--separate": (r"(texts|later)\.csv", r"\1.csv --text body --text other"),
     "--no-negations": (r"texts\.csv", "chinese.csv --text body"),
     "--pos": (r"texts\.csv", "chinese.csv --text body"),
     "--vocabulary": (r"(texts|later)\.csv", "counts.ldac"),
@@ -189,6 +193,9 @@ def inputs(tmp_path_factory):
     for seed, name in enumerate(["texts", "later", "latest"]):
         table = table_of(texts(seed), N_ROWS * seed)
         table.to_csv(folder / f"{name}.csv", index=False)
+        above = table_of(["comet", "oven flour derby orbit " * 9] * 10, 900 + 20 * seed)
+        in_two = above.to_csv(index=False) + table.to_csv(index=False)
+        (folder / f"{name}-in-two.csv").write_text(in_two, "utf-8", newline="")
         with pd.ExcelWriter(folder / f"{name}.xlsx") as book:
             table.to_excel(book, sheet_name="Texts", index=False)
             table_of(texts(seed + 3), N_ROWS * seed).to_excel(book, sheet_name="Other", index=False)

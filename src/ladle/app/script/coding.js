@@ -33,7 +33,7 @@ const controlFor = (key) => ({ Enter: $("save") ?? $("draw"), 0: $("none"), Arro
 const pressed = [];
 async function followKeys() {
   for (; pressed.length; pressed.shift()) {
-    await queue;
+    await usersWork;
     controlFor(pressed[0])?.click();
   }
 }

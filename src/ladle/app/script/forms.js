@@ -55,16 +55,17 @@ async function outcomeOf(response) {
 
 // One at a time and in order, so that no quick click is lost. With no request, the page is only refreshed.
 let queue = Promise.resolve();
+let usersWork = queue; // the same, without any later refresh that the page began by itself
 let nWaiting = 0;
 function perform(control, request, { succeeded, failed } = {}) {
   if (!nWaiting++) setBusy(true);
-  queue = queue.then(async () => {
+  usersWork = queue = queue.then(async () => {
     let next;
     try {
       const refused = request && await saveAll();
       if (refused && control.matches(".primary")) throw refused; // it would go ahead without that
       next = request && await outcomeOf(await request());
-      if (!refused) clearProblems();
+      if (request && !refused) clearProblems();
       succeeded?.();
       if (!next && nWaiting === 1) await refresh();
     } catch (error) {
@@ -142,7 +143,7 @@ addEventListener("click", (event) => {
   event.preventDefault();
   const address = link.getAttribute("href");
   if (!("inPlace" in link.dataset)) return leaveFor(address);
-  queue = queue.then(() => {
+  usersWork = queue = queue.then(() => {
     history.replaceState(null, "", address);
     return refresh().catch(() => showProblem(link, UNREACHABLE));
   });

@@ -12,7 +12,7 @@ function keep(control, thing, fields, isHeld = false) {
   const earlier = unsaved.get(thing);
   const isTyped = control.matches("textarea, input:not([type=checkbox], [type=range])");
   const isFirst = (isTyped && keeping.edited !== control) || (earlier?.isFirst && !earlier.isSent);
-  if (isTyped) keeping.edited = control;
+  if (isTyped && control === document.activeElement) keeping.edited = control;
   unsaved.set(thing, { control, thing, fields, isHeld, isFirst, turn: ++keeping.turn });
   sendUnsaved();
 }

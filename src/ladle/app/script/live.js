@@ -62,6 +62,7 @@ function refreshSoon() {
 
 addEventListener("behind", refreshSoon);
 addEventListener("kept", ({ detail: { control } }) => {
+  if (control.dataset.keep?.startsWith("drafts.")) return; // nothing else on a page depends on one
   if ("reloads" in control.dataset) go(here());
   else if (control !== keeping.edited || "whenDone" in control.dataset) perform(control, null);
 });
