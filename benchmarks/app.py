@@ -101,7 +101,7 @@ def measured(table: Path, folder: Path) -> dict[str, list[int]]:
             for name, term in terms.items():
                 page.fill("[name=terms]", term if term.isascii() else term.replace(" ", ""))
                 click(f"Words: add as a term {name}", "[name=terms] + button")
-            if page.locator("[name=pos]").count():
+            if page.locator("[name=pos]:visible").count():
                 click("Words: parts of speech", "[name=pos]")
             click("Open the texts", "nav a[href^='/texts']")
         click("Open the fit", "nav a[href^='/fit']")
