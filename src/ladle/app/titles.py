@@ -33,7 +33,9 @@ def version_labels(project: Project) -> dict[str, Message]:
     """Return each version's title, and how it differs from the one that it came after."""
     labels, earlier = {}, None
     for name, version in project.versions().items():
-        parts = [version_title(name), *([verbatim(version.title)] if version.title else [])]
+        parts = [version_title(name)]
+        if title := version.title:
+            parts.append(verbatim(title))
         with suppress(LadleError):  # a damaged record must not hide the other versions
             if isinstance(task := version.task, Fit):
                 parts += _of_fit(task, earlier)

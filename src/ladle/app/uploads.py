@@ -47,7 +47,7 @@ class _Body(RawIOBase):
         return size
 
 
-def receive(chunks: Iterator[bytes], folder: Path) -> None:
+def _receive(chunks: Iterator[bytes], folder: Path) -> None:
     body = BufferedReader(_Body(chunks), _CHUNK)
     try:
         listing = msgspec.json.decode(body.readline(_LONGEST_LIST), type=_Listing)
@@ -75,7 +75,7 @@ def received(chunks: Iterator[bytes]) -> Iterator[Path]:
     """Receive files into a folder that lasts for the block, unless the block moves it."""
     with scratch_folder() as scratch:
         (folder := Path(scratch, "input")).mkdir()
-        receive(chunks, folder)
+        _receive(chunks, folder)
         try:
             yield folder
         except LadleError as error:  # the user knows the files by their own names

@@ -8,6 +8,7 @@ from starlette.responses import RedirectResponse, Response
 
 from ladle.app import loaded, notices, uploads, word_lists
 from ladle.app.visits import NotFoundError, Visit
+from ladle.corpus.base import count_wordless
 from ladle.errors import LadleError
 from ladle.evaluate.topics import best
 from ladle.locales import say
@@ -48,6 +49,7 @@ def words(visit: Visit) -> Response:
         "words",
         pruned=list(corpus.facts.pruned_words or ()),
         summary=preview.summary,
+        n_wordless=count_wordless(preview.summary),
         warnings=preview.warnings,
         frequent=list(
             zip(corpus.vocabulary[top], counts[top].astype(np.int64).tolist(), strict=True)

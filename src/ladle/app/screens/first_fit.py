@@ -34,11 +34,11 @@ def lacks_encoder(corpus: Corpus) -> bool:
 
 def onwards(visit: Visit) -> str:
     """Begin if the user wants that, and no question is left. Return the page to show."""
-    project = visit.project
-    if not project.choices().begins_at_once:
+    choices = visit.project.choices()
+    if not choices.begins_at_once:
         return visit.url("texts")
     try:
-        corpus = loaded.preview(project, project.choices()).corpus
+        corpus = loaded.preview(visit.project, choices).corpus
     except LadleError:
         return visit.url("texts")
     if lacks_encoder(corpus):

@@ -13,12 +13,13 @@ damaged: set[str] = set()  # files that a page has offered to set aside
 
 
 def home(visit: Visit) -> Response:
+    found = projects_in(visit.root)
     projects = [
         (project, len(project.versions()))
-        for project in projects_in(visit.root).values()
+        for project in found.values()
         if not (project.folder / UNREAD).exists()
     ]
-    removed = [] if ITSELF in projects_in(visit.root) else folders.removed_with_titles(visit.root)
+    removed = [] if ITSELF in found else folders.removed_with_titles(visit.root)
     return visit.page(
         "home",
         scripts=["upload"],
