@@ -167,17 +167,31 @@ def test_codes_name_the_first_topics(server, table):
     assert not json.loads((server.folder / project / ".ladle-app.json").read_text())["changes"]
 
 
-def test_a_job_that_ends_before_the_page_looks_still_leads_to_its_result(server, visit, table):
-    page, project = visit(server), server.bring(table)
-    server.fit(project)
-    page.goto(f"{server.home}/fit?project={project}")
-    expect(page.locator("#job")).to_contain_text("See the result")
-
+def answer_after_the_job(page, action, server, project):
     def after_the_job(route):
         answer = route.fetch()
         server.wait(project)
         route.fulfill(response=answer)
 
-    page.route("**/start?*", after_the_job)
+    page.route(f"**/{action}?*", after_the_job)
+
+
+def test_a_job_that_ends_before_the_page_looks_still_leads_to_its_result(server, visit, table):
+    page, project = visit(server), server.bring(table)
+    server.fit(project)
+    page.goto(f"{server.home}/fit?project={project}")
+    expect(page.locator("#job")).to_contain_text("See the result")
+    answer_after_the_job(page, "start", server, project)
     page.click("#start")
     page.wait_for_url("**/topics?*version-2*")
+
+
+def test_a_quick_job_whose_result_is_on_the_same_page_shows_it(server, visit, table):
+    page, project = visit(server), server.bring(table)
+    server.fit(project)
+    page.goto(f"{server.home}/time?project={project}")
+    page.click("#evolving summary")
+    page.fill("[name=periods]", "2000-2004, 2005-2009")
+    answer_after_the_job(page, "evolve", server, project)
+    page.click("#evolve")
+    expect(page.locator("#evolution")).to_be_visible(timeout=30_000)

@@ -134,6 +134,7 @@ class Routes:
             request.path_params["screen"],
             request.query_params,
             _chunks(request.stream()),
+            is_refresh="Ladle-Refresh" in request.headers,
         )
         return await run_in_threadpool(self._answered, visit, request.method == "POST")
 

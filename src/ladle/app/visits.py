@@ -38,6 +38,7 @@ class Visit:
     screen: str
     fields: QueryParams
     body: Iterator[bytes]
+    is_refresh: bool = False  # an open page asks, and shows only the live parts of the answer
     began_at: str = ""  # the revision, before anything was read for the answer
 
     def text(self, field: str) -> str:
@@ -123,7 +124,7 @@ class Visit:
         script = pages.scripts("report", ["elements", *views])
         script += pages.scripts("app", ["keeping", "live", "forms", "progress", *scripts])
         if self._has_found("project") and self.job and self.job.state == "done":
-            self.job.is_seen |= self.is_at(self.job.destination)
+            self.job.is_seen |= self.is_at(self.job.destination) and not self.is_refresh
         phrases = pages.phrases_in(script, self.language)
         data = (data or {}) | {"language": self.language, "phrases": phrases}
         data["keeping"] = self.keeping()

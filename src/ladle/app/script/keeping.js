@@ -52,7 +52,7 @@ async function saveAll() {
 async function fetchLatest(address) {
   await keeping.sending;
   const [turn, wasSaved] = [keeping.turn, !unsaved.size];
-  const response = await fetch(address);
+  const response = await fetch(address, { headers: { "Ladle-Refresh": "1" } });
   const text = await response.text();
   return { response, text, isCurrent: wasSaved && turn === keeping.turn };
 }
