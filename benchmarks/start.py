@@ -26,7 +26,7 @@ import ladle
 from ladle.core.priors import Alpha, Eta
 from ladle.model import run
 from ladle.training.search import consensus, grouping, knockout, parts, plan
-from ladle.training.search.k_means import members
+from ladle.training.search.k_means import members, whole_units
 
 # A cell is a corpus, with K after a colon and the number of documents after a slash.
 CELLS = {
@@ -50,8 +50,12 @@ def unshrunk_priors() -> Iterator[None]:
         yield
 
 
-def by_cosines(points: Any, n_groups: int, groups: Any) -> Any:
-    return points @ grouping.whole_units(members(groups, n_groups) @ points).T
+class ByCosines:
+    def __init__(self, points: Any, n_groups: int) -> None:
+        self.points, self.n_groups = points.astype(float), n_groups
+
+    def nearness_to(self, groups: Any) -> Any:
+        return self.points @ whole_units(members(groups, self.n_groups) @ self.points).T
 
 
 def all_spares() -> Any:
@@ -76,7 +80,7 @@ def setting(module: Any, name: str, value: Any) -> Any:
 CASES = {
     "shrunk priors": ("small", unshrunk_priors),
     "consensus": ("small", setting(plan, "MOST_TRUSTED_CHAINS", 1e-9)),
-    "distances in the consensus": ("small", setting(consensus, "_nearness", by_cosines)),
+    "distances in the consensus": ("small", setting(consensus, "Centres", ByCosines)),
     "crossing few documents": ("few", setting(plan, "LEAST_DOCUMENTS_A_TOPIC", 0)),
     "merging": ("vectors", setting(grouping, "_LEAST_IN_GROUP", 10**9)),
     "smoothing": ("vectors", setting(grouping, "_SMOOTHINGS", 0)),
@@ -84,6 +88,7 @@ CASES = {
     "longer starts": ("keywords", setting(knockout, "_STEERED_SWEEPS", 50)),
     "four starts": ("keywords", setting(plan, "N_GUIDED_STARTS", 16)),
     "dropping": ("large", setting(knockout, "_DROPPED_FROM", 0)),
+    "stopping at agreement": ("large", setting(knockout, "_SAME_TOPIC_FROM", 11)),
     "evened alpha": ("large", setting(knockout, "_MOST_TRUST_IN_ALPHA", 1)),
     "short burn-in": ("large", setting(plan, "StartPlan", unsettled)),
     "shared documents": ("large", setting(parts, "_least_piece", lambda _: 10**9)),

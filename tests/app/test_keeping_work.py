@@ -186,12 +186,12 @@ def test_a_job_that_ends_before_the_page_looks_still_leads_to_its_result(server,
     page.wait_for_url("**/topics?*version-2*")
 
 
-def test_a_quick_job_whose_result_is_on_the_same_page_shows_it(server, visit, table):
-    page, project = visit(server), server.bring(table)
+def test_a_quick_job_whose_result_is_on_the_same_page_shows_it(server, visit, tmp_path):
+    page, project = visit(server), server.bring(samples.write_table(tmp_path / "texts.csv", 200))
     server.fit(project)
     page.goto(f"{server.home}/time?project={project}")
     page.click("#evolving summary")
     page.fill("[name=periods]", "2000-2004, 2005-2009")
     answer_after_the_job(page, "evolve", server, project)
     page.click("#evolve")
-    expect(page.locator("#evolution")).to_be_visible(timeout=30_000)
+    expect(page.locator("#evolution")).to_be_visible(timeout=8_000)

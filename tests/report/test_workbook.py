@@ -9,7 +9,8 @@ import samples
 
 import ladle
 from ladle.errors import LadleWarning
-from ladle.storage.sheets import Sheet, write_workbook
+from ladle.storage.excel import write_workbook
+from ladle.storage.sheets import Sheet
 from ladle.storage.tables import leaders, write_table
 
 
@@ -78,8 +79,8 @@ def test_text_stays_text(tmp_path):
 
 
 def test_excels_limits_lose_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr("ladle.storage.sheets.MOST_ROWS", 4)
-    monkeypatch.setattr("ladle.storage.sheets.MOST_COLUMNS", 4)
+    monkeypatch.setattr("ladle.storage.excel.MOST_ROWS", 4)
+    monkeypatch.setattr("ladle.storage.excel.MOST_COLUMNS", 4)
     long = "a😀" * 25_000
     parts = [{"n": np.arange(2), "text": ["x", long]}, {"n": np.arange(2, 5), "text": list("abc")}]
     with pytest.warns(LadleWarning) as warned:

@@ -155,7 +155,7 @@ def test_long_documents_are_shared_evenly_among_parts_that_meet_last():
     np.testing.assert_array_equal(parts.select(255).corpus.offsets, corpus.offsets)
 
 
-@pytest.mark.parametrize(("n_documents", "n_pieces"), [(9999, 1), (10_000, 2)])
+@pytest.mark.parametrize(("n_documents", "n_pieces"), [(10_000, 1), (12_500, 1), (12_600, 2)])
 def test_only_a_large_corpus_is_shared_in_short_pieces(n_documents, n_pieces):
     offsets = 100 * np.arange(n_documents + 1)
     parts = Parts(ladle.Corpus(np.zeros(offsets[-1]), offsets, 1), 2, 8, np.random.default_rng(0))
@@ -178,13 +178,31 @@ def test_there_are_fewer_parts_where_one_would_be_too_small(lengths, most, count
     assert all(len(parts.select(parts.of_start(n)).corpus) for n in range(count))
 
 
-@pytest.mark.parametrize(
-    ("length", "n_tokens", "n_starts"), [(64, 10**6, 8), (63, 10**6, 16), (64, 900_000, 16)]
-)
-def test_auto_takes_fewer_starts_on_many_tokens_of_long_documents(length, n_tokens, n_starts):
-    offsets = length * np.arange(n_tokens // length + 2)
-    corpus = ladle.Corpus(np.arange(offsets[-1]) % 50, offsets, 50)
-    assert Recipe(5, FitOptions(random_state=0)).start(corpus).run.plan.n_starts == n_starts
+@pytest.mark.parametrize(("length", "wanted"), [(63, [16] * 7), (500, [16, 16, 15, 12, 9, 8, 8])])
+def test_auto_takes_fewer_starts_one_by_one_as_long_documents_grow_many(length, wanted):
+    def n_starts(n_tokens):
+        offsets = length * np.arange(n_tokens // length + 1)
+        corpus = ladle.Corpus(np.arange(offsets[-1]) % 50, offsets, 50)
+        return Recipe(5, FitOptions(random_state=0)).start(corpus).run.plan.n_starts
+
+    thousands = 900, 1000, 1010, 1300, 1700, 2000, 3000
+    assert [n_starts(1000 * n) for n in thousands] == wanted
+
+
+def test_chains_with_the_same_topics_are_joined_without_competing(monkeypatch):
+    truth = ladle.simulate(2000, 500, 4, length=100, alpha=0.1, eta=0.02)
+    sizes, start = [], MergingChain.__init__
+
+    def recorded(chain, corpus, alpha, *others):
+        sizes.append(len(alpha))
+        start(chain, corpus, alpha, *others)
+
+    monkeypatch.setattr(MergingChain, "__init__", recorded)
+    assert n_found(truth, estimator(4, max_iter=1, n_jobs=1).fit(truth.corpus)) == 4
+    assert sizes == [8] * 4 + [4] * 3
+    sizes.clear()
+    estimator(12, max_iter=1, n_jobs=1).fit(truth.corpus)  # the spare topics differ by chance
+    assert sizes == [24] * 7
 
 
 @pytest.mark.parametrize(
@@ -204,9 +222,9 @@ def test_a_searched_start_on_a_large_corpus_shortens_the_run(
     assert lda.model_.n_states == 50
 
 
-def test_a_start_from_a_sample_does_not_shorten_the_run(monkeypatch):
+def test_a_start_from_a_sample_does_not_shorten_the_burn_in(monkeypatch):
     monkeypatch.setattr("ladle.training.search.plan.MOST_SEEN_TOKENS", len(CORPUS.words) - 1)
-    assert estimator(max_iter=1000, tol=1).fit(CORPUS).n_iter_ == 100 + 49 * 6
+    assert estimator(max_iter=1000, tol=1).fit(CORPUS).n_iter_ == 100 + 49 * 4
 
 
 @pytest.mark.parametrize("n_starts", [1, 3, 8])

@@ -5,7 +5,7 @@ Each then takes the topics of a copy that was sampled, and is counted like any o
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,18 +40,13 @@ class Copies(NamedTuple):
         return cls(*np.array(found, np.int64).reshape(-1, 2).T)
 
     def is_sampled(self, n_documents: int) -> NDArray[np.bool_]:
-        return ~np.isin(np.arange(n_documents), self.rows)
+        return self.sources(n_documents) == np.arange(n_documents)
 
-    def with_copied_topics(self, assignments: NDArray[Any], offsets: Integers) -> NDArray[Any]:
-        """Return a topic for every token, from those of the sampled documents."""
-        lengths = np.diff(offsets)
-        whole = np.empty(offsets[-1], assignments.dtype)
-        whole[self.is_sampled(len(lengths)).repeat(lengths)] = assignments
-        sizes = lengths[self.rows]
-        steps = np.arange(sizes.sum()) - (sizes.cumsum() - sizes).repeat(sizes)
-        own, theirs = (offsets[rows].repeat(sizes) + steps for rows in self)
-        whole[own] = whole[theirs]
-        return whole
+    def sources(self, n_documents: int) -> Integers:
+        """Return the row whose topics each document takes. For most, that is their own."""
+        sources = np.arange(n_documents)
+        sources[self.rows] = self.sampled
+        return sources
 
 
 def _often_alike(tokens: Tokens) -> Integers:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import gammaln
 
 from ladle.core.word_languages import WordLanguages
 
@@ -26,7 +26,12 @@ class Histogram(NamedTuple):
     def log_rising(self, prior: float | Floats) -> float:
         """Return the sum over cells of log Gamma(count + prior) / Gamma(prior)."""
         prior = prior[self.columns] if isinstance(prior, np.ndarray) else prior
-        return float(np.sum(self.times * (gammaln(self.counts + prior) - gammaln(prior))))
+        return float(
+            np.sum(
+                self.times
+                * (scipy.special.gammaln(self.counts + prior) - scipy.special.gammaln(prior))
+            )
+        )
 
 
 class Tally(NamedTuple):

@@ -6,12 +6,12 @@ from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import scipy.sparse
+import scipy
 from numpy.typing import NDArray
 
 from ladle.core.document_prior import lengths_of
 from ladle.core.tallies import Floats
-from ladle.runtime.memory import pieces
+from ladle.runtime.memory import joined_like, pieces
 
 Group = tuple[int, ...]  # topics, in ascending order
 MOST_TOPICS_IN_TREE = 500  # building it takes time in proportion to K cubed
@@ -84,10 +84,11 @@ def members_of(groups: Sequence[Group], n_topics: int) -> Any:
 def added(table: NDArray[Any], groups: Sequence[Group]) -> NDArray[Any]:
     """Add up the columns of a table, from one for each topic to one for each group."""
     order, starts = np.concatenate(groups), np.cumsum([0, *map(len, groups[:-1])])
-    sums = np.empty((len(table), len(groups)), np.int64 if table.dtype.kind == "i" else float)
-    for rows, piece in pieces(table):
-        sums[rows] = np.add.reduceat(piece[:, order], starts, axis=1, dtype=sums.dtype)
-    return sums
+    dtype = np.dtype(np.int64 if table.dtype.kind == "i" else float)
+    parts = (
+        np.add.reduceat(piece[:, order], starts, axis=1, dtype=dtype) for _, piece in pieces(table)
+    )
+    return joined_like(table, parts, (len(table), len(groups)), dtype)
 
 
 def build_tree(counts: Any, vectors: MeanVectors | None = None, n_apart: int = 0) -> Tree | None:

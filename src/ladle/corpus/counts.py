@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-import scipy.sparse
+import scipy
 
 from ladle.core.tallies import Floats
 from ladle.core.tokens import Batch, Tokens

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import scipy.linalg
+import scipy
 from numpy.typing import NDArray
 
 from ladle.core.document_prior import WordVectors, lengths_of, rounded

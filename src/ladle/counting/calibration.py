@@ -7,9 +7,8 @@ shift and tilt it as far as its texts show.
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy  # it loads optimize on first use, which spares other commands that time
+import scipy
 from numpy.typing import NDArray
-from scipy.special import expit, logit
 
 from ladle.core.tallies import Floats
 from ladle.counting.scoring import Scores
@@ -38,7 +37,10 @@ class Calibration(NamedTuple):
     def probabilities(self, scores: Scores) -> Floats:
         signal = _signals(scores, self.rates) @ self.slopes
         return np.asarray(
-            self.ceiling * expit(logit(self.rates) + self.shifts + self.tilts * signal)
+            self.ceiling
+            * scipy.special.expit(
+                scipy.special.logit(self.rates) + self.shifts + self.tilts * signal
+            )
         )
 
 
@@ -56,7 +58,7 @@ def calibrated(
     """Fit the cells of texts x codes that are marked as used."""
     n_slopes, n_codes = len(_SIGNS), has_code.shape[1]
     rates = ((has_code & is_used).sum(axis=0) + 0.5) / (is_used.sum(axis=0) + 1)
-    signals, offsets = _signals(scores, rates), logit(rates)
+    signals, offsets = _signals(scores, rates), scipy.special.logit(rates)
     start = np.concatenate(
         [_USUAL_SLOPES, [0, _USUAL_CEILING], np.zeros(n_codes), np.ones(n_codes)]
     )
@@ -71,7 +73,7 @@ def calibrated(
     def loss(values: Floats) -> tuple[float, Floats]:
         slopes, ceiling, shifts, tilts = parts(values)
         signal = signals @ slopes
-        curve = expit((offsets + shifts + tilts * signal).clip(-50, 50))
+        curve = scipy.special.expit((offsets + shifts + tilts * signal).clip(-50, 50))
         chances = np.where(has_code, ceiling * curve, 1 - ceiling * curve)  # of what people said
         by_log = (
             np.where(has_code, -1, 1 / chances - 1) * is_used

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from ladle.core.tallies import Floats, Integers
 from ladle.corpus.coding import NO, UNJUDGED, YES
@@ -165,7 +165,7 @@ class _Sampled:
     def quantile(self) -> Floats:
         """Return Student's quantile for 95%, since the predictor's gain is itself estimated."""
         n_effective = _ratio(self._sum(self._weights) ** 2, self._sum(self._weights**2))
-        return np.asarray(stdtrit(np.maximum(1, n_effective - 1), 0.975))
+        return np.asarray(scipy.special.stdtrit(np.maximum(1, n_effective - 1), 0.975))
 
     def precision_lacked(self) -> Floats:
         """Return 1 over the size of the plain sample, from endless texts, that is as precise."""

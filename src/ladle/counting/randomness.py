@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import scipy  # it loads stats on first use, which spares other commands that time
+import scipy
 from numpy.typing import NDArray
 
 from ladle.core.tallies import Integers

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy  # it loads optimize on first use, which spares other commands that time
+import scipy
 from numpy.typing import NDArray
 
 from ladle.core.tallies import Integers

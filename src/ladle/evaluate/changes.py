@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import stdtr
 
 from ladle.core.tallies import Floats
 from ladle.model import Model
@@ -120,4 +120,6 @@ def p_value(ours: Floats, theirs: Floats, clusters: tuple[NDArray[np.int64], ...
     if (fewest := min(map(len, samples))) < 2:
         return 1.0
     error = np.sqrt(sum(sample.var(ddof=1) / len(sample) for sample in samples))
-    return float(stdtr(fewest - 1, (samples[1].mean() - samples[0].mean()) / max(error, 1e-12)))
+    return float(
+        scipy.special.stdtr(fewest - 1, (samples[1].mean() - samples[0].mean()) / max(error, 1e-12))
+    )

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy  # it loads stats on first use, which spares other commands that time
+import scipy
 from numpy.typing import NDArray
-from scipy.special import stdtr, stdtrit
 
 from ladle.core.tallies import Floats
 from ladle.corpus.variables import Variable, column_of, variable_of, weights_of
@@ -321,9 +320,9 @@ def tested(
 def _tests(found: Estimates) -> pd.DataFrame:
     estimate, error = found.values.T.ravel(), found.errors.T.ravel()
     freedom = np.broadcast_to(found.freedom.T, found.values.T.shape).ravel()
-    margin = stdtrit(freedom, 0.975) * error
+    margin = scipy.special.stdtrit(freedom, 0.975) * error
     # A share that never varies has an estimate and an error that are both only rounding.
-    p_values = 2 * stdtr(freedom, -np.abs(estimate) / np.maximum(error, 1e-12))
+    p_values = 2 * scipy.special.stdtr(freedom, -np.abs(estimate) / np.maximum(error, 1e-12))
     q_values, is_tested = p_values.copy(), ~np.isnan(p_values)
     q_values[is_tested] = scipy.stats.false_discovery_control(p_values[is_tested])
     return pd.DataFrame(

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy.sparse
+import scipy
 from numpy.typing import NDArray
-from scipy.special import expit, logit
 
 from ladle.core.tallies import Floats
 from ladle.errors import LadleError, whole_number
@@ -158,7 +157,7 @@ def _tail_chance(
         total = np.bincount(words, cumulants, n_words) + spread * others * tilts**2 / 2
         best = np.where(total - tilts * excess < log_bound, tilts, best)
         log_bound = np.minimum(log_bound, total - tilts * excess)
-    joins = expit(logit(chance) + best[words] * residuals)
+    joins = scipy.special.expit(scipy.special.logit(chance) + best[words] * residuals)
     curvatures = np.bincount(words, joins * (1 - joins) * residuals**2, n_words) + spread * others
     correction = np.maximum(1, best * np.sqrt(2 * np.pi * np.maximum(0, curvatures)) / 2)
     return np.asarray(np.exp((log_bound - np.log(correction)).round(9)))

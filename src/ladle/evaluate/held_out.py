@@ -9,7 +9,7 @@ words that meet in the other half belong to the same topic more often than chanc
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.sparse
+import scipy
 from numpy.typing import NDArray
 
 from ladle.core.document_prior import Features, lengths_of, shortened

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy  # it loads stats on first use, which spares other commands that time
+import scipy
 
 from ladle.core.random_keys import random_key
 from ladle.errors import LadleError, warn

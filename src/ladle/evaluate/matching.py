@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy.sparse
+import scipy
 from numpy.typing import NDArray
 
 from ladle.core.tallies import Floats

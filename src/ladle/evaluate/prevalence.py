@@ -4,9 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy.sparse
+import scipy
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from ladle.core.tallies import Floats
 from ladle.errors import LadleError
@@ -67,7 +66,7 @@ def _shares_by(
         error[:, topics] = np.sqrt(np.maximum(0, spread) * (n - 1) / n)
     noise = np.bincount(cells, weights**2)
     freedom = _freedom(groups, noise / np.bincount(groups, noise)[groups])[:, None]
-    margin = np.where(n > 1, stdtrit(freedom, 0.975) * error, np.nan)
+    margin = np.where(n > 1, scipy.special.stdtrit(freedom, 0.975) * error, np.nan)
     low, high = (mean - margin).clip(0, 1), (mean + margin).clip(0, 1)
     return Shares(np.bincount(codes), mean, low, high, n_clusters)
 

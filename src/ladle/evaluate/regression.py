@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-import scipy.sparse
+import scipy
 from numpy.typing import NDArray
 
 from ladle.core.document_prior import lengths_of
@@ -12,10 +12,11 @@ from ladle.core.tallies import Floats
 from ladle.evaluate.cross_fitting import cross_fitted, needs_cross_fitting
 from ladle.locales import NOTHING, Message, say, together
 from ladle.model import Model
+from ladle.runtime.memory import joined, pieces
 
 Integers = NDArray[np.int64]
 _MOST_BENDS = 10  # columns of a smooth curve
-_CELLS_AT_ONCE = 1 << 23
+_CELLS_AT_ONCE = 1 << 21
 _CELLS_IN_LINE = 16  # topics at least, so that a whole cache line is used
 _CELLS_IN_CACHE = 1 << 18  # a block of this size stays in the processor's cache
 _ROUNDING = 1e-8
@@ -47,19 +48,23 @@ def curve(values: Floats, most_bends: int = _MOST_BENDS) -> "scipy.interpolate.C
 def shares_in_blocks(model: Model, rows: Integers | slice) -> Iterator[tuple[slice, Floats]]:
     """Yield these documents' mixes a few topics at a time, free of codes and covariates."""
     documents = model.require_documents()
-    masses = np.diff(documents.corpus.offsets)[rows, None] + model.alpha.total
-    fitting = max(_CELLS_IN_LINE, _CELLS_IN_CACHE // len(masses))
-    step = max(1, min(fitting, _CELLS_AT_ONCE // len(masses)))
-    for topics in (slice(first, first + step) for first in range(0, model.n_topics, step)):
-        if needs_cross_fitting(model.sources):
-            yield topics, np.array(cross_fitted(model).mixes[rows, topics], float)
-        elif model.prior is not None:
-            yield topics, np.array(model.cached(Model.mixes)[rows, topics])
-        else:
-            counts = documents.sums[rows, topics] / model.n_states
-            counts += model.alpha.values[topics]
-            counts /= masses
-            yield topics, counts
+    is_cross_fitted = needs_cross_fitting(model.sources)
+    whole = cross_fitted(model).mixes if is_cross_fitted else documents.sums
+    alpha = np.broadcast_to(model.alpha_at(slice(None)), whole.shape)
+    masses = (np.diff(documents.corpus.offsets) + model.alpha_totals)[rows, None]
+    n_read = max(_CELLS_IN_LINE, _CELLS_IN_CACHE // len(masses))
+    step = max(1, min(n_read, _CELLS_AT_ONCE // len(masses)))
+    for first in range(0, model.n_topics, n_read):
+        band = whole[:, first : first + n_read]
+        table = joined((piece for _, piece in pieces(band)), band.shape, band.dtype)
+        for place in range(0, table.shape[1], step):
+            topics = slice(first + place, first + min(place + step, table.shape[1]))
+            shares = table[rows, place : place + step].astype(float)
+            if not is_cross_fitted:
+                shares /= model.n_states
+                shares += alpha[rows if model.prior else 0, topics]
+                shares /= masses
+            yield topics, shares
 
 
 def which_mixes(model: Model, n_used: int) -> Message:

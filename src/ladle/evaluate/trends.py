@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+import scipy
 
 from ladle.core.tallies import Floats
 from ladle.corpus.variables import Variable
@@ -56,7 +56,7 @@ def trends(model: Model, by: Variable, comparison: Comparison) -> list[Trend]:
         design = Design(spline(values), None if weights is None else weights[rows])
         blocks = (shares for _, shares in shares_in_blocks(model, rows))
         mean, errors, freedom = design.jackknife(blocks, spline(points), codes)
-        margin = stdtrit(freedom, 0.975)[:, None] * errors
+        margin = scipy.special.stdtrit(freedom, 0.975)[:, None] * errors
         found.append(
             Trend(str(label), points, *np.clip([mean, mean - margin, mean + margin], 0, 1))
         )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
-import scipy.sparse
+import scipy
 from numpy.typing import NDArray
 
 from ladle.core.document_prior import NO_SOURCES, DocumentPrior, Features, Sources
@@ -29,7 +29,7 @@ from ladle.model.history import NO_HISTORY, History
 from ladle.model.outline import NO_OUTLINE, Outline
 from ladle.model.run import Run, Settings
 from ladle.options.fitting import FitOptions, sampling_values
-from ladle.runtime.memory import pieces
+from ladle.runtime.memory import pieces, unload
 from ladle.text.steps import TextSteps
 
 Result = TypeVar("Result")
@@ -323,6 +323,13 @@ class Model:
         """Return a row for each of these training documents, or one that all of them share."""
         return self.alpha.values if self.prior is None else self._document_alpha[rows]
 
+    @cached_property
+    def alpha_totals(self) -> Floats:
+        """The sum of each training document's alpha."""
+        if self.prior is None:
+            return np.broadcast_to(self.alpha.total, len(self.require_documents().corpus))
+        return np.asarray(self._document_alpha.sum(axis=1, dtype=np.float64))
+
     def is_blank(self, corpus: Corpus, rows: slice | NDArray[np.int64]) -> NDArray[np.bool_]:
         """Mark the documents that say nothing about their topics: no word, and no vector."""
         starts, ends = corpus.offsets[:-1][rows], corpus.offsets[1:][rows]
@@ -351,8 +358,10 @@ class Model:
 
     def mixes(self, rows: slice | NDArray[np.int64] = slice(None)) -> Floats:
         """Return the posterior mean mixes of these training documents."""
-        sums = self.require_documents().sums[rows]
-        return posterior_mixes(sums, self.alpha_at(rows), self.n_states)
+        sums = self.require_documents().sums
+        mixes = posterior_mixes(sums[rows], self.alpha_at(rows), self.n_states)
+        unload(sums)
+        return mixes
 
     def assignments(self) -> NDArray[np.int32]:
         return self.require_documents().assignments.astype(np.int32)
@@ -367,10 +376,8 @@ class Model:
         documents = self.require_documents()
         lengths = documents.corpus.offsets[rows + 1] - documents.corpus.offsets[rows]
         counts = documents.sums[rows, topics] / self.n_states
-        if self.prior is None:
-            return np.asarray((counts + self.alpha.values[topics]) / (lengths + self.alpha.total))
-        masses = self._document_alpha.sum(axis=1, dtype=np.float64)[rows]
-        return np.asarray((counts + self._document_alpha[rows, topics]) / (lengths + masses))
+        alpha = self._document_alpha[rows, topics] if self.prior else self.alpha.values[topics]
+        return np.asarray((counts + alpha) / (lengths + self.alpha_totals[rows]))
 
     def shares(self) -> Floats:
         """Return each topic's share of the tokens."""

@@ -14,7 +14,7 @@ _LEAST_BURN_IN = 200  # sweeps; from a random start, the trace can pause and the
 _LEAST_AFTER_SEARCH = 100  # sweeps, since the search has done the climbing
 _COMPARED = 5  # the last points of the trace are compared with as many before them
 # For a start whose topics and priors are nearly in place, as `StartPlan.is_settled` says:
-_SETTLED_SPACING = 4
+_SETTLED_SPACING = 4  # also for a corpus so large that the search saw a sample
 _SETTLED_BURN_IN = 40
 _SETTLED_COMPARED = 2
 _STEEP = 2e-3  # change in log joint per token and sweep
@@ -51,7 +51,8 @@ def after_burn_in_step(run: Run, settings: Settings, n_tokens: int) -> Run:
     converged = run.may_stop_early and _has_levelled(run, settings.tol * n_tokens)
     if not converged and run.sweep < run.end - span:
         return run
-    if converged and run.plan.is_settled and spacing > _SETTLED_SPACING:
+    is_ample = run.plan.is_settled or run.plan.sample_tokens
+    if converged and is_ample and spacing > _SETTLED_SPACING:
         span, spacing = span // spacing * _SETTLED_SPACING, _SETTLED_SPACING
     return replace(
         run, averaging_from=run.sweep, end=run.sweep + span, spacing=spacing, converged=converged

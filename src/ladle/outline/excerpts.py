@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy.sparse
+import scipy
 from numpy.typing import NDArray
 
 from ladle.core.tallies import Floats, Integers

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy.sparse
+import scipy
 
 from ladle.core.tallies import Floats, Integers
 from ladle.core.tree import Group

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy.sparse
+import scipy
 from icu4py.breakers import SentenceBreaker
 
 from ladle.core.tallies import Integers

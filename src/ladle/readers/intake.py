@@ -17,7 +17,14 @@ from ladle.options.text import TextOptions
 from ladle.readers.common import Document
 from ladle.readers.months import with_serial_dates
 from ladle.readers.stored_texts import MOST_CHARACTERS, Block, Texts
-from ladle.readers.text_batches import BLANK, NO_ANSWER, Renumbering, cut_batch, cut_in_worker
+from ladle.readers.text_batches import (
+    BLANK,
+    NO_ANSWER,
+    Digests,
+    Renumbering,
+    cut_batch,
+    cut_in_worker,
+)
 from ladle.readers.worker_pool import WorkerPool
 from ladle.runtime.memory import infrequent_gc
 from ladle.runtime.progress import advance
@@ -40,7 +47,7 @@ class Intake:
     passages: list[int] = field(default_factory=list)  # from 1; 0 for a whole document
     columns: dict[str, list[str]] = field(default_factory=dict)
     excerpts: list[str] = field(default_factory=list)
-    digests: list[bytes] = field(default_factory=list)
+    digests: list[Digests] = field(default_factory=list)  # by batch
     texts: Texts = field(default_factory=Texts)
     split: int | None = None
     rules: Rules = field(default_factory=Rules)
@@ -53,7 +60,9 @@ class Intake:
             if name not in self.columns:
                 self.columns[name] = [""] * len(self.ids)
         for name, values in self.columns.items():
-            values += [row.get(name, "") for row in rows]
+            cells = [row.get(name, "") for row in rows]
+            shared = {cell: cell for cell in cells}  # equal cells then take the memory of one
+            values += [shared[cell] for cell in cells]
         self.ids += [document.id for document in documents]
         self.passages += passages
 
@@ -63,10 +72,8 @@ class Intake:
             return pd.RangeIndex(first, first + len(self.ids))
         rows = first - 1 + np.cumsum(np.array(self.passages, np.int64) <= 1)
         parts = zip(self.ids, rows.tolist(), self.passages, strict=True)
-        ids = [
-            f"{row if given is None else given}{f'#{n}' if n else ''}" for given, row, n in parts
-        ]
-        return pd.Index(ids, dtype=object)
+        wholes = ((str(row if given is None else given), n) for given, row, n in parts)
+        return pd.Index([f"{id}#{n}" if n else id for id, n in wholes], dtype=object)
 
     def metadata(self, first: int = 0) -> pd.DataFrame:
         typed = {
@@ -81,25 +88,21 @@ class Intake:
 
     def originals(self) -> NDArray[np.int64]:
         """Find each row's first one with the same answer."""
-        first: dict[bytes, int] = {}
-        return np.array(
-            [
-                row if digest in (BLANK, NO_ANSWER) else first.setdefault(digest, row)
-                for row, digest in enumerate(self.digests)
-            ],
-            np.int64,
-        )
+        digests = np.concatenate(self.digests)
+        _, firsts, kinds = np.unique(digests, return_index=True, return_inverse=True)
+        is_answer = ~np.isin(digests, [BLANK, NO_ANSWER])
+        return np.where(is_answer, firsts[kinds], np.arange(len(digests)))
 
     def only(self, is_kept: NDArray[np.bool_]) -> "Intake":
         """Keep only these rows' words, texts and digests. Take ids and metadata first."""
         batches = list(only_documents(self.cut, is_kept))
         excerpts = list(compress(self.excerpts, is_kept))
-        digests = list(compress(self.digests, is_kept))
+        digests = [np.concatenate(self.digests)[is_kept]]
         cut, texts = Cut(self.cut.words, batches), self.texts.only(is_kept)
         return Intake(cut, excerpts=excerpts, digests=digests, texts=texts, rules=self.rules)
 
     def no_answer_rows(self) -> list[int]:
-        return [row for row, digest in enumerate(self.digests) if digest == NO_ANSWER]
+        return list(np.flatnonzero(np.concatenate(self.digests) == NO_ANSWER).tolist())
 
 
 def with_sources(metadata: pd.DataFrame, sources: Sequence[str]) -> pd.DataFrame:
@@ -152,7 +155,7 @@ def take_in(
             ids = batch.ids if words is None else renumbering.table(words)[batch.ids]
             intake.cut.batches.append(Batch(ids, batch.lengths))
             intake.excerpts += excerpts
-            intake.digests += digests
+            intake.digests.append(digests)
             advance(len(excerpts), "documents")
             yield block
 

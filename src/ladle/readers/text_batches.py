@@ -12,20 +12,21 @@ from ladle.core.tokens import Batch
 from ladle.readers.stored_texts import Block, excerpt
 from ladle.text.cutting import Cutter, NewWords, Numbering, Rules
 
+Digests = NDArray[np.bytes_]  # as objects, they would take five times the memory
 BLANK, NO_ANSWER = b"", b"-"  # in place of a digest
 
 
 class CutBatch(NamedTuple):
     batch: Batch
     excerpts: list[str]
-    digests: list[bytes]
+    digests: Digests
     block: Block
     words: NewWords | None = None  # if the cutter was not the caller's
 
 
 def cut_batch(texts: Sequence[str], cutter: Cutter) -> CutBatch:
     answers = cutter.answers_in(texts)
-    digests = list(map(_digest, texts, answers))
+    digests = np.array(list(map(_digest, texts, answers)), "S12")
     return CutBatch(cutter(answers), list(map(excerpt, texts)), digests, Block.of(texts))
 
 

@@ -14,7 +14,8 @@ from ladle.report import evolution, workbook
 from ladle.runtime.progress import activity
 from ladle.storage import mallet, tables
 from ladle.storage.atomic import writable
-from ladle.storage.sheets import Sheet, write_workbook
+from ladle.storage.excel import write_workbook
+from ladle.storage.sheets import Sheet
 from ladle.studies.evolution import Timeline
 
 _FILE_ENDING = re.compile(r"\.[a-z]{2,4}")  # not the .2 of a folder "run-1.2"

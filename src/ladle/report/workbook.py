@@ -30,7 +30,8 @@ from ladle.options.groups import Question
 from ladle.report import codes, commands, groups, methods, privacy, prose, themes
 from ladle.report.further_tables import further_tables
 from ladle.storage import tables
-from ladle.storage.sheets import MOST_COLUMNS, Columns, Sheet
+from ladle.storage.excel import MOST_COLUMNS
+from ladle.storage.sheets import Columns, Sheet
 
 _N_WORDS = 30  # for each topic, as many as people read to name it
 _N_DOCUMENTS = 10  # for each topic, as on the page

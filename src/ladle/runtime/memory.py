@@ -84,13 +84,35 @@ def mapped(file: IO[bytes], dtype: DTypeLike) -> NDArray[Any]:
     return np.frombuffer(data, dtype)
 
 
-def unload(array: NDArray[Any]) -> None:
-    """If the array is spooled, give back the memory of whatever has been read from it."""
+def joined(parts: Iterable[NDArray[Any]], shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """Join rows in memory, with no more than one part held beside the whole."""
+    whole, filled = np.empty(shape, dtype), 0
+    for part in parts:
+        whole[filled : filled + len(part)] = part
+        filled += len(part)
+    return whole
+
+
+def joined_like(
+    source: NDArray[Any], parts: Iterable[NDArray[Any]], shape: tuple[int, ...], dtype: DTypeLike
+) -> NDArray[Any]:
+    """Join rows that are made from `source`: on disk if that is spooled, and else in memory."""
+    if _spool_of(source) is None:
+        return joined(parts, shape, dtype)
+    return spooled(parts, dtype).reshape(shape)
+
+
+def _spool_of(array: NDArray[Any]) -> _Spool | None:
     owner: Any = array
     while isinstance(owner, np.ndarray | memoryview):
         owner = owner.base if isinstance(owner, np.ndarray) else owner.obj
-    if isinstance(owner, _Spool) and hasattr(mmap, "MADV_DONTNEED"):
-        owner.madvise(mmap.MADV_DONTNEED)
+    return owner if isinstance(owner, _Spool) else None
+
+
+def unload(array: NDArray[Any]) -> None:
+    """If the array is spooled, give back the memory of whatever has been read from it."""
+    if (spool := _spool_of(array)) is not None and hasattr(mmap, "MADV_DONTNEED"):
+        spool.madvise(mmap.MADV_DONTNEED)
 
 
 def pieces(array: NDArray[Any]) -> Iterator[tuple[slice, NDArray[Any]]]:
@@ -100,6 +122,13 @@ def pieces(array: NDArray[Any]) -> Iterator[tuple[slice, NDArray[Any]]]:
         rows = slice(start, min(start + step, len(array)))
         yield rows, array[rows]
         unload(array)
+
+
+def rows_at(array: NDArray[Any], rows: NDArray[np.int64]) -> NDArray[Any]:
+    """Return `array[rows]`, and give back the memory that reading a spooled array took."""
+    taken: NDArray[Any] = array[rows]
+    unload(array)
+    return taken
 
 
 @contextlib.contextmanager

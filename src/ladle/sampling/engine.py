@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 from ladle.core.priors import Alpha, Eta
 from ladle.core.tallies import Histogram
 from ladle.locales import say
-from ladle.runtime.memory import require_memory
+from ladle.runtime.memory import joined, require_memory
 from ladle.runtime.threads import count_threads
 from ladle.sampling.layouts import Assignments, layout_for
 from ladle.sampling.plan import Plan
@@ -82,9 +82,9 @@ class Engine(ABC):
         """Return the histograms of each shard's and block's counts."""
         return [pair for group in self._on_groups(ShardGroup.tally, by_word) for pair in group]
 
-    def accumulate(self, dtype: DTypeLike) -> None:
+    def accumulate(self, of_documents: DTypeLike, of_words: DTypeLike) -> None:
         """Add the present counts to the sums that are averaged."""
-        self._on_groups(ShardGroup.accumulate, dtype)
+        self._on_groups(ShardGroup.accumulate, of_documents, of_words)
 
     def set_sums(self, index: int, documents: Sums, words: Sums) -> None:
         self._on_holder(ShardGroup.set_sums, index, documents, words)
@@ -149,11 +149,7 @@ class ThreadEngine(Engine):
     def join(
         self, parts: Iterable[NDArray[Any]], shape: tuple[int, ...], dtype: DTypeLike
     ) -> NDArray[Any]:
-        whole, filled = np.empty(shape, dtype), 0
-        for part in parts:
-            whole[filled : filled + len(part)] = part
-            filled += len(part)
-        return whole
+        return joined(parts, shape, dtype)
 
     def close(self) -> None:
         self.__dict__.pop("group", None)

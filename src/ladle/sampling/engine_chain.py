@@ -43,7 +43,9 @@ class EngineChain:
         self._engine, self._spare_bytes = engine, spare_bytes
         self._lengths = tallies.of_values(np.diff(corpus.offsets))
         largest_sum = most_states * max(plan.longest_document, int(plan.frequencies.max()))
-        self._sum_type = np.int32 if largest_sum < 2**31 else np.int64
+        of_words = np.int32 if largest_sum < 2**31 else np.int64
+        are_short = most_states * plan.longest_document < 2**15
+        self._sum_types = np.int16 if are_short else of_words, of_words  # documents' come first
         self._factors: NDArray[np.uint8] | None = None
         self.restart(assignments, alpha, eta)
 
@@ -133,21 +135,19 @@ class EngineChain:
 
     def accumulate(self) -> None:
         """Add the present counts to the sums that are averaged."""
-        self._engine.accumulate(self._sum_type)
+        self._engine.accumulate(*self._sum_types)
 
     def sums(self) -> tuple[Sums, Sums]:
         """Return document and word counts by topic: summed over states, or else the present."""
-        n_topics, dtype = self.plan.n_topics, self._sum_type
-        words = np.empty((len(self.plan.row_of), n_topics), dtype)
+        n_topics, (of_documents, of_words) = self.plan.n_topics, self._sum_types
+        words = np.empty((len(self.plan.row_of), n_topics), of_words)
         for index, rows in enumerate(self.plan.block_words):
             words[rows] = self._engine.word_sums(index)
         parts = map(self._engine.document_sums, range(self.plan.partitions))
-        return self._engine.join(parts, (len(self.corpus), n_topics), dtype), words
+        return self._engine.join(parts, (len(self.corpus), n_topics), of_documents), words
 
     def set_sums(self, documents: Sums, words: Sums) -> None:
         for index, rows in enumerate(self.plan.block_words):
             parts = documents[self.plan.documents(index)], words[rows]
-            self._engine.set_sums(
-                index, *(part.astype(self._sum_type, copy=False) for part in parts)
-            )
+            self._engine.set_sums(index, *map(np.asarray, parts, self._sum_types))
             unload(documents)

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import gammaln
 
 from ladle._kernels import dropping, merging
 from ladle._kernels.alignment import aligned
@@ -130,4 +130,4 @@ class MergingChain(EngineChain):
 
 
 def _rising(counts: NDArray[np.integer], prior: float | Floats) -> Floats:
-    return np.asarray(gammaln(counts + prior) - gammaln(prior))
+    return np.asarray(scipy.special.gammaln(counts + prior) - scipy.special.gammaln(prior))

@@ -179,13 +179,16 @@ class ShardGroup:
             )
         )
 
-    def accumulate(self, dtype: DTypeLike) -> None:
+    def accumulate(self, of_documents: DTypeLike, of_words: DTypeLike) -> None:
         """Add the present counts to the sums that are averaged."""
 
         def add(index: int) -> None:
             if index not in self._sums:
                 n_rows = len(self._text[index][1]) - 1, len(self.plan.block_words[index])
-                self._sums[index] = self._zeros(n_rows[0], dtype), self._zeros(n_rows[1], dtype)
+                self._sums[index] = (
+                    self._zeros(n_rows[0], of_documents),
+                    self._zeros(n_rows[1], of_words),
+                )
             self.layout.add_shard(self.shards[index], self._sums[index][0])
             self._add_tokens(index, self._sums[index][1])
 

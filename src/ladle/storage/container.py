@@ -18,6 +18,7 @@ from ladle.storage import metadata
 MANIFEST = "manifest.json"
 _COMPRESSED = ("texts.npy",)
 _CHUNK = 1 << 23
+_ITEMS_AT_ONCE = 10_000
 _JSON_GROWTH = 10  # about how many bytes of Python objects a byte of JSON becomes
 
 
@@ -41,7 +42,23 @@ def write(file: BinaryIO, manifest: dict[str, Any], members: Mapping[str, Any]) 
 def _chunks(name: str, value: Any) -> Iterable[Any]:
     if name.endswith(".npy"):
         return _array_chunks(value)
-    return [metadata.encode(value) if name.endswith(".arrow") else _json_bytes(value)]
+    return [metadata.encode(value)] if name.endswith(".arrow") else _json_chunks(value)
+
+
+def _json_chunks(value: Any) -> Iterator[bytes]:
+    """Yield a record's JSON, with its lists in parts. As one string, they can take gigabytes."""
+    if isinstance(value, dict) and value:
+        for number, (name, item) in enumerate(value.items()):
+            yield (b", " if number else b"{") + _json_bytes(str(name)) + b": "
+            yield from _json_chunks(item)
+        yield b"}"
+    elif isinstance(value, list) and value:
+        for first in range(0, len(value), _ITEMS_AT_ONCE):
+            part = _json_bytes(value[first : first + _ITEMS_AT_ONCE])
+            yield (b", " if first else b"[") + part[1:-1]
+        yield b"]"
+    else:
+        yield _json_bytes(value)
 
 
 def _json_bytes(value: Any) -> bytes:

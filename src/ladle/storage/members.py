@@ -274,7 +274,7 @@ def _documents(records: Records, array: ArrayReader, model: Model) -> Documents:
     _require(
         all(piece.max() < model.n_topics for _, piece in pieces(assignments)), "the assignments"
     )
-    sums = array("document_sums.npy", _SUMS, (len(corpus), model.n_topics))
+    sums = array("document_sums.npy", f"<i2 {_SUMS}", (len(corpus), model.n_topics))
     lengths = np.diff(offsets) * model.n_states
     _require(
         all(p.min() >= 0 and (p.sum(axis=1) == lengths[part]).all() for part, p in pieces(sums)),

@@ -26,8 +26,9 @@ from ladle.model import Model
 from ladle.runtime.memory import pieces
 from ladle.runtime.progress import activity, advance
 from ladle.storage.atomic import replacing
+from ladle.storage.excel import write_workbook
 from ladle.storage.parquet import write_parquet
-from ladle.storage.sheets import Columns, Sheet, write_workbook
+from ladle.storage.sheets import Columns, Sheet
 from ladle.text.cells import well_formed
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy.sparse
+import scipy
 
 from ladle.core.document_prior import DocumentPrior, Features
 from ladle.core.random_keys import random_key

@@ -27,7 +27,7 @@ from ladle.training.thinning import Thinning
 
 PHASES: tuple[type[Phase], ...] = (Search, BurnIn, Averaging)
 CHECKPOINT_SECONDS = 30.0
-_CHECKPOINT_SPACING = 10  # times as long as saving takes, so a huge corpus has fewer checkpoints
+_CHECKPOINT_SPACING = 20  # times as long as saving takes, so a huge corpus has fewer checkpoints
 _MOST_LOSSES = 5  # lost engines in a row, with no checkpoint between them
 
 Save = Callable[[Model], None]
@@ -98,7 +98,7 @@ class Training:
 
     @activity("Setting up")
     def _open(self, engine: Engine) -> None:
-        self._thinning = Thinning(self._start, on_disk=self._client is not None)
+        self._thinning = Thinning(self._start)
         start = self._thinning.start
         corpus, settings, self._run = start.corpus, start.settings, start.run
         cells = (len(corpus) + len(corpus.vocabulary)) * len(start.alpha)
@@ -156,11 +156,11 @@ class Training:
             phase.report_progress(self._run)
             take_signals()
             if (checkpoint or engine.can_be_lost) and (began := time.monotonic()) > due:
-                model = self._snapshot()
+                self._snapshot()
                 self._losses = 0
                 try:
-                    if checkpoint:
-                        checkpoint(model)
+                    if checkpoint and self.model is not None:
+                        checkpoint(self.model)
                 except OSError as error:
                     warn("{error} The run goes on.", error=error)
                 if not self._run.is_searching and engine.could_grow():
@@ -172,6 +172,8 @@ class Training:
     @activity("Gathering the counts")
     def _snapshot(self) -> Model:
         chain, corpus, settings = self._chain, self._start.corpus, self._start.settings
+        if self._client is None:
+            self.model = None  # no engine is lost here, and two snapshots take twice the memory
         document_sums, word_sums = chain.sums()
         assignments, document_sums = self._thinning.restored(chain.assignments(), document_sums)
         model = Model(

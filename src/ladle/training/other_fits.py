@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import scipy.sparse
+import scipy
 
 from ladle.core.tallies import Integers
 from ladle.core.tree import Tree, members_of
@@ -22,18 +22,19 @@ def other_fits(
     """Take each fit's table of topics x words, and its tree. `words` has the columns' ids."""
     n_words = _N_REFIT_WORDS if "refits" in source else _N_START_WORDS
     n_of_theme = _N_THEME_WORDS if source == "starts" else n_words
-    top_words, trees, branch_words = [], [], []
+    topic_words, trees, branch_words = [], [], []
     for table, tree in fits:
         counts = scipy.sparse.csr_array(table)
-        top_words.append(_top(counts, words, n_words))
+        topic_words.append(top_words(counts, words, n_words))
         if tree and tree.levels:
             trees.append(tree)
             branches = members_of(tree.branches(), len(tree.order))
-            branch_words.append(_top(branches @ counts, words, n_of_theme))
-    return OtherFits(source, tuple(top_words), tuple(trees), tuple(branch_words))
+            branch_words.append(top_words(branches @ counts, words, n_of_theme))
+    return OtherFits(source, tuple(topic_words), tuple(trees), tuple(branch_words))
 
 
-def _top(counts: Any, words: Integers, n_words: int) -> TopWords:
+def top_words(counts: Any, words: Integers, n_words: int) -> TopWords:
+    """Return the commonest words in each row of a CSR array. `words` has the columns' ids."""
     found = []
     for first, end in pairwise(counts.indptr.tolist()):
         values, columns = counts.data[first:end], counts.indices[first:end]

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import scipy
 from numpy.typing import NDArray
-from scipy.special import digamma
 
 from ladle.core.document_prior import WEIGHT_UNIT, DocumentPrior, Features, lengths_of, shortened
 from ladle.core.priors import Alpha, posterior_mixes
@@ -138,8 +137,10 @@ class PriorLearner:
         gains = np.zeros(counts.shape)
         for _ in range(n_steps):
             used, masses = alpha.ravel()[cells], alpha.sum(axis=1, keepdims=True)
-            gains.ravel()[cells] = used * (digamma(counts.ravel()[cells] + used) - digamma(used))
-            exposures = digamma(lengths + masses) - digamma(masses)
+            gains.ravel()[cells] = used * (
+                scipy.special.digamma(counts.ravel()[cells] + used) - scipy.special.digamma(used)
+            )
+            exposures = scipy.special.digamma(lengths + masses) - scipy.special.digamma(masses)
             expected = np.maximum((alpha * exposures).sum(axis=0), 1e-30)
             if learns_base:
                 before, base = base, base.scaled(gains.sum(axis=0) / expected)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ladle.model import Documents, Model, Subtopics
-from ladle.runtime.memory import pieces
+from ladle.runtime.memory import joined_like, pieces
 from ladle.training.starting import StartingPoint
 
 _HOLD = 10  # times its alpha, for a merged topic's part in a document that the topic leads
@@ -33,12 +33,15 @@ def folded(model: Model, owners: tuple[int, ...], held: NDArray[np.int32] | None
     if np.allclose(alpha, alpha[0], rtol=1e-12, atol=0):  # one fixed value, shared by subtopics
         alpha[:] = alpha[np.bincount(into).argmin()]
 
-    def added(sums: NDArray[Any]) -> NDArray[Any]:
-        total = np.array(sums[:, :n_topics])
-        for rows, piece in pieces(sums):
-            for part in range(n_topics, len(owners)):
-                total[rows, owners[part]] += piece[:, part]
+    def of_piece(piece: NDArray[Any]) -> NDArray[Any]:
+        total = np.array(piece[:, :n_topics])
+        for part in range(n_topics, len(owners)):
+            total[:, owners[part]] += piece[:, part]
         return total
+
+    def added(sums: NDArray[Any]) -> NDArray[Any]:
+        parts = (of_piece(piece) for _, piece in pieces(sums))
+        return joined_like(sums, parts, (len(sums), n_topics), sums.dtype)
 
     held = None if model.run.finished else held  # the next run finds its own
     parts = Subtopics(owners, model.alpha, model.keywords, documents.assignments, held)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 import numpy as np
-import scipy.sparse
+import scipy
 
 from ladle.errors import LadleError
 from ladle.locales import say

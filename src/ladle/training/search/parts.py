@@ -69,7 +69,8 @@ def is_mostly_shared(corpus: Tokens) -> bool:
 
 
 def _least_piece(corpus: Tokens) -> int:
-    return _LEAST_PIECE_IF_LARGE if len(corpus.words) >= LARGE_FROM else _LEAST_PIECE
+    falling = _LEAST_PIECE * LARGE_FROM // len(corpus.words)
+    return min(_LEAST_PIECE, max(_LEAST_PIECE_IF_LARGE, falling))
 
 
 def _power_of_two(numbers: int | NDArray[np.int64]) -> NDArray[np.int64]:

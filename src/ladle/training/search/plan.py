@@ -50,9 +50,11 @@ def plan_start(
     if has_keywords:  # a part would have too few tokens of a keyword, so each start sees all
         return StartPlan("steered", asked or N_GUIDED_STARTS, sample_tokens=sample_tokens)
 
-    # Starts that share their documents agree so well that one for each part is enough.
-    is_costly = len(corpus.words) >= LARGE_FROM and is_mostly_shared(corpus)
-    n_starts = n_finalists = asked or (MOST_PARTS if is_costly else N_STARTS)
+    # Starts that share their documents agree so well that one for each part is enough. So past a
+    # size they become fewer, one by one, which keeps the search's work level.
+    fewest = MOST_PARTS if is_mostly_shared(corpus) else N_STARTS
+    affordable = N_STARTS * LARGE_FROM // len(corpus.words)
+    n_starts = n_finalists = asked or min(N_STARTS, max(fewest, affordable))
     trust, n_documents = trust_in(corpus), np.count_nonzero(np.diff(corpus.offsets))
     if trust == 1 or sample_tokens or n_documents < LEAST_DOCUMENTS_A_TOPIC * n_topics:
         n_finalists = 1

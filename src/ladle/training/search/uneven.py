@@ -7,8 +7,8 @@ words, vectors and sizes, moves the documents and chooses among the results.
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import xlogy
 
 from ladle.core.document_prior import lengths_of
 from ladle.core.tallies import Floats
@@ -42,7 +42,11 @@ def merged(points: NDArray[np.float32], groups: Groups, n_groups: int, evenness:
         squares, both = products.diagonal(), sizes + sizes[group]
         apart = fit(squares, sizes) + fit(squares[group], sizes[group])
         lost = apart - fit(squares + squares[group] + 2 * products[group], both)
-        saved = xlogy(both, both) - xlogy(sizes, sizes) - xlogy(sizes[group], sizes[group])
+        saved = (
+            scipy.special.xlogy(both, both)
+            - scipy.special.xlogy(sizes, sizes)
+            - scipy.special.xlogy(sizes[group], sizes[group])
+        )
         is_other = is_left & is_left[group] & (np.arange(len(sizes)) != group)
         return np.where(is_other, lost / np.maximum(saved + added, 1e-9), np.inf)
 
