@@ -1,6 +1,5 @@
 """What a user waits for: whole commands, and the work around their sweeps."""
 
-import csv
 import os
 import subprocess
 import sys
@@ -13,7 +12,7 @@ from typing import Any
 import corpora
 import numpy as np
 import pandas as pd
-from common import Parser, in_turns, show
+from common import Parser, in_turns, seconds_and_peak, show
 
 import ladle
 from ladle.runtime.memory import pieces
@@ -85,22 +84,22 @@ ladle.cli.main()
     return pd.DataFrame(found).median()
 
 
+def million(given: Any, texts: list[str], folder: Path) -> Any:
+    """`ladle train -k 50` on a million short passages of the texts, with two threads."""
+    command = [*LADLE, "train", "rows.csv", "-k", 50, "--jobs", 2, "-o", "out", "--force"]
+    corpora.write_passages(folder / "rows.csv", texts, 2000, 24)
+    run(folder, command)  # compiles the kernels, if they are not cached
+    corpora.write_passages(folder / "rows.csv", texts, 10**6, 24)
+    seconds, peak = seconds_and_peak(command, folder)
+    size = (folder / "out" / "documents.csv").stat().st_size
+    return pd.Series({"seconds": seconds, "peak GB": peak / 1e9, "documents.csv, GB": size / 1e9})
+
+
 def reading(given: Any, texts: list[str], folder: Path) -> Any:
     """Seconds to a corpus, from random passages of the texts."""
-    words, random = [text.split() for text in texts], np.random.default_rng(0)
-
-    def passages(n_passages: int, length: int) -> Any:
-        for row, place in zip(
-            random.integers(len(words), size=n_passages), random.random(n_passages), strict=True
-        ):
-            first = int(place * max(0, len(words[row]) - length))
-            yield " ".join(filter(str.isprintable, words[row][first : first + length]))
-
-    with open(folder / "rows.csv", "w", encoding="utf-8", newline="") as file:
-        rows = ([f"d{n}", 2000 + n % 20, text] for n, text in enumerate(passages(10**6, 24)))
-        csv.writer(file).writerows([["id", "year", "text"], *rows])
+    corpora.write_passages(folder / "rows.csv", texts, 10**6, 24)
     (folder / "files").mkdir()
-    for n, text in enumerate(passages(50_000, 150)):
+    for n, text in enumerate(corpora.passages(texts, 50_000, 150)):
         (folder / "files" / f"{n}.txt").write_text(text, "utf-8")
     found = {}
     for name, path in {"a million rows": "rows.csv", "50,000 files": "files"}.items():
@@ -166,7 +165,7 @@ def writing(given: Any, _: list[str], folder: Path) -> Any:
 
 
 def main() -> None:
-    listed = whole, around, reading, cutting, starting, loading, writing
+    listed = whole, around, million, reading, cutting, starting, loading, writing
     tasks = {task.__name__: task for task in listed}
     options = Parser(
         __doc__, tasks=",".join(tasks), corpus=("20ng", "demo"), tools="ladle,tomotopy,mallet"

@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import os
+import subprocess
 import sys
 from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor
@@ -55,6 +57,17 @@ def in_turns(
 
     runs = [{name: seconds(action) for name, action in actions.items()} for _ in range(n_runs)]
     return pd.DataFrame(runs).median()
+
+
+def seconds_and_peak(command: list[Any], folder: Path) -> tuple[float, int]:
+    """Run a command. The peak is in bytes, and is that of its largest process. For Linux."""
+    start = perf_counter()
+    process = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return perf_counter() - start, 1024 * usage.ru_maxrss
 
 
 def logged(run: dict[str, Any]) -> dict[str, Any]:

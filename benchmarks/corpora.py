@@ -4,6 +4,8 @@ A name is `simulated`, `cells`, `demo`, the path of anything that Ladle reads, o
 """
 
 import argparse
+import csv
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -37,6 +39,23 @@ def read(data: Path | None, name: str, **options: Any) -> ladle.Corpus:
 def texts(data: Path | None, name: str) -> list[str]:
     corpus = read(data, name)
     return corpus.texts_at(range(len(corpus)))
+
+
+def passages(texts: list[str], n_passages: int, length: int) -> Iterator[str]:
+    """Random runs of `length` words."""
+    words, random = [text.split() for text in texts], np.random.default_rng(0)
+    rows, places = random.integers(len(words), size=n_passages), random.random(n_passages)
+    for row, place in zip(rows, places, strict=True):
+        first = int(place * max(0, len(words[row]) - length))
+        yield " ".join(filter(str.isprintable, words[row][first : first + length]))
+
+
+def write_passages(path: Path, texts: list[str], n_passages: int, length: int) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["id", "year", "text"])
+        for number, text in enumerate(passages(texts, n_passages, length)):
+            writer.writerow([f"d{number}", 2000 + number % 20, text])
 
 
 def _cells() -> Counted:

@@ -4,15 +4,18 @@ import pytest
 from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel
 from scipy import stats
+from scipy.stats import false_discovery_control
 
 import ladle
 from ladle.corpus.dates import as_dates
-from ladle.evaluate.coherence import _together, coherence
+from ladle.evaluate.coherence import _together, by_documents, by_windows
+from ladle.evaluate.regression import q_values_of
 
 
 def test_coherence_worked_by_hand():
     corpus = ladle.Corpus.from_tokens([["a", "b"], ["a", "b"], ["a"], ["c"]])
-    scores = coherence(np.array([[0, 1], [0, 2]]), corpus)
+    top = np.array([[0, 1], [0, 2]])
+    scores = by_documents(top, corpus) | by_windows(top, corpus)
     npmi = np.log(0.5 / (0.75 * 0.5)) / -np.log(0.5)
     assert scores["npmi"] == pytest.approx([npmi, -1])
     assert scores["umass"] == pytest.approx([np.log(2 / 3), np.log(1e-12 / 0.75)])
@@ -142,3 +145,9 @@ def test_rankings_from_sparse_counts_equal_plain_ones(eta, monkeypatch):
     for topic in 0, 59:
         shares = np.where(np.diff(corpus.offsets) > 0, lda.doc_topic_[:, topic], 0)
         assert list(lda.top_documents(topic).share) == pytest.approx(np.sort(shares)[::-1][:10])
+
+
+@pytest.mark.parametrize("n_tests", [1, 2, 200])
+def test_q_values_are_scipys(n_tests):
+    p_values = np.random.default_rng(0).beta(0.3, 1, n_tests).round(3)
+    assert q_values_of(p_values) == pytest.approx(false_discovery_control(p_values))

@@ -1,6 +1,9 @@
+import json
 import tracemalloc
+import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 import samples
 
@@ -42,3 +45,37 @@ def test_a_very_wide_table_is_examined_in_part_and_the_page_says_so(tmp_path):
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "Only the first 200 of the 300 columns" in page and "--by c299" in page
     assert "and 178 more are left out for room" in page
+
+
+@pytest.mark.parametrize("has_covariate", [False, True])
+def test_comparing_a_few_topics_at_a_time_changes_nothing(has_covariate, monkeypatch):
+    corpus = ladle.simulate(300, 200, 5, length=np.arange(300) % 30).corpus
+    groups, vectors = list("abc") * 100, np.random.default_rng(0).normal(size=(300, 4))
+    given = {"covariates": pd.DataFrame(vectors)} if has_covariate else {}
+    lda = ladle.LDA(20, max_iter=20, n_starts=0, random_state=0).fit(corpus, **given)
+    whole = lda.prevalence(groups), lda.effects(groups)
+    monkeypatch.setattr("ladle.evaluate.regression._CELLS_IN_CACHE", 1)
+    monkeypatch.setattr("ladle.evaluate.regression._CELLS_AT_ONCE", 900)
+    for ours, theirs in zip((lda.prevalence(groups), lda.effects(groups)), whole, strict=True):
+        pd.testing.assert_frame_equal(ours, theirs)
+
+
+@pytest.mark.parametrize(("length", "dtype"), [(655, np.int16), (656, np.int32)])
+def test_short_documents_have_small_sums_that_never_overflow(length, dtype, tmp_path):
+    lda = ladle.LDA(1, max_iter=300, random_state=0).fit([[length - 1, 1], [1, 1]])
+    lda.save(tmp_path / "a.ladle")
+    lda = ladle.load(tmp_path / "a.ladle")
+    sums = lda.model_.documents.sums
+    assert (sums.dtype, sums.tolist()) == (dtype, [[50 * length], [100]])
+    for freeze in True, False:
+        longer = ladle.load(tmp_path / "a.ladle").resume(300, add=[[5000, 1]], freeze=freeze)
+        assert longer.model_.documents.sums[-1, 0] == 50 * 5001
+
+
+def test_long_lists_are_saved_in_parts(fitted, tmp_path, monkeypatch):
+    fitted.save(tmp_path / "whole.ladle")
+    monkeypatch.setattr("ladle.storage.container._ITEMS_AT_ONCE", 7)
+    fitted.save(tmp_path / "parts.ladle")
+    whole, parts = (zipfile.ZipFile(tmp_path / f"{name}.ladle") for name in ("whole", "parts"))
+    assert parts.read("manifest.json") == whole.read("manifest.json")  # it has every checksum
+    assert json.loads(parts.read("documents.json"))["excerpts"] == fitted.corpus_.excerpts

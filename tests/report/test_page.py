@@ -1,11 +1,14 @@
 import browsers
+import numpy as np
 import pandas as pd
 import pytest
 import samples
 from playwright.sync_api import expect
 from samples import downloaded
+from scipy.spatial.distance import pdist, squareform
 
 import ladle
+from ladle.report.contents import _map
 from ladle.storage.names import read_names
 
 HOSTILE = "</script><script>ran=1</script><img src=x onerror='ran=1'>\"{{ 7*7 }}<!--rows-->"
@@ -281,3 +284,10 @@ def test_topic_search_takes_what_document_search_does(show):
         page.fill("#topic-search", query)
         expect(page.locator("#topic-table tbody tr:visible")).to_contain_text(["orbit"])
         expect(page.locator("#topic-count")).to_have_text("1 of 3 topics match.")
+
+
+def test_the_map_keeps_distances_that_fit_in_a_plane():
+    corners = np.array([[0, 0], [0.6, 0], [0, 0.2], [0.6, 0.2], [0.3, 0.1]])
+    points = np.array(_map(1 - squareform(pdist(corners)) ** 2))
+    stretched = [pdist(points * scales) for scales in ([0.6, 0.2], [0.2, 0.6])]
+    assert any(np.allclose(each, pdist(corners), atol=0.01) for each in stretched)

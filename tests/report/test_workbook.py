@@ -6,6 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 import samples
+import xlsxwriter
 
 import ladle
 from ladle.errors import LadleWarning
@@ -163,3 +164,24 @@ def test_the_topics_of_new_texts_have_their_shares_and_not_the_models(fitted, tm
     assert list(topics["mean share of a document"]) == pytest.approx(mixes.mean(axis=0))
     assert sorted(topics["documents led"]) == [0, 1, 8] and set(topics["documents"]) == {9}
     assert "share" not in topics
+
+
+def test_rows_come_out_as_xlsxwriter_writes_them(tmp_path, monkeypatch):
+    monkeypatch.setattr("ladle.storage.excel._ROWS_AT_ONCE", 2)
+    times = [datetime.datetime(1999, 12, 31, 23, 59, 58), datetime.datetime(2024, 2, 29, 0, 0, 1)]
+    part = {f"n{n}": np.random.default_rng(n).normal(size=5) * 10.0 ** (n - 15) for n in range(29)}
+    part["text"] = ["a & b", "]]>", "_x0041_x0042_", "\ufffe\r\n", "中文"]
+    part["other"] = [*times, False, -(10**14), None]
+    write_workbook(tmp_path / "ours.xlsx", [Sheet("A", [part])])
+    options = {"default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    with xlsxwriter.Workbook(tmp_path / "theirs.xlsx", options) as book:
+        page = book.add_worksheet()
+        for column, (name, values) in enumerate(part.items()):
+            page.write_column(0, column, [name, *values])
+    ours, theirs = (
+        pd.read_excel(tmp_path / f"{name}.xlsx", engine="calamine") for name in ("ours", "theirs")
+    )
+    assert list(ours.pop("text")) == part["text"]
+    pd.testing.assert_frame_equal(ours, theirs.drop(columns="text"), check_exact=True)
+    assert openpyxl.load_workbook(tmp_path / "ours.xlsx", read_only=True)["A"].max_row == 6
+    assert openpyxl.load_workbook(tmp_path / "ours.xlsx")["A"].auto_filter.ref == "A1:AE6"

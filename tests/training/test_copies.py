@@ -8,6 +8,7 @@ import samples
 
 import ladle
 from ladle import Corpus
+from ladle.core.tokens import Tokens
 
 PASTED = "Butter your rocket and tackle the comet with garlic"
 TEXTS = samples.texts(60)
@@ -64,3 +65,12 @@ def test_copies_with_codes_and_vectors_on_any_threads():
     one, two = (fit(texts, n_jobs, labels=labels, vectors=vectors) for n_jobs in (1, 2))
     samples.assert_same_fit(one.resume(5), two.resume(5))
     assert list(one.doc_topic_[60:].argmax(axis=1)) == [0] * 10 + [1] * 10
+
+
+def test_copies_keep_their_topics_in_a_corpus_of_many_batches(monkeypatch):
+    texts = [text for pair in zip(TEXTS, [PASTED] * 60, strict=True) for text in pair]
+    whole = fit(texts).resume(5)
+    monkeypatch.setattr(Tokens.batches, "__defaults__", (100,))
+    samples.assert_same_fit(fit(texts).resume(5), whole)
+    topics = np.split(whole.assignments_, whole.corpus_.offsets[1:-1])[1::2]
+    assert {each.tobytes() for each in topics} == {each.tobytes() for each in topics[:3]}

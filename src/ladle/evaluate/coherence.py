@@ -2,9 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from ladle.core.tallies import Floats
+from ladle.core.tallies import Floats, Integers
 from ladle.core.tokens import Batch, Tokens
 
 N_WORDS = 10
@@ -12,15 +11,12 @@ C_V_WINDOW = 110
 _WHOLE_DOCUMENT = 2**40
 _TINY = 1e-12  # as in gensim; keeps the logarithm finite for a pair that never meets
 
-Integers = NDArray[np.int64]
+Scores = dict[str, list[float]]  # for each measure, by topic
 
 
-def coherence(top: Integers, corpus: Tokens) -> dict[str, list[float]]:
-    """Score each row of word ids, likeliest word first, by NPMI, UMass and C_v."""
+def by_documents(top: Integers, corpus: Tokens) -> Scores:
+    """Score each row of word ids, likeliest word first, by NPMI and UMass."""
     in_documents = _together(top, corpus, _WHOLE_DOCUMENT)
-    # Counts have no word order for a window to slide over.
-    is_bag = not any(batch.has_word_order() for batch in corpus.batches())
-    in_windows = in_documents if is_bag else _together(top, corpus, C_V_WINDOW)
     later, earlier = np.tril_indices(top.shape[1], -1)
     n_pairs = max(1, len(later))
     given = np.maximum(in_documents[:, earlier, earlier], _TINY)
@@ -30,8 +26,15 @@ def coherence(top: Integers, corpus: Tokens) -> dict[str, list[float]]:
     return {
         "npmi": (_npmi(in_documents, never=-1)[:, later, earlier].sum(axis=1) / n_pairs).tolist(),
         "umass": (umass.sum(axis=1) / n_pairs).tolist(),
-        "c_v": _c_v(_npmi(in_windows)).tolist(),
     }
+
+
+def by_windows(top: Integers, corpus: Tokens) -> Scores:
+    """Score each row of word ids by C_v."""
+    # Counts have no word order for a window to slide over.
+    is_bag = not any(batch.has_word_order() for batch in corpus.batches())
+    in_windows = _together(top, corpus, _WHOLE_DOCUMENT if is_bag else C_V_WINDOW)
+    return {"c_v": _c_v(_npmi(in_windows)).tolist()}
 
 
 def _npmi(both: Floats, never: float | None = None) -> Floats:

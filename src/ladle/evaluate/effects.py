@@ -19,6 +19,7 @@ from ladle.evaluate.regression import (
     Estimates,
     Integers,
     curve,
+    q_values_of,
     shares_in_blocks,
     which_mixes,
 )
@@ -324,7 +325,7 @@ def _tests(found: Estimates) -> pd.DataFrame:
     # A share that never varies has an estimate and an error that are both only rounding.
     p_values = 2 * scipy.special.stdtr(freedom, -np.abs(estimate) / np.maximum(error, 1e-12))
     q_values, is_tested = p_values.copy(), ~np.isnan(p_values)
-    q_values[is_tested] = scipy.stats.false_discovery_control(p_values[is_tested])
+    q_values[is_tested] = q_values_of(p_values[is_tested])
     return pd.DataFrame(
         {
             "estimate": estimate,

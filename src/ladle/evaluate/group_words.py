@@ -14,6 +14,7 @@ from ladle.evaluate import columns
 from ladle.evaluate.clusters import Clusters, units_of
 from ladle.evaluate.comparisons import Comparison
 from ladle.evaluate.cross_fitting import cross_fitted, needs_cross_fitting
+from ladle.evaluate.regression import q_values_of
 from ladle.evaluate.tables import Table
 from ladle.evaluate.topics import names
 from ladle.locales import NOTHING, Message, option, say, together
@@ -61,7 +62,7 @@ def words_by(model: Model, comparison: Comparison, n_words: int) -> Table:
         found += [table.assign(topic=topic) for table in _compared(counts, known, n_groups)]
         advance(1, "topics")
     table = pd.concat(found, ignore_index=True)
-    table["q_value"] = scipy.stats.false_discovery_control(table["p_value"]) if len(table) else 1.0
+    table["q_value"] = q_values_of(table["p_value"].to_numpy(float))
     table = table[table["log_odds"] > 0].sort_values(["topic", "group", "p_value", "word"])
     table = table.groupby(["topic", "group"]).head(n_words).reset_index(drop=True)
     table = table.assign(

@@ -212,6 +212,15 @@ def satterthwaite(variances: Floats, squares: Floats) -> Floats:
     return np.asarray(np.maximum(1, variances**2 / np.maximum(squares, 1e-300)))
 
 
+def q_values_of(p_values: Floats) -> Floats:
+    """Adjust by Benjamini and Hochberg's rule. SciPy's function takes half a second to import."""
+    falling = np.argsort(-p_values, kind="stable")
+    scaled = p_values[falling] * (len(falling) / np.arange(len(falling), 0, -1))
+    q_values = np.empty_like(scaled)
+    q_values[falling] = np.minimum.accumulate(scaled)
+    return q_values
+
+
 class _Moves:
     """A cluster's move is the sum of its weighted residuals. This keeps what all topics share."""
 

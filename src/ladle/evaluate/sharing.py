@@ -1,11 +1,15 @@
 """What a model keeps of its documents when it is saved or shown without them."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ladle.evaluate.coherence import N_WORDS, coherence
+from ladle.core.tallies import Integers
+from ladle.core.tokens import Tokens
+from ladle.evaluate.coherence import N_WORDS, Scores, by_documents, by_windows
 from ladle.evaluate.topics import top_words, top_words_in
 from ladle.evaluate.verdict_evidence import checks_of
 from ladle.model import Model
@@ -25,11 +29,11 @@ _QUOTING_FACTS = (
 )
 
 
-def coherence_of(model: Model) -> dict[str, list[float]]:
-    return model.coherence or model.cached(_measured_coherence)
+def coherence_of(model: Model, measure: str) -> list[float]:
+    return (model.coherence or model.cached(_MEASURED[measure]))[measure]
 
 
-def _measured_coherence(model: Model) -> dict[str, list[float]]:
+def _measured(coherence: Callable[[Integers, Tokens], Scores], model: Model) -> Scores:
     documents = model.require_documents()
     if model.languages is None or documents.features is None:
         return coherence(top_words(model, N_WORDS), documents.corpus)
@@ -44,6 +48,11 @@ def _measured_coherence(model: Model) -> dict[str, list[float]]:
         name: np.average([own[name] for own in scores], axis=0, weights=weights).tolist()
         for name in scores[0]
     }
+
+
+_MEASURED = dict.fromkeys(("npmi", "umass"), partial(_measured, by_documents)) | {
+    "c_v": partial(_measured, by_windows)
+}
 
 
 def summary_of(model: Model) -> dict[str, Any]:
@@ -65,7 +74,7 @@ def without_documents(model: Model, code_totals: CodeTotals | None) -> Model:
         documents=None,
         steps=model.steps and model.steps.within(set(model.vocabulary)),
         summary=shareable_summary(model),
-        coherence=coherence_of(model),
+        coherence={measure: coherence_of(model, measure) for measure in _MEASURED},
         checks=checks_of(model),
         topic_sums=tuple(model.topic_totals.tolist()),
         withholds_documents=False,

@@ -39,7 +39,7 @@ def topic_table(
     words = model.vocabulary.to_numpy()[top]
 
     def coherence(name: str) -> "pd.Series[float]":
-        return pd.Series(coherence_of(model)[name])
+        return pd.Series(coherence_of(model, name))
 
     measures: dict[Column, Callable[[], Any]] = {
         columns.TOPIC: lambda: range(model.n_topics),

@@ -134,17 +134,14 @@ def key_of(model: Model) -> str:
 
 
 def _map(cosines: Floats) -> list[list[float]]:
-    """Place the topics in a unit square, at distances that follow their own."""
-    from sklearn.manifold import smacof  # slow to import
-    from sklearn.preprocessing import KernelCenterer
-
-    distances, n = np.sqrt(1 - (cosines + cosines.T) / 2), len(cosines)
-    np.fill_diagonal(distances, 0)
-    # From the principal components, SMACOF needs few steps. Noise parts topics that are equal.
-    start = np.linalg.eigh(KernelCenterer().fit_transform(cosines))[1][
-        :, -2:
-    ] + np.random.default_rng(0).normal(0, 1e-3, (n, 2))
-    with np.errstate(invalid="ignore"):  # its stress is 0 / 0 if all topics are equal
-        points, _ = smacof(distances, init=start, n_init=1, max_iter=min(200, 10_000_000 // n**2))
+    """Place the topics in a unit square, at distances that follow their own. This is SMACOF."""
+    wanted, n = np.sqrt(1 - (cosines + cosines.T) / 2), len(cosines)
+    centred = cosines - cosines.mean(axis=0) - cosines.mean(axis=1)[:, None] + cosines.mean()
+    # From the principal components, it needs few steps. Noise parts topics that are equal.
+    points = np.linalg.eigh(centred)[1][:, -2:] + np.random.default_rng(0).normal(0, 1e-3, (n, 2))
+    for _ in range(min(200, 10_000_000 // n**2)):
+        distances = np.hypot(*(axis[:, None] - axis for axis in points.T))
+        pulls = np.divide(wanted, distances, out=np.zeros((n, n)), where=distances > 0)
+        points = (pulls.sum(axis=1)[:, None] * points - pulls @ points) / n
     points -= points.min(axis=0)
     return list((points / np.maximum(points.max(axis=0), 1e-9)).round(4).tolist())

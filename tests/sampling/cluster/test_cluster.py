@@ -219,3 +219,14 @@ def test_an_unreachable_address(monkeypatch):
         closed.bind(("127.0.0.1", 0))
         with connection.connect(f"tcp://127.0.0.1:{closed.getsockname()[1]}", 1):
             pass
+
+
+def test_copies_merged_topics_and_themes_stay_on_disk(client):
+    pasted = ["Butter your rocket and tackle the comet with garlic"] * 20
+    corpus = ladle.Corpus.from_texts([*pasted, *samples.texts(60), *pasted], max_df=1.0)
+    fits = [estimator(4, client=each).fit(corpus) for each in (client, None)]
+    for remote, local in fits, [fit.refine(merge=[(0, 1)], n_iter=20) for fit in fits]:
+        samples.assert_same_fit(remote, local)
+        assert not remote.model_.documents.sums.flags.writeable
+        assert not remote.coarser(2).model_.documents.sums.flags.writeable
+        np.testing.assert_array_equal(remote.coarser(2).doc_topic_, local.coarser(2).doc_topic_)
