@@ -1,6 +1,7 @@
 """`ladle train` on many short texts and two local workers, with a cap on the client's memory.
 
-The client is told of the cap, as a container would tell it, and is killed if it passes it.
+The client is told of the cap, and is killed if it passes it. As in a container, pages that are
+mapped from files don't count, since the system can take them back. For Linux.
 """
 
 import sys
@@ -15,13 +16,18 @@ from ladle.sampling.cluster.connection import connect
 
 WORDS_IN_TEXT = 10
 CLIENT = """
-import os, sys, threading, time, psutil, ladle.cli, ladle.runtime.memory
+import os, pathlib, sys, threading, time, psutil, ladle.cli, ladle.runtime.memory
 cap, process = float(sys.argv.pop(1)) * 1e9, psutil.Process()
 def room():
-    return int(cap - process.memory_info().rss)
+    memory = process.memory_info()
+    return int(cap - memory.rss + memory.shared)
 def watch():
-    while room() > 0:
-        time.sleep(0.05)
+    least = cap
+    while (now := room()) > 0:
+        if now < least:
+            least = now
+            pathlib.Path("peak").write_text(str(cap - least))
+        time.sleep(0.02)
     os._exit(137)
 ladle.runtime.memory.available_bytes = room
 threading.Thread(target=watch, daemon=True).start()
@@ -32,7 +38,7 @@ ladle.cli.main()
 def main() -> None:
     options = Parser(__doc__, corpus=("20ng", "demo"), topics="100")
     options.add_argument("--documents", type=int, default=10**7)
-    options.add_argument("--cap", type=float, default=8, help="in GB")
+    options.add_argument("--cap", type=float, default=7, help="in GB")
     given, found = options.given(), {}
     with tempfile.TemporaryDirectory() as name, connect("local", 2) as client:
         folder, texts = Path(name), corpora.texts(given.data, *given.corpus)
@@ -42,7 +48,12 @@ def main() -> None:
             command += ["--sweeps", 10, "--cluster", client.scheduler.address, "-o", n_topics]
             seconds, peak = seconds_and_peak(command, folder)
             files = sum(file.stat().st_size for file in (folder / str(n_topics)).iterdir())
-            found[n_topics] = {"seconds": seconds, "peak GB": peak / 1e9, "files GB": files / 1e9}
+            found[n_topics] = {
+                "seconds": seconds,
+                "peak GB": float((folder / "peak").read_text()) / 1e9,
+                "with mapped files": peak / 1e9,
+                "output GB": files / 1e9,
+            }
     show(f"The client of {given.documents:,} documents, by topics", pd.DataFrame(found))
 
 

@@ -4,7 +4,6 @@ import pytest
 from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel
 from scipy import stats
-from scipy.stats import false_discovery_control
 
 import ladle
 from ladle.corpus.dates import as_dates
@@ -150,4 +149,4 @@ def test_rankings_from_sparse_counts_equal_plain_ones(eta, monkeypatch):
 @pytest.mark.parametrize("n_tests", [1, 2, 200])
 def test_q_values_are_scipys(n_tests):
     p_values = np.random.default_rng(0).beta(0.3, 1, n_tests).round(3)
-    assert q_values_of(p_values) == pytest.approx(false_discovery_control(p_values))
+    assert q_values_of(p_values) == pytest.approx(stats.false_discovery_control(p_values))

@@ -79,3 +79,21 @@ def test_long_lists_are_saved_in_parts(fitted, tmp_path, monkeypatch):
     whole, parts = (zipfile.ZipFile(tmp_path / f"{name}.ladle") for name in ("whole", "parts"))
     assert parts.read("manifest.json") == whole.read("manifest.json")  # it has every checksum
     assert json.loads(parts.read("documents.json"))["excerpts"] == fitted.corpus_.excerpts
+
+
+def test_a_page_does_without_regressions_that_would_not_fit_and_says_so(tmp_path, monkeypatch):
+    made = ladle.simulate(6000, 100, 3, length=5).corpus
+    metadata = {"group": list("abc") * 2000, "year": 2000 + np.arange(6000) % 10}
+    corpus = ladle.Corpus(made.words, made.offsets, made.vocabulary, metadata=metadata)
+    lda = ladle.LDA(3, max_iter=10, random_state=0).fit(corpus)
+    monkeypatch.setattr("ladle.report.page.require_room", lambda *_: None)
+    monkeypatch.setattr("ladle.runtime.memory.available_bytes", lambda: 3_000_000)
+    lda.report(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    for name in metadata:
+        assert f"Differences by {name} are not shown. This regression needs" in page
+
+
+def test_the_pages_memory_does_not_grow_with_documents_times_topics():
+    few, many = (peak_bytes(10**8, 10**10, 500_000, n_topics) for n_topics in (10, 1000))
+    assert many < 2 * few < 60e9

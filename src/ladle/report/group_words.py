@@ -14,6 +14,7 @@ from ladle.locales import Message, say
 from ladle.model import Model
 from ladle.options.groups import Question
 from ladle.report import commands
+from ladle.runtime.memory import NoRoomError
 
 _MOST_COLUMNS = 3  # whose words are compared on a page
 _MOST_GROUPS = 20  # in such a column, so that its lists can be read
@@ -24,7 +25,7 @@ _MOST_TOPICS = 200  # likewise
 
 
 def contents(model: Model, shown: Sequence[Comparison]) -> tuple[dict[str, Any], list[Message]]:
-    """Gather the words by group and the trends, with a note if the words are left out."""
+    """Gather the words by group and the trends, with notes on what is left out."""
     times = [each for each in shown if each.groups.positions][:1]
     others = [
         each
@@ -32,16 +33,28 @@ def contents(model: Model, shown: Sequence[Comparison]) -> tuple[dict[str, Any],
         if each.groups.positions is None and len(each.groups.labels) <= _MOST_GROUPS
     ]
     data: dict[str, Any] = {"wordings": [], "trend": None}
+    notes = []
     for each in times:
-        with suppress(LadleError):  # too few clusters for a test
+        try:
             data["trend"] = trend(model, each, [other.groups for other in shown])
+        except NoRoomError as error:
+            notes.append(
+                say(
+                    "Differences by {name} are not shown. {error}",
+                    name=each.groups.name,
+                    error=error,
+                )
+            )
+        except LadleError:  # too few clusters for a test
+            pass
     n_tokens = len(model.require_documents().corpus.words)
     if shown and (n_tokens > _MOST_TOKENS or model.n_topics > _MOST_TOPICS):
-        return data, [say("Words by group are left out for time; {option[words_by()]} gives them.")]
+        said = say("Words by group are left out for time; {option[words_by()]} gives them.")
+        return data, [*notes, said]
     for each in [*times, *others][:_MOST_COLUMNS]:
         with suppress(LadleError):  # a single group
             data["wordings"].append(_wording(model, each))
-    return data, []
+    return data, notes
 
 
 def _wording(model: Model, shown: Comparison) -> dict[str, Any]:
