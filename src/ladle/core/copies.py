@@ -40,7 +40,7 @@ class Copies(NamedTuple):
         return cls(*np.array(found, np.int64).reshape(-1, 2).T)
 
     def is_sampled(self, n_documents: int) -> NDArray[np.bool_]:
-        return self.sources(n_documents) == np.arange(n_documents)
+        return np.asarray(self.sources(n_documents) == np.arange(n_documents))
 
     def sources(self, n_documents: int) -> Integers:
         """Return the row whose topics each document takes. For most, that is their own."""

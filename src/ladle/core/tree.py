@@ -83,11 +83,9 @@ def members_of(groups: Sequence[Group], n_topics: int) -> Any:
 
 def added(table: NDArray[Any], groups: Sequence[Group]) -> NDArray[Any]:
     """Add up the columns of a table, from one for each topic to one for each group."""
-    order, starts = np.concatenate(groups), np.cumsum([0, *map(len, groups[:-1])])
+    members = members_of(groups, table.shape[1])
     dtype = np.dtype(np.int64 if table.dtype.kind == "i" else float)
-    parts = (
-        np.add.reduceat(piece[:, order], starts, axis=1, dtype=dtype) for _, piece in pieces(table)
-    )
+    parts = ((members @ piece.T).T for _, piece in pieces(table))
     return joined_like(table, parts, (len(table), len(groups)), dtype)
 
 

@@ -8,13 +8,12 @@ import scipy
 from numpy.typing import NDArray
 
 from ladle.core.document_prior import lengths_of
-from ladle.core.tallies import Floats
+from ladle.core.tallies import Floats, Integers
 from ladle.evaluate.cross_fitting import cross_fitted, needs_cross_fitting
 from ladle.locales import NOTHING, Message, say, together
 from ladle.model import Model
 from ladle.runtime.memory import joined, pieces
 
-Integers = NDArray[np.int64]
 _MOST_BENDS = 10  # columns of a smooth curve
 _CELLS_AT_ONCE = 1 << 21
 _CELLS_IN_LINE = 16  # topics at least, so that a whole cache line is used

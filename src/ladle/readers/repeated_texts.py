@@ -34,15 +34,15 @@ class RepeatedTexts:
         return np.asarray(np.isin(self._originals, long) & (self._n_copies == 0))
 
     def notes(self) -> list[Message]:
+        rows = [row for row in self._often if not is_short(self._excerpts[row])]
         texts = [
             say('"{text}" ({n:,} times)', text=self._excerpts[row][:120], n=self._n_copies[row])
-            for row in self._often
-            if not is_short(self._excerpts[row])
+            for row in rows[:_N_LISTED]
         ]
         note = say(
             "some texts are there many times: {texts}; every copy is counted, but at most "
             "{most} shape the topics",
-            texts=listed(texts, _N_LISTED),
+            texts=listed([*texts, *rows[_N_LISTED:]], _N_LISTED),  # the rest are only counted
             most=MOST_COPIES,
         )
         return [note] if texts else []

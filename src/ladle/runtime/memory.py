@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import math
 import mmap
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -96,8 +97,8 @@ def joined(parts: Iterable[NDArray[Any]], shape: tuple[int, ...], dtype: DTypeLi
 def joined_like(
     source: NDArray[Any], parts: Iterable[NDArray[Any]], shape: tuple[int, ...], dtype: DTypeLike
 ) -> NDArray[Any]:
-    """Join rows that are made from `source`: on disk if that is spooled, and else in memory."""
-    if _spool_of(source) is None:
+    """Join rows that are made from `source`: on disk if that is spooled, unless they are few."""
+    if _spool_of(source) is None or math.prod(shape) * np.dtype(dtype).itemsize <= _PIECE_BYTES:
         return joined(parts, shape, dtype)
     return spooled(parts, dtype).reshape(shape)
 

@@ -3,12 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ladle._kernels import consensus
 from ladle._kernels.lanes import LANES
-
-Integers = NDArray[np.int64]
+from ladle.core.tallies import Integers
 
 
 class Centres:

@@ -221,7 +221,8 @@ def test_an_unreachable_address(monkeypatch):
             pass
 
 
-def test_copies_merged_topics_and_themes_stay_on_disk(client):
+def test_copies_merged_topics_and_themes_stay_on_disk(client, monkeypatch):
+    monkeypatch.setattr("ladle.runtime.memory._PIECE_BYTES", 200)
     pasted = ["Butter your rocket and tackle the comet with garlic"] * 20
     corpus = ladle.Corpus.from_texts([*pasted, *samples.texts(60), *pasted], max_df=1.0)
     fits = [estimator(4, client=each).fit(corpus) for each in (client, None)]
