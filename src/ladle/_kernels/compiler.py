@@ -50,6 +50,7 @@ class _OptionalCache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
             # Numba's own method first loads all that a compilation needs, in a third of a second.
+            # A kernel needs none of that to run, since it doesn't use Numba's runtime.
             return self._load_overload(signature, context)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             with suppress(OSError):

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
-from ladle.core.tallies import Floats, Histogram, Integers, Tally
+from ladle.core.tallies import Floats, Histogram, Integers, Tally, log_rising, log_rising_slope
 from ladle.core.tokens import Tokens
 from ladle.core.word_languages import WordLanguages
 from ladle.errors import LadleError
@@ -284,11 +283,8 @@ def documents_log_joint(counts: NDArray[Any], alpha: NDArray[np.float32]) -> flo
     """Return log p(z | alpha), where each document has its own row of `alpha`."""
     cells, masses = np.flatnonzero(counts), alpha.sum(axis=1, dtype=np.float64)
     used = alpha.ravel()[cells].astype(np.float64)
-    of_cells = scipy.special.gammaln(counts.ravel()[cells] + used) - scipy.special.gammaln(used)
-    return float(
-        of_cells.sum()
-        - (scipy.special.gammaln(counts.sum(axis=1) + masses) - scipy.special.gammaln(masses)).sum()
-    )
+    of_cells = log_rising(counts.ravel()[cells], used)
+    return float(of_cells.sum() - log_rising(counts.sum(axis=1), masses).sum())
 
 
 def _checked(prior: Any, name: Message, length: int, unit: Message) -> Floats:
@@ -325,10 +321,7 @@ def _checked(prior: Any, name: Message, length: int, unit: Message) -> Floats:
 
 def _slopes(histogram: Histogram, prior: float | Floats) -> Floats:
     """Return the derivative of each entry's term of `Histogram.log_rising`."""
-    return np.asarray(
-        histogram.times
-        * (scipy.special.digamma(histogram.counts + prior) - scipy.special.digamma(prior))
-    )
+    return np.asarray(histogram.times * log_rising_slope(histogram.counts, prior))
 
 
 def _between(learned: float | Floats, usual: float, trust: float) -> Floats:

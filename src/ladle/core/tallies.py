@@ -1,7 +1,7 @@
 """Histograms of a chain's counts, which are all that the priors and the log joint need."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
@@ -11,6 +11,16 @@ from ladle.core.word_languages import WordLanguages
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
+
+
+def log_rising(counts: NDArray[Any], prior: float | Floats) -> Floats:
+    """Return log Gamma(count + prior) / Gamma(prior) for each count."""
+    return np.asarray(scipy.special.gammaln(counts + prior) - scipy.special.gammaln(prior))
+
+
+def log_rising_slope(counts: NDArray[Any], prior: float | Floats) -> Floats:
+    """Return the derivative of `log_rising` by the prior."""
+    return np.asarray(scipy.special.digamma(counts + prior) - scipy.special.digamma(prior))
 
 
 class Histogram(NamedTuple):
@@ -26,12 +36,7 @@ class Histogram(NamedTuple):
     def log_rising(self, prior: float | Floats) -> float:
         """Return the sum over cells of log Gamma(count + prior) / Gamma(prior)."""
         prior = prior[self.columns] if isinstance(prior, np.ndarray) else prior
-        return float(
-            np.sum(
-                self.times
-                * (scipy.special.gammaln(self.counts + prior) - scipy.special.gammaln(prior))
-            )
-        )
+        return float(np.sum(self.times * log_rising(self.counts, prior)))
 
 
 class Tally(NamedTuple):

@@ -36,12 +36,8 @@ class Calibration(NamedTuple):
 
     def probabilities(self, scores: Scores) -> Floats:
         signal = _signals(scores, self.rates) @ self.slopes
-        return np.asarray(
-            self.ceiling
-            * scipy.special.expit(
-                scipy.special.logit(self.rates) + self.shifts + self.tilts * signal
-            )
-        )
+        log_odds = scipy.special.logit(self.rates) + self.shifts + self.tilts * signal
+        return np.asarray(self.ceiling * scipy.special.expit(log_odds))
 
 
 def _signals(scores: Scores, rates: Floats) -> Floats:

@@ -120,6 +120,5 @@ def p_value(ours: Floats, theirs: Floats, clusters: tuple[NDArray[np.int64], ...
     if (fewest := min(map(len, samples))) < 2:
         return 1.0
     error = np.sqrt(sum(sample.var(ddof=1) / len(sample) for sample in samples))
-    return float(
-        scipy.special.stdtr(fewest - 1, (samples[1].mean() - samples[0].mean()) / max(error, 1e-12))
-    )
+    statistic = (samples[1].mean() - samples[0].mean()) / max(error, 1e-12)
+    return float(scipy.special.stdtr(fewest - 1, statistic))

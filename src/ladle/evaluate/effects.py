@@ -8,7 +8,7 @@ import pandas as pd
 import scipy
 from numpy.typing import NDArray
 
-from ladle.core.tallies import Floats
+from ladle.core.tallies import Floats, Integers
 from ladle.corpus.variables import Variable, column_of, variable_of, weights_of
 from ladle.errors import LadleError
 from ladle.evaluate.clusters import Clusters, clusters_for, too_coarse_caution
@@ -17,7 +17,6 @@ from ladle.evaluate.groups import compared_column, default_reference, spelled
 from ladle.evaluate.regression import (
     Design,
     Estimates,
-    Integers,
     curve,
     q_values_of,
     shares_in_blocks,

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
 from ladle._kernels import dropping, merging
@@ -11,7 +10,7 @@ from ladle._kernels.alignment import aligned
 from ladle.core.keywords import NO_KEYWORDS, Keywords
 from ladle.core.priors import Alpha, SharedEta
 from ladle.core.random_keys import random_key
-from ladle.core.tallies import Floats, Tally
+from ladle.core.tallies import Floats, Tally, log_rising
 from ladle.core.tokens import Tokens
 from ladle.sampling.engine import ThreadEngine
 from ladle.sampling.engine_chain import EngineChain
@@ -99,7 +98,7 @@ class MergingChain(EngineChain):
         """Return, for each pair of topics, the exact change in the log joint if they merged."""
         group, alpha, n_topics = self._group, self.alpha.values, self.plan.n_topics
         (eta,) = self.eta.of(slice(1))
-        of_words = _rising(np.arange(self.plan.masses.max() + 1), eta)
+        of_words = log_rising(np.arange(self.plan.masses.max() + 1), eta)
         both = alpha[:, None] + alpha
         of_documents = np.zeros((n_topics, n_topics, _SMALL_COUNTS), np.float32)
         for count in range(1, _SMALL_COUNTS):
@@ -122,12 +121,8 @@ class MergingChain(EngineChain):
                 tally.documents.counts[entries, None],
                 tally.documents.times[entries, None],
             )
-            change = _rising(counts, both[topic]) - _rising(counts, alpha[topic])
+            change = log_rising(counts, both[topic]) - log_rising(counts, alpha[topic])
             gains[topic] += (times * change).sum(axis=0)
-        alone = _rising(tally.totals, self.eta.total)
-        together = _rising(tally.totals[:, None] + tally.totals, self.eta.total)
+        alone = log_rising(tally.totals, self.eta.total)
+        together = log_rising(tally.totals[:, None] + tally.totals, self.eta.total)
         return np.asarray(gains + gains.T - together + alone[:, None] + alone)
-
-
-def _rising(counts: NDArray[np.integer], prior: float | Floats) -> Floats:
-    return np.asarray(scipy.special.gammaln(counts + prior) - scipy.special.gammaln(prior))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ladle.core.document_prior import WEIGHT_UNIT, DocumentPrior, Features, lengths_of, shortened
 from ladle.core.priors import Alpha, posterior_mixes
-from ladle.core.tallies import Floats
+from ladle.core.tallies import Floats, log_rising_slope
 from ladle.locales import say
 from ladle.runtime.memory import pieces, require_memory
 from ladle.sampling.engine_chain import EngineChain
@@ -137,10 +137,8 @@ class PriorLearner:
         gains = np.zeros(counts.shape)
         for _ in range(n_steps):
             used, masses = alpha.ravel()[cells], alpha.sum(axis=1, keepdims=True)
-            gains.ravel()[cells] = used * (
-                scipy.special.digamma(counts.ravel()[cells] + used) - scipy.special.digamma(used)
-            )
-            exposures = scipy.special.digamma(lengths + masses) - scipy.special.digamma(masses)
+            gains.ravel()[cells] = used * log_rising_slope(counts.ravel()[cells], used)
+            exposures = log_rising_slope(lengths, masses)
             expected = np.maximum((alpha * exposures).sum(axis=0), 1e-30)
             if learns_base:
                 before, base = base, base.scaled(gains.sum(axis=0) / expected)
