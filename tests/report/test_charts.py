@@ -74,6 +74,14 @@ def test_a_phone_has_room_to_tap_and_whole_names(show, lda):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
+@pytest.mark.parametrize("width", [1000, 1280])
+def test_the_table_of_topics_fits_a_laptop(show, lda, width):
+    page = show(lda)
+    page.set_viewport_size({"width": width, "height": 700})
+    table, section = (page.locator(each).bounding_box() for each in ("#topic-table", "#topics"))
+    assert table["width"] <= section["width"]
+
+
 def test_downloads_stand_alone_and_are_light(show, lda):
     page = show(lda)
     page.emulate_media(color_scheme="dark")
