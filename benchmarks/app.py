@@ -20,6 +20,7 @@ from common import Parser, show
 from playwright.sync_api import sync_playwright
 
 import ladle
+from ladle.text.encoder import encoder_for
 
 N_DOCUMENTS, N_TOPICS, N_RUNS = 20_000, 20, 5
 N_ANSWERS, SHORT = 2000, ("small/banking", "small/tnews")
@@ -134,7 +135,8 @@ def measured(table: Path, folder: Path) -> dict[str, list[int]]:
 
 
 def first_answer(texts: list[str], scratch: Path) -> dict[str, float]:
-    """Seconds from a drop until themes and quotes are shown. The encoder must be downloaded."""
+    """Seconds from a drop until themes and quotes are shown."""
+    encoder_for("auto")  # downloads it, since the app would stop and ask
     pd.DataFrame({"answer": texts}).to_csv(table := scratch / "answers.csv", index=False)
     seconds = []
     for run in range(3):
