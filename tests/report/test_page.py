@@ -291,3 +291,9 @@ def test_the_map_keeps_distances_that_fit_in_a_plane():
     points = np.array(_map(1 - squareform(pdist(corners)) ** 2))
     stretched = [pdist(points * scales) for scales in ([0.6, 0.2], [0.2, 0.6])]
     assert any(np.allclose(each, pdist(corners), atol=0.01) for each in stretched)
+
+
+def test_the_map_spreads_topics_that_are_equally_far_apart_on_a_ring():
+    points = np.array(_map(np.eye(5)))
+    sides = np.sort(squareform(pdist(points)), axis=1)[:, 1:3]
+    assert sides == pytest.approx(0.62, abs=0.03)  # of a regular pentagon in a unit square
