@@ -74,3 +74,13 @@ def test_copies_keep_their_topics_in_a_corpus_of_many_batches(monkeypatch):
     samples.assert_same_fit(fit(texts).resume(5), whole)
     topics = np.split(whole.assignments_, whole.corpus_.offsets[1:-1])[1::2]
     assert {each.tobytes() for each in topics} == {each.tobytes() for each in topics[:3]}
+
+
+def test_texts_with_the_same_few_words_keep_their_own_vectors():
+    endings = "it is", "it was", "they are", "they were", "it has been", "we had"
+    texts = [f"The garlic and the butter, as {ending}" for ending in endings]
+    texts = [*TEXTS, *texts, *[texts[0].upper()] * 10]
+    groups = [*[0, 1, 2] * 20, 0, 0, 0, 1, 1, 1, *[0] * 10]
+    lda = fit(texts, vectors=np.eye(3)[groups] + np.random.default_rng(0).random((76, 3)) / 9)
+    assert set(np.diff(lda.corpus_.offsets)[60:]) == {2}
+    assert len(lda.assignments_) - lda.model_.frequencies().sum() == 2 * (11 - 3)

@@ -15,6 +15,8 @@ from ladle.corpus import Corpus
 from ladle.runtime.memory import joined_like, pieces, rows_at, unload
 from ladle.training.starting import StartingPoint
 
+_FEW_WORDS = 4  # so few, that different texts often have the same ones
+
 
 def copies_in(corpus: Corpus, features: Features | None) -> Copies:
     """Find the copies. Counts and lists of words have none: they are modelled as given."""
@@ -22,13 +24,16 @@ def copies_in(corpus: Corpus, features: Features | None) -> Copies:
         return Copies(*np.empty((2, 0), np.int64))
 
     def kind_of(row: int) -> Hashable | None:
-        has_words = corpus.offsets[row] < corpus.offsets[row + 1]
-        if is_short(excerpts[row]) or not (has_words or (features and features.vectors[row].any())):
+        n_words = corpus.offsets[row + 1] - corpus.offsets[row]
+        if is_short(excerpts[row]) or not (n_words or (features and features.vectors[row].any())):
             return None
         if features is None:
             return ()
+        # A vector also reads the words that cleaning drops, such as "not".
+        needs_wording = n_words <= _FEW_WORDS and features.vectors.shape[1]
+        wording = excerpts[row].casefold().split() if needs_wording else ()
         # A document may use only the topics of its own codes.
-        return features.codes[row].tobytes(), has_words or features.vectors[row].tobytes()
+        return features.codes[row].tobytes(), *wording
 
     return Copies.among(corpus, kind_of)
 
