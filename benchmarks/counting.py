@@ -1,4 +1,4 @@
-"""Counts from a sample, against people's codes for all texts, a plain sample and regression."""
+"""Counts from a sample, against people's codes for all answers, a plain sample and regression."""
 
 import resource
 import warnings
@@ -20,7 +20,7 @@ from ladle.corpus.embedding import embedded
 from ladle.counting.predictor import APPLIES_FROM
 from ladle.text.encoder import AUTO, encoder_for
 
-LEAST_SHARE = 0.02  # of the texts, for a code to be scored; all codes are given to Ladle
+LEAST_SHARE = 0.02  # of the answers, for a code to be scored; all codes are given to Ladle
 N_TOPICS, N_FITS = 20, 3
 
 
@@ -35,7 +35,7 @@ def coded(name: str) -> Coded:
     corpus = corpora.read(given.data, name, text="text")
     lists = [[] if cell == "[]" else cell.split("; ") for cell in corpus.metadata["codes"]]
     table = pd.Series(map("|".join, lists)).str.get_dummies().drop(columns="", errors="ignore")
-    return Coded(corpus, lists, table.loc[:, table.mean() >= LEAST_SHARE])
+    return Coded(corpus, lists, table.loc[:, table[corpus.is_answered].mean() >= LEAST_SHARE])
 
 
 def vectors_of(name: str) -> Any:
@@ -59,7 +59,7 @@ def with_sample(name: str, kind: str, n_rows: int, seed: int) -> tuple[ladle.LDA
     corpus, lists, _ = coded(name)
     codebook = sorted(set().union(*lists))
     if kind == "labels":  # the codes are topics too, so the fit has seen them
-        rows = np.random.default_rng(seed).permutation(len(corpus))[:n_rows]
+        rows = np.random.default_rng(seed).permutation(np.flatnonzero(corpus.is_answered))[:n_rows]
         labels = pd.Series(lists, dtype=object)[rows].reindex(range(len(corpus)))
         lda = ladle.LDA(len(codebook) + 3, random_state=seed)
         return lda.fit(corpus, labels=labels, at_random=True), rows
@@ -98,23 +98,26 @@ def true_shares(truth: pd.DataFrame, by: Any = None, per: Any = None, weights: A
 
 def one_sample(name: str, kind: str, n_rows: int, seed: int) -> dict[str, Any]:
     (lda, rows), truth = with_sample(name, kind, n_rows, seed), coded(name).truth
+    is_answered = lda.model_.require_documents().corpus.is_answered
+    truth = truth[is_answered]  # the answers are the base of Ladle's shares
     found: dict[str, Any] = {}
     for design, options in designs(name, seed).items():
         table = lda.count(**options).set_index(["group", "code"])
-        shares = true_shares(truth, **options)
+        of_answers = {option: values[is_answered] for option, values in options.items()}
+        shares = true_shares(truth, **of_answers)
         table = table.reindex(shares.index)
         is_held = (table["low"] <= shares) & (shares <= table["high"])
         found[design] = is_held[table["basis"] != "model"].mean()
         if design == "all":
             found["errors"] = (table["share"] - shares).to_numpy()
-            found["plain errors"] = (truth.iloc[rows].mean() - truth.mean()).to_numpy()
+            found["plain errors"] = (truth.loc[rows].mean() - truth.mean()).to_numpy()
         if design == "by group":
-            totals = truth.groupby(options["by"]).sum()
+            totals = truth.groupby(of_answers["by"]).sum()
             parts = (totals / totals.sum()).stack()
             found["group's part"] = (
                 (table["of_code_low"] <= parts) & (parts <= table["of_code_high"])
             ).mean()
-    suggested = lda.suggest().drop(rows)
+    suggested = lda.suggest()[is_answered].drop(rows)
     guesses = suggested["labels"].map("|".join).str.get_dummies().reindex(columns=truth.columns)
     found["F1"] = f1(truth.drop(rows), guesses.fillna(0))
     found["suggestions"] = [
@@ -126,7 +129,7 @@ def one_sample(name: str, kind: str, n_rows: int, seed: int) -> dict[str, Any]:
     ]
     for design, shares in ("even", [0.5, 0.5]), ("uneven", [0.7, 0.2, 0.1]):
         groups = np.random.default_rng(seed).choice(
-            list("abc")[: len(shares)], len(truth), p=shares
+            list("abc")[: len(shares)], len(is_answered), p=shares
         )
         tests = lda.effects(groups, of="codes", cluster="none").dropna()
         found[f"p < 0.05, {design}"] = (tests["p_value"][tests["code"].isin(truth)] < 0.05).mean()
@@ -175,11 +178,13 @@ def regression() -> None:
     table = {}
     for name in given.corpora:
         corpus, _, truth = coded(name)
+        answers = np.flatnonzero(corpus.is_answered)
+        truth = truth.iloc[answers].reset_index(drop=True)
         lengths = (1, 2) if corpus.summary()["language"] == "zh" else (3, 5)
         grams = TfidfVectorizer(
             analyzer="char_wb", ngram_range=lengths, min_df=2, sublinear_tf=True
         )
-        words, vectors = grams.fit_transform(corpus.texts_at(range(len(corpus)))), vectors_of(name)
+        words, vectors = grams.fit_transform(corpus.texts_at(answers)), vectors_of(name)[answers]
         for kind, features in (
             ("words", words),
             ("vectors", normalize(vectors - vectors.mean(axis=0))),

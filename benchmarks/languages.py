@@ -30,7 +30,7 @@ def translated(texts: "pd.Series[str]", code: str) -> "pd.Series[str]":
 
     name, language = TRANSLATORS[code]
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(name, dtype="bfloat16")
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(name)
     sentences = texts.map(re.compile(r"(?<=[.!?])\s+").split).explode()
     order, found = np.argsort(sentences.str.len().to_numpy()), np.empty(len(sentences), object)
     for rows in np.array_split(order, len(order) // 64 + 1):

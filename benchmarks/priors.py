@@ -235,12 +235,12 @@ def sweeps(n_topics: int = 100) -> None:
 
 
 def with_one_label(name: str) -> tuple[ladle.Corpus, Any, Any]:
-    """The corpus, which of its texts have exactly one label, and those labels."""
+    """The corpus, which of its answers have exactly one label, and those labels."""
     corpus = corpora.read(given.data, name, text="text")
     column = next(
         corpus.metadata[n] for n in (corpora.LABEL, "fine", "codes") if n in corpus.metadata
     )
-    is_scored = ~column.astype(str).str.contains(r";|^\[]$").to_numpy()
+    is_scored = corpus.is_answered & ~column.astype(str).str.contains(r";|^\[]$").to_numpy()
     return corpus, is_scored, column[is_scored].to_numpy()
 
 
