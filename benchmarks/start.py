@@ -88,7 +88,6 @@ CASES = {
     "longer starts": ("keywords", setting(knockout, "_STEERED_SWEEPS", 50)),
     "four starts": ("keywords", setting(plan, "N_GUIDED_STARTS", 16)),
     "dropping": ("large", setting(knockout, "_DROPPED_FROM", 0)),
-    "stopping at agreement": ("large", setting(knockout, "_SAME_TOPIC_FROM", 11)),
     "evened alpha": ("large", setting(knockout, "_MOST_TRUST_IN_ALPHA", 1)),
     "short burn-in": ("large", setting(plan, "StartPlan", unsettled)),
     "shared documents": ("large", setting(parts, "_least_piece", lambda _: 10**9)),

@@ -189,22 +189,6 @@ def test_auto_takes_fewer_starts_one_by_one_as_long_documents_grow_many(length, 
     assert [n_starts(1000 * n) for n in thousands] == wanted
 
 
-def test_chains_with_the_same_topics_are_joined_without_competing(monkeypatch):
-    truth = ladle.simulate(2000, 500, 4, length=100, alpha=0.1, eta=0.02)
-    sizes, start = [], MergingChain.__init__
-
-    def recorded(chain, corpus, alpha, *others):
-        sizes.append(len(alpha))
-        start(chain, corpus, alpha, *others)
-
-    monkeypatch.setattr(MergingChain, "__init__", recorded)
-    assert n_found(truth, estimator(4, max_iter=1, n_jobs=1).fit(truth.corpus)) == 4
-    assert sizes == [8] * 4 + [4] * 3
-    sizes.clear()
-    estimator(12, max_iter=1, n_jobs=1).fit(truth.corpus)  # the spare topics differ by chance
-    assert sizes == [24] * 7
-
-
 @pytest.mark.parametrize(
     ("corpus", "options", "least_burn_in", "spacing"),
     [

@@ -25,15 +25,15 @@ def other_fits(
     topic_words, trees, branch_words = [], [], []
     for table, tree in fits:
         counts = scipy.sparse.csr_array(table)
-        topic_words.append(top_words(counts, words, n_words))
+        topic_words.append(_top_words(counts, words, n_words))
         if tree and tree.levels:
             trees.append(tree)
             branches = members_of(tree.branches(), len(tree.order))
-            branch_words.append(top_words(branches @ counts, words, n_of_theme))
+            branch_words.append(_top_words(branches @ counts, words, n_of_theme))
     return OtherFits(source, tuple(topic_words), tuple(trees), tuple(branch_words))
 
 
-def top_words(counts: Any, words: Integers, n_words: int) -> TopWords:
+def _top_words(counts: Any, words: Integers, n_words: int) -> TopWords:
     """Return the commonest words in each row of a CSR array. `words` has the columns' ids."""
     found = []
     for first, end in pairwise(counts.indptr.tolist()):

@@ -8,7 +8,6 @@ from functools import partial
 from itertools import pairwise
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
 from ladle.core.keywords import Keywords
@@ -20,7 +19,6 @@ from ladle.model.run import StartPlan
 from ladle.runtime.threads import in_threads
 from ladle.sampling.layouts import Assignments
 from ladle.sampling.merging import MergingChain
-from ladle.training.other_fits import top_words
 from ladle.training.search.consensus import agreed
 from ladle.training.search.parts import Parts
 
@@ -33,8 +31,6 @@ _MERGED_AT_ONCE = 0.15  # of the topics
 # Once duplicates have merged, a small spare topic seldom has a partner, so it is dropped.
 _DROPPED_FROM = 1.3  # times K; before that, spare topics still have partners to merge with
 _SMALL_SHARE = 0.02  # of the tokens; a larger topic is merged, never dropped
-_COMPARED_WORDS = 10  # of each topic, its commonest
-_SAME_TOPIC_FROM = 7  # of those words, that two chains' topics share
 _REFIT_STATES = 20  # that a short refit averages, so that its top words are steady
 _REFIT_SPACING = 5  # sweeps between those states
 _MOST_TRUST_IN_ALPHA = 0.7  # with more, a few topics of a short chain become classes of words
@@ -76,7 +72,6 @@ class Knockout:
         # Spare topics take themes from named ones, so few are added when most are named.
         self._first_sizes = self._sizes_from(n_topics + max(0, n_topics - 2 * self._n_steered))
         self._pooled_sizes = self._sizes_from(2 * n_topics - self._n_steered)
-        self._crossing_sweeps = _POOLED_SWEEPS + _SWEEPS_BETWEEN * (len(self._pooled_sizes) - 1)
         self._first_sweeps = _STEERED_SWEEPS if keywords else _FIRST_SWEEPS
 
     def _sizes_from(self, size: int) -> list[int]:
@@ -89,9 +84,10 @@ class Knockout:
 
     def count_sweeps(self) -> int:
         first = self._first_sweeps + _SWEEPS_BETWEEN * (len(self._first_sizes) - 1)
-        crossings = (self._plan.n_starts - self._plan.n_finalists) * self._crossing_sweeps
+        pooled = _POOLED_SWEEPS + _SWEEPS_BETWEEN * (len(self._pooled_sizes) - 1)
+        n_crossings = self._plan.n_starts - self._plan.n_finalists
         refit = _FIRST_SWEEPS + _REFIT_STATES * _REFIT_SPACING
-        return self._plan.n_starts * first + crossings + self._plan.n_refits * refit
+        return self._plan.n_starts * first + n_crossings * pooled + self._plan.n_refits * refit
 
     def starts(self) -> Generator[int, None, list[Contender]]:
         """Run the starts. Where there are enough tokens, each sees its own part of them."""
@@ -203,17 +199,15 @@ class Knockout:
     ) -> Match:
         """Cross two chains. Each token keeps one parent's topic, which doubles the free topics.
 
-        Where both parents saw a token, its document's coin chooses between them. If they have found
-        the same topics, there is nothing to compete, and each topic just joins its partner.
+        Where both parents saw a token, its document's coin chooses between them.
         """
         name, parts = (n_in_round, place), first.parts | second.parts
         seen = self.parts.select(parts)
         in_first, in_second = seen.is_in(first.parts), seen.is_in(second.parts)
         coins = self._random(("coins", name)).random(len(seen.corpus)) < 0.5
         taken = in_second & (np.repeat(coins, np.diff(seen.corpus.offsets)) | ~in_first)
-        own, into = np.arange(self._n_topics), self._partners(first, second)
-        if not (agree := (into >= 0).all()):
-            into = np.where(own < self._n_steered, own, own + (self._n_topics - self._n_steered))
+        own = np.arange(self._n_topics, dtype=np.uint16)
+        into = np.where(own < self._n_steered, own, own + (self._n_topics - self._n_steered))
         pooled = np.empty(len(taken), np.uint16)
         pooled[in_first] = first.assignments
         pooled[taken] = into[second.assignments[taken[in_second]]]
@@ -222,26 +216,8 @@ class Knockout:
         chain = MergingChain(
             seen.corpus, alpha, first.eta, self._key(name), n_threads, pooled, self._keywords
         )
-        if agree:
-            yield from self._sweep(chain, _SWEEPS_BETWEEN)
-            yield self._crossing_sweeps - _SWEEPS_BETWEEN  # spared, but part of the total
-        else:
-            yield from self._merge_down(chain, _POOLED_SWEEPS, self._pooled_sizes)
+        yield from self._merge_down(chain, _POOLED_SWEEPS, self._pooled_sizes)
         return _contender(chain, parts)
-
-    def _partners(self, first: Contender, second: Contender) -> NDArray[np.int64]:
-        """Return for each of the second chain's topics the same one in the first, or -1."""
-        words = np.arange(self._corpus.n_words)
-        ours, theirs = (
-            top_words(scipy.sparse.csr_array(self.word_counts(each)), words, _COMPARED_WORDS)
-            for each in (first, second)
-        )
-        shared = np.array([[len({*one} & {*other}) for one in ours] for other in theirs])
-        n_named = self._n_steered  # these have the same numbers in every chain
-        shared[:n_named], shared[:, :n_named] = 0, 0
-        shared[range(n_named), range(n_named)] = _COMPARED_WORDS
-        topics, partners = scipy.optimize.linear_sum_assignment(shared, maximize=True)
-        return np.where(shared[topics, partners] >= _SAME_TOPIC_FROM, partners, -1)
 
     def _merge_down(self, chain: MergingChain, n_first: int, sizes: list[int]) -> Iterator[int]:
         tally = yield from self._sweep(chain, n_first)
