@@ -79,7 +79,7 @@ def setting(module: Any, name: str, value: Any) -> Any:
 # For each special case, the corpora that it applies to, and how to take it out.
 CASES = {
     "shrunk priors": ("small", unshrunk_priors),
-    "consensus": ("small", setting(plan, "MOST_TRUSTED_CHAINS", 1e-9)),
+    "consensus": ("small", setting(plan, "LEAST_DOCUMENTS_A_TOPIC", 10**9)),
     "distances in the consensus": ("small", setting(consensus, "Centres", ByCosines)),
     "crossing few documents": ("few", setting(plan, "LEAST_DOCUMENTS_A_TOPIC", 0)),
     "merging": ("vectors", setting(grouping, "_LEAST_IN_GROUP", 10**9)),
