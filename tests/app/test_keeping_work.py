@@ -194,4 +194,4 @@ def test_a_quick_job_whose_result_is_on_the_same_page_shows_it(server, visit, tm
     page.fill("[name=periods]", "2000-2004, 2005-2009")
     answer_after_the_job(page, "evolve", server, project)
     page.click("#evolve")
-    expect(page.locator("#evolution")).to_be_visible(timeout=8_000)
+    expect(page.locator("#evolution")).to_be_visible()

@@ -10,6 +10,27 @@ from playwright.sync_api import expect
 import ladle
 
 
+def test_a_selected_name_stays_selected_when_the_themes_are_redrawn(server, visit, tmp_path):
+    pd.DataFrame({"text": invented.in_branches()[0]}).to_csv(tmp_path / "texts.csv", index=False)
+    page, project = visit(server), server.bring(tmp_path / "texts.csv")
+    page.goto(f"{server.home}/fit?project={project}")
+    page.click("#start")
+    page.locator(".theme summary").first.click()
+    field = page.get_by_role("textbox", name="Name of this theme")
+    field.select_text()
+    was_replaced = field.evaluate(
+        """(old) => {
+            const detail = JSON.parse(document.getElementById("data").textContent);
+            detail.themes.differs = true;
+            dispatchEvent(new CustomEvent("refreshed", { detail }));
+            return !old.isConnected;
+        }"""
+    )
+    assert was_replaced
+    page.keyboard.insert_text("Mine")
+    assert field.input_value() == "Mine"
+
+
 def test_themes_are_changed_at_once_and_an_assistant_names_the_rest(server, visit, tmp_path):
     pd.DataFrame({"text": invented.in_branches()[0]}).to_csv(tmp_path / "texts.csv", index=False)
     page, project = visit(server), server.bring(tmp_path / "texts.csv")

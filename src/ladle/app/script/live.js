@@ -20,13 +20,25 @@ const sources = new Map([...document.querySelectorAll("[data-live]")].map((node)
 const isInUse = (part) => part.querySelector(".chips:hover")
   || [keeping.edited, ...[...unsaved.values()].map(({ control }) => control)].some((control) => part.contains(control));
 
+// Call it before a redraw. What it returns gives a new control the focus, with the same text selected.
+function holdFocus() {
+  const { value, selectionStart, selectionEnd } = document.activeElement;
+  return (control) => {
+    control?.focus({ preventScroll: true });
+    if (Number.isInteger(selectionStart) && Number.isInteger(control?.selectionStart) && control.value === value) {
+      control.setSelectionRange(selectionStart, selectionEnd);
+    }
+  };
+}
+
 function replaceLive(old, fresh) {
   sources.set(old.id, fresh.outerHTML);
   for (const details of fresh.querySelectorAll("details[id]")) details.open = $(details.id)?.open ?? details.open;
   const place = [...old.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);
+  const giveFocus = holdFocus();
   old.replaceWith(fresh);
   const controls = [...fresh.querySelectorAll(FOCUSABLE)];
-  if (place >= 0) (controls[place] ?? controls.at(-1) ?? $("main")).focus({ preventScroll: true });
+  if (place >= 0) giveFocus(controls[place] ?? controls.at(-1) ?? $("main"));
 }
 
 function showSavedValues(page) {

@@ -33,12 +33,13 @@ addEventListener("refreshed", ({ detail: saved }) => {
   savedThemes = JSON.stringify(saved.themes);
   const wereOpen = [...themeView.opened].flatMap((key) => key.split(",").map(Number));
   const focused = document.activeElement.closest(".moving, .theme > .tools")?.firstChild.id;
+  const giveFocus = holdFocus();
   themeView.themes = saved.themes;
   themeView.level = themeView.themes.level;
   const shown = themeView.themes.levels[themeView.level].filter((theme) => theme.topics.some((k) => wereOpen.includes(k)));
   themeView.opened = new Set(shown.map((theme) => String(theme.topics)));
   showThemes();
-  if (focused) $(focused)?.focus({ preventScroll: true });
+  if (focused) giveFocus($(focused));
 });
 $("theme-picture")?.addEventListener("click", ({ target }) => target.closest("a") && $("topic").scrollIntoView());
 showThemes();
