@@ -10,11 +10,16 @@ from playwright.sync_api import expect
 import ladle
 
 
-def test_a_selected_name_stays_selected_when_the_themes_are_redrawn(server, visit, tmp_path):
+def start_fit(server, visit, tmp_path):
     pd.DataFrame({"text": invented.in_branches()[0]}).to_csv(tmp_path / "texts.csv", index=False)
     page, project = visit(server), server.bring(tmp_path / "texts.csv")
     page.goto(f"{server.home}/fit?project={project}")
     page.click("#start")
+    return page, project
+
+
+def test_a_selected_name_stays_selected_when_the_themes_are_redrawn(server, visit, tmp_path):
+    page, _ = start_fit(server, visit, tmp_path)
     page.locator(".theme summary").first.click()
     field = page.get_by_role("textbox", name="Name of this theme")
     field.select_text()
@@ -32,10 +37,7 @@ def test_a_selected_name_stays_selected_when_the_themes_are_redrawn(server, visi
 
 
 def test_themes_are_changed_at_once_and_an_assistant_names_the_rest(server, visit, tmp_path):
-    pd.DataFrame({"text": invented.in_branches()[0]}).to_csv(tmp_path / "texts.csv", index=False)
-    page, project = visit(server), server.bring(tmp_path / "texts.csv")
-    page.goto(f"{server.home}/fit?project={project}")
-    page.click("#start")
+    page, project = start_fit(server, visit, tmp_path)
     expect(page.locator("h1")).to_have_text("18 topics")
     path = server.folder / project / "version-1/model.ladle"
     page.locator("#theme-level").fill("3")
